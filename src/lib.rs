@@ -1,0 +1,5 @@
+//! A toon renderer for crowds of animated characters, on explicit Vulkan.
+
+pub mod files;
+
+pub mod model;

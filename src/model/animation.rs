@@ -1,0 +1,100 @@
+//! Clips, and their sampling on the CPU. `shaders/pose.comp` does the same for every instance.
+
+use glam::{Quat, Vec4};
+
+/// A motion, which runs from 0 to its duration and loops.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Clip {
+    /// Its name.
+    pub name: String,
+    /// Seconds until its last key; 0 for a still.
+    pub duration: f32,
+    /// What it moves. Where two tracks have one target, the later counts.
+    pub tracks: Vec<Track>,
+}
+
+impl Clip {
+    /// Where in the clip a clock that has run for `seconds` is.
+    pub fn wrap(&self, seconds: f64) -> f32 {
+        if self.duration > 0.0 { seconds.rem_euclid(f64::from(self.duration)) as f32 } else { 0.0 }
+    }
+}
+
+/// One value over time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track {
+    /// What the value is.
+    pub target: Target,
+    /// What happens between keys.
+    pub interpolation: Interpolation,
+    /// The keys' times in seconds: at least one, never falling.
+    pub times: Vec<f32>,
+    /// [`Target::width`] numbers a key; for a cubic track three times that: in-tangent, value, out-tangent.
+    pub values: Vec<f32>,
+}
+
+/// What a track moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// The translation of the node with this index.
+    Translation(usize),
+    /// The rotation of the node with this index, as x, y, z, w.
+    Rotation(usize),
+    /// The scale of the node with this index.
+    Scale(usize),
+    /// The weight of the morph with this index.
+    Morph(usize),
+}
+
+impl Target {
+    /// How many numbers make one value.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Translation(_) | Self::Scale(_) => 3,
+            Self::Rotation(_) => 4,
+            Self::Morph(_) => 1,
+        }
+    }
+}
+
+/// What happens between two keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// The earlier value holds.
+    Step,
+    /// A straight line; for rotations, the shorter arc.
+    Linear,
+    /// A Hermite spline.
+    Cubic,
+}
+
+impl Track {
+    /// The value at `time`, padded with zeros. Before the first key and after the last, they hold.
+    pub fn sample(&self, time: f32) -> Vec4 {
+        let width = self.target.width();
+        let element = |index: usize| {
+            let mut padded = [0.0; 4];
+            padded[..width].copy_from_slice(&self.values[index * width..][..width]);
+            Vec4::from(padded)
+        };
+        let key = self.times.partition_point(|&t| t <= time).saturating_sub(1);
+        let next = (key + 1).min(self.times.len() - 1);
+        let span = self.times[next] - self.times[key];
+        let t = if span > 0.0 { ((time - self.times[key]) / span).clamp(0.0, 1.0) } else { 0.0 };
+        let rotates = matches!(self.target, Target::Rotation(_));
+        let value = match self.interpolation {
+            Interpolation::Step => element(key),
+            Interpolation::Linear if rotates => {
+                let unit = |index| Quat::from_vec4(element(index).normalize_or(Vec4::W));
+                unit(key).slerp(unit(next), t).into()
+            }
+            Interpolation::Linear => element(key).lerp(element(next), t),
+            Interpolation::Cubic => {
+                let tangents = element(3 * key + 2) * (1.0 - t) - element(3 * next) * t;
+                element(3 * key + 1).lerp(element(3 * next + 1), t * t * (3.0 - 2.0 * t))
+                    + tangents * span * t * (1.0 - t)
+            }
+        };
+        if rotates { value.normalize_or(Vec4::W) } else { value }
+    }
+}

@@ -1,0 +1,146 @@
+//! Vertices, and the runs of them that are drawn together.
+
+use glam::{Vec2, Vec3, Vec4};
+use std::ops::Range;
+
+/// A vertex in bind space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vertex {
+    /// Where it is.
+    pub position: Vec3,
+    /// The unit shading normal.
+    pub normal: Vec3,
+    /// The unit direction in which the hull moves, equal wherever vertices coincide and move together.
+    pub outline_normal: Vec3,
+    /// The unit direction from the centre of its mesh, toward which `normals.round` bends the normal.
+    pub round_normal: Vec3,
+    /// The share of the outline's width that it gets, from 0 to 1.
+    pub outline_width: f32,
+    /// 0.5 where the surface is flat, 1 on a sharp convex edge, 0 in a sharp crease.
+    pub curvature: f32,
+    /// The two sets of texture coordinates.
+    pub uv: [Vec2; 2],
+    /// Linear colour and alpha, from 0 to 1.
+    pub color: Vec4,
+    /// Indices into the model's joints, valid even where the weight is 0.
+    pub joints: [u16; 4],
+    /// The joints' weights, largest first, adding up to 1.
+    pub weights: Vec4,
+}
+
+impl Default for Vertex {
+    fn default() -> Self {
+        Self {
+            position: Vec3::ZERO,
+            normal: Vec3::Z,
+            outline_normal: Vec3::Z,
+            round_normal: Vec3::Z,
+            outline_width: 1.0,
+            curvature: 0.5,
+            uv: [Vec2::ZERO; 2],
+            color: Vec4::ONE,
+            joints: [0; 4],
+            weights: Vec4::X,
+        }
+    }
+}
+
+/// Triangles that share a material, an item and a kind of shell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    /// Its vertices, which no other part uses.
+    pub vertices: Range<u32>,
+    /// Its triangles; never empty.
+    pub triangles: Range<u32>,
+    /// Index of its material.
+    pub material: usize,
+    /// Index of the optional item that it belongs to.
+    pub item: Option<usize>,
+    /// Whether its inside can be seen.
+    pub shell: Shell,
+}
+
+/// How far a surface encloses a volume. A hull is made of back faces, so it shows as solid ink wherever
+/// the back of a surface is in view and is not drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Shell {
+    /// No holes: the inside is never seen.
+    Closed,
+    /// A volume with holes, such as a sleeve. Its inside is drawn whenever its hull is.
+    Open,
+    /// Nearly flat, such as a hair card or a lash. It gets no hull.
+    Sheet,
+}
+
+/// A blend shape, stored only where it moves something.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Morph {
+    /// Its name, which the shapes of several meshes may share.
+    pub name: String,
+    /// Its weight when nothing sets it.
+    pub weight: f32,
+    /// What it moves, by strictly rising vertex index.
+    pub deltas: Vec<MorphDelta>,
+}
+
+/// What a morph at weight 1 adds to one vertex, before skinning.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MorphDelta {
+    /// Index of the vertex.
+    pub vertex: u32,
+    /// Added to its position.
+    pub position: Vec3,
+    /// Added to its normal.
+    pub normal: Vec3,
+}
+
+/// A thing that can be switched on and off, such as a hat.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    /// Its label.
+    pub name: String,
+    /// Whether it starts switched on.
+    pub shown: bool,
+}
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The least corner.
+    pub min: Vec3,
+    /// The greatest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// The box that holds nothing.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Its middle.
+    pub fn center(self) -> Vec3 {
+        (self.min + self.max) / 2.0
+    }
+
+    /// Its width, height and depth.
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// Its corners; bits 0, 1 and 2 of the index choose the greater x, y and z.
+    pub fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|i| {
+            Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)
+        })
+    }
+}
+
+impl FromIterator<Vec3> for Bounds {
+    fn from_iter<I: IntoIterator<Item = Vec3>>(points: I) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+}

@@ -1,0 +1,60 @@
+//! A character as plain data: triangles, materials, a skeleton and its clips.
+//!
+//! Importers fill a [`Model`] in, and [`Model::check`] holds it to the rules that the shaders rely on.
+
+mod animation;
+mod avatar;
+mod check;
+mod controls;
+mod material;
+mod mesh;
+mod skeleton;
+
+pub use animation::{Clip, Interpolation, Target, Track};
+pub use avatar::{
+    Avatar, Collider, ColliderShape, Constraint, ConstraintKind, Expression, LookAt, Spring, SpringJoint,
+};
+pub use check::InvalidModel;
+pub use controls::{Appearance, Controls};
+pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
+pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
+pub use skeleton::{Joint, Node, Pose, Transform};
+
+/// One character, or any other thing made of triangles.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    /// What to call it in titles and reports.
+    pub name: String,
+    /// The vertices of all parts, each part's in one run.
+    pub vertices: Vec<Vertex>,
+    /// Indices into `vertices`, counter-clockwise seen from outside in the rest pose.
+    pub triangles: Vec<[u32; 3]>,
+    /// Runs of vertices and triangles, in order, which together cover both lists.
+    pub parts: Vec<Part>,
+    /// What the parts are made of.
+    pub materials: Vec<Material>,
+    /// The pictures that materials use.
+    pub images: Vec<Image>,
+    /// The hierarchy, parents before children.
+    pub nodes: Vec<Node>,
+    /// What vertices are bound to. A rigid mesh has one joint, whose bind matrix is the identity.
+    pub joints: Vec<Joint>,
+    /// Blend shapes.
+    pub morphs: Vec<Morph>,
+    /// Motions.
+    pub clips: Vec<Clip>,
+    /// Optional things to wear or hold.
+    pub items: Vec<Item>,
+    /// A pose stored in the file, which applies until another is given.
+    pub pose: Option<Pose>,
+    /// Nodes that follow other nodes, at most one for a node.
+    pub constraints: Vec<Constraint>,
+    /// Chains that swing.
+    pub springs: Vec<Spring>,
+    /// Shapes that the springs stay out of.
+    pub colliders: Vec<Collider>,
+    /// What a VRM file adds.
+    pub avatar: Option<Avatar>,
+    /// What was left out or repaired on loading.
+    pub warnings: Vec<String>,
+}

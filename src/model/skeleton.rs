@@ -1,0 +1,131 @@
+//! The hierarchy, and posing on the CPU: for framing, picking and checking the GPU's work.
+
+use super::{Bounds, Clip, Model, Target};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
+use std::collections::BTreeMap;
+
+/// Scale, then rotation, then translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// Applied last.
+    pub translation: Vec3,
+    /// A unit quaternion.
+    pub rotation: Quat,
+    /// Applied first.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// Changes nothing.
+    pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    /// The same as a matrix.
+    pub fn matrix(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// This, moved in its parent's axes, and turned and scaled in its own, by `offset`.
+    pub fn offset_by(self, offset: Self) -> Self {
+        Self {
+            translation: self.translation + offset.translation,
+            rotation: self.rotation * offset.rotation,
+            scale: self.scale * offset.scale,
+        }
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// A bone, or any other place in the hierarchy.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    /// Its name.
+    pub name: String,
+    /// Index of its parent, which comes before it.
+    pub parent: Option<usize>,
+    /// Where it is in its parent when no clip moves it.
+    pub rest: Transform,
+    /// Whether lists of bones leave it out.
+    pub hidden: bool,
+}
+
+/// A node as vertices are bound to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Joint {
+    /// Index of the node.
+    pub node: usize,
+    /// The inverse bind matrix.
+    pub node_from_bind: Affine3A,
+}
+
+/// Offsets by node index, which apply on top of the rest pose or a clip: see [`Transform::offset_by`].
+pub type Pose = BTreeMap<usize, Transform>;
+
+impl Model {
+    /// Each node's place in the model at `time` in `clip`, without constraints or springs.
+    pub fn node_matrices(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Vec<Affine3A> {
+        let mut locals: Vec<Transform> = self.nodes.iter().map(|node| node.rest).collect();
+        for track in clip.iter().flat_map(|clip| &clip.tracks) {
+            match track.target {
+                Target::Translation(node) => locals[node].translation = track.sample(time).truncate(),
+                Target::Rotation(node) => locals[node].rotation = Quat::from_vec4(track.sample(time)),
+                Target::Scale(node) => locals[node].scale = track.sample(time).truncate(),
+                Target::Morph(_) => {}
+            }
+        }
+        let mut matrices: Vec<Affine3A> = Vec::with_capacity(locals.len());
+        for (index, (node, local)) in self.nodes.iter().zip(locals).enumerate() {
+            let local = local.offset_by(pose.get(&index).copied().unwrap_or_default()).matrix();
+            matrices.push(node.parent.map_or(local, |parent| matrices[parent] * local));
+        }
+        matrices
+    }
+
+    /// Each morph's weight at `time` in `clip`.
+    pub fn morph_weights(&self, clip: Option<&Clip>, time: f32) -> Vec<f32> {
+        let mut weights: Vec<f32> = self.morphs.iter().map(|morph| morph.weight).collect();
+        for track in clip.iter().flat_map(|clip| &clip.tracks) {
+            if let Target::Morph(morph) = track.target {
+                weights[morph] = track.sample(time).x;
+            }
+        }
+        weights
+    }
+
+    /// Each vertex's position at `time` in `clip`, without constraints or springs.
+    pub fn posed_positions(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Vec<Vec3> {
+        let mut positions: Vec<Vec3> = self.vertices.iter().map(|vertex| vertex.position).collect();
+        for (morph, weight) in self.morphs.iter().zip(self.morph_weights(clip, time)) {
+            for delta in morph.deltas.iter().take_while(|_| weight != 0.0) {
+                positions[delta.vertex as usize] += weight * delta.position;
+            }
+        }
+        let nodes = self.node_matrices(clip, time, pose);
+        let joints: Vec<_> = self.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
+        for (position, vertex) in positions.iter_mut().zip(&self.vertices) {
+            let pull = |i: usize| {
+                vertex.weights[i] * joints[usize::from(vertex.joints[i])].transform_point3a((*position).into())
+            };
+            *position = (0..4).map(pull).sum::<Vec3A>().into();
+        }
+        positions
+    }
+
+    /// The box around the parts that start shown, at `time` in `clip`.
+    pub fn posed_bounds(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Bounds {
+        let positions = self.posed_positions(clip, time, pose);
+        let shown = |item: Option<usize>| item.is_none_or(|item| self.items[item].shown);
+        let any_shown = self.parts.iter().any(|part| shown(part.item));
+        let parts = self.parts.iter().filter(|part| shown(part.item) || !any_shown);
+        parts.flat_map(|part| part.vertices.clone()).map(|vertex| positions[vertex as usize]).collect()
+    }
+
+    /// The box around the model in its rest pose.
+    pub fn rest_bounds(&self) -> Bounds {
+        self.posed_bounds(None, 0.0, &Pose::new())
+    }
+}
