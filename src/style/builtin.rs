@@ -1,0 +1,102 @@
+//! The numbers of the built-in styles.
+
+use super::settings::*;
+use glam::{Vec3, vec3};
+
+pub(super) const NAMES: [&str; 6] = ["default", "xps", "genshin", "anime", "gamestudio", "substance"];
+
+/// The settings of one of [`NAMES`], as changes to `xps`.
+pub(super) fn settings(name: &str) -> Settings {
+    let mut s = xps();
+    match name {
+        "default" => {
+            s.shading.own_looks = true;
+            (s.shadow.dark, s.shadow.light) = (vec3(0.46, 0.40, 0.60), vec3(0.94, 0.88, 0.94));
+            (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.2, 0.5, 0.005);
+            (s.bands.midtone, s.bands.smooth_edges) = (0.75, true);
+            s.specular = Specular { power: 60.0, intensity: 0.06 };
+            s.rim = Rim { power: 4.0, strength: 0.3 };
+            (s.light1.direction, s.light1.follow_camera) = (vec3(-0.5, 0.55, 0.7), true);
+            (s.outline.base, s.outline.max_percent, s.outline.depth_offset) = (0.006, 0.3, 0.01);
+            (s.outline.color, s.outline.tint) = (vec3(0.08, 0.06, 0.14), 0.5);
+        }
+        "genshin" => {
+            (s.shadow.dark, s.shadow.light) = (vec3(0.30, 0.22, 0.35), vec3(0.90, 0.85, 0.80));
+            (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.35, 0.60, 0.01);
+            s.specular = Specular { power: 60.0, intensity: 0.25 };
+        }
+        "anime" => {
+            (s.shadow.dark, s.shadow.light) = (vec3(0.40, 0.28, 0.22), vec3(0.95, 0.88, 0.78));
+            (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.40, 0.65, 0.05);
+            s.bands.softness = 0.4;
+            s.specular = Specular { power: 20.0, intensity: 0.35 };
+        }
+        "gamestudio" => s.shading.model = ShadingModel::Ramp,
+        "substance" => {
+            s.shading.model = ShadingModel::Steps;
+            s.contour.enabled = true;
+            s.outline.thickness = 0.0;
+        }
+        _ => {}
+    }
+    s
+}
+
+fn xps() -> Settings {
+    let light = |direction, intensity| Light {
+        direction,
+        color: Vec3::ONE,
+        intensity,
+        shadow_depth: 1.0,
+        follow_camera: false,
+    };
+    Settings {
+        shading: Shading { model: ShadingModel::Bands, own_looks: false },
+        shadow: Shadow {
+            brightness: 0.5,
+            tint: 0.0,
+            dark: vec3(0.35, 0.25, 0.20),
+            light: vec3(0.95, 0.85, 0.75),
+        },
+        bands: Bands {
+            softness: 0.0,
+            threshold1: 0.38,
+            threshold2: 0.62,
+            hardness: 0.02,
+            midtone: 0.5,
+            smooth_edges: false,
+        },
+        specular: Specular { power: 28.0, intensity: 0.30 },
+        rim: Rim { power: 2.5, strength: 0.4 },
+        light1: light(vec3(0.4, 0.5, 0.8), 1.0),
+        light2: light(vec3(-0.8, 0.1, 0.5), 0.0),
+        light3: light(vec3(0.0, 0.3, -1.0), 0.7),
+        ramp: Ramp { image: "three-tone".into(), filter: RampFilter::Nearest, range: RampRange::Full },
+        steps: Steps { light_position: Vec3::splat(10.0) },
+        contour: Contour {
+            enabled: false,
+            lit: 0.1,
+            unlit: 0.4,
+            curvature: false,
+            curvature_map: String::new(),
+        },
+        outline: Outline {
+            thickness: 1.0,
+            base: 0.018,
+            units: OutlineUnits::Model,
+            pixels: 2.0,
+            max_percent: 0.0,
+            color: Vec3::ZERO,
+            tint: 0.0,
+            darken: 0.35,
+            depth_offset: 0.0,
+            alpha_cutoff: 0.2,
+            normals: OutlineNormals::Welded,
+        },
+        normals: Normals { round: 0.0 },
+        emission: Emission { strength: 1.0 },
+        material: MaterialSwitches { unlit: false, hidden: false },
+        cast_shadows: CastShadows { enabled: false, resolution: 2048 },
+        ground: Ground { enabled: false, color: vec3(0.80, 0.80, 0.84) },
+    }
+}
