@@ -4,3 +4,5 @@ pub mod files;
 
 pub mod model;
 pub mod style;
+
+pub mod import;

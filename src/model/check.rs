@@ -1,18 +1,309 @@
 //! The rules that keep shaders inside their buffers.
 
-use super::Model;
+use super::{
+    Alpha, ColliderShape, Constraint, ConstraintKind, Interpolation, MToonOutline, Material, Model, Morph,
+    Part, Spring, Target, Track, Transform, Vertex, limits,
+};
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
 
 /// A model that breaks one of its type's rules.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct InvalidModel(pub String);
 
+/// `Err` says which rule is broken.
+type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, otherwise: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+/// Judges every item, and names the first that fails.
+fn each<T: Sync>(
+    what: &str,
+    items: &[T],
+    judge: impl Fn(usize, &T) -> Verdict + Sync,
+) -> Result<(), InvalidModel> {
+    let broken = |(index, item)| judge(index, item).err().map(|rule| format!("{what} {index}: {rule}"));
+    let first = if items.len() < 4096 {
+        items.iter().enumerate().find_map(broken)
+    } else {
+        items.par_iter().enumerate().find_map_first(broken)
+    };
+    first.map_or(Ok(()), |message| Err(InvalidModel(message)))
+}
+
+fn is_unit(vector: Vec3) -> bool {
+    (vector.length_squared() - 1.0).abs() < 1e-2
+}
+
+fn is_share(number: f32) -> bool {
+    (0.0..=1.0).contains(&number)
+}
+
+fn are_finite(numbers: &[f32]) -> bool {
+    numbers.iter().all(|number| number.is_finite())
+}
+
+fn check_transform(transform: &Transform) -> Verdict {
+    require(transform.translation.is_finite() && transform.scale.is_finite(), "a number is not finite")?;
+    require((transform.rotation.length_squared() - 1.0).abs() < 1e-2, "its rotation is not a unit quaternion")
+}
+
 impl Model {
     /// Checks every index, range and limit. The renderer takes no model that fails.
     pub fn check(&self) -> Result<(), InvalidModel> {
-        if self.parts.is_empty() {
-            return Err(InvalidModel("it has no triangles".into()));
+        self.check_limits()?;
+        self.check_skeleton()?;
+        self.check_surfaces()?;
+        each("morph", &self.morphs, |_, morph| self.check_morph(morph))?;
+        each("clip", &self.clips, |_, clip| {
+            require(
+                clip.duration.is_finite() && clip.duration >= 0.0,
+                "its duration is not a length of time",
+            )?;
+            clip.tracks.iter().try_for_each(|track| self.check_track(track))
+        })?;
+        self.check_constraints()?;
+        self.check_springs()?;
+        each("avatar", self.avatar.as_slice(), |_, avatar| {
+            require(avatar.humanoid.values().all(|&node| node < self.nodes.len()), "a bone does not exist")
+        })
+    }
+
+    fn check_limits(&self) -> Result<(), InvalidModel> {
+        let tracks = || self.clips.iter().flat_map(|clip| &clip.tracks);
+        limits::TRIANGLES.check(self.triangles.len())?;
+        limits::VERTICES.check(self.vertices.len())?;
+        limits::MESHES.check(self.parts.len())?;
+        limits::MATERIALS.check(self.materials.len())?;
+        limits::JOINTS.check(self.joints.len())?;
+        limits::NODES.check(self.nodes.len())?;
+        limits::IMAGE_BYTES.check_sum(self.images.iter().map(|image| image.rgba.len()))?;
+        self.images.iter().try_for_each(|i| limits::IMAGE_SIDE.check(i.width.max(i.height) as usize))?;
+        limits::MORPHS.check(self.morphs.len())?;
+        limits::MORPH_DELTAS.check_sum(self.morphs.iter().map(|morph| morph.deltas.len()))?;
+        limits::CLIPS.check(self.clips.len())?;
+        limits::TRACKS.check(tracks().count())?;
+        limits::KEYS.check_sum(tracks().map(|track| track.times.len()))?;
+        limits::CONSTRAINTS.check(self.constraints.len())?;
+        limits::SPRING_JOINTS.check_sum(self.springs.iter().map(|spring| spring.joints.len().max(1)))?;
+        limits::COLLIDERS.check(self.colliders.len())?;
+        self.springs.iter().try_for_each(|spring| limits::COLLIDERS.check(spring.colliders.len()))
+    }
+
+    /// The part of [`Model::check`] that makes it safe to pose the nodes and joints.
+    pub(crate) fn check_skeleton(&self) -> Result<(), InvalidModel> {
+        each("node", &self.nodes, |index, node| {
+            require(node.parent.is_none_or(|parent| parent < index), "its parent does not come before it")?;
+            check_transform(&node.rest)
+        })?;
+        let mut depths = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            depths.push(node.parent.map_or(1, |parent| depths[parent] + 1));
         }
-        Ok(())
+        limits::NODE_DEPTH.check(depths.into_iter().max().unwrap_or(0))?;
+        each("joint", &self.joints, |_, joint| {
+            require(joint.node < self.nodes.len(), "its node does not exist")?;
+            require(joint.node_from_bind.is_finite(), "its bind matrix is not finite")
+        })?;
+        each("pose", self.pose.as_slice(), |_, pose| {
+            require(pose.keys().all(|&node| node < self.nodes.len()), "a node does not exist")?;
+            pose.values().try_for_each(check_transform)
+        })
+    }
+
+    fn check_surfaces(&self) -> Result<(), InvalidModel> {
+        let Some(last) = self.parts.last() else {
+            return Err(InvalidModel("it has no triangles".into()));
+        };
+        if (last.vertices.end as usize, last.triangles.end as usize)
+            != (self.vertices.len(), self.triangles.len())
+        {
+            return Err(InvalidModel("its parts do not cover its vertices and triangles".into()));
+        }
+        each("part", &self.parts, |index, part| self.check_part(self.parts[..index].last(), part))?;
+        each("vertex", &self.vertices, |_, vertex| self.check_vertex(vertex))?;
+        each("material", &self.materials, |_, material| self.check_material(material))?;
+        each("image", &self.images, |_, image| {
+            let texels = image.width as usize * image.height as usize;
+            require(texels > 0 && image.rgba.len() == 4 * texels, "its bytes do not match its size")
+        })
+    }
+
+    fn check_part(&self, before: Option<&Part>, part: &Part) -> Verdict {
+        let start = before.map_or((0, 0), |before| (before.vertices.end, before.triangles.end));
+        require((part.vertices.start, part.triangles.start) == start, "it does not follow the part before")?;
+        require(part.material < self.materials.len(), "its material does not exist")?;
+        require(part.item.is_none_or(|item| item < self.items.len()), "its item does not exist")?;
+        let triangles = self.triangles.get(part.triangles.start as usize..part.triangles.end as usize);
+        let corners = triangles.unwrap_or_default().as_flattened();
+        require(!corners.is_empty(), "it has no triangles")?;
+        require(
+            corners.iter().all(|corner| part.vertices.contains(corner)),
+            "it uses a vertex outside itself",
+        )
+    }
+
+    fn check_vertex(&self, vertex: &Vertex) -> Verdict {
+        let Vertex { position, uv, color, weights, .. } = *vertex;
+        require(position.is_finite() && uv[0].is_finite() && uv[1].is_finite(), "a number is not finite")?;
+        let normals = [vertex.normal, vertex.outline_normal, vertex.round_normal];
+        require(normals.into_iter().all(is_unit), "a normal is not a unit vector")?;
+        let colored = color.cmpge(Vec4::ZERO).all() && color.cmple(Vec4::ONE).all();
+        let shares = colored && is_share(vertex.outline_width) && is_share(vertex.curvature);
+        require(shares, "its colour, outline width or curvature is outside 0 to 1")?;
+        require(vertex.joints.iter().all(|&j| usize::from(j) < self.joints.len()), "a joint does not exist")?;
+        let falling = weights.cmpge(Vec4::new(weights.y, weights.z, weights.w, 0.0)).all();
+        require(
+            falling && (weights.element_sum() - 1.0).abs() < 1e-3,
+            "its weights do not fall and add up to 1",
+        )
+    }
+
+    fn check_material(&self, material: &Material) -> Verdict {
+        for texture in material.textures() {
+            require(texture.image < self.images.len(), "an image does not exist")?;
+            require(texture.uv_set < 2, "a set of texture coordinates does not exist")?;
+            require(texture.transform.is_finite(), "a texture's transform is not finite")?;
+        }
+        let threshold = match material.alpha {
+            Alpha::Opaque => 0.0,
+            Alpha::Mask { cutoff } => cutoff,
+            Alpha::Blend { solid_from, .. } => solid_from,
+        };
+        let finite =
+            material.base_color.is_finite() && material.emissive.is_finite() && threshold.is_finite();
+        let mtoon_finite = material.mtoon.as_ref().is_none_or(|m| {
+            let width = match m.outline {
+                MToonOutline::None => 0.0,
+                MToonOutline::World(width) | MToonOutline::Screen(width) => width,
+            };
+            [m.shade_color, m.matcap_color, m.rim_color, m.outline_color]
+                .iter()
+                .all(|color| color.is_finite())
+                && are_finite(&[m.shift, m.shift_texture_scale, m.toony, width, m.outline_lighting_mix])
+                && are_finite(&[m.rim_lighting_mix, m.rim_power, m.rim_lift, m.uv_rotation])
+                && m.uv_scroll.is_finite()
+        });
+        require(finite && mtoon_finite, "a number is not finite")
+    }
+
+    fn check_morph(&self, morph: &Morph) -> Verdict {
+        let deltas = &morph.deltas;
+        require(deltas.is_sorted_by(|a, b| a.vertex < b.vertex), "its vertices are not in rising order")?;
+        let within = deltas.last().is_none_or(|last| (last.vertex as usize) < self.vertices.len());
+        require(within, "a vertex does not exist")?;
+        let finite = deltas.iter().all(|delta| delta.position.is_finite() && delta.normal.is_finite());
+        require(finite && morph.weight.is_finite(), "a number is not finite")
+    }
+
+    fn check_track(&self, track: &Track) -> Verdict {
+        let exists = match track.target {
+            Target::Translation(node) | Target::Rotation(node) | Target::Scale(node) => {
+                node < self.nodes.len()
+            }
+            Target::Morph(morph) => morph < self.morphs.len(),
+        };
+        require(exists, "a track's target does not exist")?;
+        let per_key = track.target.width() * if track.interpolation == Interpolation::Cubic { 3 } else { 1 };
+        require(!track.times.is_empty(), "a track has no keys")?;
+        require(track.values.len() == track.times.len() * per_key, "a track's values do not match its keys")?;
+        require(are_finite(&track.times) && are_finite(&track.values), "a number is not finite")?;
+        require(track.times.is_sorted(), "a track's times fall")
+    }
+
+    fn check_constraints(&self) -> Result<(), InvalidModel> {
+        each("constraint", &self.constraints, |index, constraint| {
+            require(constraint.node.max(constraint.source) < self.nodes.len(), "a node does not exist")?;
+            let first = self.constraints[..index].iter().all(|other| other.node != constraint.node);
+            require(first, "its node has another constraint")?;
+            require(is_share(constraint.weight), "its weight is outside 0 to 1")?;
+            match constraint.kind {
+                ConstraintKind::Rotation => Ok(()),
+                ConstraintKind::Roll(axis) | ConstraintKind::Aim(axis) => {
+                    require(is_unit(axis), "its axis is not a unit vector")
+                }
+            }
+        })?;
+        let circular = self.circular_constraints();
+        each("constraint", &circular, |_, &circular| require(!circular, "it depends on itself"))
+    }
+
+    /// For each constraint, whether it waits on a circle of constraints. Every constraint waits on its
+    /// source, and an aim also on all that place the source and its own parent.
+    pub(crate) fn circular_constraints(&self) -> Vec<bool> {
+        if self.constraints.is_empty() {
+            return Vec::new();
+        }
+        let mut by_node = vec![None; self.nodes.len()];
+        for (index, constraint) in self.constraints.iter().enumerate() {
+            by_node[constraint.node] = Some(index);
+        }
+        let ancestors =
+            |node: usize| std::iter::successors(self.nodes[node].parent, |&n| self.nodes[n].parent);
+        let needs = |constraint: &Constraint| -> Vec<usize> {
+            let aims = matches!(constraint.kind, ConstraintKind::Aim(_));
+            let placing = ancestors(constraint.source).chain(ancestors(constraint.node)).take_while(|_| aims);
+            placing.chain([constraint.source]).filter_map(|node| by_node[node]).collect()
+        };
+        let mut needs: Vec<_> = self.constraints.iter().map(needs).collect();
+        let mut waiting = vec![true; needs.len()];
+        loop {
+            let mut progress = false;
+            for (index, needs) in needs.iter_mut().enumerate() {
+                while needs.pop_if(|need| !waiting[*need]).is_some() {}
+                if needs.is_empty() {
+                    progress |= std::mem::replace(&mut waiting[index], false);
+                }
+            }
+            if !progress {
+                return waiting;
+            }
+        }
+    }
+
+    /// For each node, whether it is a joint of a spring or hangs from one.
+    pub(crate) fn swinging_nodes(&self) -> Vec<bool> {
+        let mut swings = vec![false; self.nodes.len()];
+        self.springs.iter().flat_map(|spring| &spring.joints).for_each(|joint| swings[joint.node] = true);
+        for (index, node) in self.nodes.iter().enumerate() {
+            swings[index] |= node.parent.is_some_and(|parent| swings[parent]);
+        }
+        swings
+    }
+
+    fn check_springs(&self) -> Result<(), InvalidModel> {
+        each("collider", &self.colliders, |_, collider| {
+            require(collider.node < self.nodes.len(), "its node does not exist")?;
+            let sound = match collider.shape {
+                ColliderShape::Capsule { from, to, radius, .. } => (from + to + radius).is_finite(),
+                ColliderShape::Plane { point, normal } => point.is_finite() && is_unit(normal),
+            };
+            require(sound, "its shape is impossible")
+        })?;
+        let mut nodes: Vec<usize> =
+            self.springs.iter().flat_map(|s| &s.joints).map(|joint| joint.node).collect();
+        nodes.sort_unstable();
+        if !nodes.is_sorted_by(|a, b| a < b) || nodes.last().is_some_and(|&last| last >= self.nodes.len()) {
+            return Err(InvalidModel("a spring joint's node does not exist, or is used twice".into()));
+        }
+        let swings = self.swinging_nodes();
+        each("spring", &self.springs, |_, spring| self.check_spring(spring, &swings))
+    }
+
+    fn check_spring(&self, spring: &Spring, swings: &[bool]) -> Verdict {
+        let steady = |node: usize| swings.get(node) == Some(&false);
+        require(spring.center.is_none_or(steady), "its centre swings or does not exist")?;
+        let collides =
+            |&index: &usize| self.colliders.get(index).is_some_and(|collider| steady(collider.node));
+        require(spring.colliders.iter().all(collides), "a collider swings or does not exist")?;
+        spring.joints.iter().try_for_each(|joint| {
+            require(joint.tail.try_normalize().is_some(), "a joint's tail has no length")?;
+            require(is_share(joint.drag), "a joint's drag is outside 0 to 1")?;
+            let finite = joint.gravity.is_finite() && are_finite(&[joint.hit_radius, joint.stiffness]);
+            require(finite, "a number is not finite")
+        })
     }
 }

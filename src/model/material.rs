@@ -53,6 +53,20 @@ impl Material {
         });
         [&self.base_texture, &self.emissive_texture].into_iter().chain(mtoon).flatten()
     }
+
+    /// Every place for a texture.
+    pub(crate) fn texture_slots(&mut self) -> impl Iterator<Item = &mut Option<Texture>> {
+        let mtoon = self.mtoon.iter_mut().flat_map(|m| {
+            [
+                &mut m.shade_texture,
+                &mut m.shift_texture,
+                &mut m.matcap_texture,
+                &mut m.rim_texture,
+                &mut m.uv_motion_mask,
+            ]
+        });
+        [&mut self.base_texture, &mut self.emissive_texture].into_iter().chain(mtoon)
+    }
 }
 
 /// What a material's alpha means.

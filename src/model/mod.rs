@@ -6,6 +6,7 @@ mod animation;
 mod avatar;
 mod check;
 mod controls;
+pub mod limits;
 mod material;
 mod mesh;
 mod skeleton;
@@ -55,6 +56,8 @@ pub struct Model {
     pub colliders: Vec<Collider>,
     /// What a VRM file adds.
     pub avatar: Option<Avatar>,
+    /// The files that it was read from, the main one first.
+    pub sources: Vec<std::path::PathBuf>,
     /// What was left out or repaired on loading.
     pub warnings: Vec<String>,
 }

@@ -1,0 +1,90 @@
+//! Leaving only the materials, images and transparency that can show.
+
+use super::Mesh;
+use crate::model::{Alpha, Image, Model, Texture, Wrap};
+use glam::Vec2;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+pub(super) fn tidy(model: &mut Model, meshes: &mut [Mesh], mut images: Vec<Option<Image>>) {
+    let mut used: Vec<usize> = meshes.iter().map(|mesh| mesh.material).collect();
+    used.sort_unstable();
+    used.dedup();
+    model.materials = used.iter().map(|&material| std::mem::take(&mut model.materials[material])).collect();
+    meshes.iter_mut().for_each(|mesh| mesh.material = used.partition_point(|&other| other < mesh.material));
+
+    let mut numbers = vec![None; images.len()];
+    for slot in model.materials.iter_mut().flat_map(|material| material.texture_slots()) {
+        let Some(texture) = *slot else { continue };
+        if let Some(image) = images[texture.image].take() {
+            numbers[texture.image] = Some(model.images.len());
+            model.images.push(image);
+        }
+        *slot = numbers[texture.image].map(|image| Texture { image, ..texture });
+    }
+    drop_idle_alpha(model, meshes);
+}
+
+/// Exporters mark many solid materials as masked or blended, and those are far slower to draw.
+fn drop_idle_alpha(model: &mut Model, meshes: &[Mesh]) {
+    let mut solid: Vec<bool> = (model.materials.iter())
+        .map(|material| match material.alpha {
+            Alpha::Opaque => false,
+            Alpha::Mask { cutoff } => cutoff <= 1.0 && material.base_color.w >= 1.0,
+            Alpha::Blend { .. } => material.base_color.w >= 1.0,
+        })
+        .collect();
+    for mesh in meshes {
+        solid[mesh.material] =
+            solid[mesh.material] && mesh.vertices.iter().all(|vertex| vertex.color.w >= 1.0);
+    }
+    let mut asked = vec![false; model.images.len()];
+    for (material, _) in model.materials.iter().zip(&solid).filter(|(_, solid)| **solid) {
+        material.base_texture.iter().for_each(|texture| asked[texture.image] = true);
+    }
+    let is_solid = |image: &Image| image.rgba.as_chunks::<4>().0.iter().all(|texel| texel[3] == u8::MAX);
+    let solid_images: Vec<bool> =
+        model.images.par_iter().zip(asked).map(|(i, asked)| asked && is_solid(i)).collect();
+    for (material, solid) in model.materials.iter_mut().zip(solid) {
+        if solid && material.base_texture.is_none_or(|texture| solid_images[texture.image]) {
+            material.alpha = Alpha::Opaque;
+        }
+    }
+}
+
+pub(super) fn bake_outline_masks(
+    meshes: &mut [Mesh],
+    masks: &BTreeMap<usize, Texture>,
+    images: &[Option<Image>],
+) {
+    meshes.par_iter_mut().for_each(|mesh| {
+        let Some(mask) = masks.get(&mesh.material) else { return };
+        let Some(image) = &images[mask.image] else { return };
+        for vertex in &mut mesh.vertices {
+            vertex.outline_width = green(image, mask, vertex.uv[mask.uv_set]);
+        }
+    });
+}
+
+/// Reads the green channel as a GPU would, from 0 to 1.
+fn green(image: &Image, texture: &Texture, uv: Vec2) -> f32 {
+    let size = [image.width, image.height].map(i64::from);
+    let texel = |at: Vec2| {
+        let [x, y] = [0, 1].map(|axis| {
+            let (at, size) = (at[axis].floor() as i64, size[axis]);
+            match texture.sampler.wrap[axis] {
+                Wrap::Repeat => at.rem_euclid(size),
+                Wrap::Mirror => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
+                Wrap::Clamp => at.clamp(0, size - 1),
+            }
+        });
+        f32::from(image.rgba[4 * (y * size[0] + x) as usize + 1]) / 255.0
+    };
+    let at = texture.transform.transform_point2(uv) * Vec2::new(size[0] as f32, size[1] as f32);
+    if texture.sampler.nearest || !at.is_finite() {
+        return texel(at);
+    }
+    let (corner, blend) = (at - 0.5, (at - 0.5).fract_gl());
+    let row = |start: Vec2| texel(start) + (texel(start + Vec2::X) - texel(start)) * blend.x;
+    (row(corner) + (row(corner + Vec2::Y) - row(corner)) * blend.y).clamp(0.0, 1.0)
+}

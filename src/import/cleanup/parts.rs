@@ -1,0 +1,118 @@
+//! From meshes to parts: one for each material, item and kind of shell, since each part costs draws.
+
+use super::{
+    BATCH, Mesh,
+    surface::{Surface, scramble},
+};
+use crate::model::{Model, MorphDelta, Part, Shell, Vertex};
+use glam::{Affine3A, Mat3A};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// Turns the triangles that the rest pose mirrors, so that counter-clockwise is the front there too.
+pub(super) fn turn_mirrored(mesh: &mut Mesh, rest: &[Affine3A]) {
+    let vertices = &mesh.vertices;
+    mesh.triangles.par_iter_mut().with_min_len(BATCH).for_each(|triangle| {
+        let Vertex { joints, weights, .. } = vertices[triangle[0] as usize];
+        let blend: Mat3A = (0..4).map(|slot| rest[usize::from(joints[slot])].matrix3 * weights[slot]).sum();
+        if blend.determinant() < 0.0 {
+            triangle.swap(1, 2);
+        }
+    });
+}
+
+/// Splits a mesh by kind of shell, and merges its equal vertices.
+pub(super) fn cut(mut mesh: Mesh, points: &[u32], surface: &Surface) -> Vec<(Shell, Mesh)> {
+    let first_equal = first_equal(&mesh, points);
+    let shells: Vec<Shell> = points.iter().map(|&point| surface.patch(point).shell()).collect();
+    let mut kinds = vec![Shell::Closed, Shell::Open, Shell::Sheet];
+    kinds.retain(|kind| shells.contains(kind));
+    let mut pieces = Vec::new();
+    while let Some(kind) = kinds.pop() {
+        let mut piece = if kinds.is_empty() { std::mem::take(&mut mesh) } else { mesh.clone() };
+        piece.triangles.retain(|triangle| shells[triangle[0] as usize] == kind);
+        let mut numbers = vec![u32::MAX; shells.len()];
+        for corner in piece.triangles.as_flattened_mut() {
+            *corner = first_equal[*corner as usize];
+            numbers[*corner as usize] = 0;
+        }
+        let kept: Vec<u32> =
+            (0..shells.len() as u32).filter(|&vertex| numbers[vertex as usize] == 0).collect();
+        if kept.len() < shells.len() {
+            (0..).zip(&kept).for_each(|(new, &old)| numbers[old as usize] = new);
+            piece
+                .triangles
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|corner| *corner = numbers[*corner as usize]);
+            piece.select_vertices(&kept);
+        }
+        pieces.extend((!kept.is_empty()).then_some((kind, piece)));
+    }
+    pieces
+}
+
+/// For each vertex, the first one that equals it in every way, morphs included.
+fn first_equal(mesh: &Mesh, points: &[u32]) -> Vec<u32> {
+    let digest = |seed: u64, numbers: &[f32]| {
+        numbers.iter().fold(seed, |digest, number| scramble(digest ^ u64::from((number + 0.0).to_bits())))
+    };
+    // Most points have one vertex, which needs no comparing. Counting modulo a size is close enough.
+    let bucket = |point: u32| point as usize & (points.len().next_power_of_two() - 1);
+    let mut sharing = vec![0_u8; points.len().next_power_of_two()];
+    points.iter().for_each(|&point| sharing[bucket(point)] = sharing[bucket(point)].saturating_add(1));
+    let shared = |vertex: usize| sharing[bucket(points[vertex])] > 1;
+
+    let mut morphing = vec![0; points.len()];
+    for (morph, deltas) in &mesh.morphs {
+        for delta in deltas.iter().filter(|delta| shared(delta.vertex as usize)) {
+            let numbers = [delta.position.to_array(), delta.normal.to_array()];
+            let sum = &mut morphing[delta.vertex as usize];
+            *sum = digest(scramble(*sum ^ *morph as u64), numbers.as_flattened());
+        }
+    }
+    let mut firsts = FxHashMap::default();
+    let first = |(index, vertex): (usize, &Vertex)| {
+        if !shared(index) {
+            return index as u32;
+        }
+        let Vertex { normal, uv, color, .. } = vertex;
+        let look = [normal.x, normal.y, normal.z, uv[0].x, uv[0].y, uv[1].x, uv[1].y, color.element_sum()];
+        let first = *firsts.entry((points[index], digest(morphing[index], &look))).or_insert(index as u32);
+        if mesh.vertices[first as usize] == *vertex { first } else { index as u32 }
+    };
+    mesh.vertices.iter().enumerate().map(first).collect()
+}
+
+/// Moves the pieces into the model, in order of material and otherwise in the file's order.
+pub(super) fn assemble(model: &mut Model, mut pieces: Vec<(Shell, Mesh)>) {
+    pieces.sort_by_key(|(shell, mesh)| (mesh.material, mesh.item, *shell));
+    for (shell, mut mesh) in pieces {
+        let (first_vertex, first_triangle) = (model.vertices.len() as u32, model.triangles.len() as u32);
+        mesh.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first_vertex);
+        append(&mut model.vertices, mesh.vertices);
+        append(&mut model.triangles, mesh.triangles);
+        for (morph, mut deltas) in mesh.morphs {
+            deltas.iter_mut().for_each(|MorphDelta { vertex, .. }| *vertex += first_vertex);
+            append(&mut model.morphs[morph].deltas, deltas);
+        }
+        let (vertex_end, triangle_end) = (model.vertices.len() as u32, model.triangles.len() as u32);
+        match model.parts.last_mut() {
+            Some(last) if (last.material, last.item, last.shell) == (mesh.material, mesh.item, shell) => {
+                (last.vertices.end, last.triangles.end) = (vertex_end, triangle_end);
+            }
+            _ => model.parts.push(Part {
+                vertices: first_vertex..vertex_end,
+                triangles: first_triangle..triangle_end,
+                material: mesh.material,
+                item: mesh.item,
+                shell,
+            }),
+        }
+    }
+}
+
+/// Spares the copy for a model of one large mesh.
+fn append<T>(list: &mut Vec<T>, mut more: Vec<T>) {
+    if list.is_empty() { *list = more } else { list.append(&mut more) }
+}

@@ -1,0 +1,107 @@
+//! Making each vertex sound.
+
+use super::{BATCH, Mesh};
+use crate::{
+    import::error::{Fault, Result},
+    model::{Vertex, limits},
+};
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+
+/// The four largest weights that a file gives one vertex.
+#[derive(Clone, Copy, Default)]
+pub(in crate::import) struct Influences {
+    /// Joints and weights, largest first. While there is no weight, the first holds the first joint named.
+    largest: [(u32, f32); 4],
+    started: bool,
+}
+
+impl Influences {
+    pub fn add(&mut self, joint: u32, mut weight: f32) {
+        if !std::mem::replace(&mut self.started, true) {
+            self.largest[0].0 = joint;
+        }
+        if !(weight > 0.0 && weight.is_finite()) {
+            return;
+        }
+        // A joint that is named again gives up its earlier place.
+        let earlier = self.largest.iter().position(|&(other, _)| other == joint);
+        weight += earlier.map_or(0.0, |slot| self.largest[slot].1);
+        let last = earlier.unwrap_or(3);
+        // Ties go by joint, so that the order in the file makes no difference.
+        let beats = |&(other, less): &(u32, f32)| weight > less || (weight == less && joint < other);
+        if let Some(slot) = self.largest[..=last].iter().position(beats) {
+            self.largest.copy_within(slot..last, slot + 1);
+            self.largest[slot] = (joint, weight);
+        }
+    }
+
+    /// Binds `vertex`, with the file's joint numbers looked up in `joints`, which is not empty. A vertex
+    /// with no weight follows its first joint, and a junk number with no weight is ordinary.
+    pub fn bind(self, vertex: &mut Vertex, joints: &[u16]) -> Result<()> {
+        let weights = Vec4::from(self.largest.map(|(_, weight)| weight));
+        vertex.joints = [*joints.get(self.largest[0].0 as usize).unwrap_or(&joints[0]); 4];
+        for (slot, (joint, weight)) in vertex.joints.iter_mut().zip(self.largest) {
+            if weight > 0.0 {
+                let missing =
+                    || Fault(format!("joint {joint} does not exist, as there are {}", joints.len()));
+                *slot = *joints.get(joint as usize).ok_or_else(missing)?;
+            }
+        }
+        let shares = weights / weights.element_sum();
+        vertex.weights = if shares.x > 0.0 { shares } else { Vec4::X };
+        Ok(())
+    }
+}
+
+pub(super) fn count_when_repaired(mesh: &Mesh) -> usize {
+    if mesh.flat { 3 * mesh.triangles.len() } else { mesh.vertices.len() }
+}
+
+/// Leaves only vertices that triangles use, with finite numbers, and normals of length 1 or 0.
+pub(super) fn repair(mesh: &mut Mesh) -> Result<()> {
+    let count = mesh.vertices.len();
+    let mut uses = vec![0_u32; count];
+    for (index, &corner) in mesh.triangles.as_flattened().iter().enumerate() {
+        let beyond = || Fault(format!("triangle {} uses vertex {corner}, but there are {count}", index / 3));
+        *uses.get_mut(corner as usize).ok_or_else(beyond)? += 1;
+    }
+    if let Some(index) = (0..count).find(|&i| uses[i] > 0 && !mesh.vertices[i].position.is_finite()) {
+        return Err(Fault(format!("the position of vertex {index} is not a finite number")));
+    }
+    mesh.vertices.par_iter_mut().with_min_len(BATCH).for_each(|vertex| {
+        vertex.normal = vertex.normal.normalize_or_zero();
+        vertex.uv = vertex.uv.map(|uv| if uv.is_finite() { uv } else { Vec2::ZERO });
+        vertex.color =
+            Vec4::select(vertex.color.is_nan_mask(), Vec4::ONE, vertex.color.clamp(Vec4::ZERO, Vec4::ONE));
+    });
+    if mesh.flat {
+        let deltas = mesh.morphs.iter().flat_map(|(_, deltas)| deltas);
+        limits::MORPH_DELTAS.check_sum(deltas.map(|delta| uses[delta.vertex as usize] as usize))?;
+        make_flat(mesh);
+    } else if uses.contains(&0) {
+        drop_unused(mesh, uses);
+    }
+    Ok(())
+}
+
+fn drop_unused(mesh: &mut Mesh, mut uses: Vec<u32>) {
+    let used: Vec<u32> = (0..).zip(&uses).filter(|&(_, &uses)| uses > 0).map(|(index, _)| index).collect();
+    (0..).zip(&used).for_each(|(new, &old)| uses[old as usize] = new);
+    mesh.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = uses[*corner as usize]);
+    mesh.select_vertices(&used);
+}
+
+/// Gives each triangle vertices of its own. Those that turn out equal are merged again later.
+fn make_flat(mesh: &mut Mesh) {
+    let triangles = std::mem::take(&mut mesh.triangles);
+    mesh.select_vertices(triangles.as_flattened());
+    mesh.triangles =
+        (0..triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+    mesh.vertices.par_chunks_exact_mut(3).with_min_len(BATCH).for_each(|corners| {
+        let [a, b, c] = [0, 1, 2].map(|corner| corners[corner].position);
+        // Adding zero turns -0 into 0, so that equal normals have equal bits.
+        let normal = (b - a).cross(c - a).normalize_or_zero() + Vec3::ZERO;
+        corners.iter_mut().for_each(|vertex| vertex.normal = normal);
+    });
+}

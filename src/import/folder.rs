@@ -1,0 +1,83 @@
+//! Finding the files that a model names, as they were written down on any system.
+
+use super::error::{Fault, Result, ensure};
+use crate::files;
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+/// The most that is read from one file, and from all the files that it names.
+pub(super) const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// The folder of a model. It reads each file once, and remembers which.
+pub(super) struct Folder {
+    /// `None` for a model that came from memory.
+    path: Option<PathBuf>,
+    files: Mutex<BTreeMap<PathBuf, Arc<Vec<u8>>>>,
+}
+
+impl Folder {
+    pub fn beside(file: Option<&Path>) -> Self {
+        Self { path: file.and_then(Path::parent).map(Path::to_path_buf), files: Mutex::default() }
+    }
+
+    /// Finds a regular file by its relative path, in any letter case and with either kind of slash.
+    pub fn find(&self, relative: &str) -> Option<PathBuf> {
+        // A colon marks a drive or a URL.
+        if relative.starts_with(['/', '\\']) || relative.contains(':') {
+            return None;
+        }
+        let mut path = self.path.clone()?;
+        for name in relative.split(['/', '\\']).filter(|name| !name.is_empty()) {
+            path = Some(path.join(name)).filter(|exact| exact.exists()).or_else(|| {
+                let name = name.to_lowercase();
+                entries(&path).into_iter().find(|entry| lowercase_name(entry) == name)
+            })?;
+        }
+        path.is_file().then_some(path)
+    }
+
+    /// Finds the file beside the model that has the name at the end of `stored`.
+    pub fn find_by_name(&self, stored: &str) -> Option<PathBuf> {
+        self.find(last_name(stored))
+    }
+
+    /// Reads what one of the `find` functions found.
+    pub fn read(&self, found: Option<PathBuf>) -> Result<Arc<Vec<u8>>> {
+        let path = found.ok_or_else(|| Fault("there is no such file beside the model".into()))?;
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bytes) = files.get(&path) {
+            return Ok(bytes.clone());
+        }
+        let size = fs::metadata(&path).map_or(0, |metadata| metadata.len());
+        let total = size + files.values().map(|bytes| bytes.len() as u64).sum::<u64>();
+        ensure!(total <= MAX_FILE_BYTES, "the model's files pass the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        let bytes = files::read(&path, MAX_FILE_BYTES).map_err(|error| Fault(error.to_string()))?;
+        Ok(files.entry(path).or_insert(Arc::new(bytes)).clone())
+    }
+
+    pub fn into_paths_read(self) -> impl Iterator<Item = PathBuf> {
+        self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_keys()
+    }
+}
+
+/// What follows the last slash of either kind.
+pub(super) fn last_name(stored: &str) -> &str {
+    stored.rsplit(['/', '\\']).next().unwrap_or(stored)
+}
+
+pub(super) fn lowercase_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// What a folder holds, in order of name.
+pub(super) fn entries(folder: &Path) -> Vec<PathBuf> {
+    // The folder of a bare file name is the empty path, which the system does not take.
+    let listing = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = listing.map(|entry| folder.join(entry.file_name())).collect();
+    paths.sort();
+    paths
+}

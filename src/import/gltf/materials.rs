@@ -1,0 +1,150 @@
+//! Materials and their textures: only the colour, the glow and the alpha, which a toon look needs.
+
+use super::{
+    buffers::{Data, fetch, uri_name},
+    document::Document,
+    value::Lenient,
+};
+use crate::{
+    import::{
+        error::{Fault, Result},
+        folder::Folder,
+        images,
+    },
+    model::{Alpha, Image, Material, Sampler, Texture, Wrap, limits},
+};
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+/// The file's materials and then the default one. Those not `used` stay blank.
+pub(super) fn read_used(
+    document: &Document,
+    used: &BTreeSet<usize>,
+    textures: &mut Textures,
+) -> Result<Vec<Material>> {
+    limits::MATERIALS.check(document.materials.list().len())?;
+    let mut materials = vec![Material::default(); document.materials.list().len() + 1];
+    for &index in used {
+        materials[index] = match document.materials.get(index) {
+            Some(json) => read(json, index, textures),
+            None => Material { name: "default".into(), ..Material::default() },
+        };
+    }
+    Ok(materials)
+}
+
+fn read(json: &Value, index: usize, textures: &mut Textures) -> Material {
+    let extensions = &json["extensions"];
+    let (color, texture) = match &extensions["KHR_materials_pbrSpecularGlossiness"] {
+        Value::Null => {
+            let pbr = &json["pbrMetallicRoughness"];
+            (&pbr["baseColorFactor"], &pbr["baseColorTexture"])
+        }
+        glossy => (&glossy["diffuseFactor"], &glossy["diffuseTexture"]),
+    };
+    let strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number();
+    let strength =
+        strength.or(extensions["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"].number());
+    let emissive = json["emissiveFactor"].numbers().map_or(Vec3::ZERO, Vec3::from) * strength.unwrap_or(1.0);
+    let rgb = || color.numbers().map(|rgb| Vec3::from(rgb).extend(1.0));
+    Material {
+        name: Some(json["name"].text())
+            .filter(|n| !n.is_empty())
+            .map_or(format!("material {index}"), Into::into),
+        base_color: color.numbers().map(Vec4::from).or_else(rgb).unwrap_or(Vec4::ONE),
+        base_texture: textures.get(texture),
+        emissive,
+        emissive_texture: textures.get(&json["emissiveTexture"]),
+        alpha: match json["alphaMode"].text() {
+            "MASK" => Alpha::Mask { cutoff: json["alphaCutoff"].number_or(0.5) },
+            "BLEND" => Alpha::BLEND,
+            _ => Alpha::Opaque,
+        },
+        two_sided: json["doubleSided"] == true,
+        unlit: !extensions["KHR_materials_unlit"].is_null(),
+        ..Material::default()
+    }
+}
+
+/// Notes which images the materials ask for, so that no others are decoded.
+pub(super) struct Textures<'a> {
+    document: &'a Document,
+    /// The file's index for each image asked for; `None` for a texture that has none.
+    wanted: Vec<Option<usize>>,
+    numbers: FxHashMap<Option<usize>, usize>,
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, wanted: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    /// The texture that a `textureInfo` object names.
+    pub fn get(&mut self, info: &Value) -> Option<Texture> {
+        let transform = &info["extensions"]["KHR_texture_transform"];
+        let pair = |name: &str, default| transform[name].numbers().map_or(default, Vec2::from);
+        let angle = -transform["rotation"].number_or(0.0);
+        Some(Texture {
+            uv_set: transform["texCoord"].index().or(info["texCoord"].index()).unwrap_or(0).min(1),
+            transform: Affine2::from_scale_angle_translation(
+                pair("scale", Vec2::ONE),
+                angle,
+                pair("offset", Vec2::ZERO),
+            ),
+            ..self.by_index(&info["index"])?
+        })
+    }
+
+    /// One of the file's textures, as it lies on the first set of coordinates.
+    pub fn by_index(&mut self, index: &Value) -> Option<Texture> {
+        let json = &self.document.textures[index.index()?];
+        let source = |extension: &str| json["extensions"][extension]["source"].index();
+        let image = source("EXT_texture_webp").or(json["source"].index());
+        let image = image.or(source("KHR_texture_basisu")).or(source("MSFT_texture_dds"));
+        let number = *self.numbers.entry(image).or_insert_with(|| {
+            self.wanted.push(image);
+            self.wanted.len() - 1
+        });
+        let sampler = json["sampler"].index().map_or(&Value::Null, |index| &self.document.samplers[index]);
+        let code = |name: &str| sampler[name].index().unwrap_or(0) as u32;
+        let wrap = ["wrapS", "wrapT"].map(|axis| match code(axis) {
+            CLAMP_TO_EDGE => Wrap::Clamp,
+            MIRRORED_REPEAT => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        });
+        Some(Texture {
+            sampler: Sampler { wrap, nearest: code("magFilter") == NEAREST },
+            ..Texture::new(number)
+        })
+    }
+
+    pub fn decode(
+        &self,
+        data: &Data,
+        folder: &Folder,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Option<Image>>> {
+        let json = |index: Option<usize>| index.map_or(&Value::Null, |index| &self.document.images[index]);
+        let fetched: Vec<_> = (self.wanted.par_iter())
+            .map(|&index| {
+                let uri = json(index)["uri"].as_str().filter(|uri| !uri.is_empty());
+                let name = uri.and_then(uri_name).or(json(index)["name"].as_str()).map(String::from);
+                let name = name.or(index.map(|index| format!("image {index}"))).unwrap_or_default();
+                (name, uri.map(|uri| fetch(uri, folder)))
+            })
+            .collect();
+        let pictures = fetched.iter().zip(&self.wanted).map(|((name, fetched), &index)| {
+            let bytes = match (json(index)["bufferView"].index(), fetched) {
+                (Some(view), _) => data.view(view),
+                (None, Some(fetched)) => fetched.as_ref().map(|bytes| &bytes[..]).map_err(Fault::clone),
+                (None, None) => Err(Fault("it has no picture in a format that is read".into())),
+            };
+            (name.as_str(), bytes)
+        });
+        images::decode_all(&pictures.collect::<Vec<_>>(), warnings)
+    }
+}

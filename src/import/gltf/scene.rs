@@ -1,0 +1,261 @@
+//! Which meshes are shown where, and the joints and morphs that move them.
+
+use super::{
+    buffers::Data,
+    nodes::{Hierarchy, name_or, unit_rotation},
+    primitive::{Binding, Primitive},
+    try_map,
+    value::{Lenient, extension},
+};
+use crate::{
+    import::{
+        cleanup::Mesh,
+        error::{At, Result, ensure, lookup},
+    },
+    model::{
+        Joint, Model, Morph, Node,
+        limits::{self, Limit},
+    },
+};
+use glam::{Affine3A, Mat4};
+use gltf::json;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use std::{
+    collections::BTreeSet,
+    ops::Range,
+    sync::{Arc, atomic::AtomicUsize},
+};
+
+/// Morph targets are mostly zeros, which cost time to read although they are not kept.
+const MORPH_ELEMENTS: Limit = Limit { max: 1 << 29, what: "elements of morph targets" };
+
+/// A primitive on a node.
+struct Placement<'a> {
+    primitive: Primitive<'a>,
+    binding: Binding,
+    /// The joints of its copies beyond the first.
+    copies: Vec<u16>,
+}
+
+pub(super) struct Scene<'a> {
+    placements: Vec<Placement<'a>>,
+    /// By the file's index of a node, the morphs of its mesh.
+    pub morphs: FxHashMap<usize, Range<usize>>,
+}
+
+impl<'a> Scene<'a> {
+    /// Fills in the model's joints and its morphs' names, and holds the sizes against the limits.
+    pub fn read(data: &'a Data, hierarchy: &Hierarchy, model: &mut Model) -> Result<Self> {
+        let mut reader = Reader {
+            data,
+            hierarchy,
+            scene: Self { placements: Vec::new(), morphs: FxHashMap::default() },
+            joints: FxHashMap::default(),
+            skins: FxHashMap::default(),
+            totals: [0; 4],
+            skipped: BTreeSet::new(),
+        };
+        let document = data.document;
+        for node in shown_nodes(data, hierarchy, model) {
+            let index = hierarchy.file_order[node];
+            let json = &document.nodes[index];
+            let Some(mesh) = json.mesh else { continue };
+            lookup(&document.meshes, "mesh", mesh.value()).at(format_args!("node {index}"))?;
+            let first_morph = model.morphs.len();
+            reader.place(model, mesh.value(), node, json)?;
+            reader.scene.morphs.insert(index, first_morph..model.morphs.len());
+        }
+        if document.nodes.iter().all(|node| node.mesh.is_none()) {
+            // A library of meshes.
+            for mesh in 0..document.meshes.len() {
+                model.nodes.push(Node {
+                    name: name_or(&document.meshes[mesh].name, "mesh", mesh),
+                    ..Node::default()
+                });
+                reader.place(model, mesh, model.nodes.len() - 1, &json::Node::default())?;
+            }
+        }
+        let skipped =
+            reader.skipped.iter().map(|mesh| format!("mesh {mesh}: points and lines are not drawn"));
+        model.warnings.extend(skipped);
+        Ok(reader.scene)
+    }
+
+    /// The file's indices of materials; one past its last stands for the default.
+    pub fn used_materials(&self) -> BTreeSet<usize> {
+        self.placements.iter().map(|placement| placement.primitive.material).collect()
+    }
+
+    pub fn meshes(&self, data: &Data) -> Result<Vec<Mesh>> {
+        let deltas = AtomicUsize::new(0);
+        let meshes = try_map(&self.placements, |_, Placement { primitive, binding, copies }| {
+            let mesh = primitive.read(data, binding, (&deltas, copies.len() + 1)).at(&primitive.place)?;
+            let mut meshes = vec![mesh; copies.len() + 1];
+            for (copy, &joint) in meshes[1..].iter_mut().zip(copies) {
+                copy.vertices.iter_mut().for_each(|vertex| vertex.joints = [joint; 4]);
+            }
+            Ok(meshes)
+        })?;
+        Ok(meshes.into_iter().flatten().collect())
+    }
+}
+
+/// The model's nodes that have a mesh in the scene; in a file whose scene has none, all that have one.
+fn shown_nodes(data: &Data, hierarchy: &Hierarchy, model: &Model) -> Vec<usize> {
+    let json = |node: usize| &data.document.nodes[hierarchy.file_order[node]];
+    let mut in_scene = vec![false; model.nodes.len()];
+    let mut visible = vec![true; model.nodes.len()];
+    data.document.roots.iter().flat_map(|&root| hierarchy.node(root)).for_each(|root| in_scene[root] = true);
+    for (index, node) in model.nodes.iter().enumerate() {
+        in_scene[index] |= node.parent.is_some_and(|parent| in_scene[parent]);
+        visible[index] = node.parent.is_none_or(|parent| visible[parent])
+            && extension!(json(index), "KHR_node_visibility")["visible"] != false;
+    }
+    let mut shown: Vec<usize> =
+        (0..model.nodes.len()).filter(|&n| visible[n] && json(n).mesh.is_some()).collect();
+    if shown.iter().any(|&node| in_scene[node]) {
+        shown.retain(|&node| in_scene[node]);
+    }
+    shown
+}
+
+struct Reader<'a, 'h> {
+    data: &'a Data<'a>,
+    hierarchy: &'h Hierarchy,
+    scene: Scene<'a>,
+    /// Skins often repeat each other's joints.
+    joints: FxHashMap<(usize, [u32; 12]), u16>,
+    skins: FxHashMap<usize, Arc<[u16]>>,
+    /// Meshes, triangles, vertices and morph elements so far.
+    totals: [usize; 4],
+    /// Meshes with points or lines.
+    skipped: BTreeSet<usize>,
+}
+
+impl Reader<'_, '_> {
+    fn place(&mut self, model: &mut Model, mesh_index: usize, node: usize, json: &json::Node) -> Result<()> {
+        let mesh = &self.data.document.meshes[mesh_index];
+        let first_morph = model.morphs.len();
+        add_morphs(model, mesh, mesh_index, json)?;
+        let node_place = format!("node {:?}", model.nodes[node].name);
+        let mut rigid = None;
+        for (index, primitive) in mesh.primitives.iter().enumerate() {
+            let place = format!("mesh {mesh_index}, primitive {index}");
+            let Some(primitive) = Primitive::open(self.data, primitive, place.clone()).at(&place)? else {
+                self.skipped.insert(mesh_index);
+                self.count([1, 0, 0, 0], 1)?;
+                continue;
+            };
+            let skin = json.skin.filter(|_| primitive.is_skinned()).map(|skin| {
+                self.skin(model, skin.value()).at(format_args!("{node_place}: skin {}", skin.value()))
+            });
+            let (binding, copies) = match skin.transpose()?.filter(|joints| !joints.is_empty()) {
+                Some(joints) => (Binding { joints, skinned: true, first_morph }, Vec::new()),
+                None => {
+                    let joints = match &rigid {
+                        Some(joints) => joints,
+                        None => &*rigid.insert(self.rigid_joints(model, node, json).at(&node_place)?),
+                    };
+                    let Some((&first, copies)) = joints.split_first() else { return Ok(()) };
+                    (Binding { joints: [first].into(), skinned: false, first_morph }, copies.to_vec())
+                }
+            };
+            let size = [1, primitive.triangles, primitive.vertices, primitive.morph_elements];
+            self.count(size, copies.len() + 1)?;
+            self.scene.placements.push(Placement { primitive, binding, copies });
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, sizes: [usize; 4], copies: usize) -> Result<()> {
+        let limits = [limits::MESHES, limits::TRIANGLES, limits::VERTICES, MORPH_ELEMENTS];
+        for ((total, size), limit) in self.totals.iter_mut().zip(sizes).zip(limits) {
+            *total = total.saturating_add(size.saturating_mul(copies));
+            limit.check(*total)?;
+        }
+        Ok(())
+    }
+
+    fn joint(&mut self, model: &mut Model, node: usize, node_from_bind: Affine3A) -> Result<u16> {
+        let key = (node, node_from_bind.to_cols_array().map(f32::to_bits));
+        if let Some(&joint) = self.joints.get(&key) {
+            return Ok(joint);
+        }
+        ensure!(node_from_bind.is_finite(), "a matrix is not finite");
+        model.joints.push(Joint { node, node_from_bind });
+        limits::JOINTS.check(model.joints.len())?;
+        Ok(*self.joints.entry(key).or_insert((model.joints.len() - 1) as u16))
+    }
+
+    fn skin(&mut self, model: &mut Model, index: usize) -> Result<Arc<[u16]>> {
+        if let Some(joints) = self.skins.get(&index) {
+            return Ok(joints.clone());
+        }
+        let skin = lookup(&self.data.document.skins, "skin", index)?;
+        let count = skin.joints.len();
+        limits::JOINTS.check(count)?;
+        let mut matrices = vec![Mat4::IDENTITY.to_cols_array(); count];
+        if let Some(accessor) = skin.inverse_bind_matrices {
+            let accessor = self.data.accessor(accessor.value())?;
+            ensure!(
+                accessor.width == 16 && accessor.count >= count,
+                "it lacks bind matrices for {count} joints"
+            );
+            matrices = accessor.gather(&Vec::from_iter(0..count as u32))?;
+        }
+        let joints = skin.joints.iter().zip(&matrices).map(|(node, matrix)| {
+            self.joint(
+                model,
+                self.hierarchy.node(node.value())?,
+                Affine3A::from_mat4(Mat4::from_cols_array(matrix)),
+            )
+        });
+        let joints = joints.collect::<Result<_>>()?;
+        Ok(self.skins.entry(index).or_insert(joints).clone())
+    }
+
+    /// One joint for the node, or one for each of its GPU instances.
+    fn rigid_joints(&mut self, model: &mut Model, node: usize, json: &json::Node) -> Result<Vec<u16>> {
+        let attributes = &extension!(json, "EXT_mesh_gpu_instancing")["attributes"];
+        let open = |name: &str| attributes[name].index().map(|index| self.data.accessor(index)).transpose();
+        let (translations, rotations, scales) = (open("TRANSLATION")?, open("ROTATION")?, open("SCALE")?);
+        let count =
+            [&translations, &rotations, &scales].into_iter().flatten().map(|a| a.count).min().unwrap_or(1);
+        limits::JOINTS.check(count)?;
+        let all = Vec::from_iter(0..count as u32);
+        let translations = translations.map_or(Ok(vec![[0.0; 3]; count]), |a| a.gather(&all))?;
+        let rotations = rotations.map_or(Ok(vec![[0.0; 4]; count]), |a| a.gather(&all))?;
+        let scales = scales.map_or(Ok(vec![[1.0; 3]; count]), |a| a.gather(&all))?;
+        let matrix = |i: usize| {
+            Affine3A::from_scale_rotation_translation(
+                scales[i].into(),
+                unit_rotation(rotations[i]),
+                translations[i].into(),
+            )
+        };
+        (0..count).map(|instance| self.joint(model, node, matrix(instance))).collect()
+    }
+}
+
+fn add_morphs(model: &mut Model, mesh: &json::Mesh, mesh_index: usize, node: &json::Node) -> Result<()> {
+    let count = mesh.primitives.iter().filter_map(|p| p.targets.as_ref()).map(Vec::len).max().unwrap_or(0);
+    if count == 0 {
+        return Ok(());
+    }
+    limits::MORPHS.check(model.morphs.len() + count)?;
+    // Older VRM exporters put the names on the primitives.
+    let extras = std::iter::once(&mesh.extras).chain(mesh.primitives.iter().map(|p| &p.extras)).flatten();
+    let mut extras = extras.filter_map(|raw| serde_json::from_str::<Value>(raw.get()).ok());
+    let extras = extras.find(|extras| extras["targetNames"].is_array()).unwrap_or_default();
+    let weights = node.weights.as_ref().or(mesh.weights.as_ref());
+    model.morphs.extend((0..count).map(|target| Morph {
+        name: match extras["targetNames"][target].text() {
+            "" => format!("{}.{target}", name_or(&mesh.name, "mesh", mesh_index)),
+            name => name.into(),
+        },
+        weight: weights.and_then(|weights| weights.get(target)).copied().unwrap_or(0.0),
+        deltas: Vec::new(),
+    }));
+    Ok(())
+}
