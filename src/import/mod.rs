@@ -5,9 +5,11 @@ mod error;
 mod folder;
 mod gltf;
 mod images;
+mod mascot;
 mod slices;
 
 pub use error::Error;
+pub use mascot::{mascot, mascot_glb, mascot_rig};
 pub use slices::{Slices, from_slices};
 
 use crate::{files, model::Model};
