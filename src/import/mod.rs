@@ -4,12 +4,16 @@ mod cleanup;
 mod error;
 mod folder;
 mod gltf;
+mod hierarchy;
 mod images;
 mod mascot;
+mod motion;
 mod slices;
+mod xps;
 
 pub use error::Error;
 pub use mascot::{mascot, mascot_glb, mascot_rig};
+pub use motion::{load_motion, load_pose, save_pose};
 pub use slices::{Slices, from_slices};
 
 use crate::{files, model::Model};
@@ -24,8 +28,17 @@ pub const MODEL_EXTENSIONS: [&str; 6] = ["vrm", "glb", "gltf", "xps", "mesh", "a
 pub fn load(path: &Path) -> Result<Model, Error> {
     let path = &if path.is_dir() { model_in(path)? } else { path.to_path_buf() };
     let folder = Folder::beside(Some(path));
-    let draft = gltf::read(&read(path)?, &folder);
-    let mut model = draft.and_then(cleanup::finish).map_err(|fault| fault.in_file(path.display()))?;
+    let (name, bytes) = (folder::lowercase_name(path), read(path)?);
+    let read_draft = match name.rsplit('.').next() {
+        _ if bytes.starts_with(b"glTF") => gltf::read,
+        _ if xps::is_binary(&bytes) => xps::read_binary,
+        Some("xps" | "mesh") => xps::read_binary,
+        Some("ascii") => xps::read_text,
+        _ => gltf::read,
+    };
+    let draft = read_draft(&bytes, &folder);
+    drop(bytes);
+    let mut model = draft.and_then(finish).map_err(|fault| fault.in_file(path.display()))?;
     model.name = model_name(path);
     model.sources = std::iter::once(path.clone()).chain(folder.into_paths_read()).collect();
     Ok(model)
@@ -33,8 +46,26 @@ pub fn load(path: &Path) -> Result<Model, Error> {
 
 /// Opens a glTF, GLB or VRM model from memory. It reads no files.
 pub fn from_gltf_bytes(name: &str, bytes: &[u8]) -> Result<Model, Error> {
-    let model = gltf::read(bytes, &Folder::beside(None)).and_then(cleanup::finish);
+    let model = gltf::read(bytes, &Folder::beside(None)).and_then(finish);
     Ok(Model { name: name.into(), ..model.map_err(|fault| fault.in_file(name))? })
+}
+
+fn finish(draft: cleanup::Draft) -> Result<Model> {
+    let mut model = cleanup::finish(draft)?;
+    if model.avatar.is_some() && model.clips.is_empty() {
+        // An avatar comes in a T-pose, so it borrows the built-in character's clips if it can play them.
+        let rig = mascot_rig();
+        let retarget = |clip| motion::Motion::of_mascot(&rig.nodes, clip).retarget(&model, &mut Vec::new());
+        model.clips = rig.clips.into_iter().flat_map(retarget).collect();
+        if model.check().is_err() {
+            model.clips.clear();
+        }
+    }
+    Ok(model)
+}
+
+fn linear_from_srgb(encoded: f32) -> f32 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Error> {

@@ -1,5 +1,6 @@
 //! What VRM adds to a model, in its 1.0 form.
 
+use super::{Expression, LookAt};
 use glam::Vec3;
 use std::collections::BTreeMap;
 
@@ -19,17 +20,6 @@ pub struct Avatar {
     /// How its eyes move.
     pub look_at: Option<LookAt>,
 }
-
-/// A named face.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Expression {
-    /// Its name, such as `happy` or `blinkLeft`.
-    pub name: String,
-}
-
-/// How an avatar's eyes follow a direction.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LookAt {}
 
 /// A node whose rotation follows another node.
 #[derive(Clone, Copy, Debug, PartialEq)]

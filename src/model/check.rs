@@ -1,8 +1,8 @@
 //! The rules that keep shaders inside their buffers.
 
 use super::{
-    Alpha, ColliderShape, Constraint, ConstraintKind, Interpolation, MToonOutline, Material, Model, Morph,
-    Part, Spring, Target, Track, Transform, Vertex, limits,
+    Alpha, Avatar, ColliderShape, Constraint, ConstraintKind, Expression, Interpolation, MToonOutline,
+    Material, Model, Morph, Part, Spring, Target, Track, Transform, Vertex, limits,
 };
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
@@ -67,8 +67,23 @@ impl Model {
         })?;
         self.check_constraints()?;
         self.check_springs()?;
-        each("avatar", self.avatar.as_slice(), |_, avatar| {
-            require(avatar.humanoid.values().all(|&node| node < self.nodes.len()), "a bone does not exist")
+        self.avatar.iter().try_for_each(|avatar| self.check_avatar(avatar))
+    }
+
+    fn check_avatar(&self, avatar: &Avatar) -> Result<(), InvalidModel> {
+        limits::EXPRESSIONS.check(avatar.expressions.len())?;
+        limits::EXPRESSION_BINDS
+            .check_sum(avatar.expressions.iter().map(|e| e.morphs.len() + e.materials.len()))?;
+        if let Some((bone, _)) = avatar.humanoid.iter().find(|&(_, &node)| node >= self.nodes.len()) {
+            return Err(InvalidModel(format!("the node of the bone {bone:?} does not exist")));
+        }
+        each("expression", &avatar.expressions, |_, Expression { morphs, materials, .. }| {
+            require(morphs.iter().all(|&(morph, _)| morph < self.morphs.len()), "a morph does not exist")?;
+            require(morphs.iter().all(|(_, weight)| weight.is_finite()), "a number is not finite")?;
+            require(
+                materials.iter().all(|&(index, _)| index < self.materials.len()),
+                "a material does not exist",
+            )
         })
     }
 

@@ -1,6 +1,6 @@
 //! What a user sets on a model by name, and what that comes to.
 
-use super::{Material, Model, Pose};
+use super::{Avatar, Material, Model, Pose};
 use glam::Vec2;
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 pub struct Controls {
     /// Morph weights by name, which replace the clip's.
     pub morphs: BTreeMap<String, f32>,
-    /// An avatar's expression weights by name.
+    /// An avatar's expression weights by name. One that is named, even at 0, takes its morphs from the clip.
     pub expressions: BTreeMap<String, f32>,
     /// Where an avatar looks: degrees to its left, and degrees up.
     pub look_at: Vec2,
@@ -39,11 +39,38 @@ impl Model {
             let item = &self.items[index];
             controls.items.get(&item.name).copied().unwrap_or(item.shown)
         };
-        Appearance {
-            morphs: self.morphs.iter().map(|morph| controls.morphs.get(&morph.name).copied()).collect(),
+        let mut appearance = Appearance {
+            morphs: vec![None; self.morphs.len()],
             materials: self.materials.clone(),
             shown: self.parts.iter().map(|part| part.item.is_none_or(item_shown)).collect(),
             pose: controls.pose.as_ref().or(self.pose.as_ref()).cloned().unwrap_or_default(),
+        };
+        if let Some(avatar) = &self.avatar {
+            self.show_face(avatar, controls, &mut appearance);
+        }
+        for (weight, morph) in appearance.morphs.iter_mut().zip(&self.morphs) {
+            *weight = controls.morphs.get(&morph.name).copied().or(*weight);
+        }
+        appearance
+    }
+
+    fn show_face(&self, avatar: &Avatar, controls: &Controls, appearance: &mut Appearance) {
+        let asked =
+            avatar.expressions.iter().map(|expression| controls.expressions.get(&expression.name).copied());
+        let weights = avatar.expression_weights(asked.collect(), controls.look_at);
+        for (expression, weight) in avatar.expressions.iter().zip(weights) {
+            let Some(weight) = weight else { continue };
+            for &(morph, share) in &expression.morphs {
+                *appearance.morphs[morph].get_or_insert(0.0) += weight * share;
+            }
+            for &(material, change) in &expression.materials {
+                change.add_to(&mut appearance.materials[material], &self.materials[material], weight);
+            }
+        }
+        if controls.look_at != Vec2::ZERO {
+            for eye in self.eyes() {
+                appearance.pose.entry(eye.node).or_default().rotation *= eye.turn(controls.look_at);
+            }
         }
     }
 }

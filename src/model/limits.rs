@@ -57,6 +57,10 @@ pub const CLIPS: Limit = Limit { max: 4096, what: "clips" };
 pub const TRACKS: Limit = Limit { max: 1 << 20, what: "animation tracks" };
 /// Keys, over all tracks.
 pub const KEYS: Limit = Limit { max: 1 << 24, what: "animation keys" };
+/// An avatar's expressions.
+pub const EXPRESSIONS: Limit = Limit { max: 4096, what: "expressions" };
+/// Morphs and materials that expressions change, over all expressions.
+pub const EXPRESSION_BINDS: Limit = Limit { max: 1 << 16, what: "binds of expressions" };
 /// Constraints.
 pub const CONSTRAINTS: Limit = Limit { max: 1024, what: "node constraints" };
 /// Joints, over all springs.

@@ -6,19 +6,20 @@ mod animation;
 mod avatar;
 mod check;
 mod controls;
+mod face;
 pub mod limits;
 mod material;
 mod mesh;
 mod skeleton;
 
 pub use animation::{Clip, Interpolation, Target, Track};
-pub use avatar::{
-    Avatar, Collider, ColliderShape, Constraint, ConstraintKind, Expression, LookAt, Spring, SpringJoint,
-};
+pub use avatar::{Avatar, Collider, ColliderShape, Constraint, ConstraintKind, Spring, SpringJoint};
 pub use check::InvalidModel;
 pub use controls::{Appearance, Controls};
+pub use face::{Expression, GazeRange, LookAt, MaterialChange, Override};
 pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
+pub(crate) use skeleton::rotation_of;
 pub use skeleton::{Joint, Node, Pose, Transform};
 
 /// One character, or any other thing made of triangles.

@@ -40,6 +40,14 @@ impl Default for Transform {
     }
 }
 
+/// The rotation in a node's matrix. Conjugating by it carries a turn into the node's axes, even mirrored ones.
+pub(crate) fn rotation_of(matrix: &Affine3A) -> Quat {
+    let sign = matrix.matrix3.determinant().signum();
+    let [x, y, z] = [0, 1, 2].map(|axis| sign * matrix.matrix3.col(axis).normalize_or_zero());
+    let rotation = Quat::from_mat3a(&glam::Mat3A::from_cols(x, y, z));
+    Quat::from_vec4(glam::Vec4::from(rotation).normalize_or(glam::Vec4::W))
+}
+
 /// A bone, or any other place in the hierarchy.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {

@@ -1,18 +1,42 @@
 //! Leaving only the materials, images and transparency that can show.
 
 use super::Mesh;
-use crate::model::{Alpha, Image, Model, Texture, Wrap};
-use glam::Vec2;
+use crate::model::{Alpha, Image, MaterialChange, Model, Texture, Wrap};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-pub(super) fn tidy(model: &mut Model, meshes: &mut [Mesh], mut images: Vec<Option<Image>>) {
+pub(super) fn tidy(model: &mut Model, meshes: &mut [Mesh], images: Vec<Option<Image>>) {
+    keep_used_materials(model, meshes);
+    keep_used_images(model, images);
+    drop_idle_alpha(model, meshes);
+}
+
+fn keep_used_materials(model: &mut Model, meshes: &mut [Mesh]) {
     let mut used: Vec<usize> = meshes.iter().map(|mesh| mesh.material).collect();
     used.sort_unstable();
     used.dedup();
     model.materials = used.iter().map(|&material| std::mem::take(&mut model.materials[material])).collect();
     meshes.iter_mut().for_each(|mesh| mesh.material = used.partition_point(|&other| other < mesh.material));
 
+    for expression in model.avatar.iter_mut().flat_map(|avatar| &mut avatar.expressions) {
+        expression
+            .materials
+            .retain_mut(|(material, _)| used.binary_search(material).map(|new| *material = new).is_ok());
+    }
+    // MToon ignores vertex colours.
+    for mesh in meshes.iter_mut().filter(|mesh| model.materials[mesh.material].mtoon.is_some()) {
+        mesh.vertices.iter_mut().for_each(|vertex| vertex.color = Vec4::ONE);
+    }
+}
+
+fn keep_used_images(model: &mut Model, mut images: Vec<Option<Image>>) {
+    // Without its texture, a glow would cover the whole surface.
+    for material in &mut model.materials {
+        if material.emissive_texture.is_some_and(|texture| images[texture.image].is_none()) {
+            material.emissive = Vec3::ZERO;
+        }
+    }
     let mut numbers = vec![None; images.len()];
     for slot in model.materials.iter_mut().flat_map(|material| material.texture_slots()) {
         let Some(texture) = *slot else { continue };
@@ -22,7 +46,11 @@ pub(super) fn tidy(model: &mut Model, meshes: &mut [Mesh], mut images: Vec<Optio
         }
         *slot = numbers[texture.image].map(|image| Texture { image, ..texture });
     }
-    drop_idle_alpha(model, meshes);
+    // A texture that multiplies counts as white where it is missing, but these two add.
+    for mtoon in model.materials.iter_mut().filter_map(|material| material.mtoon.as_mut()) {
+        mtoon.matcap_color *= f32::from(mtoon.matcap_texture.is_some());
+        mtoon.shift_texture_scale *= f32::from(mtoon.shift_texture.is_some());
+    }
 }
 
 /// Exporters mark many solid materials as masked or blended, and those are far slower to draw.
@@ -37,6 +65,9 @@ fn drop_idle_alpha(model: &mut Model, meshes: &[Mesh]) {
     for mesh in meshes {
         solid[mesh.material] =
             solid[mesh.material] && mesh.vertices.iter().all(|vertex| vertex.color.w >= 1.0);
+    }
+    for &(material, change) in model.avatar.iter().flat_map(|a| &a.expressions).flat_map(|e| &e.materials) {
+        solid[material] &= !matches!(change, MaterialChange::BaseColor(color) if color.w < 1.0);
     }
     let mut asked = vec![false; model.images.len()];
     for (material, _) in model.materials.iter().zip(&solid).filter(|(_, solid)| **solid) {

@@ -1,13 +1,11 @@
 //! Animations, as clips.
 
-use super::{
-    accessor::Accessor,
-    buffers::Data,
-    nodes::{Hierarchy, name_or},
-    try_map,
-};
+use super::{accessor::Accessor, buffers::Data, nodes::name_or, scene::MorphsOfNodes, try_map};
 use crate::{
-    import::error::{At, Result, ensure, lookup},
+    import::{
+        error::{At, Result, ensure, lookup},
+        hierarchy::Hierarchy,
+    },
     model::{Clip, Interpolation, Target, Track, limits},
 };
 use gltf::json::{
@@ -15,7 +13,6 @@ use gltf::json::{
     animation::{Interpolation as Curve, Property},
     validation::Checked::Valid,
 };
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// A channel whose size is known, but which has not been read.
@@ -41,12 +38,7 @@ impl Targets {
     }
 }
 
-/// `morphs` holds the morphs of each of the file's nodes.
-pub(super) fn read(
-    data: &Data,
-    hierarchy: &Hierarchy,
-    morphs: &FxHashMap<usize, Range<usize>>,
-) -> Result<Vec<Clip>> {
+pub(super) fn read(data: &Data, hierarchy: &Hierarchy, morphs: &MorphsOfNodes) -> Result<Vec<Clip>> {
     let animations = &data.document.animations;
     let channels = try_map(animations, |number, animation| {
         let open = |index| {
@@ -75,7 +67,7 @@ impl<'a> Channel<'a> {
         animation: &json::Animation,
         index: usize,
         hierarchy: &Hierarchy,
-        morphs: &FxHashMap<usize, Range<usize>>,
+        morphs: &MorphsOfNodes,
     ) -> Result<Option<Self>> {
         let json = &animation.channels[index];
         let node = hierarchy.node(json.target.node.value())?;

@@ -56,6 +56,7 @@ pub(super) struct Document {
     pub textures: Value,
     pub images: Value,
     pub samplers: Value,
+    pub extensions: Value,
 }
 
 type Section<'a> = Option<Vec<&'a RawValue>>;
@@ -78,6 +79,7 @@ struct Sections<'a> {
     textures: Value,
     images: Value,
     samplers: Value,
+    extensions: Value,
     extensions_required: Value,
 }
 
@@ -121,6 +123,7 @@ impl Document {
             textures: sections.textures,
             images: sections.images,
             samplers: sections.samplers,
+            extensions: sections.extensions,
         };
         Ok((document, binary))
     }

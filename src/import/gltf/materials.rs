@@ -4,9 +4,11 @@ use super::{
     buffers::{Data, fetch, uri_name},
     document::Document,
     value::Lenient,
+    vrm,
 };
 use crate::{
     import::{
+        cleanup::Draft,
         error::{Fault, Result},
         folder::Folder,
         images,
@@ -20,21 +22,41 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// The file's materials and then the default one. Those not `used` stay blank.
+/// Fills in the file's materials and then the default one. Those not `used` stay blank.
 pub(super) fn read_used(
     document: &Document,
     used: &BTreeSet<usize>,
     textures: &mut Textures,
-) -> Result<Vec<Material>> {
-    limits::MATERIALS.check(document.materials.list().len())?;
-    let mut materials = vec![Material::default(); document.materials.list().len() + 1];
-    for &index in used {
-        materials[index] = match document.materials.get(index) {
-            Some(json) => read(json, index, textures),
-            None => Material { name: "default".into(), ..Material::default() },
-        };
+    draft: &mut Draft,
+) -> Result<()> {
+    let all = document.materials.list();
+    limits::MATERIALS.check(all.len())?;
+    fn mtoon(json: &Value) -> Option<&Value> {
+        json["extensions"].get("VRMC_materials_mtoon").filter(|mtoon| mtoon.is_object())
     }
-    Ok(materials)
+    let is_vrm = document.extensions["VRMC_vrm"].is_object() || all.iter().any(|json| mtoon(json).is_some());
+    draft.model.materials = vec![Material { name: "default".into(), ..Material::default() }; all.len() + 1];
+    for (index, json) in used.iter().filter_map(|&index| Some((index, all.get(index)?))) {
+        let mut material = read(json, index, textures);
+        if is_vrm {
+            vrm::mtoon::set_order(&mut material, json);
+        }
+        if let Some((look, outline_mask)) = mtoon(json).map(|json| vrm::mtoon::read(json, textures)) {
+            // Unlit is only what viewers without MToon fall back on.
+            (material.mtoon, material.unlit) = (Some(look), false);
+            draft.outline_masks.extend(outline_mask.map(|mask| (index, mask)));
+        }
+        draft.model.materials[index] = material;
+    }
+    Ok(())
+}
+
+pub(super) fn emissive_strength(material: &Value) -> f32 {
+    let extensions = &material["extensions"];
+    let strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number();
+    strength
+        .or(extensions["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"].number())
+        .unwrap_or(1.0)
 }
 
 fn read(json: &Value, index: usize, textures: &mut Textures) -> Material {
@@ -46,10 +68,7 @@ fn read(json: &Value, index: usize, textures: &mut Textures) -> Material {
         }
         glossy => (&glossy["diffuseFactor"], &glossy["diffuseTexture"]),
     };
-    let strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number();
-    let strength =
-        strength.or(extensions["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"].number());
-    let emissive = json["emissiveFactor"].numbers().map_or(Vec3::ZERO, Vec3::from) * strength.unwrap_or(1.0);
+    let emissive = json["emissiveFactor"].numbers().map_or(Vec3::ZERO, Vec3::from) * emissive_strength(json);
     let rgb = || color.numbers().map(|rgb| Vec3::from(rgb).extend(1.0));
     Material {
         name: Some(json["name"].text())
@@ -140,7 +159,7 @@ impl<'a> Textures<'a> {
         let pictures = fetched.iter().zip(&self.wanted).map(|((name, fetched), &index)| {
             let bytes = match (json(index)["bufferView"].index(), fetched) {
                 (Some(view), _) => data.view(view),
-                (None, Some(fetched)) => fetched.as_ref().map(|bytes| &bytes[..]).map_err(Fault::clone),
+                (None, Some(fetched)) => images::borrow(fetched),
                 (None, None) => Err(Fault("it has no picture in a format that is read".into())),
             };
             (name.as_str(), bytes)

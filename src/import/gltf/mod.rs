@@ -10,31 +10,51 @@ mod nodes;
 mod primitive;
 mod scene;
 mod value;
+mod vrm;
 
-use super::{cleanup::Draft, error::Result, folder::Folder};
+use super::{
+    cleanup::Draft,
+    error::{Result, ensure},
+    folder::Folder,
+    motion::Motion,
+};
+use crate::model::Model;
 use buffers::{Buffers, Data};
 use document::Document;
 use materials::Textures;
-use nodes::Hierarchy;
 use rayon::prelude::*;
-use scene::Scene;
+use scene::{MorphsOfNodes, Scene};
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
-    let (document, binary) = Document::parse(bytes)?;
+    let (mut document, binary) = Document::parse(bytes)?;
+    let is_motion = document.meshes.is_empty() && document.extensions["VRMC_vrm_animation"].is_object();
+    ensure!(!is_motion, "it is a VRM animation, which needs an avatar to play it");
+    let faces_away = vrm::upgrade(&mut document)?;
     let buffers = Buffers::load(&document, binary, folder);
     let data = Data::new(&document, &buffers)?;
     let mut draft = Draft::default();
-    let hierarchy = Hierarchy::read(&document, &mut draft.model)?;
+    let hierarchy = nodes::read(&document, faces_away, &mut draft.model)?;
     let scene = Scene::read(&data, &hierarchy, &mut draft.model)?;
+    vrm::read(&document, &hierarchy, &scene.morphs, &mut draft.model)?;
 
     let mut textures = Textures::new(&document);
-    draft.model.materials = materials::read_used(&document, &scene.used_materials(), &mut textures)?;
+    materials::read_used(&document, &scene.used_materials(), &mut textures, &mut draft)?;
     let ((meshes, clips), images) = rayon::join(
         || rayon::join(|| scene.meshes(&data), || animations::read(&data, &hierarchy, &scene.morphs)),
         || textures.decode(&data, folder, &mut draft.model.warnings),
     );
     (draft.meshes, draft.model.clips, draft.images) = (meshes?, clips?, images?);
     Ok(draft)
+}
+
+/// Reads a `.vrma` file.
+pub(super) fn read_motion(bytes: &[u8], folder: &Folder) -> Result<Motion> {
+    let (document, binary) = Document::parse(bytes)?;
+    let buffers = Buffers::load(&document, binary, folder);
+    let mut rig = Model::default();
+    let hierarchy = nodes::read(&document, false, &mut rig)?;
+    rig.clips = animations::read(&Data::new(&document, &buffers)?, &hierarchy, &MorphsOfNodes::default())?;
+    vrm::motion(&document, &hierarchy, rig)
 }
 
 /// Maps in parallel, and on failure reports the first item that failed, whichever thread was faster.

@@ -1,63 +1,35 @@
-//! The node hierarchy, put in order with parents first.
+//! The node hierarchy.
 
 use super::document::Document;
 use crate::{
-    import::error::{At, Fault, Result, ensure, lookup},
+    import::{
+        error::{At, Result, ensure, lookup},
+        hierarchy::Hierarchy,
+    },
     model::{Model, Node, Transform},
 };
 use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 use gltf::json;
 
-/// How the file's numbers for nodes relate to the model's.
-pub(super) struct Hierarchy {
-    /// The file's index for each of the model's nodes.
-    pub file_order: Vec<usize>,
-    model_index: Vec<usize>,
-}
-
-impl Hierarchy {
-    /// Fills in the model's nodes.
-    pub fn read(document: &Document, model: &mut Model) -> Result<Self> {
-        let nodes = &document.nodes;
-        let children = |node: usize| nodes[node].children.iter().flatten().map(|child| child.value());
-        let mut parents = vec![None; nodes.len()];
-        for (parent, child) in
-            (0..nodes.len()).flat_map(|node| children(node).map(move |child| (node, child)))
-        {
-            let other =
-                lookup(&parents, "its child", child).at(format_args!("node {parent}"))?.unwrap_or(parent);
+/// Fills in the model's nodes, under a half turn if it `faces_away`.
+pub(super) fn read(document: &Document, faces_away: bool, model: &mut Model) -> Result<Hierarchy> {
+    let node = |(index, json): (usize, &json::Node)| {
+        let rest = transform(json).at(format_args!("node {index}"))?;
+        Ok(Node { name: name_or(&json.name, "node", index), rest, ..Node::default() })
+    };
+    let mut nodes: Vec<Node> = document.nodes.iter().enumerate().map(node).collect::<Result<_>>()?;
+    for (parent, json) in document.nodes.iter().enumerate() {
+        for child in json.children.iter().flatten().map(|child| child.value()) {
+            lookup(&nodes, "its child", child).at(format_args!("node {parent}"))?;
+            let other = *nodes[child].parent.get_or_insert(parent);
             ensure!(other == parent, "node {child} is a child of both node {other} and node {parent}");
-            parents[child] = Some(parent);
         }
-        let mut hierarchy = Self { file_order: Vec::new(), model_index: vec![usize::MAX; nodes.len()] };
-        let mut pending: Vec<usize> =
-            (0..nodes.len()).rev().filter(|&node| parents[node].is_none()).collect();
-        while let Some(index) = pending.pop() {
-            if hierarchy.model_index[index] != usize::MAX {
-                continue;
-            }
-            hierarchy.model_index[index] = hierarchy.file_order.len();
-            hierarchy.file_order.push(index);
-            model.nodes.push(Node {
-                name: name_or(&nodes[index].name, "node", index),
-                parent: parents[index].map(|parent| hierarchy.model_index[parent]),
-                rest: transform(&nodes[index]).at(format_args!("node {index}"))?,
-                hidden: false,
-            });
-            pending.extend(children(index).rev());
-        }
-        if let Some(lost) = hierarchy.model_index.iter().position(|&index| index == usize::MAX) {
-            let in_cycle = std::iter::successors(Some(lost), |&node| parents[node]).nth(nodes.len());
-            return Err(Fault(format!("node {} is its own ancestor, in a cycle", in_cycle.unwrap_or(lost))));
-        }
-        model.check_skeleton()?;
-        Ok(hierarchy)
     }
-
-    /// The model's index for one of the file's nodes.
-    pub fn node(&self, file_index: usize) -> Result<usize> {
-        lookup(&self.model_index, "node", file_index).copied()
+    if faces_away {
+        let rest = Transform { rotation: Quat::from_xyzw(0.0, 1.0, 0.0, 0.0), ..Transform::IDENTITY };
+        model.nodes.push(Node { name: "half turn".into(), parent: None, rest, hidden: true });
     }
+    Hierarchy::append(model, nodes, faces_away.then_some(0), "node")
 }
 
 pub(super) fn name_or(name: &Option<String>, what: &str, index: usize) -> String {

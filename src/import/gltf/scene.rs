@@ -2,7 +2,7 @@
 
 use super::{
     buffers::Data,
-    nodes::{Hierarchy, name_or, unit_rotation},
+    nodes::{name_or, unit_rotation},
     primitive::{Binding, Primitive},
     try_map,
     value::{Lenient, extension},
@@ -11,6 +11,7 @@ use crate::{
     import::{
         cleanup::Mesh,
         error::{At, Result, ensure, lookup},
+        hierarchy::Hierarchy,
     },
     model::{
         Joint, Model, Morph, Node,
@@ -30,6 +31,9 @@ use std::{
 /// Morph targets are mostly zeros, which cost time to read although they are not kept.
 const MORPH_ELEMENTS: Limit = Limit { max: 1 << 29, what: "elements of morph targets" };
 
+/// By the file's index of a node, the morphs of its mesh.
+pub(super) type MorphsOfNodes = FxHashMap<usize, Range<usize>>;
+
 /// A primitive on a node.
 struct Placement<'a> {
     primitive: Primitive<'a>,
@@ -40,8 +44,7 @@ struct Placement<'a> {
 
 pub(super) struct Scene<'a> {
     placements: Vec<Placement<'a>>,
-    /// By the file's index of a node, the morphs of its mesh.
-    pub morphs: FxHashMap<usize, Range<usize>>,
+    pub morphs: MorphsOfNodes,
 }
 
 impl<'a> Scene<'a> {
@@ -57,8 +60,7 @@ impl<'a> Scene<'a> {
             skipped: BTreeSet::new(),
         };
         let document = data.document;
-        for node in shown_nodes(data, hierarchy, model) {
-            let index = hierarchy.file_order[node];
+        for (node, index) in shown_nodes(data, hierarchy, model) {
             let json = &document.nodes[index];
             let Some(mesh) = json.mesh else { continue };
             lookup(&document.meshes, "mesh", mesh.value()).at(format_args!("node {index}"))?;
@@ -101,22 +103,25 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// The model's nodes that have a mesh in the scene; in a file whose scene has none, all that have one.
-fn shown_nodes(data: &Data, hierarchy: &Hierarchy, model: &Model) -> Vec<usize> {
-    let json = |node: usize| &data.document.nodes[hierarchy.file_order[node]];
+/// The model's and the file's index of each node with a mesh in the scene, or in the file if the scene has none.
+fn shown_nodes(data: &Data, hierarchy: &Hierarchy, model: &Model) -> Vec<(usize, usize)> {
     let mut in_scene = vec![false; model.nodes.len()];
     let mut visible = vec![true; model.nodes.len()];
+    let mut shown = Vec::new();
     data.document.roots.iter().flat_map(|&root| hierarchy.node(root)).for_each(|root| in_scene[root] = true);
-    for (index, node) in model.nodes.iter().enumerate() {
-        in_scene[index] |= node.parent.is_some_and(|parent| in_scene[parent]);
-        visible[index] = node.parent.is_none_or(|parent| visible[parent])
-            && extension!(json(index), "KHR_node_visibility")["visible"] != false;
+    for (index, (json, &node)) in data.document.nodes.iter().zip(hierarchy.nodes()).enumerate() {
+        visible[node] = extension!(json, "KHR_node_visibility")["visible"] != false;
+        shown.extend(json.mesh.map(|_| (node, index)));
     }
-    let mut shown: Vec<usize> =
-        (0..model.nodes.len()).filter(|&n| visible[n] && json(n).mesh.is_some()).collect();
-    if shown.iter().any(|&node| in_scene[node]) {
-        shown.retain(|&node| in_scene[node]);
+    for (node, parent) in
+        model.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?)))
+    {
+        in_scene[node] |= in_scene[parent];
+        visible[node] &= visible[parent];
     }
+    let any_in_scene = shown.iter().any(|&(node, _)| in_scene[node]);
+    shown.retain(|&(node, _)| visible[node] && (in_scene[node] || !any_in_scene));
+    shown.sort_unstable();
     shown
 }
 

@@ -10,6 +10,7 @@ pub(super) trait Lenient {
     /// The first `N` of a list of numbers.
     fn numbers<const N: usize>(&self) -> Option<[f32; N]>;
     fn list(&self) -> &[Value];
+    fn members(&self) -> impl Iterator<Item = (&String, &Value)>;
     fn text(&self) -> &str;
 
     fn number_or(&self, default: f32) -> f32 {
@@ -33,6 +34,10 @@ impl Lenient for Value {
 
     fn list(&self) -> &[Value] {
         self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.as_object().into_iter().flatten()
     }
 
     fn text(&self) -> &str {

@@ -40,7 +40,7 @@ pub(super) fn texels(bytes: &[u8]) -> Result<Vec<u8>> {
             let masks = [format.r_bit_mask, format.g_bit_mask, format.b_bit_mask, format.a_bit_mask];
             let [red, green, blue, alpha] = masks.map(Option::unwrap_or_default);
             let grey = format.flags.contains(PixelFormatFlags::LUMINANCE);
-            let masks = if grey { [red, red, red, alpha] } else { [red, green, blue, alpha] };
+            let masks = if grey { [0xff, 0xff, 0xff, alpha] } else { [red, green, blue, alpha] };
             masked(&dds, format.rgb_bit_count.unwrap_or(0), masks)
         }
         _ => Err(Fault("its DDS format is none of BC1, BC2, BC3, BC7 and uncompressed colour".into())),

@@ -14,6 +14,10 @@ const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
 /// A picture's name, and its bytes or why there are none.
 pub(super) type Encoded<'a> = (&'a str, Result<&'a [u8]>);
 
+pub(super) fn borrow(read: &Result<Arc<Vec<u8>>>) -> Result<&[u8]> {
+    read.as_ref().map(|bytes| &bytes[..]).map_err(Fault::clone)
+}
+
 /// Decodes in parallel. A picture that is missing or broken gives `None` and a warning, but sizes past a
 /// limit are an error, found before anything is decoded.
 pub(super) fn decode_all(pictures: &[Encoded], warnings: &mut Vec<String>) -> Result<Vec<Option<Image>>> {

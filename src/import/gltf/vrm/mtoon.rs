@@ -1,0 +1,67 @@
+//! `VRMC_materials_mtoon`, and the order in which VRM draws materials.
+
+use crate::{
+    import::gltf::{materials::Textures, value::Lenient},
+    model::{Alpha, MToon, MToonOutline, Material, Texture},
+};
+use glam::{Vec2, Vec3};
+use serde_json::Value;
+
+/// Unity's render queue for a kind of alpha, which is VRM's order.
+pub(super) fn usual_queue(alpha_mode: &str, writes_depth: bool) -> f32 {
+    match alpha_mode {
+        "BLEND" if writes_depth => 2501.0,
+        "BLEND" => 3000.0,
+        "MASK" => 2450.0,
+        _ => 2000.0,
+    }
+}
+
+/// Gives a material its place in the order. Every material of a file with VRM's looks needs one.
+pub(in crate::import::gltf) fn set_order(material: &mut Material, json: &Value) {
+    // An unlit material of version 0.x has an order but no MToon.
+    let settings = json["extensions"].get("VRMC_materials_mtoon").unwrap_or(&json["extensions"]["VRM"]);
+    let writes = settings["transparentWithZWrite"] == true;
+    if let Alpha::Blend { writes_depth, .. } = &mut material.alpha {
+        *writes_depth = writes;
+    }
+    let offset = settings["renderQueueOffsetNumber"].number_or(0.0).clamp(-5000.0, 5000.0);
+    material.render_queue =
+        (usual_queue(json["alphaMode"].text(), writes) - usual_queue("OPAQUE", false) + offset) as i32;
+}
+
+/// The look, and the texture that scales the outline's width.
+pub(in crate::import::gltf) fn read(json: &Value, textures: &mut Textures) -> (MToon, Option<Texture>) {
+    let color = |name: &str, default| json[name].numbers().map_or(default, Vec3::from);
+    let share = |name: &str, default| json[name].number_or(default).clamp(0.0, 1.0);
+    let width = json["outlineWidthFactor"].number_or(0.0);
+    let matcap_texture = textures.get(&json["matcapTexture"]);
+    let mtoon = MToon {
+        shade_color: color("shadeColorFactor", Vec3::ZERO),
+        shade_texture: textures.get(&json["shadeMultiplyTexture"]),
+        shift: json["shadingShiftFactor"].number_or(0.0),
+        shift_texture: textures.get(&json["shadingShiftTexture"]),
+        shift_texture_scale: json["shadingShiftTexture"]["scale"].number_or(1.0),
+        toony: share("shadingToonyFactor", 0.9),
+        matcap_color: color("matcapFactor", Vec3::ONE),
+        matcap_texture,
+        rim_color: color("parametricRimColorFactor", Vec3::ZERO),
+        rim_texture: textures.get(&json["rimMultiplyTexture"]),
+        rim_lighting_mix: share("rimLightingMixFactor", 1.0),
+        rim_power: json["parametricRimFresnelPowerFactor"].number_or(5.0).max(0.0),
+        rim_lift: json["parametricRimLiftFactor"].number_or(0.0),
+        outline: match json["outlineWidthMode"].text() {
+            "worldCoordinates" if width > 0.0 => MToonOutline::World(width),
+            "screenCoordinates" if width > 0.0 => MToonOutline::Screen(width),
+            _ => MToonOutline::None,
+        },
+        outline_color: color("outlineColorFactor", Vec3::ZERO),
+        outline_lighting_mix: share("outlineLightingMixFactor", 1.0),
+        uv_scroll: Vec2::from(
+            ["X", "Y"].map(|axis| json[format!("uvAnimationScroll{axis}SpeedFactor")].number_or(0.0)),
+        ),
+        uv_rotation: json["uvAnimationRotationSpeedFactor"].number_or(0.0),
+        uv_motion_mask: textures.get(&json["uvAnimationMaskTexture"]),
+    };
+    (mtoon, textures.get(&json["outlineWidthMultiplyTexture"]))
+}

@@ -1,0 +1,63 @@
+//! A motion's expressions and gaze, baked into tracks of morphs and eye bones.
+
+use super::{retarget::Source, track};
+use crate::{
+    import::error::Result,
+    model::{Avatar, Model, Target, Track},
+};
+use glam::{EulerRot, Quat, Vec2, Vec4};
+use std::collections::BTreeMap;
+
+pub(super) fn tracks(
+    source: &mut Source,
+    model: &Model,
+    avatar: &Avatar,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Track>> {
+    let moving = source
+        .motion
+        .expressions
+        .iter()
+        .filter_map(|(name, target)| Some((name, *source.tracks.get(target)?)));
+    let moving: BTreeMap<_, _> = moving.collect();
+    let inputs: Vec<Option<&Track>> =
+        avatar.expressions.iter().map(|e| moving.get(&e.name).copied()).collect();
+    let gaze = source.motion.gaze.and_then(|target| source.tracks.get(&target).copied());
+    let gaze_at = |time: f32| {
+        let turn = gaze.map_or(Quat::IDENTITY, |track| Quat::from_vec4(track.sample(time)));
+        let (left, down, _) = turn.to_euler(EulerRot::YXZ);
+        Vec2::new(left.to_degrees(), -down.to_degrees())
+    };
+    let all: Vec<&Track> = inputs.iter().flatten().copied().chain(gaze).collect();
+    // Binary expressions and overrides make jumps between keys.
+    let cost = avatar.expressions.iter().map(|expression| 1 + expression.morphs.len()).sum::<usize>();
+    let times = source.times(&all, true, cost.div_ceil(4))?;
+
+    let mut morphs: BTreeMap<usize, Vec<f32>> = BTreeMap::new();
+    let mut shows = vec![false; inputs.len()];
+    for (key, &time) in times.iter().enumerate() {
+        let asked = inputs.iter().map(|track| track.map(|track| track.sample(time).x)).collect();
+        for (index, weight) in avatar.expression_weights(asked, gaze_at(time)).into_iter().enumerate() {
+            let Some(weight) = weight.filter(|&weight| weight > 0.0) else { continue };
+            shows[index] = true;
+            for &(morph, share) in &avatar.expressions[index].morphs {
+                morphs.entry(morph).or_insert_with(|| vec![0.0; times.len()])[key] += weight * share;
+            }
+        }
+    }
+    let recolors =
+        avatar.expressions.iter().zip(shows).filter(|(e, shows)| *shows && !e.materials.is_empty());
+    warnings.extend(
+        recolors.map(|(e, _)| format!("a clip cannot play what expression {:?} does to materials", e.name)),
+    );
+
+    let morph_track = |(morph, weights): (usize, Vec<f32>)| {
+        track(Target::Morph(morph), &times, weights.into_iter().map(Vec4::splat))
+    };
+    let mut tracks: Vec<Track> = morphs.into_iter().map(morph_track).collect();
+    for eye in model.eyes().iter().filter(|_| gaze.is_some()) {
+        let rotation = |&time: &f32| (model.nodes[eye.node].rest.rotation * eye.turn(gaze_at(time))).into();
+        tracks.push(track(Target::Rotation(eye.node), &times, times.iter().map(rotation)));
+    }
+    Ok(tracks)
+}

@@ -1,0 +1,109 @@
+//! Poses and motions from other files, for a model that is already open.
+
+mod face;
+mod retarget;
+
+pub(super) use retarget::Motion;
+
+use super::{
+    error::{Error, Fault, Result, ensure},
+    folder::{self, Folder},
+    gltf, model_name, read,
+    xps::pose::Bones,
+};
+use crate::{
+    files,
+    model::{Clip, Interpolation, Model, Pose, Target, Track, Transform, limits},
+};
+use glam::Vec4;
+use std::{collections::BTreeSet, path::Path};
+
+/// Pose files hold no timing.
+const POSES_PER_SECOND: f32 = 30.0;
+
+/// Reads an XPS `.pose` file for any model. Bones that the model lacks are skipped.
+pub fn load_pose(path: &Path, model: &Model) -> Result<Pose, Error> {
+    read_pose(path, &Bones::of(model))
+}
+
+/// Writes a `.pose` file that XPS can read.
+pub fn save_pose(path: &Path, model: &Model, pose: &Pose) -> Result<(), Error> {
+    files::write(path, |out| Bones::of(model).write(pose, out))
+        .map_err(|cause| Error::Io { path: path.into(), cause })
+}
+
+/// Adds a clip from a `.vrma` animation, a folder of numbered `.pose` files or a single one, and returns its
+/// index. Poses replace the one stored in the model. On an error the model is as it was.
+pub fn load_motion(path: &Path, model: &mut Model) -> Result<usize, Error> {
+    let in_file = |fault: Fault| fault.in_file(path.display());
+    let is_poses = path.is_dir() || is_pose(path);
+    let mut warnings = Vec::new();
+    let clip = if is_poses {
+        clip_of_poses(&read_poses(path, model)?, model)
+    } else {
+        let motion = gltf::read_motion(&read(path)?, &Folder::beside(Some(path)));
+        motion.and_then(|motion| motion.retarget(model, &mut warnings))
+    };
+    model.clips.push(Clip { name: model_name(path), ..clip.map_err(in_file)? });
+    if let Err(invalid) = model.check() {
+        model.clips.pop();
+        return Err(in_file(invalid.into()));
+    }
+    model.pose.take_if(|_| is_poses);
+    model.warnings.extend(warnings);
+    Ok(model.clips.len() - 1)
+}
+
+fn is_pose(path: &Path) -> bool {
+    let name = folder::lowercase_name(path);
+    name.ends_with(".pose") && !name.starts_with("._")
+}
+
+fn read_pose(path: &Path, bones: &Bones) -> Result<Pose, Error> {
+    let pose = bones.read(&files::text(&read(path)?)).and_then(|(pose, known)| {
+        ensure!(known > 0, "it names none of the model's bones");
+        Ok(pose)
+    });
+    pose.map_err(|fault| fault.in_file(path.display()))
+}
+
+/// The poses of a folder, by the numbers in their names, so that 9 comes before 10.
+fn read_poses(path: &Path, model: &Model) -> Result<Vec<Pose>, Error> {
+    let mut paths = if path.is_dir() { folder::entries(path) } else { vec![path.into()] };
+    paths.retain(|path| is_pose(path));
+    paths.sort_by_cached_key(|path| {
+        let name = folder::lowercase_name(path);
+        name.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect::<Vec<u128>>()
+    });
+    let bones = Bones::of(model);
+    paths.iter().map(|path| read_pose(path, &bones)).collect()
+}
+
+fn clip_of_poses(poses: &[Pose], model: &Model) -> Result<Clip> {
+    ensure!(!poses.is_empty(), "the folder holds no .pose file");
+    // The last pose is held for its own frame before the clip loops.
+    let frames: Vec<&Pose> = poses.iter().chain(poses.last().filter(|_| poses.len() > 1)).collect();
+    let times: Vec<f32> = (0..frames.len()).map(|frame| frame as f32 / POSES_PER_SECOND).collect();
+    let nodes: BTreeSet<usize> = poses.iter().flat_map(|pose| pose.keys().copied()).collect();
+    limits::KEYS.check(nodes.len() * times.len())?;
+    let mut tracks = Vec::new();
+    for node in nodes {
+        let rest = model.nodes[node].rest;
+        let mut add = |target: Target, value: fn(Transform) -> Vec4| {
+            let posed = |pose: &&Pose| value(rest.offset_by(pose.get(&node).copied().unwrap_or_default()));
+            if frames.iter().any(|pose| posed(pose) != value(rest)) {
+                tracks.push(track(target, &times, frames.iter().map(posed)));
+            }
+        };
+        add(Target::Translation(node), |local| local.translation.extend(0.0));
+        add(Target::Rotation(node), |local| local.rotation.into());
+        add(Target::Scale(node), |local| local.scale.extend(0.0));
+    }
+    Ok(Clip { name: String::new(), duration: times[times.len() - 1], tracks })
+}
+
+/// A linear track. Each value is padded as [`Track::sample`] pads it.
+fn track(target: Target, times: &[f32], values: impl Iterator<Item = Vec4>) -> Track {
+    let values = values.flat_map(|value| value.to_array().into_iter().take(target.width())).collect();
+    Track { target, interpolation: Interpolation::Linear, times: times.to_vec(), values }
+}
