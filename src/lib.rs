@@ -6,3 +6,12 @@ pub mod model;
 pub mod style;
 
 pub mod import;
+
+pub mod gpu;
+
+pub mod scene;
+
+pub mod render;
+
+#[doc(hidden)]
+pub mod cli;

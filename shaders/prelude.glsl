@@ -1,0 +1,5 @@
+// What every shader that handles geometry starts with.
+#include "common.glsl"
+#include "variant.glsl"
+#include "view.glsl"
+#include "geometry.glsl"

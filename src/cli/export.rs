@@ -1,0 +1,55 @@
+//! `inkhull export`.
+
+use super::{
+    Failure,
+    args::{GpuArgs, SceneArgs},
+    setup,
+};
+use crate::{gpu, render::Frame, scene::Camera, style::Style};
+use glam::Vec3;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  inkhull export hero.glb --clip walk --time 0.4 -o step.obj")]
+pub struct Args {
+    /// The file to write
+    #[arg(short, long, value_name = "OUT.obj")]
+    output: PathBuf,
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    pub gpu: GpuArgs,
+}
+
+/// They are all in memory before they are written, and make a file of gigabytes.
+const MAX_TRIANGLES: u64 = 50_000_000;
+
+pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
+    let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
+    cast.protect([&args.output])?;
+    let each = cast.members.iter().map(|member| member.0.triangles.len() as u64).fold(1, u64::max);
+    if each.saturating_mul(args.scene.count) > MAX_TRIANGLES {
+        return Err(format!(
+            "an export holds {MAX_TRIANGLES} triangles at most, which is a crowd of {}",
+            MAX_TRIANGLES / each
+        )
+        .into());
+    }
+    cast.stage(&args.scene, &mut renderer)?;
+    let (style, any_camera) =
+        (Style::default(), Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: Camera::DEFAULT_FOV });
+    let mesh = renderer.posed_mesh(&Frame {
+        time: args.scene.time,
+        controls: &cast.controls,
+        ..Frame::new(&style, any_camera)
+    })?;
+    super::save(&args.output, |file| {
+        for Vec3 { x, y, z } in &mesh.positions {
+            writeln!(file, "v {x} {y} {z}")?;
+        }
+        for [a, b, c] in mesh.triangles.iter().map(|triangle| triangle.map(|index| index + 1)) {
+            writeln!(file, "f {a} {b} {c}")?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,112 @@
+//! `inkhull inspect` and `inkhull devices`.
+
+use super::{Failure, print};
+use crate::{gpu, import, model::Model};
+use serde_json::json;
+use std::{collections::BTreeSet, fmt::Write, path::PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model; with none, the built-in character
+    file: Option<PathBuf>,
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let model = args.file.as_deref().map_or_else(|| Ok(import::mascot()), import::load)?;
+    let text = if args.json { format!("{:#}\n", as_json(&model)) } else { as_text(&model)? };
+    Ok(print(&text)?)
+}
+
+/// The nodes that vertices are bound to; one node can be a joint of several skins.
+fn joint_count(model: &Model) -> usize {
+    model.joints.iter().map(|joint| joint.node).collect::<BTreeSet<_>>().len()
+}
+
+fn morph_names(model: &Model) -> BTreeSet<&str> {
+    model.morphs.iter().map(|morph| morph.name.as_str()).collect()
+}
+
+fn expression_names(model: &Model) -> Vec<&str> {
+    model.avatar.iter().flat_map(|avatar| &avatar.expressions).map(|face| face.name.as_str()).collect()
+}
+
+fn as_json(model: &Model) -> serde_json::Value {
+    json!({
+        "name": model.name,
+        "triangles": model.triangles.len(),
+        "vertices": model.vertices.len(),
+        "joints": joint_count(model),
+        "size": model.rest_bounds().size(),
+        "materials": model.materials.iter().map(|material| &material.name).collect::<Vec<_>>(),
+        "clips": model.clips.iter().map(|clip| json!({ "name": clip.name, "seconds": clip.duration })).collect::<Vec<_>>(),
+        "morphs": morph_names(model),
+        "expressions": expression_names(model),
+        "items": model.items.iter().map(|item| json!({ "name": item.name, "shown": item.shown })).collect::<Vec<_>>(),
+        "avatar": model.avatar.as_ref().map(|avatar| json!({ "title": avatar.title, "authors": avatar.authors, "licence": avatar.licence })),
+        "warnings": model.warnings,
+    })
+}
+
+fn as_text(model: &Model) -> Result<String, std::fmt::Error> {
+    let mut text = format!("{}\n", model.name);
+    let mut rows = |label: &str, values: Vec<String>| {
+        values.iter().enumerate().try_for_each(|(index, value)| {
+            writeln!(text, "  {:<12} {value}", if index == 0 { label } else { "" })
+        })
+    };
+    let size = model.rest_bounds().size();
+    if let Some(avatar) = &model.avatar {
+        rows("title", vec![avatar.title.clone()])?;
+        rows("authors", avatar.authors.clone())?;
+        rows("licence", vec![avatar.licence.clone()])?;
+    }
+    rows("triangles", vec![model.triangles.len().to_string()])?;
+    rows("vertices", vec![model.vertices.len().to_string()])?;
+    rows("joints", vec![joint_count(model).to_string()])?;
+    rows("size", vec![format!("{:.3} x {:.3} x {:.3}", size.x, size.y, size.z)])?;
+    rows("materials", model.materials.iter().map(|material| material.name.clone()).collect())?;
+    rows(
+        "clips",
+        model
+            .clips
+            .iter()
+            .enumerate()
+            .map(|(index, clip)| format!("{index}: {} ({:.2} s)", clip.name, clip.duration))
+            .collect(),
+    )?;
+    rows("morphs", morph_names(model).into_iter().map(String::from).collect())?;
+    rows("expressions", expression_names(model).into_iter().map(String::from).collect())?;
+    rows(
+        "items",
+        model
+            .items
+            .iter()
+            .map(|item| format!("{} ({})", item.name, if item.shown { "on" } else { "off" }))
+            .collect(),
+    )?;
+    rows("warnings", model.warnings.clone())?;
+    Ok(text)
+}
+
+pub fn devices() -> Result<(), Failure> {
+    let mut text = String::new();
+    for device in gpu::devices()? {
+        let gpu::DeviceInfo { index, name, kind, driver, vulkan, memory_mib, .. } = &device;
+        writeln!(text, "{index}: {name} ({kind}, {memory_mib} MiB)\n   Vulkan {vulkan}, {driver}")?;
+        let lacks = [
+            ("cannot be used", device.lacks.join(", ")),
+            ("cannot run --pipeline culled", device.lacks_for_culling.join(", ")),
+            ("cannot time passes", if device.timestamps { String::new() } else { "timestamps".into() }),
+        ];
+        for (result, lacked) in lacks.iter().filter(|(_, lacked)| !lacked.is_empty()) {
+            writeln!(text, "   {result}: it lacks {lacked}")?;
+        }
+        if lacks.iter().all(|(_, lacked)| lacked.is_empty()) {
+            writeln!(text, "   lacks nothing")?;
+        }
+    }
+    Ok(print(&text)?)
+}

@@ -1,0 +1,212 @@
+//! From flags to models, a scene and a frame.
+
+use super::{
+    Failure,
+    args::{PictureArgs, SceneArgs},
+};
+use crate::{
+    gpu::{self, Gpu},
+    import,
+    model::{Controls, Model},
+    render::{self, Frame, Renderer},
+    scene::{Camera, Crowd, Scene},
+    style::Style,
+};
+use rayon::prelude::*;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+/// The loaded models, and what each is told to do.
+#[derive(Clone)]
+pub struct Cast {
+    /// Each with its clip.
+    pub members: Vec<(Arc<Model>, Option<usize>)>,
+    pub controls: Vec<Controls>,
+}
+
+impl Cast {
+    pub fn load(args: &SceneArgs) -> Result<Self, Failure> {
+        let mut models: Vec<Model> = match args.files.as_slice() {
+            [] => vec![import::mascot()],
+            files => files.par_iter().map(|path| import::load(path)).collect::<Result<_, _>>()?,
+        };
+        for model in &models {
+            model.warnings.iter().for_each(|warning| {
+                eprintln!("warning: {}", super::printable(&format!("{}: {warning}", model.name)))
+            });
+        }
+        let (pose_folder, pose_file) = args
+            .pose
+            .as_deref()
+            .map_or((None, None), |path| if path.is_dir() { (Some(path), None) } else { (None, Some(path)) });
+        let (mut clips, mut controls) = (Vec::new(), Vec::new());
+        for model in &mut models {
+            let motion = args
+                .animation
+                .as_deref()
+                .or(pose_folder)
+                .map(|path| import::load_motion(path, model))
+                .transpose()?;
+            // A pose is meant to be seen as it was saved, not on top of a clip.
+            clips.push(motion.or((pose_file.is_none() && !model.clips.is_empty()).then_some(0)));
+            let switches = args
+                .show
+                .iter()
+                .map(|item| (item.clone(), true))
+                .chain(args.hide.iter().map(|item| (item.clone(), false)));
+            controls.push(Controls {
+                morphs: args.morph.iter().cloned().collect(),
+                expressions: args.expression.iter().cloned().collect(),
+                look_at: args.look_at.unwrap_or_default(),
+                items: switches.collect(),
+                pose: pose_file.map(|path| import::load_pose(path, model)).transpose()?,
+            });
+        }
+        if let Some(wanted) = &args.clip {
+            choose_clips(wanted, &models, &mut clips)?;
+        }
+        let avatars = || models.iter().flat_map(|model| &model.avatar);
+        known(
+            "morph target",
+            controls[0].morphs.keys(),
+            &models,
+            models.iter().flat_map(|model| &model.morphs).map(|morph| &morph.name),
+        )?;
+        known(
+            "item",
+            controls[0].items.keys(),
+            &models,
+            models.iter().flat_map(|model| &model.items).map(|item| &item.name),
+        )?;
+        known(
+            "expression",
+            controls[0].expressions.keys(),
+            &models,
+            avatars().flat_map(|avatar| &avatar.expressions).map(|face| &face.name),
+        )?;
+        Ok(Self { members: models.into_iter().map(Arc::new).zip(clips).collect(), controls })
+    }
+
+    /// Stands them in a crowd, and gives it to `renderer`.
+    pub fn stage(&self, args: &SceneArgs, renderer: &mut Renderer) -> Result<Scene, Failure> {
+        let models: Vec<_> = self.members.iter().map(|member| member.0.clone()).collect();
+        let (count, fits) =
+            (usize::try_from(args.count).unwrap_or(usize::MAX), renderer.largest_crowd(&models));
+        if count > fits {
+            return Err(render::Error::CrowdTooLarge { count, fits }.into());
+        }
+        let scene = Crowd { count, spacing: args.spacing, scale: args.scale }.scene(&self.members);
+        renderer.set_scene(&scene)?;
+        Ok(scene)
+    }
+
+    /// Refuses to write over a file that a model was read from.
+    pub fn protect<'a>(&self, outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+        let real = |path: &Path| path.canonicalize().ok();
+        let is_source = |output: &PathBuf| {
+            self.members
+                .iter()
+                .flat_map(|member| &member.0.sources)
+                .any(|source| real(source).as_ref() == Some(output))
+        };
+        for output in outputs {
+            if real(output).as_ref().is_some_and(is_source) {
+                return Err(
+                    format!("{} is part of the model, and is not written over", output.display()).into()
+                );
+            } else if output.parent().is_some_and(|folder| !Path::new(".").join(folder).is_dir()) {
+                return Err(format!("{}: its folder does not exist", output.display()).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// In a mixed crowd, a model that lacks the clip keeps its own.
+fn choose_clips(wanted: &str, models: &[Model], clips: &mut [Option<usize>]) -> Result<(), Failure> {
+    let find = |model: &Model| {
+        let by_name =
+            |same: fn(&str, &str) -> bool| model.clips.iter().position(|clip| same(&clip.name, wanted));
+        let by_index = wanted.parse().ok().filter(|&index: &usize| index < model.clips.len());
+        by_index.or_else(|| by_name(str::eq)).or_else(|| by_name(str::eq_ignore_ascii_case))
+    };
+    if wanted == "none" {
+        clips.fill(None);
+    } else if models.iter().any(|model| find(model).is_some()) {
+        clips.iter_mut().zip(models).for_each(|(clip, model)| *clip = find(model).or(*clip));
+    } else {
+        let names = models.iter().flat_map(|model| &model.clips).map(|clip| &clip.name);
+        known("clip", [&wanted.to_owned()].into_iter(), models, names)?;
+    }
+    Ok(())
+}
+
+/// Fails, with the names that there are, if one of `wanted` is not among them.
+fn known<'a, 'b>(
+    kind: &str,
+    mut wanted: impl Iterator<Item = &'a String>,
+    models: &[Model],
+    names: impl Iterator<Item = &'b String>,
+) -> Result<(), Failure> {
+    const LISTED: usize = 12;
+    let mut names: Vec<&str> = names.map(String::as_str).collect();
+    let Some(unknown) = wanted.find(|wanted| !names.contains(&wanted.as_str())) else { return Ok(()) };
+    names.sort_by_cached_key(|name| (strsim::levenshtein(name, unknown), *name));
+    names.dedup();
+    let offer = match names.len() {
+        0 => "it has none".into(),
+        1..=LISTED => format!("it has {}", names.join(", ")),
+        count => format!(
+            "the nearest of its {count} are {} (`inkhull inspect` lists all)",
+            names[..LISTED / 2].join(", ")
+        ),
+    };
+    let files: Vec<_> = models
+        .iter()
+        .map(|model| model.sources.first().map_or(model.name.clone(), |path| path.display().to_string()))
+        .collect();
+    Err(format!("{} has no {kind} {unknown:?}; {offer}", files.join(" with ")).into())
+}
+
+impl PictureArgs {
+    pub fn load_style(&self) -> Result<Style, Failure> {
+        let mut style = Style::load(&self.style)?;
+        for assignment in &self.set {
+            style.set(assignment).map_err(|cause| format!("--set {assignment}: {cause}"))?;
+        }
+        Ok(style)
+    }
+
+    /// What the flags leave open is chosen to frame the scene.
+    pub fn camera(&self, scene: &Scene, controls: &[Controls]) -> Camera {
+        if let (Some(eye), Some(target)) = (self.eye, self.target) {
+            return Camera { eye, target, fov: self.fov };
+        }
+        let framing = Camera::framing(scene.bounds(controls), self.options().aspect(), self.fov);
+        let target = self.target.unwrap_or(framing.target);
+        Camera { eye: self.eye.unwrap_or(framing.eye - framing.target + target), target, ..framing }
+    }
+
+    /// The frame at `time`.
+    pub fn frame<'a>(&self, style: &'a Style, cast: &'a Cast, scene: &Scene, time: f64) -> Frame<'a> {
+        Frame {
+            time,
+            controls: &cast.controls,
+            options: self.options(),
+            ..Frame::new(style, self.camera(scene, &cast.controls))
+        }
+    }
+}
+
+/// Opens the device while the models load, as each takes a good part of a short run.
+pub fn open(gpu: &gpu::Options, args: &SceneArgs) -> Result<(Renderer, Cast), Failure> {
+    let (renderer, cast) = std::thread::scope(|threads| {
+        let cast = threads.spawn(|| Cast::load(args));
+        let renderer = Gpu::new(gpu).map_err(Into::into).and_then(|gpu| Renderer::new(&gpu));
+        (renderer, cast.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let cast = cast?;
+    Ok((renderer?, cast))
+}

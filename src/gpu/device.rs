@@ -1,0 +1,258 @@
+//! The logical device, its one queue, and the timeline that says which submissions are done.
+
+use super::{
+    DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::Graveyard,
+};
+use ash::{ext, vk};
+use gpu_allocator::{AllocationSizes, MemoryLocation, vulkan as memory};
+use std::{
+    cell::{Cell, RefCell},
+    ffi::{CString, c_char},
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+/// Which device to open, and how.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// An index, or part of a name. By default, the strongest kind of device.
+    pub device: Option<String>,
+    /// Turns the validation layer on.
+    pub validation: Option<Validation>,
+}
+
+/// Larger resources get memory of their own, so little is reserved and left unused.
+const MEMORY_BLOCK: u64 = 8 << 20;
+
+/// An open device.
+pub struct Gpu {
+    pub(super) device: ash::Device,
+    pub(super) queue: vk::Queue,
+    pub(super) adapter: Adapter,
+    pub(super) debug: Option<ext::debug_utils::Device>,
+    pub(super) graveyard: Graveyard,
+    /// `None` only while the device is being made or destroyed.
+    allocator: RefCell<Option<memory::Allocator>>,
+    allocations_until_failure: Cell<Option<u32>>,
+    /// Reaches a submission's number when that submission is done.
+    timeline: vk::Semaphore,
+    pub(super) submitted: Cell<u64>,
+    time_blocked: Cell<Duration>,
+    validation: Option<Validation>,
+    pub(super) instance: Rc<Instance>,
+}
+
+impl Gpu {
+    /// Opens a device for drawing without a window.
+    pub fn new(options: &Options) -> Result<Rc<Self>> {
+        let instance = Rc::new(Instance::new(options.validation.as_ref(), &[])?);
+        let adapter = Adapter::choose(Adapter::all(&instance)?, options.device.as_deref())?;
+        Self::open(instance, adapter, options, &[])
+    }
+
+    pub(super) fn open(
+        instance: Rc<Instance>,
+        adapter: Adapter,
+        options: &Options,
+        extensions: &[*const c_char],
+    ) -> Result<Rc<Self>> {
+        let (offered, culls) = (&adapter.features, adapter.info.lacks_for_culling.is_empty());
+        let instrumented = options.validation.as_ref().is_some_and(|v| v.checks.contains(&super::Check::Gpu));
+        let features = vk::PhysicalDeviceFeatures::default()
+            .shader_int64(culls)
+            .fill_mode_non_solid(offered.fill_mode_non_solid != 0)
+            .pipeline_statistics_query(offered.pipeline_statistics_query != 0)
+            // The layer's instrumented shaders write their findings to a buffer.
+            .fragment_stores_and_atomics(instrumented && offered.fragment_stores_and_atomics != 0)
+            .vertex_pipeline_stores_and_atomics(
+                instrumented && offered.vertex_pipeline_stores_and_atomics != 0,
+            );
+        let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default()
+            .timeline_semaphore(true)
+            .host_query_reset(true)
+            .shader_buffer_int64_atomics(culls);
+        let mut vulkan13 =
+            vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+        let mut extensions = extensions.to_vec();
+        extensions
+            .extend(cfg!(target_vendor = "apple").then_some(ash::khr::portability_subset::NAME.as_ptr()));
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.queue_family)
+            .queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut vulkan12)
+            .push_next(&mut vulkan13);
+        // SAFETY: the adapter is this instance's, and offers the queue and all that is turned on.
+        let (queue, device) = unsafe {
+            let device = instance.raw.create_device(adapter.raw, &info, None)?;
+            (device.get_device_queue(adapter.queue_family, 0), device)
+        };
+
+        let mut gpu = Self {
+            debug: instance.debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
+            graveyard: Graveyard::default(),
+            allocator: RefCell::new(None),
+            allocations_until_failure: Cell::new(None),
+            timeline: vk::Semaphore::null(),
+            submitted: Cell::new(0),
+            time_blocked: Cell::default(),
+            validation: options.validation.clone(),
+            device,
+            queue,
+            adapter,
+            instance,
+        };
+        let mut counting = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        // SAFETY: the feature is on; `drop` destroys the semaphore.
+        gpu.timeline = unsafe {
+            gpu.device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut counting), None)
+        }?;
+        let allocator = memory::Allocator::new(&memory::AllocatorCreateDesc {
+            instance: gpu.instance.raw.clone(),
+            device: gpu.device.clone(),
+            physical_device: gpu.adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(MEMORY_BLOCK, MEMORY_BLOCK),
+        });
+        gpu.allocator.replace(Some(allocator.map_err(|error| Error::NoDevice(error.to_string()))?));
+        gpu.name(gpu.device.handle(), "inkhull");
+        gpu.name(gpu.queue, "queue");
+        gpu.name(gpu.timeline, "timeline");
+        Ok(Rc::new(gpu))
+    }
+
+    /// Which device this is.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.adapter.info
+    }
+
+    /// Whether the validation layer is on.
+    pub fn validates(&self) -> bool {
+        self.validation.is_some()
+    }
+
+    /// The bytes of memory taken from the driver.
+    pub fn reserved_bytes(&self) -> u64 {
+        self.allocator.borrow().as_ref().map_or(0, memory::Allocator::capacity)
+    }
+
+    /// Lets `count` more allocations succeed and fails the next, to test how programs take it.
+    pub fn fail_allocation_after(&self, count: u32) {
+        self.allocations_until_failure.set(Some(count));
+    }
+
+    pub(crate) fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.adapter.limits
+    }
+
+    pub(crate) fn injects(&self, fault: Fault) -> bool {
+        self.validation.as_ref().is_some_and(|validation| validation.fault == Some(fault))
+    }
+
+    /// All the time spent waiting for the GPU or the display, which is not the CPU's own cost.
+    pub(crate) fn time_blocked(&self) -> Duration {
+        self.time_blocked.get()
+    }
+
+    pub(super) fn blocking<T>(&self, wait: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = wait();
+        self.time_blocked.update(|sum| sum + start.elapsed());
+        result
+    }
+
+    /// Blocks until the submission with this number is done.
+    pub(crate) fn wait(&self, submission: u64) -> Result<()> {
+        let (semaphores, values) = ([self.timeline], [submission]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the semaphore is this device's.
+        self.blocking(|| unsafe { self.device.wait_semaphores(&info, u64::MAX) })?;
+        self.graveyard.collect(self, submission);
+        Ok(())
+    }
+
+    /// Submits recorded commands, and returns the submission's number.
+    pub(super) fn submit(
+        &self,
+        commands: vk::CommandBuffer,
+        waits: &[vk::SemaphoreSubmitInfo],
+        signal: Option<vk::Semaphore>,
+    ) -> Result<u64> {
+        let number = self.submitted.get() + 1;
+        let signals: Vec<_> = std::iter::once(self.timeline)
+            .chain(signal)
+            .map(|semaphore| {
+                vk::SemaphoreSubmitInfo::default()
+                    .semaphore(semaphore)
+                    .value(number)
+                    .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            })
+            .collect();
+        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(waits)
+            .command_buffer_infos(&commands)
+            .signal_semaphore_infos(&signals);
+        // SAFETY: `Gpu` is not `Sync`, so no other thread uses the queue.
+        unsafe { self.device.queue_submit2(self.queue, &[info], vk::Fence::null()) }?;
+        self.submitted.set(number);
+        Ok(number)
+    }
+
+    pub(super) fn allocate(
+        &self,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<memory::Allocation> {
+        let countdown = self.allocations_until_failure.get();
+        self.allocations_until_failure.set(countdown.and_then(|count| count.checked_sub(1)));
+        let allocation_scheme = memory::AllocationScheme::GpuAllocatorManaged;
+        let desc = memory::AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let mut allocator = self.allocator.borrow_mut();
+        let allocation =
+            allocator.as_mut().filter(|_| countdown != Some(0)).and_then(|a| a.allocate(&desc).ok());
+        allocation
+            .ok_or_else(|| Error::OutOfMemory { name: name.into(), mib: requirements.size.div_ceil(1 << 20) })
+    }
+
+    pub(super) fn free(&self, allocation: memory::Allocation) {
+        if let Some(allocator) = self.allocator.borrow_mut().as_mut() {
+            allocator.free(allocation).expect("each allocation is freed once, by the device that made it");
+        }
+    }
+
+    /// Names an object for the validation layer and for debuggers.
+    pub(super) fn name(&self, handle: impl vk::Handle, name: &str) {
+        if let Some(debug) = &self.debug {
+            let name = c_text(name);
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+            // SAFETY: the handle is this device's. An object that could not be named works as well.
+            _ = unsafe { debug.set_debug_utils_object_name(&info) };
+        }
+    }
+}
+
+/// Names can come from users' files, and so can hold a NUL.
+pub(super) fn c_text(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: every object holds a share of the `Gpu`, so all are in the graveyard by now. A lost
+        // device fails the wait, and counts as idle.
+        unsafe {
+            _ = self.device.device_wait_idle();
+            self.graveyard.collect(self, u64::MAX);
+            self.allocator.take();
+            self.device.destroy_semaphore(self.timeline, None);
+            self.device.destroy_device(None);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Rendering scopes and draws.
+
+use super::{Buffer, Commands, Image, Result, Use};
+use ash::vk;
+use std::ops::Range;
+
+/// What a rendering scope draws to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Attachments<'a> {
+    pub color: Option<&'a Image>,
+    pub depth: Option<&'a Image>,
+    /// Takes the mean of `color`'s samples when the scope ends.
+    pub resolve: Option<&'a Image>,
+    /// Starts from this colour and from depth 0, the farthest, not from what the images hold.
+    pub clear: Option<[f32; 4]>,
+    /// How many pixels the viewport reaches past each edge.
+    pub margin: u32,
+}
+
+/// The state that changes between draws without another pipeline.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct DrawState {
+    pub cull: vk::CullModeFlags,
+    pub depth_test: vk::CompareOp,
+    pub depth_write: bool,
+}
+
+impl Commands {
+    /// Records draws to `attachments`.
+    pub fn render(
+        &mut self,
+        attachments: Attachments,
+        draw: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let attachment = |image: &Image, usage: Use, clear: vk::ClearValue| {
+            vk::RenderingAttachmentInfo::default()
+                .image_view(image.view.handle)
+                .image_layout(usage.layout)
+                .load_op(if attachments.clear.is_some() {
+                    vk::AttachmentLoadOp::CLEAR
+                } else {
+                    vk::AttachmentLoadOp::LOAD
+                })
+                .store_op(vk::AttachmentStoreOp::STORE)
+                .clear_value(clear)
+        };
+        let color = attachments.color.map(|image| {
+            let clear = vk::ClearValue {
+                color: vk::ClearColorValue { float32: attachments.clear.unwrap_or_default() },
+            };
+            let color = attachment(image, Use::COLOR_TARGET, clear);
+            attachments.resolve.map_or(color, |resolve| {
+                color
+                    .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+                    .resolve_image_view(resolve.view.handle)
+                    .resolve_image_layout(Use::COLOR_TARGET.layout)
+            })
+        });
+        let depth =
+            attachments.depth.map(|image| attachment(image, Use::DEPTH_TARGET, vk::ClearValue::default()));
+        let [width, height] =
+            attachments.color.or(attachments.depth).expect("a scope draws to something").desc.size;
+        let area = vk::Rect2D::default().extent(vk::Extent2D { width, height });
+        let mut info =
+            vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
+        if let Some(depth) = &depth {
+            info = info.depth_attachment(depth);
+        }
+        let margin = attachments.margin as f32;
+        let viewport = vk::Viewport::default()
+            .x(-margin)
+            .y(-margin)
+            .width(width as f32 + 2.0 * margin)
+            .height(height as f32 + 2.0 * margin)
+            .max_depth(1.0);
+        // SAFETY: the command buffer is recording, and the images outlive its submission.
+        unsafe {
+            self.gpu.device.cmd_begin_rendering(self.raw, &info);
+            self.gpu.device.cmd_set_viewport(self.raw, 0, &[viewport]);
+        }
+        self.scissor(area);
+        draw(self)?;
+        // SAFETY: ends the scope that was begun above.
+        unsafe { self.gpu.device.cmd_end_rendering(self.raw) };
+        Ok(())
+    }
+
+    pub fn scissor(&mut self, area: vk::Rect2D) {
+        // SAFETY: the command buffer is recording.
+        unsafe { self.gpu.device.cmd_set_scissor(self.raw, 0, &[area]) };
+    }
+
+    pub fn state(&mut self, state: DrawState) {
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.gpu.device.cmd_set_cull_mode(self.raw, state.cull);
+            self.gpu.device.cmd_set_depth_compare_op(self.raw, state.depth_test);
+            self.gpu.device.cmd_set_depth_write_enable(self.raw, state.depth_write);
+        }
+    }
+
+    /// Binds a buffer of 32-bit indices.
+    pub fn bind_indices(&mut self, buffer: &Buffer) {
+        // SAFETY: the command buffer is recording, and the buffer outlives its submission.
+        unsafe {
+            self.gpu.device.cmd_bind_index_buffer(self.raw, buffer.raw.handle, 0, vk::IndexType::UINT32)
+        };
+    }
+
+    pub fn draw(&mut self, vertices: u32) {
+        // SAFETY: the command buffer is recording.
+        unsafe { self.gpu.device.cmd_draw(self.raw, vertices, 1, 0, 0) };
+    }
+
+    pub fn draw_indexed(&mut self, indices: Range<u32>, vertex_offset: i32, instances: u32) {
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.gpu.device.cmd_draw_indexed(
+                self.raw,
+                indices.len() as u32,
+                instances,
+                indices.start,
+                vertex_offset,
+                0,
+            )
+        };
+    }
+
+    /// Makes the indexed draw that is command number `index` in `commands`.
+    pub fn draw_indirect(&mut self, commands: &Buffer, index: usize) {
+        let stride = size_of::<vk::DrawIndexedIndirectCommand>();
+        // SAFETY: the command buffer is recording, and the buffer outlives its submission.
+        unsafe {
+            self.gpu.device.cmd_draw_indexed_indirect(
+                self.raw,
+                commands.raw.handle,
+                (index * stride) as u64,
+                1,
+                stride as u32,
+            )
+        };
+    }
+}

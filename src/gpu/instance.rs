@@ -1,0 +1,115 @@
+//! The Vulkan instance, with the validation layer if it is wanted.
+
+use super::{Check, Error, Log, Result, Validation};
+use ash::{ext, vk};
+use std::ffi::{CStr, c_char};
+
+const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+pub(super) struct Instance {
+    pub entry: ash::Entry,
+    pub raw: ash::Instance,
+    /// Whether objects can be named and passes labelled.
+    pub debug_utils: bool,
+    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    /// Boxed, because the messenger holds its address.
+    _log: Box<Log>,
+}
+
+impl Instance {
+    /// `extensions` are those that a window needs.
+    pub fn new(validation: Option<&Validation>, extensions: &[*const c_char]) -> Result<Self> {
+        // SAFETY: loading the system's Vulkan loader runs its initialisers, which we have to trust.
+        let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(error.to_string()))?;
+        let offers = |layer: Option<&CStr>, wanted: &CStr| {
+            // SAFETY: takes no handles.
+            let offered = unsafe { entry.enumerate_instance_extension_properties(layer) };
+            offered.unwrap_or_default().iter().any(|offer| offer.extension_name_as_c_str() == Ok(wanted))
+        };
+        let mut extensions = extensions.to_vec();
+        let debug_utils = validation.is_some() || offers(None, ext::debug_utils::NAME);
+        extensions.extend(debug_utils.then_some(ext::debug_utils::NAME.as_ptr()));
+        let mut flags = vk::InstanceCreateFlags::empty();
+        if cfg!(target_vendor = "apple") {
+            // The loader hides MoltenVK from programs that do not ask for it.
+            extensions.push(ash::khr::portability_enumeration::NAME.as_ptr());
+            flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+        }
+
+        let application =
+            vk::ApplicationInfo::default().application_name(c"inkhull").api_version(vk::API_VERSION_1_3);
+        let mut info = vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
+        let log = Box::new(validation.map(|validation| validation.log.clone()).unwrap_or_default());
+        let checks = validation.map_or(&[][..], |validation| &validation.checks);
+        let (enabled, disabled) = layer_features(checks);
+        let mut features = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&enabled)
+            .disabled_validation_features(&disabled);
+        // Without this, newer layers ignore what shaders read and write, and so miss the skinning barrier.
+        let on = vk::TRUE.to_ne_bytes();
+        let mut settings = [vk::LayerSettingEXT::default()
+            .layer_name(LAYER)
+            .setting_name(c"syncval_shader_accesses_heuristic")
+            .ty(vk::LayerSettingTypeEXT::BOOL32)
+            .values(&on)];
+        settings[0].value_count = 1;
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        let mut teardown_messenger = log.messenger();
+        let layers = [LAYER.as_ptr()];
+        if validation.is_some() {
+            if !offers(Some(LAYER), ext::validation_features::NAME) {
+                return Err(Error::NoValidationLayer);
+            }
+            info =
+                info.enabled_layer_names(&layers).push_next(&mut features).push_next(&mut teardown_messenger);
+            // The extension goes unnamed, because older loaders refuse it.
+            if offers(Some(LAYER), ext::layer_settings::NAME) {
+                info = info.push_next(&mut settings);
+            }
+        }
+
+        // SAFETY: all that `info` points to lives until the call returns, and `log` as long as the instance.
+        let raw = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) };
+        let raw = raw.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
+            other => Error::NoDriver(format!("{other:?}")),
+        })?;
+        let messenger_info = log.messenger();
+        let mut instance = Self { entry, raw, debug_utils, messenger: None, _log: log };
+        if validation.is_some() {
+            // SAFETY: the extension is on, and `drop` destroys the messenger before the log.
+            instance.messenger =
+                Some(unsafe { instance.debug().create_debug_utils_messenger(&messenger_info, None) }?);
+        }
+        Ok(instance)
+    }
+
+    fn debug(&self) -> ext::debug_utils::Instance {
+        ext::debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+}
+
+fn layer_features(
+    checks: &[Check],
+) -> (Vec<vk::ValidationFeatureEnableEXT>, Vec<vk::ValidationFeatureDisableEXT>) {
+    let enabled = checks.iter().filter_map(|check| match check {
+        Check::Core => None,
+        Check::Sync => Some(vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION),
+        Check::Gpu => Some(vk::ValidationFeatureEnableEXT::GPU_ASSISTED),
+        Check::Best => Some(vk::ValidationFeatureEnableEXT::BEST_PRACTICES),
+    });
+    let core_off = (!checks.contains(&Check::Core)).then_some(vk::ValidationFeatureDisableEXT::CORE_CHECKS);
+    (enabled.collect(), core_off.into_iter().collect())
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: the device and the surface, which own a share of this instance, are gone.
+        unsafe {
+            if let Some(messenger) = self.messenger {
+                self.debug().destroy_debug_utils_messenger(messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Commands that copy and fill. The caller places the barriers around them.
+
+use super::{Buffer, Commands, Image, ImageDesc, Memory, Result, Use};
+use ash::vk;
+use bytemuck::Pod;
+
+/// The most that one `vkCmdUpdateBuffer` takes.
+const UPDATE_LIMIT: usize = 65536;
+
+impl Commands {
+    /// Writes `data` to the start of `buffer`. It travels in the command buffer, so frames in flight
+    /// need no copies of their own.
+    pub fn update<T: Pod>(&mut self, buffer: &Buffer, data: &[T]) {
+        assert!(size_of_val(data) as u64 <= buffer.size);
+        for (index, chunk) in bytemuck::cast_slice(data).chunks(UPDATE_LIMIT).enumerate() {
+            // SAFETY: the range was checked above.
+            unsafe {
+                self.gpu.device.cmd_update_buffer(
+                    self.raw,
+                    buffer.raw.handle,
+                    (index * UPDATE_LIMIT) as u64,
+                    chunk,
+                )
+            };
+        }
+    }
+
+    /// Zeroes the first `size` bytes of `buffer`.
+    pub fn zero(&mut self, buffer: &Buffer, size: u64) {
+        assert!(size <= buffer.size);
+        // SAFETY: the range was checked above.
+        unsafe { self.gpu.device.cmd_fill_buffer(self.raw, buffer.raw.handle, 0, size.max(4), 0) };
+    }
+
+    /// Copies `size` bytes from `offset` in one buffer to the start of another.
+    pub fn copy(&mut self, from: &Buffer, offset: u64, to: &Buffer, size: u64) {
+        assert!(offset + size <= from.size && size <= to.size);
+        let region = [vk::BufferCopy::default().src_offset(offset).size(size)];
+        // SAFETY: the range was checked above.
+        unsafe { self.gpu.device.cmd_copy_buffer(self.raw, from.raw.handle, to.raw.handle, &region) };
+    }
+
+    /// Makes a buffer on the device that holds `data`.
+    pub fn upload<T: Pod>(&mut self, name: &str, data: &[T]) -> Result<Buffer> {
+        let buffer = Buffer::new(&self.gpu, name, size_of_val(data) as u64, Memory::Device)?;
+        let staging = Buffer::staged(&self.gpu, name, data)?;
+        self.copy(&staging, 0, &buffer, buffer.size);
+        Ok(buffer)
+    }
+
+    /// Makes an image from four bytes a texel, fills in its smaller levels, and leaves it ready to sample.
+    pub fn upload_image(&mut self, name: &str, desc: ImageDesc, texels: &[u8]) -> Result<Image> {
+        assert_eq!(texels.len() as u64, 4 * u64::from(desc.size[0]) * u64::from(desc.size[1]));
+        let usage = desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
+        let image = Image::new(&self.gpu, name, ImageDesc { usage, ..desc })?;
+        let staging = Buffer::staged(&self.gpu, name, texels)?;
+        self.transition(&image, Use::ANY, Use::COPY_TO);
+        // SAFETY: the sizes were checked above.
+        unsafe {
+            self.gpu.device.cmd_copy_buffer_to_image(
+                self.raw,
+                staging.raw.handle,
+                image.handle,
+                Use::COPY_TO.layout,
+                &[top_level(&image)],
+            );
+        }
+        for level in 0..desc.mip_levels {
+            if level > 0 {
+                self.blit((&image, level - 1), (&image, level));
+            }
+            self.transition_levels(&image, level..level + 1, Use::COPY_TO, Use::COPY_FROM);
+        }
+        self.transition(&image, Use::COPY_FROM, Use::SAMPLED);
+        Ok(image)
+    }
+
+    /// Copies an image of four bytes a texel, ready for [`Use::COPY_FROM`], to where the CPU can read it.
+    pub fn download_image(&mut self, image: &Image) -> Result<Buffer> {
+        let [width, height] = image.desc.size.map(u64::from);
+        let buffer = Buffer::new(&self.gpu, "picture readback", 4 * width * height, Memory::Readback)?;
+        // SAFETY: the buffer was sized for the image.
+        unsafe {
+            self.gpu.device.cmd_copy_image_to_buffer(
+                self.raw,
+                image.handle,
+                Use::COPY_FROM.layout,
+                buffer.raw.handle,
+                &[top_level(image)],
+            );
+        }
+        self.barrier(Use::COPY_TO, Use::HOST_READ);
+        Ok(buffer)
+    }
+
+    /// Stretches one image level over another.
+    pub fn blit(&mut self, from: (&Image, u32), to: (&Image, u32)) {
+        let corners = |(image, level): (&Image, u32)| {
+            let [x, y] = image.desc.size.map(|side| (side >> level).max(1) as i32);
+            [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
+        };
+        let region = [vk::ImageBlit::default()
+            .src_subresource(layers(from.1))
+            .src_offsets(corners(from))
+            .dst_subresource(layers(to.1))
+            .dst_offsets(corners(to))];
+        let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
+        // SAFETY: the region is the whole of both levels.
+        unsafe {
+            self.gpu.device.cmd_blit_image(
+                self.raw,
+                from.0.handle,
+                source,
+                to.0.handle,
+                target,
+                &region,
+                vk::Filter::LINEAR,
+            )
+        };
+    }
+}
+
+fn layers(level: u32) -> vk::ImageSubresourceLayers {
+    vk::ImageSubresourceLayers::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .mip_level(level)
+        .layer_count(1)
+}
+
+fn top_level(image: &Image) -> vk::BufferImageCopy {
+    let [width, height] = image.desc.size;
+    vk::BufferImageCopy::default().image_subresource(layers(0)).image_extent(vk::Extent3D {
+        width,
+        height,
+        depth: 1,
+    })
+}

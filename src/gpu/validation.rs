@@ -1,0 +1,139 @@
+//! What the validation layer checks, and what it has said.
+
+use ash::vk;
+use serde::Serialize;
+use std::{
+    ffi::{CStr, c_void},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+/// How the validation layer is set up.
+#[derive(Clone, Debug)]
+pub struct Validation {
+    /// What it looks for.
+    pub checks: Vec<Check>,
+    /// A mistake to make on purpose.
+    pub fault: Option<Fault>,
+    /// Where its messages go.
+    pub log: Log,
+}
+
+impl Default for Validation {
+    fn default() -> Self {
+        Self { checks: vec![Check::Core, Check::Sync], fault: None, log: Log::default() }
+    }
+}
+
+/// A mode of the validation layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Check {
+    /// The rules of the specification.
+    Core,
+    /// Missing barriers.
+    Sync,
+    /// Shaders instrumented to catch accesses out of bounds.
+    Gpu,
+    /// Legal but unwise use.
+    Best,
+}
+
+/// A mistake made on purpose, to show that the layer catches it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Fault {
+    /// No barrier between skinning and drawing.
+    SkinBarrier,
+    /// The picture is drawn to in the wrong layout.
+    ImageLayout,
+    /// A buffer is never destroyed.
+    LeakedBuffer,
+}
+
+/// One kind of message from the layer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Message {
+    /// The layer's name for the rule.
+    pub id: String,
+    /// Whether it is an error, not a warning.
+    pub error: bool,
+    /// The pass that was being recorded.
+    pub pass: Option<String>,
+    /// The names of the objects involved.
+    pub objects: Vec<String>,
+    /// The text of the first such message.
+    pub text: String,
+    /// How many came with this rule, pass and objects.
+    pub count: u64,
+}
+
+/// The layer's messages, grouped. Clones share one list, which outlives the device, so that it also
+/// holds what the layer says at teardown. The first message of each group goes to standard error too.
+#[derive(Clone, Debug, Default)]
+pub struct Log(Arc<Mutex<Vec<Message>>>);
+
+/// A mistake that recurs with ever new objects must not fill the memory.
+const MAX_GROUPS: usize = 1000;
+
+impl Log {
+    /// The messages so far.
+    pub fn messages(&self) -> Vec<Message> {
+        self.lock().clone()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<Message>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, new: Message) {
+        let mut groups = self.lock();
+        let full = groups.len() >= MAX_GROUPS;
+        let alike =
+            |old: &Message| old.id == new.id && (full || old.pass == new.pass && old.objects == new.objects);
+        if let Some(group) = groups.iter_mut().find(|old| alike(old)) {
+            group.count += 1;
+        } else {
+            let pass = new.pass.as_ref().map(|pass| format!(" in pass {pass}")).unwrap_or_default();
+            eprintln!("validation{pass}: {}", new.text);
+            groups.push(new);
+        }
+    }
+
+    /// The messenger's settings. They point at `self`, which must neither move nor die before the instance.
+    pub(super) fn messenger(&self) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
+        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+        vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+            .pfn_user_callback(Some(receive))
+            .user_data(std::ptr::from_ref(self).cast_mut().cast())
+    }
+}
+
+/// Vulkan gives a null pointer for an empty list, which a slice may not have.
+unsafe fn list<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    // SAFETY: the caller passes a pointer and count that Vulkan gave it.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
+}
+
+unsafe extern "system" fn receive(
+    severity: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _kind: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    log: *mut c_void,
+) -> vk::Bool32 {
+    let owned = |text: Option<&CStr>| text.map(|text| text.to_string_lossy().into_owned());
+    // SAFETY: the layer's data is valid during the call, and `log` is the one that `messenger` gave.
+    unsafe {
+        let data = &*data;
+        let labels = list(data.p_cmd_buf_labels, data.cmd_buf_label_count);
+        let objects = list(data.p_objects, data.object_count);
+        (*log.cast::<Log>()).add(Message {
+            id: owned(data.message_id_name_as_c_str()).unwrap_or_default(),
+            error: severity == vk::DebugUtilsMessageSeverityFlagsEXT::ERROR,
+            pass: labels.first().and_then(|label| owned(label.label_name_as_c_str())),
+            objects: objects.iter().filter_map(|object| owned(object.object_name_as_c_str())).collect(),
+            text: owned(data.message_as_c_str()).unwrap_or_default(),
+            count: 1,
+        });
+    }
+    vk::FALSE
+}

@@ -1,0 +1,5 @@
+//! The `inkhull` program.
+
+fn main() -> std::process::ExitCode {
+    inkhull::cli::main()
+}

@@ -1,0 +1,154 @@
+//! All that decides a frame, besides the scene.
+
+use crate::{model::Controls, scene::Camera, style::Style};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+/// One picture of the scene.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    /// The look.
+    pub style: &'a Style,
+    /// The view.
+    pub camera: Camera,
+    /// Seconds into the clips.
+    pub time: f64,
+    /// What came before, for things that swing.
+    pub history: History,
+    /// Morphs, expressions, items and bones, by model. Models past its end are as they were loaded.
+    pub controls: &'a [Controls],
+    /// The picture's size and quality, and how it is drawn.
+    pub options: Options,
+}
+
+impl<'a> Frame<'a> {
+    /// A still at time 0, with the default options.
+    pub fn new(style: &'a Style, camera: Camera) -> Self {
+        Self { style, camera, time: 0.0, history: History::Still, controls: &[], options: Options::default() }
+    }
+}
+
+/// Where springs start from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum History {
+    /// Two seconds before the frame, so that one time always gives one picture.
+    Still,
+    /// Two seconds before a sequence that starts at this time, so that any range of it can be drawn alone.
+    Since(f64),
+    /// From the last frame, or as for a still after a jump in time.
+    Live,
+}
+
+/// The picture's size and quality, and how it is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    /// Width and height in pixels, each from 1 to [`Options::MAX_SIDE`].
+    pub size: [u32; 2],
+    /// Samples a pixel: 1 or 4.
+    pub msaa: u32,
+    /// An sRGB colour, or `None` for a transparent background.
+    pub background: Option<[u8; 3]>,
+    /// How vertices get to the rasteriser.
+    pub pipeline: Pipeline,
+    /// Pixels by which distant models may stray from their shape, to be drawn simpler; 0 for full detail.
+    pub lod: f32,
+    /// Shows something other than the look.
+    pub debug_view: DebugView,
+    /// Culls for another camera than the frame's, to show what is left out. Needs the `culled` pipeline.
+    pub cull_camera: Option<Camera>,
+    /// Moves the picture by a part of a pixel.
+    pub jitter: Vec2,
+    /// What to find out about the frame.
+    pub measure: Measure,
+}
+
+impl Options {
+    /// The widest and highest picture.
+    pub const MAX_SIDE: u32 = 8192;
+
+    /// Width over height.
+    pub fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1] as f32
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            msaa: 4,
+            background: Some([0xDF, 0xE6, 0xEE]),
+            pipeline: Pipeline::Auto,
+            lod: 0.0,
+            debug_view: DebugView::Off,
+            cull_camera: None,
+            jitter: Vec2::ZERO,
+            measure: Measure::Times,
+        }
+    }
+}
+
+/// How vertices get to the rasteriser. All give the same picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Pipeline {
+    /// `culled` or `compute`, by a rule on the scene and the device.
+    Auto,
+    /// Finds the visible triangles in compute, and skins and draws only those.
+    Culled,
+    /// Skins every vertex in compute, once for both toon and outline.
+    Compute,
+    /// Skins in the vertex shaders.
+    Vertex,
+}
+
+impl std::fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// Something to see in place of the look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum DebugView {
+    /// The look.
+    Off,
+    /// Shading normals as colours.
+    Normals,
+    /// Outline normals as colours.
+    OutlineNormals,
+    /// A colour for each joint, mixed by weight.
+    Weights,
+    /// A colour for each cluster.
+    Clusters,
+    /// The triangles' edges.
+    Wireframe,
+}
+
+/// What the GPU is asked about a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// Nothing.
+    Nothing,
+    /// The time of each pass.
+    Times,
+    /// Pipeline statistics too, which slows the frame.
+    Statistics,
+}
+
+/// How much the renderer takes on at once. Smaller limits give the same picture in more steps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    /// The size of the shared vertex buffer. It grows past this only for a single larger part.
+    pub batch_bytes: u64,
+    /// The size of the cull pass's depth buffer. A larger picture is culled in bands.
+    pub visibility_bytes: u64,
+    /// Moves the cull pass's samples by 256ths of a pixel, to act out a rasteriser that disagrees with it.
+    pub sample_error: i32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { batch_bytes: 240 << 20, visibility_bytes: 256 << 20, sample_error: 0 }
+    }
+}

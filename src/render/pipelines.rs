@@ -1,0 +1,172 @@
+//! Pipelines, each made when it is first needed and specialized for just what its draws use.
+
+use super::Shaders;
+use crate::gpu::{Commands, Gpu, GraphicsDesc, Layout, Pipeline, Result, Set};
+use ash::vk;
+use rustc_hash::FxHashMap;
+use std::{cell::RefCell, collections::hash_map::Entry, rc::Rc};
+
+/// Shaders write sRGB-encoded values themselves, as the looks are defined on those.
+pub const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
+pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
+
+/// The specialization constants of shaders/variant.glsl.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub samples: u32,
+    pub from_light: bool,
+    pub morphs: bool,
+    pub phase: u32,
+    pub skin_in_vertex: bool,
+    pub shading: Shading,
+    pub alpha: AlphaMode,
+    pub ink: Ink,
+    pub textured: bool,
+    pub detailed: bool,
+    pub emissive: bool,
+    pub contour: bool,
+    pub shadowed: bool,
+    pub smooth_edges: bool,
+    /// Not a constant, but part of the pipeline all the same.
+    pub wireframe: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Shading {
+    Bands,
+    Ramp,
+    Steps,
+    MToon,
+    #[default]
+    Unlit,
+    ShowNormals,
+    ShowWeights,
+    ShowClusters,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum AlphaMode {
+    #[default]
+    Opaque,
+    Masked,
+    Cut,
+    SeeThrough,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Ink {
+    #[default]
+    Flat,
+    Tinted,
+    Lit,
+}
+
+impl Variant {
+    /// Whether its vertex shader reads the surface plane of the shared vertex buffer.
+    pub fn reads_surface(&self) -> bool {
+        self.textured || self.detailed || self.shading == Shading::Steps
+    }
+
+    fn constants(&self) -> [u32; 14] {
+        [
+            self.samples.max(1),
+            self.from_light.into(),
+            self.morphs.into(),
+            self.phase,
+            self.skin_in_vertex.into(),
+            self.shading as u32,
+            self.alpha as u32,
+            self.ink as u32,
+            self.textured.into(),
+            self.detailed.into(),
+            self.emissive.into(),
+            self.contour.into(),
+            self.shadowed.into(),
+            self.smooth_edges.into(),
+        ]
+    }
+}
+
+/// A compute shader, or a pair of graphics shaders.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Program {
+    Pose,
+    /// A compute shader that works on geometry, by file name.
+    Compute(&'static str),
+    Toon,
+    Outline,
+    /// The body, writing only depth.
+    Depth,
+    Ground,
+}
+
+pub struct Pipelines {
+    gpu: Rc<Gpu>,
+    pub shaders: Shaders,
+    /// For shaders/rig.glsl.
+    pub rig_layout: Layout,
+    /// For shaders/geometry.glsl and shaders/look.glsl.
+    pub layout: Layout,
+    made: RefCell<FxHashMap<(Program, Variant), Pipeline>>,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Rc<Gpu>, shaders: Shaders) -> Result<Self> {
+        Ok(Self {
+            rig_layout: Layout::new(gpu, "rig", &[[0, 13, 0]])?,
+            layout: Layout::new(gpu, "geometry and look", &[[1, 15, 1], [1, 0, 9]])?,
+            made: RefCell::default(),
+            gpu: gpu.clone(),
+            shaders,
+        })
+    }
+
+    /// How many pipelines have been made.
+    pub fn count(&self) -> usize {
+        self.made.borrow().len()
+    }
+
+    pub fn bind(
+        &self,
+        commands: &mut Commands,
+        program: Program,
+        variant: Variant,
+        sets: &[Set],
+    ) -> Result<()> {
+        let layout = if program == Program::Pose { &self.rig_layout } else { &self.layout };
+        let mut made = self.made.borrow_mut();
+        let pipeline = match made.entry((program, variant)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.make(program, variant, layout)?),
+        };
+        commands.bind(pipeline, layout, sets);
+        Ok(())
+    }
+
+    fn make(&self, program: Program, variant: Variant, layout: &Layout) -> Result<Pipeline> {
+        let constants = &variant.constants();
+        let compute = |name| Pipeline::compute(&self.gpu, name, layout, self.shaders.get(name), constants);
+        let (name, vertex, fragment) = match program {
+            Program::Pose => return compute("pose.comp"),
+            Program::Compute(name) => return compute(name),
+            Program::Toon => ("toon", "toon.vert", Some("toon.frag")),
+            Program::Outline => ("outline", "outline.vert", Some("outline.frag")),
+            Program::Depth => {
+                ("depth", "toon.vert", (variant.alpha != AlphaMode::Opaque).then_some("depth.frag"))
+            }
+            Program::Ground => ("ground", "ground.vert", Some("ground.frag")),
+        };
+        let desc = GraphicsDesc {
+            vertex: self.shaders.get(vertex),
+            fragment: fragment.map(|name| self.shaders.get(name)),
+            constants,
+            color: (!variant.from_light).then_some(COLOR_FORMAT),
+            depth: Some(DEPTH_FORMAT),
+            samples: variant.samples,
+            blend: variant.alpha == AlphaMode::SeeThrough,
+            writes_color: program != Program::Depth,
+            wireframe: variant.wireframe,
+        };
+        Pipeline::graphics(&self.gpu, name, layout, &desc)
+    }
+}

@@ -1,0 +1,97 @@
+//! The space that a scene takes up over the whole of its clips.
+
+use super::Scene;
+use crate::model::{Appearance, Bounds, Clip, Controls, Model, Morph, MorphDelta};
+use glam::Vec3;
+use std::collections::{BTreeSet, HashMap};
+
+/// Poses looked at in a clip. A limb that moves faster than this catches is missed by very little.
+const POSES: usize = 48;
+
+impl Scene {
+    /// The box around all instances through their whole clips. `controls` go by model.
+    pub fn bounds(&self, controls: &[Controls]) -> Bounds {
+        let mut by_motion = HashMap::new();
+        let plain = Controls::default();
+        let placed = self.instances.iter().filter_map(|instance| {
+            let model = self.models.get(instance.model)?;
+            let own: &mut Bounds = by_motion.entry((instance.model, instance.clip)).or_insert_with(|| {
+                let clip = instance.clip.and_then(|clip| model.clips.get(clip));
+                motion_bounds(model, clip, controls.get(instance.model).unwrap_or(&plain))
+            });
+            let matrix = instance.world_from_model();
+            let (center, reach) =
+                (matrix.transform_point3(own.center()), matrix.matrix3.abs() * (own.size() / 2.0));
+            Some(Bounds { min: center - reach, max: center + reach })
+        });
+        placed.fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+/// The box around `model` through the whole of `clip`.
+pub(super) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+    let appearance = model.appearance(controls);
+    let outliers = outliers(model, &appearance);
+    let duration = clip.map_or(0.0, |clip| clip.duration);
+    let poses = if duration > 0.0 { POSES } else { 0 };
+    let times = (0..=poses).map(|pose| duration * pose as f32 / POSES as f32);
+    times.flat_map(|time| outliers.posed_positions(clip, time, &appearance.pose)).collect()
+}
+
+/// A model with only those vertices that can end up outermost: for each joint and each morph, the
+/// farthest in several directions. Posing it costs the same however fine the mesh is.
+fn outliers(model: &Model, appearance: &Appearance) -> Model {
+    let any_shown = appearance.shown.contains(&true);
+    let parts = model.parts.iter().zip(&appearance.shown).filter(|(_, shown)| **shown || !any_shown);
+    let mut by_joint = vec![Extremes::default(); model.joints.len()];
+    for index in parts.flat_map(|(part, _)| part.vertices.clone()) {
+        let vertex = &model.vertices[index as usize];
+        by_joint[usize::from(vertex.joints[0])].add(index, vertex.position);
+    }
+    let by_morph = model.morphs.iter().map(|morph| {
+        let mut extremes = Extremes::default();
+        for delta in &morph.deltas {
+            extremes.add(delta.vertex, model.vertices[delta.vertex as usize].position + delta.position);
+        }
+        extremes
+    });
+    let kept: BTreeSet<u32> = by_joint.into_iter().chain(by_morph).flat_map(Extremes::vertices).collect();
+
+    let thinned = |(morph, set): (&Morph, &Option<f32>)| {
+        let delta_of = |(old, new): (&u32, u32)| {
+            let found = morph.deltas.binary_search_by_key(old, |delta| delta.vertex).ok()?;
+            Some(MorphDelta { vertex: new, ..morph.deltas[found] })
+        };
+        Morph {
+            weight: set.unwrap_or(morph.weight),
+            deltas: kept.iter().zip(0..).filter_map(delta_of).collect(),
+            ..Morph::default()
+        }
+    };
+    Model {
+        vertices: kept.iter().map(|&index| model.vertices[index as usize]).collect(),
+        morphs: model.morphs.iter().zip(&appearance.morphs).map(thinned).collect(),
+        nodes: model.nodes.clone(),
+        joints: model.joints.clone(),
+        ..Model::default()
+    }
+}
+
+/// The farthest vertex so far toward each face and corner of a cube.
+#[derive(Clone, Default)]
+struct Extremes([Option<(f32, u32)>; 14]);
+
+impl Extremes {
+    fn add(&mut self, vertex: u32, Vec3 { x, y, z }: Vec3) {
+        let reaches = [x, y, z, x + y + z, x + y - z, x - y + z, x - y - z];
+        for (best, reach) in self.0.iter_mut().zip(reaches.into_iter().flat_map(|reach| [reach, -reach])) {
+            if best.is_none_or(|(farthest, _)| reach > farthest) {
+                *best = Some((reach, vertex));
+            }
+        }
+    }
+
+    fn vertices(self) -> impl Iterator<Item = u32> {
+        self.0.into_iter().flatten().map(|(_, vertex)| vertex)
+    }
+}

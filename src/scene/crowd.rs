@@ -1,0 +1,61 @@
+//! The square grid that the command line and the app stand characters on.
+
+use super::{Instance, Scene, bounds::motion_bounds};
+use crate::model::{Controls, Model};
+use glam::Vec3;
+use std::sync::Arc;
+
+/// A square of characters, each at its own point in its clip.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crowd {
+    /// How many there are.
+    pub count: usize,
+    /// The distance between neighbours. By default they just stay clear of one another.
+    pub spacing: Option<f32>,
+    /// Their size.
+    pub scale: f32,
+}
+
+impl Default for Crowd {
+    fn default() -> Self {
+        Self { count: 1, spacing: None, scale: 1.0 }
+    }
+}
+
+/// Models that differ in size by more than this are taken to be in different units.
+const SAME_UNITS: f32 = 8.0;
+
+impl Crowd {
+    /// Fills the grid with the models of `cast` in turn, each playing the clip given with it. A model in
+    /// other units than the first is brought to the first one's size.
+    pub fn scene(&self, cast: &[(Arc<Model>, Option<usize>)]) -> Scene {
+        let clip_of = |index: usize| cast[index].1.and_then(|clip| cast[index].0.clips.get(clip));
+        let size_of =
+            |index: usize| motion_bounds(&cast[index].0, clip_of(index), &Controls::default()).size();
+        let sizes: Vec<Vec3> = (0..cast.len()).map(size_of).collect();
+        let scale_of = |size: &Vec3| {
+            let ratio = sizes[0].max_element() / size.max_element();
+            self.scale * if ratio.is_normal() && ratio.max(ratio.recip()) > SAME_UNITS { ratio } else { 1.0 }
+        };
+        let scales: Vec<f32> = sizes.iter().map(scale_of).collect();
+        let widest =
+            sizes.iter().zip(&scales).map(|(size, scale)| size.x.max(size.z) * scale).fold(0.0, f32::max);
+        let spacing = self.spacing.unwrap_or(1.1 * widest);
+
+        let side = (self.count as f64).sqrt().ceil() as usize;
+        let place = |cell: usize| (cell as f32 - (side - 1) as f32 / 2.0) * spacing;
+        let instance = |(index, model): (usize, usize)| Instance {
+            model,
+            clip: cast[model].1,
+            time_offset: (index as f64 * 0.618034).fract() as f32
+                * clip_of(model).map_or(0.0, |clip| clip.duration),
+            translation: Vec3::new(place(index % side), 0.0, place(index / side)),
+            scale: scales[model],
+            ..Instance::default()
+        };
+        Scene {
+            models: cast.iter().map(|(model, _)| model.clone()).collect(),
+            instances: (0..self.count).zip((0..cast.len()).cycle()).map(instance).collect(),
+        }
+    }
+}
