@@ -23,14 +23,14 @@ pub(super) fn fill_in(mesh: &mut Mesh, points: &[u32], surface: &Surface) {
         }
     });
     if mesh.vertices.iter().any(|vertex| vertex.normal == Vec3::ZERO) {
-        rebuild_missing(mesh);
+        rebuild_missing(mesh, points);
     }
 }
 
-fn rebuild_missing(mesh: &mut Mesh) {
+fn rebuild_missing(mesh: &mut Mesh, points: &[u32]) {
     let mut sums = vec![Vec3A::ZERO; mesh.vertices.len()];
     for &triangle in &mesh.triangles {
-        if let Some(face) = Face::new(mesh.corners(triangle)) {
+        if let Some(face) = Face::new(mesh, triangle, points) {
             (0..3).for_each(|slot| sums[triangle[slot] as usize] += face.angles[slot] * face.normal);
         }
     }

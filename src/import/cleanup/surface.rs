@@ -50,8 +50,10 @@ pub(super) struct Face {
 }
 
 impl Face {
-    /// `None` for a triangle with no area.
-    pub fn new([a, b, c]: [Vec3A; 3]) -> Option<Self> {
+    /// `None` for a triangle with no area, or with two corners welded, whose normal would be noise.
+    pub fn new(mesh: &Mesh, triangle: [u32; 3], points: &[u32]) -> Option<Self> {
+        let [a, b, c] = triangle.map(|corner| points[corner as usize]);
+        let [a, b, c] = (a != b && b != c && c != a).then(|| mesh.corners(triangle))?;
         let edges = [(b - a).try_normalize()?, (c - b).try_normalize()?, (a - c).try_normalize()?];
         let normal =
             Some(edges[2].cross(edges[0])).filter(|cross| cross.length_squared() > 1e-12)?.normalize();
@@ -133,7 +135,7 @@ fn fans(meshes: &[Mesh], welds: &Welds) -> Vec<Fan> {
         for &triangle in &mesh.triangles {
             let corners = triangle.map(|corner| points[corner as usize]);
             let marks = corners.map(|point| scramble(item | u64::from(point)));
-            let face = Face::new(mesh.corners(triangle));
+            let face = Face::new(mesh, triangle, points);
             for (here, next, before) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
                 let fan = &mut fans[corners[here] as usize];
                 fan.unpaired = fan.unpaired.wrapping_add(marks[next]).wrapping_sub(marks[before]);
@@ -194,7 +196,7 @@ fn part_sides(meshes: &mut [Mesh], welds: &mut Welds, fans: &[Fan]) {
             let triangle = mesh.triangles[index];
             for (slot, vertex) in triangle.into_iter().enumerate() {
                 let point = points[vertex as usize];
-                let face = fans[point as usize].is_cancelled().then(|| Face::new(mesh.corners(triangle)));
+                let face = fans[point as usize].is_cancelled().then(|| Face::new(mesh, triangle, points));
                 let Some(face) = face.flatten() else { continue };
                 let front = fronts.entry(point).or_default();
                 if front.dot(face.normal) >= -0.1 * front.length() {
