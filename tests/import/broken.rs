@@ -67,6 +67,8 @@ fn small_files_that_ask_for_too_much_are_refused_by_the_limit() {
     let mut file = animated_cube();
     file.json["accessors"][2] = zeros(4_000_000_000, "SCALAR");
     assert_refused(file.try_load(), &["triangles", "limit"]);
+    file.json["accessors"][2] = zeros(40_000_000, "SCALAR");
+    assert_refused(file.try_load(), &["indices", "holds only 0"]);
     file = animated_cube();
     file.json["accessors"][3] = zeros(4_000_000_000, "SCALAR");
     assert_refused(file.try_load(), &["keys", "limit"]);

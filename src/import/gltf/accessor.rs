@@ -127,6 +127,15 @@ impl Accessor<'_> {
         (self.dense.as_ref().map(|_| self.count), self.sparse.as_ref().map_or(0, |sparse| sparse.0))
     }
 
+    /// Its count, unless that is large and nearly all of it is zeros that the file does not hold. Such positions,
+    /// indices or times mean nothing, and would let a tiny file take gigabytes.
+    pub fn backed_count(&self) -> Result<usize> {
+        let (dense, sparse) = self.stored();
+        let backed = dense.is_some() || self.count <= 4096 + 16 * sparse;
+        ensure!(backed, "it counts {} elements, but holds only {sparse}", self.count);
+        Ok(self.count)
+    }
+
     fn read(&self, rows: &Rows, row: usize, out: &mut [f32]) {
         rows.read(row, out);
         let full = match self.component {
@@ -156,7 +165,7 @@ impl Accessor<'_> {
         })
     }
 
-    /// All numbers. The caller has held `count` against a limit, as zeros take no room in the file.
+    /// All numbers. The caller has made sure of `count`, as zeros take no room in the file.
     pub fn numbers(&self) -> Result<Vec<f32>> {
         let mut numbers = vec![0.0; self.count * self.width];
         if let Some(dense) = &self.dense {
@@ -175,6 +184,7 @@ impl Accessor<'_> {
     /// All numbers, as indices of vertices.
     pub fn indices(&self) -> Result<Vec<u32>> {
         ensure!(self.width == 1, "they are not scalars");
+        self.backed_count()?;
         Ok(self
             .numbers()?
             .into_iter()

@@ -96,6 +96,7 @@ impl<'a> Channel<'a> {
     }
 
     fn add_to(&self, clip: &mut Clip) -> Result<()> {
+        self.times.backed_count().at("its times")?;
         let mut times = self.times.numbers()?;
         ensure!(times.iter().all(|time| time.is_finite()), "a time is not a finite number");
         // Rounding in exporters can put a key just before the one that it follows.

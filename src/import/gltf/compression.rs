@@ -95,6 +95,8 @@ impl<'a> Draco<'a> {
     pub fn decode(packed: &[u8], json: &'a Value, triangles: usize) -> Result<Self> {
         let limits =
             DecodeLimits::default().with_max_faces(triangles as u64).with_max_points(3 * triangles as u64);
+        // No vertex is near 256 bytes.
+        let limits = limits.with_max_decoded_bytes(limits.max_decoded_bytes.min(256 * limits.max_points));
         let mut mesh = draco_core::Mesh::new();
         let mut buffer = DecoderBuffer::new(packed).with_limits(limits);
         MeshDecoder::new().decode(&mut buffer, &mut mesh).at("its Draco data is broken")?;

@@ -91,7 +91,7 @@ impl<'a> Primitive<'a> {
             Draco::decode(data.view(view)?, packing, declared)
         });
         let attributes = Attributes { data, json: self.json, draco: draco.transpose()? };
-        let stored = attributes.get(Semantic::Positions, |positions| Ok(positions.count))?.unwrap_or(0);
+        let stored = attributes.get(Semantic::Positions, |positions| positions.backed_count())?.unwrap_or(0);
         let mut triangles = match (&attributes.draco, self.json.indices) {
             (Some(draco), _) => triangulate(draco.indices(), Mode::Triangles),
             (None, Some(indices)) => {

@@ -56,6 +56,7 @@ impl<'a> Scene<'a> {
             scene: Self { placements: Vec::new(), morphs: FxHashMap::default() },
             joints: FxHashMap::default(),
             skins: FxHashMap::default(),
+            morph_names: FxHashMap::default(),
             totals: [0; 4],
             skipped: BTreeSet::new(),
         };
@@ -132,6 +133,7 @@ struct Reader<'a, 'h> {
     /// Skins often repeat each other's joints.
     joints: FxHashMap<(usize, [u32; 12]), u16>,
     skins: FxHashMap<usize, Arc<[u16]>>,
+    morph_names: FxHashMap<usize, Result<Vec<String>>>,
     /// Meshes, triangles, vertices and morph elements so far.
     totals: [usize; 4],
     /// Meshes with points or lines.
@@ -142,7 +144,7 @@ impl Reader<'_, '_> {
     fn place(&mut self, model: &mut Model, mesh_index: usize, node: usize, json: &json::Node) -> Result<()> {
         let mesh = &self.data.document.meshes[mesh_index];
         let first_morph = model.morphs.len();
-        add_morphs(model, mesh, mesh_index, json)?;
+        self.add_morphs(model, mesh_index, json)?;
         let node_place = format!("node {:?}", model.nodes[node].name);
         let mut rigid = None;
         for (index, primitive) in mesh.primitives.iter().enumerate() {
@@ -170,6 +172,21 @@ impl Reader<'_, '_> {
             self.count(size, copies.len() + 1)?;
             self.scene.placements.push(Placement { primitive, binding, copies });
         }
+        Ok(())
+    }
+
+    fn add_morphs(&mut self, model: &mut Model, mesh_index: usize, node: &json::Node) -> Result<()> {
+        let mesh = &self.data.document.meshes[mesh_index];
+        let names =
+            self.morph_names.entry(mesh_index).or_insert_with(|| morph_names(mesh, mesh_index)).clone()?;
+        limits::MORPHS.check(model.morphs.len() + names.len())?;
+        let weights =
+            node.weights.iter().chain(&mesh.weights).take(1).flatten().copied().chain(std::iter::repeat(0.0));
+        model.morphs.extend(names.into_iter().zip(weights).map(|(name, weight)| Morph {
+            name,
+            weight,
+            deltas: Vec::new(),
+        }));
         Ok(())
     }
 
@@ -243,24 +260,19 @@ impl Reader<'_, '_> {
     }
 }
 
-fn add_morphs(model: &mut Model, mesh: &json::Mesh, mesh_index: usize, node: &json::Node) -> Result<()> {
+fn morph_names(mesh: &json::Mesh, mesh_index: usize) -> Result<Vec<String>> {
+    /// Each node with the mesh gets a copy of each name.
+    const LONGEST_NAME: usize = 200;
     let count = mesh.primitives.iter().filter_map(|p| p.targets.as_ref()).map(Vec::len).max().unwrap_or(0);
-    if count == 0 {
-        return Ok(());
-    }
-    limits::MORPHS.check(model.morphs.len() + count)?;
+    limits::MORPHS.check(count)?;
     // Older VRM exporters put the names on the primitives.
     let extras = std::iter::once(&mesh.extras).chain(mesh.primitives.iter().map(|p| &p.extras)).flatten();
     let mut extras = extras.filter_map(|raw| serde_json::from_str::<Value>(raw.get()).ok());
     let extras = extras.find(|extras| extras["targetNames"].is_array()).unwrap_or_default();
-    let weights = node.weights.as_ref().or(mesh.weights.as_ref());
-    model.morphs.extend((0..count).map(|target| Morph {
-        name: match extras["targetNames"][target].text() {
-            "" => format!("{}.{target}", name_or(&mesh.name, "mesh", mesh_index)),
-            name => name.into(),
-        },
-        weight: weights.and_then(|weights| weights.get(target)).copied().unwrap_or(0.0),
-        deltas: Vec::new(),
-    }));
-    Ok(())
+    let mesh_name = name_or(&mesh.name, "mesh", mesh_index);
+    let name = |target: usize| match extras["targetNames"][target].text() {
+        "" => format!("{mesh_name:.LONGEST_NAME$}.{target}"),
+        name => format!("{name:.LONGEST_NAME$}"),
+    };
+    Ok((0..count).map(name).collect())
 }
