@@ -55,15 +55,14 @@ vec3 encoded_albedo(Surface surface) {
 // Discards what the draw's ALPHA mode leaves out, and returns the alpha to blend with. It goes last in
 // a shader, because derivatives need the neighbouring pixels alive.
 float cut_out(float alpha) {
-    if (ALPHA == MASKED && SAMPLES > 1u) {
-        // Coverage is set here: alpha-to-coverage would leave a fringe in the picture's own alpha.
-        float covered = clamp((alpha - push.cutoff + 1e-6) / max(fwidth(alpha), 1e-6) + 0.5, 0.0, 1.0);
-        gl_SampleMask[0] = (1 << int(covered * float(SAMPLES) + 0.5)) - 1;
-    } else if (ALPHA == SEE_THROUGH) {
-        if (alpha >= push.cutoff || alpha <= 0.0) discard;
-        return alpha;
-    } else if (ALPHA != OPAQUE && alpha < push.cutoff) {
-        discard;
-    }
+#ifdef WRITES_COVERAGE
+    // Alpha-to-coverage would leave a fringe in the picture's own alpha. This is no specialization
+    // constant, because a shader that so much as mentions the mask must set it, and loses early depth tests.
+    float covered = clamp((alpha - push.cutoff + 1e-6) / max(fwidth(alpha), 1e-6) + 0.5, 0.0, 1.0);
+    gl_SampleMask[0] = (1 << int(covered * float(SAMPLES) + 0.5)) - 1;
     return 1.0;
+#else
+    if (ALPHA == SEE_THROUGH ? alpha >= push.cutoff || alpha <= 0.0 : ALPHA != OPAQUE && alpha < push.cutoff) discard;
+    return ALPHA == SEE_THROUGH ? alpha : 1.0;
+#endif
 }

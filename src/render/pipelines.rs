@@ -146,9 +146,12 @@ impl Pipelines {
     fn make(&self, program: Program, variant: Variant, layout: &Layout) -> Result<Pipeline> {
         let constants = &variant.constants();
         let compute = |name| Pipeline::compute(&self.gpu, name, layout, self.shaders.get(name), constants);
+        let covers = variant.alpha == AlphaMode::Masked && variant.samples > 1;
         let (name, vertex, fragment) = match program {
             Program::Pose => return compute("pose.comp"),
             Program::Compute(name) => return compute(name),
+            Program::Toon if covers => ("masked toon", "toon.vert", Some("toon_masked.frag")),
+            Program::Outline if covers => ("masked outline", "outline.vert", Some("outline_masked.frag")),
             Program::Toon => ("toon", "toon.vert", Some("toon.frag")),
             Program::Outline => ("outline", "outline.vert", Some("outline.frag")),
             Program::Depth => {
