@@ -3,6 +3,7 @@
 pub mod files;
 
 pub mod model;
+pub mod report;
 pub mod style;
 
 pub mod import;
@@ -12,6 +13,8 @@ pub mod gpu;
 pub mod scene;
 
 pub mod render;
+
+pub mod bench;
 
 #[doc(hidden)]
 pub mod cli;

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3};
 use std::path::PathBuf;
 
 /// Who is on stage, and what they do.
-#[derive(Clone, clap::Args)]
+#[derive(Clone, PartialEq, clap::Args)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
     /// Models: glTF, GLB, VRM or XPS. Several are mixed in the crowd; with none, the built-in character
@@ -52,6 +52,20 @@ pub struct SceneArgs {
     /// Multiplies the model's size
     #[arg(long, value_name = "S", default_value = "1", value_parser = values::positive)]
     pub scale: f32,
+}
+
+impl SceneArgs {
+    /// Whether the two differ only in the time and the crowd, and so need the same files loaded.
+    pub fn has_cast_of(&self, other: &Self) -> bool {
+        *other
+            == Self {
+                time: other.time,
+                count: other.count,
+                spacing: other.spacing,
+                scale: other.scale,
+                ..self.clone()
+            }
+    }
 }
 
 /// How the stage is seen.

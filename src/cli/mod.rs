@@ -1,11 +1,14 @@
 //! The command line. docs/cli.md describes it.
 
 mod args;
+mod bench;
+mod compare;
 mod export;
 mod inspect;
 mod movie;
 mod render;
 pub(crate) mod setup;
+mod sweep;
 mod values;
 #[cfg(feature = "app")]
 mod window;
@@ -49,6 +52,10 @@ struct Cli {
 enum Command {
     /// Draws a picture, or a moving one, with no display needed
     Render(render::Args),
+    /// Times frames and passes, with no display needed
+    Bench(Box<bench::Args>),
+    /// Says what got faster or slower between two benchmark reports
+    Compare(compare::Args),
     /// Writes the posed triangles as an OBJ file
     Export(export::Args),
     /// Describes a model; needs no GPU
@@ -94,9 +101,10 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli, started: Instant, log: &gpu::Log) -> Result<ExitCode, Failure> {
-    let _ = started;
     match cli.command {
         Some(Command::Render(args)) => args.gpu.with(log, |gpu| render::run(&args, gpu))?,
+        Some(Command::Bench(args)) => args.gpu.with(log, |gpu| bench::run(&args, gpu, started))?,
+        Some(Command::Compare(args)) => return compare::run(&args),
         Some(Command::Export(args)) => args.gpu.with(log, |gpu| export::run(&args, gpu))?,
         Some(Command::Inspect(args)) => inspect::run(&args)?,
         Some(Command::Style { name }) => print(&Style::load(&name)?.to_toml())?,

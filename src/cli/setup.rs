@@ -89,11 +89,14 @@ impl Cast {
         Ok(Self { members: models.into_iter().map(Arc::new).zip(clips).collect(), controls })
     }
 
+    pub fn models(&self) -> Vec<Arc<Model>> {
+        self.members.iter().map(|member| member.0.clone()).collect()
+    }
+
     /// Stands them in a crowd, and gives it to `renderer`.
     pub fn stage(&self, args: &SceneArgs, renderer: &mut Renderer) -> Result<Scene, Failure> {
-        let models: Vec<_> = self.members.iter().map(|member| member.0.clone()).collect();
         let (count, fits) =
-            (usize::try_from(args.count).unwrap_or(usize::MAX), renderer.largest_crowd(&models));
+            (usize::try_from(args.count).unwrap_or(usize::MAX), renderer.largest_crowd(&self.models()));
         if count > fits {
             return Err(render::Error::CrowdTooLarge { count, fits }.into());
         }

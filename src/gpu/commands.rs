@@ -58,9 +58,8 @@ impl Commands {
         self.gpu.wait(self.last_submission)
     }
 
-    /// Waits for the last submission, and reads its queries.
+    /// Reads the queries of the last submission, which the caller has waited for.
     pub fn measurements(&self) -> Result<Measurements> {
-        self.wait()?;
         self.queries.read(&self.gpu)
     }
 
@@ -88,7 +87,6 @@ impl Commands {
 
     /// Records a pass. Its name is its debug label, and its column in the timings.
     pub fn pass<T>(&mut self, name: &'static str, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.queries.begin_pass(&self.gpu, self.raw)?;
         let result = self.labelled(name, record)?;
         self.queries.end_pass(&self.gpu, self.raw, name)?;
         Ok(result)
@@ -141,10 +139,12 @@ impl Commands {
         self.buffers_used += 1;
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the buffer is new, or was reset with its pool.
-        Ok(unsafe { self.gpu.device.begin_command_buffer(self.raw, &info) }?)
+        unsafe { self.gpu.device.begin_command_buffer(self.raw, &info) }?;
+        self.queries.begin_counting(&self.gpu, self.raw)
     }
 
     fn submit_buffer(&mut self) -> Result<()> {
+        self.queries.end_counting(&self.gpu, self.raw);
         // SAFETY: the command buffer is recording.
         unsafe { self.gpu.device.end_command_buffer(self.raw) }?;
         let semaphores = self.swapchain_semaphores.take();

@@ -19,6 +19,8 @@ const STATISTICS: [(Statistic, &str); 5] = [
 /// What a frame's queries found.
 #[derive(Default)]
 pub(crate) struct Measurements {
+    /// The first stamp.
+    pub clock_ms: f64,
     /// Milliseconds by pass, in the order of first appearance; none on a device without timestamps.
     pub passes: Vec<(&'static str, f64)>,
     /// Counts over all passes, by name.
@@ -98,10 +100,12 @@ impl Queries {
     pub fn start(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, statistics: bool) -> Result<()> {
         self.timing = gpu.info().timestamps;
         self.counting = statistics && gpu.adapter.features.pipeline_statistics_query != 0;
+        self.begin_counting(gpu, commands)?;
         self.stamp(gpu, commands)
     }
 
-    pub fn begin_pass(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer) -> Result<()> {
+    /// A query cannot outlast its command buffer, so each has its own.
+    pub fn begin_counting(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer) -> Result<()> {
         if self.counting {
             let wanted = STATISTICS.iter().fold(Statistic::empty(), |all, (one, _)| all | *one);
             let info = vk::QueryPoolCreateInfo::default()
@@ -114,12 +118,15 @@ impl Queries {
         Ok(())
     }
 
-    pub fn end_pass(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, name: &'static str) -> Result<()> {
+    pub fn end_counting(&mut self, gpu: &Gpu, commands: vk::CommandBuffer) {
         if self.counting {
             let (pool, query) = self.counters.last();
-            // SAFETY: passes do not nest, so this is the query that `begin_pass` began.
+            // SAFETY: this is the query that `begin_counting` began.
             unsafe { gpu.device.cmd_end_query(commands, pool, query) };
         }
+    }
+
+    pub fn end_pass(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, name: &'static str) -> Result<()> {
         self.passes.push(name);
         self.stamp(gpu, commands)
     }
@@ -137,8 +144,12 @@ impl Queries {
     }
 
     pub fn read(&self, gpu: &Gpu) -> Result<Measurements> {
-        let mut found = Measurements::default();
-        for (&name, pair) in self.passes.iter().zip(self.stamps.read::<1>(gpu)?.windows(2)) {
+        let stamps = self.stamps.read::<1>(gpu)?;
+        let clock_ms = stamps
+            .first()
+            .map_or(0.0, |&[ticks]| ticks as f64 * f64::from(gpu.limits().timestamp_period) * 1e-6);
+        let mut found = Measurements { clock_ms, ..Measurements::default() };
+        for (&name, pair) in self.passes.iter().zip(stamps.windows(2)) {
             let ms =
                 elapsed_ms(pair[0][0], pair[1][0], gpu.adapter.timestamp_bits, gpu.limits().timestamp_period);
             match found.passes.iter_mut().find(|pass| pass.0 == name) {
@@ -148,7 +159,7 @@ impl Queries {
         }
         if self.counting {
             let counts = self.counters.read::<{ STATISTICS.len() }>(gpu)?;
-            let total = |index: usize| (STATISTICS[index].1, counts.iter().map(|pass| pass[index]).sum());
+            let total = |index: usize| (STATISTICS[index].1, counts.iter().map(|part| part[index]).sum());
             found.statistics = (0..STATISTICS.len()).map(total).collect();
         }
         Ok(found)

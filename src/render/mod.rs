@@ -60,6 +60,10 @@ pub enum Error {
 pub struct Timing {
     /// When the CPU began on it.
     pub started: std::time::Instant,
+    /// When the CPU saw that the GPU had done it.
+    pub finished: std::time::Instant,
+    /// When the GPU began on it, by a clock of its own that can wrap.
+    pub gpu_clock_ms: f64,
     /// Milliseconds of recording and submitting, without the waits for the GPU or the display.
     pub cpu_ms: f64,
     /// GPU milliseconds by pass, in order; none on a device without timestamps.

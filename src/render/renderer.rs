@@ -188,6 +188,8 @@ impl Renderer {
         };
         flight.timing = Some(Timing {
             started,
+            finished: started,
+            gpu_clock_ms: 0.0,
             cpu_ms: started.elapsed().saturating_sub(gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3,
             pipeline,
             triangles_in: stage.scene_triangles(dressing),
@@ -203,9 +205,12 @@ impl Renderer {
     /// Waits for one of the frames in flight, and keeps its timing.
     fn land(&mut self, flight: usize) -> gpu::Result<()> {
         let flight = &mut self.flights[flight];
-        let Some(mut timing) = flight.timing.take() else { return flight.commands.wait() };
+        flight.commands.wait()?;
+        let Some(mut timing) = flight.timing.take() else { return Ok(()) };
+        timing.finished = Instant::now();
         let found = flight.commands.measurements()?;
-        (timing.passes, timing.statistics) = (found.passes, found.statistics);
+        (timing.gpu_clock_ms, timing.passes, timing.statistics) =
+            (found.clock_ms, found.passes, found.statistics);
         if timing.pipeline == Pipeline::Culled {
             timing.triangles_drawn = flight.totals[0].contents::<u32>(1)[0].into();
             timing.vertices_skinned = 3 * timing.triangles_drawn;

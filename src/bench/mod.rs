@@ -1,0 +1,197 @@
+//! Times frames, and describes them in a [`Run`].
+
+mod workload;
+
+use crate::{
+    render::{Error, Frame, History, Measure, Options, Renderer, Timing},
+    report::{Build, Device, Mark, Run, Sample, Samples, Triangles},
+    scene::Scene,
+};
+use std::time::{Duration, Instant};
+
+/// The clips advance this much in each frame, whatever the device, so that all draw the same frames.
+const SECONDS_PER_FRAME: f64 = 1.0 / 60.0;
+
+/// How much to measure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Schedule {
+    /// Untimed frames before each repeat.
+    pub warmup: u32,
+    /// The length of each repeat.
+    pub length: Length,
+    /// How often the same frames are drawn.
+    pub repeats: u32,
+    /// Whether one more, untimed frame counts pipeline statistics.
+    pub statistics: bool,
+}
+
+/// The length of a repeat.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Length {
+    /// This many frames.
+    Frames(u32),
+    /// Frames until this time is up. The warm-up gets a quarter of it at most.
+    Time(Duration),
+}
+
+/// Where a benchmark's frames go.
+pub trait Output {
+    /// Starts one frame.
+    fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), Error> {
+        renderer.draw(frame)
+    }
+
+    /// Whether the user wants to stop. What has been measured is kept.
+    fn interrupted(&self) -> bool {
+        false
+    }
+
+    /// Whether frames wait for a display.
+    fn vsync(&self) -> bool {
+        false
+    }
+}
+
+/// Draws to no window, and is never interrupted.
+pub struct Headless;
+
+impl Output for Headless {}
+
+/// Times frames from `first` on, of `scene`, which `renderer` must have. `started` is what
+/// [`Run::first_frame_s`] counts from. Gives none if it is interrupted before any frame is timed.
+/// The renderer's picture is then the last timed frame.
+pub fn run(
+    renderer: &mut Renderer,
+    output: &mut dyn Output,
+    (scene, first): (&Scene, &Frame),
+    schedule: &Schedule,
+    started: Instant,
+) -> Result<Option<Run>, Error> {
+    let frame = |number: u32| Frame {
+        time: first.time + f64::from(number) * SECONDS_PER_FRAME,
+        history: History::Since(first.time),
+        ..*first
+    };
+    // Pipelines and buffers are made by the first frame, which is never timed.
+    let mut untimed = |measure| {
+        output.draw(renderer, &Frame { options: Options { measure, ..first.options }, ..frame(0) })?;
+        renderer.finish()?;
+        Ok::<_, Error>(renderer.take_timings().pop())
+    };
+    untimed(first.options.measure)?;
+    let first_frame_s = started.elapsed().as_secs_f64();
+    let counted = if schedule.statistics { untimed(Measure::Statistics)? } else { None };
+
+    let (run_start, mut repeats) = (Instant::now(), Vec::new());
+    let (warmup_time, frames, time) = match schedule.length {
+        Length::Frames(frames) => (Duration::MAX, frames, Duration::MAX),
+        Length::Time(time) => (time / 4, u32::MAX - schedule.warmup, time),
+    };
+    while repeats.len() < schedule.repeats as usize && !output.interrupted() {
+        draw_frames(renderer, output, (0..schedule.warmup).map(frame), warmup_time)?;
+        let start = Instant::now();
+        repeats.push((
+            start,
+            draw_frames(
+                renderer,
+                output,
+                (0..frames).map(|number| frame(number.saturating_add(schedule.warmup))),
+                time,
+            )?,
+        ));
+    }
+
+    let timings = || repeats.iter().flat_map(|repeat| &repeat.1);
+    let Some(last) = timings().next_back() else { return Ok(None) };
+    let samples = samples(&repeats, run_start);
+    let seconds = samples.frames.iter().map(|sample| sample.frame_ms).sum::<f64>() / 1e3;
+    let (gpu, info) = (renderer.gpu(), renderer.gpu().info());
+    let marks = [
+        (info.is_software(), Mark::Software),
+        (gpu.validates(), Mark::Validation),
+        (output.vsync(), Mark::Vsync),
+        (cfg!(debug_assertions), Mark::DebugBuild),
+        (output.interrupted(), Mark::Interrupted),
+    ];
+    let run = Run {
+        device: Device {
+            name: info.name.clone(),
+            kind: info.kind.into(),
+            driver: info.driver.clone(),
+            vulkan: info.vulkan.clone(),
+        },
+        build: Build {
+            version: env!("CARGO_PKG_VERSION").into(),
+            profile: if cfg!(debug_assertions) { "debug" } else { "release" }.into(),
+            platform: format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
+        },
+        marks: marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect(),
+        workload: workload::describe(scene, first),
+        pipeline: last.pipeline.to_string(),
+        warmup: schedule.warmup,
+        first_frame_s,
+        gpu_memory_mib: gpu.reserved_bytes() as f64 / f64::from(1 << 20),
+        triangles: Triangles { source: last.triangles_in, drawn: 0 },
+        vertices_skinned_per_s: timings().map(|timing| timing.vertices_skinned as f64).sum::<f64>() / seconds,
+        statistics: counted
+            .iter()
+            .flat_map(|timing| &timing.statistics)
+            .map(|&(name, count)| (name.into(), count))
+            .collect(),
+        ..Run::default()
+    };
+    Ok(Some(run.with_samples(samples)))
+}
+
+/// Goes from an idle device to an idle device.
+fn draw_frames<'a>(
+    renderer: &mut Renderer,
+    output: &mut dyn Output,
+    frames: impl Iterator<Item = Frame<'a>>,
+    limit: Duration,
+) -> Result<Vec<Timing>, Error> {
+    let (start, mut timings) = (Instant::now(), Vec::new());
+    for (number, frame) in frames.enumerate() {
+        if output.interrupted() || number > 0 && start.elapsed() >= limit {
+            break;
+        }
+        output.draw(renderer, &frame)?;
+        timings.append(&mut renderer.take_timings());
+    }
+    renderer.finish()?;
+    timings.append(&mut renderer.take_timings());
+    Ok(timings)
+}
+
+fn samples(repeats: &[(Instant, Vec<Timing>)], run_start: Instant) -> Samples {
+    let ms = |from: Instant, to: Instant| (to - from).as_secs_f64() * 1e3;
+    let mut samples = Samples::default();
+    for (name, _) in repeats.iter().flat_map(|repeat| &repeat.1).flat_map(|timing| &timing.passes) {
+        if !samples.passes.iter().any(|known| known == name) {
+            samples.passes.push((*name).into());
+        }
+    }
+    for ((start, timings), repeat) in repeats.iter().zip(0..) {
+        let mut before: Option<(&Timing, f64)> = None;
+        for timing in timings {
+            let cpu_start_ms = ms(run_start, timing.started);
+            // The GPU's clock can wrap, and then the frame is put right after the one before.
+            let gpu_start_ms = before.map_or(cpu_start_ms + timing.cpu_ms, |(before, its_start)| {
+                its_start + (timing.gpu_clock_ms - before.gpu_clock_ms).max(before.gpu_ms().unwrap_or(0.0))
+            });
+            let time_of =
+                |name: &String| timing.passes.iter().find(|pass| pass.0 == name).map_or(0.0, |pass| pass.1);
+            samples.frames.push(Sample {
+                repeat,
+                cpu_start_ms,
+                gpu_start_ms,
+                frame_ms: ms(before.map_or(*start, |(before, _)| before.finished), timing.finished),
+                cpu_ms: timing.cpu_ms,
+                pass_ms: samples.passes.iter().map(time_of).collect(),
+                triangles_drawn: timing.triangles_drawn,
+            });
+            before = Some((timing, gpu_start_ms));
+        }
+    }
+    samples
+}
