@@ -33,6 +33,9 @@ pub fn load(path: &Path) -> Result<Model, Error> {
         _ if bytes.starts_with(b"glTF") => gltf::read,
         _ if xps::is_binary(&bytes) => xps::read_binary,
         Some("xps" | "mesh") => xps::read_binary,
+        Some("pose") => {
+            return Err(Fault("it is a pose, which needs a model to take it".into()).in_file(path.display()));
+        }
         Some("ascii") => xps::read_text,
         _ => gltf::read,
     };

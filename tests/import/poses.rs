@@ -82,6 +82,7 @@ fn a_wrong_pose_is_refused_by_line() {
     for line in ["root 1 2 3", "root: 1 2", "root: 1 2 x", "root: 1 2 NaN", "root: 1,2,3"] {
         assert_refused(pose(&model, format!("rig:arm: 0 0 0\n\n{line}")), &["a.pose", "line 3", line]);
     }
+    assert_refused(load("a.pose", "root: 1 2 3"), &["needs a model"]);
     assert_refused(pose(&model, "tail: 1 2 3"), &["none of the model's bones"]);
 }
 

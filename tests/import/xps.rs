@@ -101,6 +101,7 @@ pub fn resaved(text: &str) -> Vec<Vec<u8>> {
         text.replace('\n', " \n\n\t").into(),
         text.trim_end().into(),
         numeric(|numbers| numbers.replace(' ', "\t")),
+        numeric(|numbers| numbers.replace(' ', "\u{a0}")),
         numeric(|numbers| numbers.replace('.', ",")),
     ]
 }

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, cast_slice};
 use glam::{Affine3A, Vec3, Vec3A};
-use inkhull::model::{Alpha, Image, Model, Part, Pose};
+use inkhull::model::{Alpha, Image, Model, Part, Pose, Texture, Vertex, Wrap};
 use std::{
     fmt::Display,
     fs,
@@ -139,10 +139,9 @@ impl Writer {
             self.numbers(
                 &[srgb(color.x), srgb(color.y), srgb(color.z), color.w].map(|c| (255.0 * c).round() as u8),
             );
-            let uv = material
-                .base_texture
-                .map_or(vertex.uv[0], |t| t.transform.transform_point2(vertex.uv[t.uv_set]));
-            self.numbers(&uv.to_array());
+            self.numbers(
+                &material.base_texture.map_or(vertex.uv[0].into(), |texture| repeating_uv(&texture, vertex)),
+            );
             if matches!(
                 self.variant,
                 Variant::Headerless | Variant::Version(1, _) | Variant::Version(2, ..=12)
@@ -164,6 +163,16 @@ impl Writer {
             .iter()
             .for_each(|&[a, b, c]| self.numbers(&[a, c, b].map(|corner| corner - first.vertices.start)));
     }
+}
+
+/// XPS has no transforms and its samplers repeat, so other ways of lying are folded into the coordinates.
+fn repeating_uv(texture: &Texture, vertex: &Vertex) -> [f32; 2] {
+    let uv = texture.transform.transform_point2(vertex.uv[texture.uv_set]);
+    [0, 1].map(|axis| match texture.sampler.wrap[axis] {
+        Wrap::Repeat => uv[axis],
+        Wrap::Mirror => (1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs()).clamp(0.005, 0.995),
+        Wrap::Clamp => uv[axis].clamp(0.005, 0.995),
+    })
 }
 
 fn srgb(linear: f32) -> f32 {

@@ -3,7 +3,7 @@
 use super::{Layout, Source, StoredVertex};
 use crate::import::error::{Fault, Result, ensure};
 use glam::Vec3;
-use std::str::{FromStr, SplitAsciiWhitespace};
+use std::str::{FromStr, SplitWhitespace};
 
 /// A number as any locale or C library prints it.
 pub(super) fn number(word: &str) -> Option<f32> {
@@ -14,10 +14,9 @@ pub(super) fn number(word: &str) -> Option<f32> {
 }
 
 /// The words of a line of numbers, without its comment.
-pub(super) fn words(line: &str) -> SplitAsciiWhitespace<'_> {
+pub(super) fn words(line: &str) -> SplitWhitespace<'_> {
     let is_comment = |&(at, byte): &(usize, u8)| byte == b'#' && !line[..at].ends_with("1.");
-    line[..line.bytes().enumerate().find(is_comment).map_or(line.len(), |(at, _)| at)]
-        .split_ascii_whitespace()
+    line[..line.bytes().enumerate().find(is_comment).map_or(line.len(), |(at, _)| at)].split_whitespace()
 }
 
 pub(super) fn unexpected(what: &str, line: &str) -> Fault {
@@ -30,7 +29,7 @@ pub(super) struct Lines<'a> {
     /// The last line's number, from 1.
     number: usize,
     /// What is left of a line that holds more than one triangle.
-    indices: SplitAsciiWhitespace<'a>,
+    indices: SplitWhitespace<'a>,
 }
 
 impl<'a> Iterator for Lines<'a> {
