@@ -11,8 +11,10 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 
 /// A few bytes of JSON can become hundreds in memory, so its punctuation is counted before it is parsed.
-const JSON_OBJECTS: Limit = Limit { max: 1 << 21, what: "JSON objects" };
-const JSON_VALUES: Limit = Limit { max: 1 << 23, what: "JSON values" };
+const JSON: [Limit; 2] =
+    [Limit { max: 1 << 21, what: "JSON objects" }, Limit { max: 1 << 23, what: "JSON values" }];
+/// Untyped JSON takes the most room.
+const LOOSE_JSON: [Limit; 2] = [Limit { max: 1 << 18, ..JSON[0] }, Limit { max: 1 << 20, ..JSON[1] }];
 
 /// How the names begin of extensions that are either read or needless for a toon look.
 const KNOWN_EXTENSIONS: [&str; 23] = [
@@ -72,15 +74,15 @@ struct Sections<'a> {
     meshes: Section<'a>,
     nodes: Section<'a>,
     skins: Section<'a>,
-    asset: Value,
-    scene: Value,
-    scenes: Value,
-    materials: Value,
-    textures: Value,
-    images: Value,
-    samplers: Value,
-    extensions: Value,
-    extensions_required: Value,
+    asset: Option<&'a RawValue>,
+    scene: Option<&'a RawValue>,
+    scenes: Option<&'a RawValue>,
+    materials: Option<&'a RawValue>,
+    textures: Option<&'a RawValue>,
+    images: Option<&'a RawValue>,
+    samplers: Option<&'a RawValue>,
+    extensions: Option<&'a RawValue>,
+    extensions_required: Option<&'a RawValue>,
 }
 
 impl Document {
@@ -92,22 +94,38 @@ impl Document {
         ensure!(!text.trim().is_empty(), "it is empty");
         ensure!(!text.starts_with("version https://git-lfs"), "it is a Git LFS pointer; run `git lfs pull`");
         ensure!(text.trim_start().starts_with('{'), "it is not a glTF, GLB, VRM or XPS file");
-        let count =
-            |marks: [u8; 2]| text.bytes().filter(|&byte| byte == marks[0] || byte == marks[1]).count();
-        JSON_OBJECTS.check(count(*b"{{"))?;
-        JSON_VALUES.check(count(*b",["))?;
+        check_size(&[text], JSON)?;
         let sections: Sections = serde_json::from_str(text).at("its JSON is broken, or not glTF 2.0")?;
 
-        let version = sections.asset["version"].text();
+        let Sections { asset, scene, scenes, materials, textures, images, samplers, extensions, .. } =
+            sections;
+        let loose = [
+            asset,
+            scene,
+            scenes,
+            materials,
+            textures,
+            images,
+            samplers,
+            extensions,
+            sections.extensions_required,
+        ];
+        let loose = loose.map(|raw| raw.map_or("null", RawValue::get));
+        check_size(&loose, LOOSE_JSON).at("its materials and extensions")?;
+        let [asset, scene, scenes, materials, textures, images, samplers, extensions, required] =
+            loose.map(|text| serde_json::from_str::<Value>(text).at("its JSON is broken"));
+        let (asset, scene, scenes, required) = (asset?, scene?, scenes?, required?);
+
+        let version = asset["version"].text();
         ensure!(version.is_empty() || version.starts_with('2'), "it is glTF {version:?}, and only 2 is read");
-        for name in sections.extensions_required.list().iter().map(Value::text) {
+        for name in required.list().iter().map(Value::text) {
             let known = KNOWN_EXTENSIONS.iter().any(|known| name.starts_with(known));
             ensure!(known, "it requires the extension {name:?}, which is not supported");
         }
         limits::NODES.check(sections.nodes.as_ref().map_or(0, Vec::len))?;
         limits::CLIPS.check(sections.animations.as_ref().map_or(0, Vec::len))?;
-        let scenes = sections.scenes.list();
-        let chosen = sections.scene.index().and_then(|scene| scenes.get(scene));
+        let scenes = scenes.list();
+        let chosen = scene.index().and_then(|scene| scenes.get(scene));
         let roots =
             chosen.into_iter().chain(scenes).map(|scene| scene["nodes"].list()).find(|n| !n.is_empty());
         let document = Self {
@@ -119,14 +137,20 @@ impl Document {
             nodes: typed(sections.nodes, "node", |_| {})?,
             skins: typed(sections.skins, "skin", |skin| supply_list(skin, "joints"))?,
             roots: roots.unwrap_or_default().iter().filter_map(Value::index).collect(),
-            materials: sections.materials,
-            textures: sections.textures,
-            images: sections.images,
-            samplers: sections.samplers,
-            extensions: sections.extensions,
+            materials: materials?,
+            textures: textures?,
+            images: images?,
+            samplers: samplers?,
+            extensions: extensions?,
         };
         Ok((document, binary))
     }
+}
+
+fn check_size(texts: &[&str], [objects, values]: [Limit; 2]) -> Result<()> {
+    let count = |text: &str, [a, b]: [u8; 2]| text.bytes().filter(|&byte| byte == a || byte == b).count();
+    objects.check_sum(texts.iter().map(|text| count(text, *b"{{")))?;
+    Ok(values.check_sum(texts.iter().map(|text| count(text, *b",[")))?)
 }
 
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
