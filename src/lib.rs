@@ -16,5 +16,10 @@ pub mod render;
 
 pub mod bench;
 
+#[cfg(feature = "app")]
+mod ui;
+
+#[cfg(feature = "app")]
+mod app;
 #[doc(hidden)]
 pub mod cli;

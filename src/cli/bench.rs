@@ -11,7 +11,7 @@ use super::{
 use crate::{
     bench::{self, Length, Output, Schedule},
     gpu,
-    render::{Limits, Measure, Pixels, Renderer},
+    render::{self, Frame, Limits, Measure, Pixels, Renderer},
     report::{Report, Run},
 };
 use clap::Parser;
@@ -61,6 +61,10 @@ pub struct Args {
     #[cfg(feature = "app")]
     #[arg(long, value_name = "DIR")]
     shaders: Option<PathBuf>,
+    /// Shows the frames in a window, with this present mode [bare: immediate]
+    #[cfg(feature = "app")]
+    #[arg(long, value_name = "MODE", value_enum, num_args = 0..=1, require_equals = true, default_missing_value = "immediate")]
+    window: Option<gpu::PresentMode>,
     #[command(flatten)]
     outputs: Outputs,
     #[command(flatten)]
@@ -117,12 +121,20 @@ impl Outputs {
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Draws to no window, until Ctrl-C.
-struct Terminal;
+/// An output that Ctrl-C interrupts too.
+struct UntilCtrlC<O>(O);
 
-impl Output for Terminal {
+impl<O: Output> Output for UntilCtrlC<O> {
+    fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
+        self.0.draw(renderer, frame)
+    }
+
     fn interrupted(&self) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed)
+        INTERRUPTED.load(Ordering::Relaxed) || self.0.interrupted()
+    }
+
+    fn vsync(&self) -> bool {
+        self.0.vsync()
     }
 }
 
@@ -133,8 +145,14 @@ pub fn run(args: &Args, gpu: &gpu::Options, started: Instant) -> Result<(), Fail
             std::process::exit(130);
         }
     })?;
+    #[cfg(feature = "app")]
+    if let Some(mode) = args.window {
+        let cast = Cast::load(&args.scene)?;
+        let (window, mut renderer) = crate::app::BenchWindow::open(gpu, args.picture.options().size, mode)?;
+        return run_on(args, &mut renderer, &mut UntilCtrlC(window), cast, started);
+    }
     let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
-    run_on(args, &mut renderer, &mut Terminal, cast, started)
+    run_on(args, &mut renderer, &mut UntilCtrlC(bench::Headless), cast, started)
 }
 
 /// Runs the benchmark or the sweep, and writes what was measured, also if a later run fails.

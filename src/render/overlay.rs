@@ -54,12 +54,13 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws a frame, and shows it stretched over the window with `ui` on top. While the window is
-    /// minimised or changing, nothing is shown.
+    /// Draws a frame, and shows it stretched over the window from `corner` on, with `ui` on top, which
+    /// must cover the rest. While the window is minimised or changing, nothing is shown.
     pub(crate) fn present(
         &mut self,
         frame: &Frame,
         swapchain: &mut Swapchain,
+        corner: [u32; 2],
         ui: Option<&imgui::DrawData>,
     ) -> Result<(), Error> {
         let overlay = self.overlay.clone();
@@ -79,7 +80,7 @@ impl Renderer {
             let window = swapchain.image(index);
             commands.pass("overlay", |commands| {
                 commands.transition(window, Use::ANY, Use::COPY_TO);
-                commands.blit((&recorder.targets.picture, 0), (window, 0));
+                commands.blit((&recorder.targets.picture, 0), (window, 0), corner);
                 commands.transition(window, Use::COPY_TO, Use::COLOR_TARGET);
                 triangles.iter().try_for_each(|triangles| triangles.draw(commands, window))?;
                 commands.transition(window, Use::COLOR_TARGET, Use::PRESENT);

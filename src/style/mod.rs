@@ -139,6 +139,11 @@ impl Style {
         self.base
     }
 
+    /// The settings of that built-in style.
+    pub fn base_settings(&self) -> Settings {
+        builtin::settings(self.base)
+    }
+
     /// The settings of materials that no override matches.
     pub fn settings(&self) -> &Settings {
         &self.settings
@@ -147,6 +152,11 @@ impl Style {
     /// The overrides, in the order in which they apply.
     pub fn overrides(&self) -> &[Override] {
         &self.overrides
+    }
+
+    /// The value that the override with just this pattern gives a setting.
+    pub fn overridden(&self, pattern: &str, key: &str) -> Option<&Value> {
+        self.overrides.iter().find(|entry| entry.pattern == pattern)?.values.get(key)
     }
 
     /// The settings of the material with this name.

@@ -1,6 +1,6 @@
 //! Writes style files.
 
-use super::{FORMAT_VERSION, MATERIALS, Setting, Style, StyleError, Value, builtin, read, read_text};
+use super::{FORMAT_VERSION, MATERIALS, Setting, Style, StyleError, Value, read, read_text};
 use crate::files;
 use std::{
     io,
@@ -46,9 +46,13 @@ impl Style {
             .filter(|setting| setting.get(&self.settings) != setting.get(&other.settings));
         let mut assignments: Vec<_> =
             changed.map(|setting| assignment(setting.key(), &setting.get(&self.settings))).collect();
-        for entry in self.overrides.iter().filter(|entry| !other.overrides.contains(entry)) {
+        for entry in &self.overrides {
             let key = |key| format!("{MATERIALS}.\"{}\".{key}", entry.pattern);
-            assignments.extend(entry.values.iter().map(|(name, value)| assignment(&key(name), value)));
+            let changed = entry
+                .values
+                .iter()
+                .filter(|(key, value)| other.overridden(&entry.pattern, key) != Some(value));
+            assignments.extend(changed.map(|(name, value)| assignment(&key(name), value)));
         }
         assignments
     }
@@ -82,7 +86,7 @@ impl Style {
         if root.get("base").and_then(Item::as_str) != Some(self.base) {
             replace(root, "base", self.base.into());
         }
-        let base = builtin::settings(self.base);
+        let base = self.base_settings();
         for setting in Setting::all() {
             let value = setting.get(&self.settings);
             // A line that the user wrote stays even at the base's value, and its comment with it.

@@ -1,0 +1,138 @@
+//! Styles, ramps, poses, screenshots and benchmark reports.
+
+use super::{App, Error, Result, command_line, loading::Job};
+use crate::{
+    import,
+    style::{Setting, Style, Value},
+    ui::{Origin, file_name},
+};
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+impl App {
+    pub(super) fn save_style(&mut self, path: PathBuf) -> Result<()> {
+        let document = &mut self.session.document;
+        document.style.save_as(document.origin.saved_to().unwrap_or(&path), &path)?;
+        document.origin = Origin::File(path.clone());
+        self.session.saved.insert(document.origin.clone(), document.style.clone());
+        let without =
+            if document.ramp.is_some() { ", without the edited ramp, which is in no file yet" } else { "" };
+        self.saved(&path, without);
+        Ok(())
+    }
+
+    pub(super) fn save_ramp(&mut self, path: &Path) -> Result<()> {
+        let Some(ramp) = &self.session.document.ramp else { return Ok(()) };
+        ramp.picture().save(path)?;
+        self.saved(path, "");
+        self.session.put(None, Setting::find("ramp.image")?, Value::Text(path.to_string_lossy().into()));
+        Ok(())
+    }
+
+    pub(super) fn save_pose(&mut self, path: PathBuf) -> Result<()> {
+        let pose = self.session.pose();
+        import::save_pose(&path, &self.session.member().model, &pose)?;
+        self.saved(&path, "");
+        self.session.member_mut().pose_file = Some((path, pose));
+        Ok(())
+    }
+
+    fn saved(&mut self, path: &Path, remark: &str) {
+        self.watcher.accept(path);
+        self.remember(path);
+        self.session.notices.inform(format!("Saved {}{remark}", file_name(path)));
+    }
+
+    /// Saves the picture, without the panels.
+    pub(super) fn screenshot(&mut self) -> Result<()> {
+        let pixels = self.renderer.pixels()?;
+        let save = |path: &Path| pixels.save(path).map_err(|cause| Error::File { path: path.into(), cause });
+        let [path] = into_new_files(Path::new("."), "inkhull", ["png"], |[path]| save(path))?;
+        self.session.notices.inform(format!("Saved {}", path.display()));
+        Ok(())
+    }
+
+    pub(super) fn copy_command_line(&mut self) -> Result<()> {
+        let words = command_line::arguments(&self.session);
+        let words = ["inkhull"].into_iter().chain(words.iter().map(String::as_str));
+        let line = shlex::try_join(words).map_err(|cause| Error::Other(cause.to_string()))?;
+        let done = self.clipboard.copy(&line).map_or("There is no clipboard, so here it is", |()| "Copied");
+        self.session.notices.inform(format!("{done}{}:\n{line}", command_line::omissions(&self.session)));
+        Ok(())
+    }
+
+    /// Runs `inkhull bench` on the present scene, so the report is just what that command line gives.
+    pub(super) fn record_benchmark(&self) -> Job {
+        let mut arguments = command_line::arguments(&self.session);
+        arguments.push(format!("--device={}", self.session.machine.device.index));
+        let bench = move |[json, html]: &[PathBuf; 2]| {
+            let run = |program| {
+                let mut command = Command::new(program);
+                command.arg("bench").args(&arguments).arg("--json").arg(json).arg("--html").arg(html);
+                command.stdout(Stdio::inherit()).output()
+            };
+            let output = std::env::current_exe()
+                .and_then(run)
+                .map_err(|cause| Error::File { path: "inkhull".into(), cause })?;
+            let failure =
+                || Error::Other(format!("the benchmark failed: {}", String::from_utf8_lossy(&output.stderr)));
+            output.status.success().then_some(()).ok_or_else(failure)
+        };
+        let omissions = command_line::omissions(&self.session);
+        let mut job = Job::new("Recording a benchmark".into(), move || {
+            let [json, html] = into_new_files(Path::new("."), "inkhull-bench", ["json", "html"], bench)?;
+            Ok(move |app: &mut App| {
+                app.session.notices.inform(format!(
+                    "Saved {} and {}{omissions}",
+                    json.display(),
+                    file_name(&html)
+                ));
+                Ok(())
+            })
+        });
+        job.needs_the_gpu = true;
+        job
+    }
+}
+
+/// Saves a style that would otherwise be lost.
+pub fn rescue(style: &Style, folder: &Path) -> Result<PathBuf> {
+    into_new_files(folder, "unsaved", ["toml"], |[path]| Ok(style.save(path)?)).map(|[path]| path)
+}
+
+/// Has `fill` write `NAME-001.EXTENSION` for each extension, with the first number that no file has.
+fn into_new_files<const N: usize>(
+    folder: &Path,
+    name: &str,
+    extensions: [&str; N],
+    fill: impl FnOnce(&[PathBuf; N]) -> Result<()>,
+) -> Result<[PathBuf; N]> {
+    let in_folder = |cause| Error::File { path: folder.into(), cause };
+    let absolute = std::path::absolute(folder).map_err(in_folder)?;
+    for number in 1_u32.. {
+        let paths = extensions.map(|extension| absolute.join(format!("{name}-{number:03}.{extension}")));
+        if paths.iter().any(|path| path.symlink_metadata().is_ok()) {
+            continue;
+        }
+        // Making the first file takes the number, even from another inkhull that is counting too.
+        match File::create_new(&paths[0]) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => continue,
+            taken => drop(taken.map_err(in_folder)?),
+        }
+        return fill(&paths).inspect_err(|_| _ = fs::remove_file(&paths[0])).map(|()| paths);
+    }
+    unreachable!("no folder holds that many files")
+}
+
+#[test]
+fn a_rescued_style_reads_back_and_replaces_nothing() {
+    let (folder, mut style) = (tempfile::tempdir().unwrap(), Style::default());
+    let first = rescue(&style, folder.path()).unwrap();
+    style.set("rim.power=7").unwrap();
+    let second = rescue(&style, folder.path()).unwrap();
+    assert_eq!([Style::open(&first).unwrap(), Style::open(&second).unwrap()], [Style::default(), style]);
+}

@@ -1,0 +1,105 @@
+//! The window, its swapchain, and imgui's connection to both.
+
+use super::{Config, Launch, Result, no_display};
+use crate::{gpu::Swapchain, render::Renderer, ui::theme};
+use imgui_winit_support::{HiDpiMode, WinitPlatform};
+use std::sync::Arc;
+use winit::{
+    dpi::{LogicalSize, PhysicalSize, Size},
+    event::{Event, WindowEvent},
+    event_loop::ActiveEventLoop,
+    window::Window,
+};
+
+pub struct Shell {
+    pub swapchain: Swapchain,
+    pub window: Arc<Window>,
+    pub imgui: imgui::Context,
+    pub platform: WinitPlatform,
+    pub fonts_are_stale: bool,
+    title: String,
+}
+
+impl Shell {
+    pub fn new(events: &ActiveEventLoop, launch: &Launch, config: &Config) -> Result<Self> {
+        let mut remembered = LogicalSize::<u32>::from(config.window_size);
+        if let Some(monitor) = events.primary_monitor().filter(|monitor| monitor.size().width > 0) {
+            let screen = monitor.size().to_logical::<u32>(monitor.scale_factor());
+            remembered =
+                LogicalSize::new(remembered.width.min(screen.width), remembered.height.min(screen.height));
+        }
+        let size = launch.size.map_or(Size::from(remembered), |size| PhysicalSize::<u32>::from(size).into());
+        let attributes = Window::default_attributes()
+            .with_title("inkhull")
+            .with_inner_size(size)
+            .with_maximized(config.maximized && launch.size.is_none());
+        let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
+        let swapchain = Swapchain::new(&launch.gpu, window.clone())?;
+
+        let mut imgui = imgui::Context::create();
+        imgui.set_ini_filename(None);
+        imgui.set_clipboard_backend(Clipboard(None));
+        // The overlay pass takes vertex offsets, so one list may pass 65,536 vertices.
+        imgui.io_mut().backend_flags.insert(imgui::BackendFlags::RENDERER_HAS_VTX_OFFSET);
+        imgui.io_mut().hover_delay_normal = 0.5;
+        theme::apply(imgui.style_mut());
+        let mut platform = WinitPlatform::new(&mut imgui);
+        platform.attach_window(imgui.io_mut(), &window, HiDpiMode::Default);
+        Ok(Self { swapchain, window, imgui, platform, fonts_are_stale: true, title: String::new() })
+    }
+
+    /// Rasterises the font for the window's display, if that has changed.
+    pub fn load_fonts(&mut self, renderer: &mut Renderer) -> Result<()> {
+        if std::mem::take(&mut self.fonts_are_stale) {
+            theme::set_fonts(&mut self.imgui, self.window.scale_factor() as f32);
+            renderer.set_font(&self.swapchain, &self.imgui.fonts().build_rgba32_texture())?;
+        }
+        Ok(())
+    }
+
+    pub fn pass_on(&mut self, event: WindowEvent) {
+        let event = Event::<()>::WindowEvent { window_id: self.window.id(), event };
+        self.platform.handle_event(self.imgui.io_mut(), &self.window, &event);
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        if title != self.title {
+            self.window.set_title(&title.replace(char::is_control, " "));
+            self.title = title;
+        }
+    }
+
+    /// Whether there is nowhere to draw.
+    pub fn is_minimized(&self) -> bool {
+        let size = self.window.inner_size();
+        size.width == 0
+            || size.height == 0
+            || !self.window.has_focus() && self.window.is_minimized() == Some(true)
+    }
+}
+
+/// The system's clipboard, which is opened on first use. On X11 what was copied lasts only as long as this.
+#[derive(Default)]
+pub struct Clipboard(Option<arboard::Clipboard>);
+
+impl Clipboard {
+    fn open(&mut self) -> Result<&mut arboard::Clipboard, arboard::Error> {
+        let clipboard = self.0.take().map_or_else(arboard::Clipboard::new, Ok)?;
+        Ok(self.0.insert(clipboard))
+    }
+
+    pub fn copy(&mut self, text: &str) -> Result<(), arboard::Error> {
+        self.open()?.set_text(text)
+    }
+}
+
+/// A text field has no way to show an error.
+impl imgui::ClipboardBackend for Clipboard {
+    fn get(&mut self) -> Option<String> {
+        self.open().ok()?.get_text().ok().filter(|text| !text.contains('\0'))
+    }
+
+    fn set(&mut self, text: &str) {
+        _ = self.copy(text);
+    }
+}

@@ -1,0 +1,88 @@
+//! The style that is being edited, and where it came from.
+
+use crate::style::{Gradient, Setting, Style};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
+
+/// Where a style came from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    BuiltIn(&'static str),
+    File(PathBuf),
+}
+
+impl Origin {
+    /// Its short name.
+    pub fn name(&self) -> Cow<'_, str> {
+        match self {
+            Self::BuiltIn(name) => (*name).into(),
+            Self::File(path) => super::widgets::file_name(path),
+        }
+    }
+
+    /// The file that Save writes to. A shader is read, and never written.
+    pub fn saved_to(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("fx")) => {
+                Some(path)
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    pub style: Style,
+    pub origin: Origin,
+    /// The ramp editor's stops, which stand in for `ramp.image` until they are saved.
+    pub ramp: Option<Gradient>,
+}
+
+impl Document {
+    /// The style to draw with.
+    pub fn shown(&self) -> Cow<'_, Style> {
+        let mut style = Cow::Borrowed(&self.style);
+        if let Some(ramp) = &self.ramp {
+            style.to_mut().preview_ramp(ramp.picture());
+        }
+        style
+    }
+
+    /// Follows a file that has changed from `old` to `new`. Unsaved edits stay, unless the file has
+    /// changed the same setting.
+    pub fn merge(&mut self, old: &Style, new: &Style) {
+        let key = |assignment: &String| assignment.rsplit_once('=').map(|(key, _)| key.to_owned());
+        let theirs: Vec<_> = new.assignments_from(old).iter().map(key).collect();
+        let mine = self.style.assignments_from(old);
+        let edited = std::mem::replace(&mut self.style, new.clone());
+        for entry in old.overrides() {
+            let kept = |key| edited.overridden(&entry.pattern, key).is_some();
+            let removed = entry.values.keys().filter(|key| !kept(key)).flat_map(|key| Setting::find(key));
+            removed.for_each(|setting| self.style.remove_override(&entry.pattern, Some(setting)));
+        }
+        for edit in mine.iter().filter(|edit| !theirs.contains(&key(edit))) {
+            // Only an edit that names a picture which has since gone can fail.
+            _ = self.style.set(edit);
+        }
+    }
+}
+
+#[test]
+fn unsaved_edits_survive_a_change_of_the_file() {
+    let style = |assignments: &[&str]| {
+        let mut style = Style::default();
+        assignments.iter().for_each(|assignment| style.set(assignment).unwrap());
+        style
+    };
+    let old = style(&["materials.a.rim.power=1", "materials.a.shadow.tint=1"]);
+    let mine =
+        style(&["materials.a.rim.power=1", "materials.a.shadow.tint=0", "rim.power=7", "shadow.tint=1"]);
+    let mut document = Document { style: mine, origin: Origin::BuiltIn("default"), ramp: None };
+    document.merge(&old, &style(&["materials.a.rim.power=2", "materials.a.shadow.tint=1", "rim.power=8"]));
+    let merged =
+        style(&["materials.a.rim.power=2", "materials.a.shadow.tint=0", "rim.power=8", "shadow.tint=1"]);
+    assert_eq!(document.style, merged);
+}

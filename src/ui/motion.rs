@@ -1,0 +1,118 @@
+//! Clip, crowd and camera, and the bar that plays the clip.
+
+use super::{Session, View, theme, widgets};
+use glam::{U8Vec3, Vec2, Vec3, vec2};
+use imgui::{Condition, Ui};
+
+pub fn essentials(ui: &Ui, session: &mut Session) {
+    if session.cast.members.len() > 1 {
+        let models = session.cast.members.iter().map(|member| &member.model.name).zip(0..);
+        let help = "Which model the clip and the sections below belong to.";
+        let picked =
+            widgets::row(ui, "Model", help, || widgets::pick(ui, &session.member().model.name, models));
+        session.selected = picked.unwrap_or(session.selected);
+    }
+
+    let member = session.member();
+    let name = |clip: Option<usize>| clip.map_or("none (rest pose)", |clip| &member.model.clips[clip].name);
+    let clips = (0..member.model.clips.len()).map(Some).chain([None]).map(|clip| (name(clip), clip));
+    if let Some(clip) = widgets::row(ui, "Clip", "", || widgets::pick(ui, name(member.clip), clips)) {
+        (session.member_mut().clip, session.time) = (clip, 0.0);
+    }
+
+    // A slip of the hand must not give a CPU minutes of work for each frame.
+    let far_end = if session.machine.device.is_software() { 1000 } else { 100_000 };
+    let far_end = far_end.min(session.machine.largest_crowd).max(2) as u32;
+    let mut count = session.crowd.count as u32;
+    let help =
+        "How many characters there are, each posed and skinned on its own. Ctrl+click to type a number.";
+    if widgets::row(ui, "Crowd", help, || widgets::count_slider(ui, &mut count, [1, far_end])) {
+        (session.crowd.count, session.framing, session.search) = (count.max(1) as usize, true, None);
+    }
+}
+
+pub fn staging(ui: &Ui, session: &mut Session) {
+    let mut fov = session.camera.fov;
+    if widgets::row(ui, "Angle of view", "", || widgets::bounded_slider(ui, &mut fov, [5.0, 100.0], "%.0f°"))
+    {
+        // The subject keeps its size.
+        let height = session.camera.view_height();
+        session.camera.fov = fov;
+        session.camera.zoom(height / session.camera.view_height());
+    }
+
+    let mut color = U8Vec3::from(session.options.background.unwrap_or_default()).as_vec3() / 255.0;
+    let picker =
+        ui.color_edit3_config("##color", color.as_mut()).display_mode(imgui::ColorEditDisplayMode::Hex);
+    if widgets::row(ui, "Background", "", || picker.build()) {
+        session.options.background =
+            Some((color.clamp(Vec3::ZERO, Vec3::ONE) * 255.0).round().as_u8vec3().into());
+    }
+
+    if let [first, second, ..] = session.scene.instances[..] {
+        let mut spacing = first.translation.distance(second.translation);
+        let range = [0.0, 4.0 * session.bounds.size().y];
+        if widgets::row(ui, "Spacing", "The distance between neighbours.", || {
+            widgets::slider(ui, &mut spacing, range, "%.2f")
+        }) {
+            session.crowd.spacing = Some(spacing.max(0.0));
+        }
+        session.crowd.spacing.take_if(|_| widgets::reset(ui, "spacing", true));
+    }
+    if widgets::buttons(ui, &[("Frame the scene", "F")]).is_some() {
+        session.frame_scene();
+    }
+}
+
+/// Play, scrub and speed, along the bottom of the view.
+pub fn transport(ui: &Ui, view: View, session: &mut Session) {
+    let member = session.member();
+    let Some(clip) = member.clip.map(|clip| &member.model.clips[clip]).filter(|clip| clip.duration > 0.0)
+    else {
+        return;
+    };
+    let (duration, mut time) = (clip.duration, clip.wrap(session.time));
+    let _padding = ui.push_style_var(imgui::StyleVar::WindowPadding([8.0, 6.0]));
+    let bar = widgets::fixed_window(
+        ui,
+        "transport",
+        view.corner + view.size * vec2(0.5, 1.0) - Vec2::Y * 10.0,
+        vec2(0.5, 1.0),
+    );
+    bar.size([(view.size.x - 20.0).min(520.0), ui.frame_height() + 12.0], Condition::Always).build(|| {
+        session.playing ^= play_button(ui, session.playing);
+        ui.same_line();
+        ui.set_next_item_width(-92.0);
+        let id = ui.push_id("time");
+        // The end of a loop is its start again.
+        if widgets::bounded_slider(
+            ui,
+            &mut time,
+            [0.0, duration * 0.9999],
+            &format!("%.2f / {duration:.2} s"),
+        ) {
+            (session.time, session.playing) = (time.into(), false);
+        }
+        id.end();
+        ui.same_line();
+        ui.set_next_item_width(-1.0);
+        let speeds = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0].map(|speed| (format!("{speed}×"), speed));
+        session.speed = widgets::pick(ui, &format!("{}×", session.speed), speeds).unwrap_or(session.speed);
+        widgets::tooltip(ui, "Speed");
+    });
+}
+
+fn play_button(ui: &Ui, playing: bool) -> bool {
+    let clicked = ui.button_with_size("##play", [34.0, 0.0]);
+    widgets::tooltip(ui, "Play or pause (Space)");
+    let center = Vec2::from(ui.item_rect_min()).midpoint(ui.item_rect_max().into());
+    let (at, list) = (|x: f32, y: f32| [center.x + x, center.y + y], ui.get_window_draw_list());
+    if playing {
+        for x in [-5.0, 1.0] {
+            list.add_rect(at(x, -6.0), at(x + 4.0, 6.0), theme::TEXT).filled(true).build();
+        }
+    } else {
+        list.add_triangle(at(-4.0, -6.5), at(6.0, 0.0), at(-4.0, 6.5), theme::TEXT).filled(true).build();
+    }
+    clicked
+}

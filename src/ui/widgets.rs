@@ -1,0 +1,208 @@
+//! The few widgets that all panels are made of.
+
+use super::theme::{self, Color};
+use glam::{Vec2, vec2};
+use imgui::{Condition, ItemHoveredFlags, SliderFlags, StyleColor, Ui, WindowFlags};
+use std::{borrow::Cow, path::Path};
+
+const LABEL_WIDTH: f32 = 122.0;
+const RESET_WIDTH: f32 = 18.0;
+
+pub const FIXED: WindowFlags = WindowFlags::NO_TITLE_BAR
+    .union(WindowFlags::NO_RESIZE)
+    .union(WindowFlags::NO_MOVE)
+    .union(WindowFlags::NO_FOCUS_ON_APPEARING);
+
+/// A window without a frame, whose `pivot` (0 to 1 across it) lies at `position`.
+pub fn fixed_window<'ui>(
+    ui: &'ui Ui,
+    name: &'ui str,
+    position: Vec2,
+    pivot: Vec2,
+) -> imgui::Window<'ui, 'ui, &'ui str> {
+    ui.window(name)
+        .position(position.to_array(), Condition::Always)
+        .position_pivot(pivot.to_array())
+        .flags(FIXED)
+}
+
+/// A dialog in the middle of the window, which takes all input. `contents` says whether it stays open.
+pub fn modal(ui: &Ui, title: &str, contents: impl FnOnce() -> bool) -> bool {
+    ui.open_popup(title);
+    let flags = WindowFlags::ALWAYS_AUTO_RESIZE | WindowFlags::NO_MOVE;
+    let stays = ui.modal_popup_config(title).flags(flags).build(|| {
+        let stays = contents() && !ui.is_key_pressed(imgui::Key::Escape);
+        if !stays {
+            ui.close_current_popup();
+        }
+        stays
+    });
+    stays.unwrap_or(true)
+}
+
+/// Explains the last item, once the pointer has rested on it.
+pub fn tooltip(ui: &Ui, text: &str) {
+    let flags = ItemHoveredFlags::DELAY_NORMAL | ItemHoveredFlags::ALLOW_WHEN_DISABLED;
+    if !text.is_empty() && !ui.is_any_mouse_down() && ui.is_item_hovered_with_flags(flags) {
+        ui.tooltip(|| {
+            let _wrap = ui.push_text_wrap_pos_with_pos(320.0);
+            ui.text(text);
+        });
+    }
+}
+
+pub fn paragraph(ui: &Ui, color: Color, text: &str) {
+    let _color = ui.push_style_color(StyleColor::Text, color);
+    ui.text_wrapped(text);
+}
+
+pub fn hint(ui: &Ui, text: &str) {
+    paragraph(ui, theme::FAINT, text);
+}
+
+/// A label, and `widget` in the rest of the line but for the place of a [`reset`] button.
+pub fn row<R>(ui: &Ui, label: &str, help: &str, widget: impl FnOnce() -> R) -> R {
+    let _id = ui.push_id(label);
+    let (start, right) =
+        (Vec2::from(ui.cursor_screen_pos()), ui.window_content_region_min()[0] + LABEL_WIDTH);
+    let end = vec2(ui.window_pos()[0] + right - 4.0, start.y + ui.frame_height());
+    let result = ui.group(|| {
+        let list = ui.get_window_draw_list();
+        list.with_clip_rect_intersect(start.to_array(), end.to_array(), || {
+            list.add_text([start.x, start.y + 3.0], theme::TEXT, label);
+        });
+        drop(list);
+        ui.dummy([end.x - start.x, end.y - start.y]);
+        ui.same_line_with_spacing(0.0, 4.0);
+        ui.set_next_item_width(field_width(ui));
+        widget()
+    });
+    tooltip(ui, if help.is_empty() && label.len() > 16 { label } else { help });
+    result
+}
+
+/// The width that is left for a row's widget.
+pub fn field_width(ui: &Ui) -> f32 {
+    (ui.content_region_avail()[0] - RESET_WIDTH).max(1.0)
+}
+
+/// Ends the last [`row`] with a turning arrow, if there is something to reset. True when it is clicked.
+pub fn reset(ui: &Ui, id: &str, changed: bool) -> bool {
+    if !changed {
+        return false;
+    }
+    let _id = ui.push_id(id);
+    ui.same_line_with_pos(ui.window_content_region_max()[0] - RESET_WIDTH + 2.0);
+    let clicked = ui.invisible_button("reset", [RESET_WIDTH - 2.0, ui.frame_height()]);
+    let center = Vec2::from(ui.item_rect_min()).midpoint(ui.item_rect_max().into()) + Vec2::X;
+    let color = if ui.is_item_hovered() { theme::TEXT } else { theme::ACCENT };
+    let arc = (0..=12).map(|step| (center + 5.0 * Vec2::from_angle(-2.3 + 0.4 * step as f32)).to_array());
+    let [a, b, c] =
+        [vec2(-6.5, -6.5), vec2(-1.0, -1.5), vec2(-6.5, -1.0)].map(|corner| (center + corner).to_array());
+    let list = ui.get_window_draw_list();
+    list.add_polyline(arc.collect(), color).thickness(1.5).build();
+    list.add_triangle(a, b, c, color).filled(true).build();
+    tooltip(ui, "Reset");
+    clicked
+}
+
+/// A slider that fills up to its value. Ctrl+click types a number, which may lie outside `range`.
+pub fn slider(ui: &Ui, value: &mut f32, [least, greatest]: [f32; 2], format: &str) -> bool {
+    let changed = ui.slider_config("##slider", least, greatest).display_format(format).build(value);
+    fill(ui, (*value - least) / (greatest - least));
+    changed && value.is_finite()
+}
+
+/// A slider whose value never leaves `range`.
+pub fn bounded_slider(ui: &Ui, value: &mut f32, range: [f32; 2], format: &str) -> bool {
+    let mut edited = *value;
+    let changed = slider(ui, &mut edited, range, format);
+    if changed {
+        *value = edited.clamp(range[0], range[1]);
+    }
+    changed
+}
+
+/// A slider on which each doubling takes the same length.
+pub fn count_slider(ui: &Ui, value: &mut u32, [least, greatest]: [u32; 2]) -> bool {
+    let changed = ui.slider_config("##count", least, greatest).flags(SliderFlags::LOGARITHMIC).build(value);
+    fill(ui, (*value as f32 / least as f32).ln() / (greatest as f32 / least as f32).ln());
+    changed
+}
+
+fn fill(ui: &Ui, share: f32) {
+    let (min, max) = (ui.item_rect_min(), ui.item_rect_max());
+    if share > 0.0 && !(ui.is_item_active() && ui.io().want_text_input) {
+        let end = [min[0] + 7.0 + (max[0] - min[0] - 9.0) * share.min(1.0), max[1]];
+        ui.get_window_draw_list().add_rect(min, end, theme::FILL).filled(true).rounding(5.0).build();
+    }
+}
+
+/// A drop-down list that shows `current`, and gives the value of the entry that is picked.
+pub fn pick<T, L: AsRef<str>>(
+    ui: &Ui,
+    current: &str,
+    entries: impl IntoIterator<Item = (L, T)>,
+) -> Option<T> {
+    let _list = ui.begin_combo_with_flags("##pick", plain(current), imgui::ComboBoxFlags::HEIGHT_LARGE)?;
+    let mut picked = None;
+    for (index, (label, value)) in entries.into_iter().enumerate() {
+        let (_id, is_current) = (ui.push_id_usize(index), label.as_ref() == current);
+        let _color = is_current.then(|| ui.push_style_color(StyleColor::Text, theme::ACCENT));
+        if ui.selectable(plain(label.as_ref())) {
+            picked = Some(value);
+        }
+        if is_current {
+            ui.set_item_default_focus();
+        }
+    }
+    picked
+}
+
+/// A row that picks one of `values`, by the names that the command line has for them.
+pub fn choice<T: clap::ValueEnum>(ui: &Ui, label: &str, help: &str, value: &mut T, values: &[T]) {
+    let entries = values.iter().map(|value| (flag_value(value), value));
+    if let Some(picked) = row(ui, label, help, || pick(ui, &flag_value(value), entries)) {
+        *value = picked.clone();
+    }
+}
+
+/// The word for `value` on the command line.
+pub fn flag_value(value: &impl clap::ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+/// Buttons that share a line equally; gives the index of the one that is clicked.
+pub fn buttons(ui: &Ui, labels_and_help: &[(&str, &str)]) -> Option<usize> {
+    let count = labels_and_help.len() as f32;
+    let width = (ui.content_region_avail()[0] - 8.0 * (count - 1.0)) / count;
+    let mut clicked = None;
+    for (index, (label, help)) in labels_and_help.iter().enumerate() {
+        if index > 0 {
+            ui.same_line();
+        }
+        clicked = clicked.or(ui.button_with_size(label, [width, 0.0]).then_some(index));
+        tooltip(ui, help);
+    }
+    clicked
+}
+
+/// A name from a user's file as a label, in which imgui would hide all after `##`.
+pub fn plain(name: &str) -> Cow<'_, str> {
+    if name.contains("##") { name.replace('#', "# ").into() } else { name.into() }
+}
+
+pub fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
+}
+
+/// `threshold1` as `Threshold 1`, and `cast_shadows` as `Cast shadows`.
+pub fn title(key: &str) -> String {
+    let (word, number) = key.split_at(key.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    format!("{}{} {number}", word[..1].to_uppercase(), word[1..].replace('_', " ")).trim_end().into()
+}
+
+/// 1234567 as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
