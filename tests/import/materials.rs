@@ -43,6 +43,22 @@ fn colour_glow_and_the_way_textures_lie_are_read() {
 }
 
 #[test]
+fn a_material_may_use_any_two_uv_sets() {
+    let mut file = Gltf::of(&Shape::quad());
+    (0..4_u8)
+        .for_each(|set| _ = file.attribute(&format!("TEXCOORD_{set}"), FLOAT, &[[f32::from(set); 2]; 4]));
+    file.texture(&png(1, &[[9; 4]]));
+    let on = |set: u32| json!({"index": 0, "texCoord": set});
+    file.material(json!({"pbrMetallicRoughness": {"baseColorTexture": on(3)}, "emissiveTexture": on(1)}));
+    let model = file.load();
+    let read = model.materials[0].textures().map(|texture| model.vertices[0].uv[texture.uv_set].x);
+    assert_eq!(Vec::from_iter(read), [3.0, 1.0]);
+    file.json["materials"][0]["extensions"] =
+        json!({"VRMC_materials_mtoon": {"shadeMultiplyTexture": on(2)}});
+    assert_warned(&file.load(), "two UV sets");
+}
+
+#[test]
 fn only_what_can_show_is_kept() {
     let mut file = Gltf::of(&Shape::quad());
     let (broken, sound) = (file.texture(b"not a picture"), file.texture(&png(1, &[[9; 4]])));

@@ -23,12 +23,13 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// Fills in the file's materials and then the default one. Those not `used` stay blank.
+/// Returns, for each, the file's two sets of texture coordinates that its vertices need.
 pub(super) fn read_used(
     document: &Document,
     used: &BTreeSet<usize>,
     textures: &mut Textures,
     draft: &mut Draft,
-) -> Result<()> {
+) -> Result<Vec<[u32; 2]>> {
     let all = document.materials.list();
     limits::MATERIALS.check(all.len())?;
     fn mtoon(json: &Value) -> Option<&Value> {
@@ -36,6 +37,7 @@ pub(super) fn read_used(
     }
     let is_vrm = document.extensions["VRMC_vrm"].is_object() || all.iter().any(|json| mtoon(json).is_some());
     draft.model.materials = vec![Material { name: "default".into(), ..Material::default() }; all.len() + 1];
+    let mut uv_sets = vec![[0, 1]; all.len() + 1];
     for (index, json) in used.iter().filter_map(|&index| Some((index, all.get(index)?))) {
         let mut material = read(json, index, textures);
         if is_vrm {
@@ -46,9 +48,31 @@ pub(super) fn read_used(
             (material.mtoon, material.unlit) = (Some(look), false);
             draft.outline_masks.extend(outline_mask.map(|mask| (index, mask)));
         }
+        let mut all =
+            Vec::from_iter(material.texture_slots().flatten().chain(draft.outline_masks.get_mut(&index)));
+        if !choose_uv_sets(&mut all, &mut uv_sets[index]) {
+            let warning = format!(
+                "material {:?} uses over two UV sets, and the first stands in for the rest",
+                material.name
+            );
+            draft.model.warnings.push(warning);
+        }
         draft.model.materials[index] = material;
     }
-    Ok(())
+    Ok(uv_sets)
+}
+
+/// Makes `textures` index `sets`, which become the first two that they use. Returns whether two are enough.
+fn choose_uv_sets(textures: &mut [&mut Texture], sets: &mut [u32; 2]) -> bool {
+    if textures.iter().all(|texture| texture.uv_set < 2) {
+        return true;
+    }
+    let first = textures[0].uv_set;
+    let second = textures.iter().map(|texture| texture.uv_set).find(|&set| set != first).unwrap_or(first);
+    let enough = textures.iter().all(|texture| [first, second].contains(&texture.uv_set));
+    textures.iter_mut().for_each(|texture| texture.uv_set = usize::from(texture.uv_set == second));
+    *sets = [first as u32, second as u32];
+    enough
 }
 
 pub(super) fn emissive_strength(material: &Value) -> f32 {
@@ -108,7 +132,7 @@ impl<'a> Textures<'a> {
         let pair = |name: &str, default| transform[name].numbers().map_or(default, Vec2::from);
         let angle = -transform["rotation"].number_or(0.0);
         Some(Texture {
-            uv_set: transform["texCoord"].index().or(info["texCoord"].index()).unwrap_or(0).min(1),
+            uv_set: transform["texCoord"].index().or(info["texCoord"].index()).unwrap_or(0),
             transform: Affine2::from_scale_angle_translation(
                 pair("scale", Vec2::ONE),
                 angle,

@@ -38,9 +38,14 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     vrm::read(&document, &hierarchy, &scene.morphs, &mut draft.model)?;
 
     let mut textures = Textures::new(&document);
-    materials::read_used(&document, &scene.used_materials(), &mut textures, &mut draft)?;
+    let uv_sets = materials::read_used(&document, &scene.used_materials(), &mut textures, &mut draft)?;
     let ((meshes, clips), images) = rayon::join(
-        || rayon::join(|| scene.meshes(&data), || animations::read(&data, &hierarchy, &scene.morphs)),
+        || {
+            rayon::join(
+                || scene.meshes(&data, &uv_sets),
+                || animations::read(&data, &hierarchy, &scene.morphs),
+            )
+        },
         || textures.decode(&data, folder, &mut draft.model.warnings),
     );
     (draft.meshes, draft.model.clips, draft.images) = (meshes?, clips?, images?);

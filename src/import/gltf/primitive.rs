@@ -84,7 +84,13 @@ impl<'a> Primitive<'a> {
     }
 
     /// `deltas` counts the model's morph deltas, and says how many times this primitive's count.
-    pub fn read(&self, data: &Data, binding: &Binding, deltas: (&AtomicUsize, usize)) -> Result<Mesh> {
+    pub fn read(
+        &self,
+        data: &Data,
+        binding: &Binding,
+        uv_sets: [u32; 2],
+        deltas: (&AtomicUsize, usize),
+    ) -> Result<Mesh> {
         let packing = extension!(self.json, "KHR_draco_mesh_compression");
         let draco = packing["bufferView"].index().map(|view| {
             let declared = if self.json.indices.is_some() { self.triangles } else { 2 * self.vertices };
@@ -103,7 +109,7 @@ impl<'a> Primitive<'a> {
         let flat = !self.json.attributes.contains_key(&Valid(Semantic::Normals));
         let targets = self.json.targets.as_deref().unwrap_or_default();
         let (vertices, morphs) = rayon::join(
-            || attributes.vertices(&used, binding),
+            || attributes.vertices(&used, binding, uv_sets),
             || {
                 try_map(targets, |index, target| {
                     let moved = morph(data, target, &used, flat).at(format_args!("morph target {index}"))?;
@@ -179,7 +185,7 @@ impl Attributes<'_> {
         read(unpacked.unwrap_or(declared)).map(Some).at(format_args!("{name} (accessor {})", index.value()))
     }
 
-    fn vertices(&self, used: &[u32], binding: &Binding) -> Result<Vec<Vertex>> {
+    fn vertices(&self, used: &[u32], binding: &Binding, uv_sets: [u32; 2]) -> Result<Vec<Vertex>> {
         let blank = Vertex { normal: Vec3::ZERO, joints: [binding.joints[0]; 4], ..Vertex::default() };
         let mut vertices = vec![blank; used.len()];
         self.get(Semantic::Positions, |a| {
@@ -187,8 +193,10 @@ impl Attributes<'_> {
         })?;
         self.get(Semantic::Normals, |a| a.visit(used, |i, normal| vertices[i].normal = normal.into()))?;
         // Without a second set, the first stands in for it.
-        self.get(Semantic::TexCoords(0), |a| a.visit(used, |i, uv| vertices[i].uv = [uv.into(); 2]))?;
-        self.get(Semantic::TexCoords(1), |a| a.visit(used, |i, uv| vertices[i].uv[1] = uv.into()))?;
+        self.get(Semantic::TexCoords(uv_sets[0]), |a| {
+            a.visit(used, |i, uv| vertices[i].uv = [uv.into(); 2])
+        })?;
+        self.get(Semantic::TexCoords(uv_sets[1]), |a| a.visit(used, |i, uv| vertices[i].uv[1] = uv.into()))?;
         self.get(Semantic::Colors(0), |a| {
             a.fractions().visit(used, |i, color| vertices[i].color = color.into())
         })?;

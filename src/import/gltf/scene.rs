@@ -79,9 +79,12 @@ impl<'a> Scene<'a> {
                 reader.place(model, mesh, model.nodes.len() - 1, &json::Node::default())?;
             }
         }
-        let skipped =
-            reader.skipped.iter().map(|mesh| format!("mesh {mesh}: points and lines are not drawn"));
-        model.warnings.extend(skipped);
+        if let Some(first) = reader.skipped.first() {
+            let more = if reader.skipped.len() > 1 { " and others" } else { "" };
+            model.warnings.push(format!(
+                "mesh {first}{more}: points and lines are left out, as only triangles are drawn"
+            ));
+        }
         Ok(reader.scene)
     }
 
@@ -90,10 +93,13 @@ impl<'a> Scene<'a> {
         self.placements.iter().map(|placement| placement.primitive.material).collect()
     }
 
-    pub fn meshes(&self, data: &Data) -> Result<Vec<Mesh>> {
+    /// `uv_sets` holds the sets of texture coordinates to read for each material.
+    pub fn meshes(&self, data: &Data, uv_sets: &[[u32; 2]]) -> Result<Vec<Mesh>> {
         let deltas = AtomicUsize::new(0);
         let meshes = try_map(&self.placements, |_, Placement { primitive, binding, copies }| {
-            let mesh = primitive.read(data, binding, (&deltas, copies.len() + 1)).at(&primitive.place)?;
+            let mesh = primitive
+                .read(data, binding, uv_sets[primitive.material], (&deltas, copies.len() + 1))
+                .at(&primitive.place)?;
             let mut meshes = vec![mesh; copies.len() + 1];
             for (copy, &joint) in meshes[1..].iter_mut().zip(copies) {
                 copy.vertices.iter_mut().for_each(|vertex| vertex.joints = [joint; 4]);
