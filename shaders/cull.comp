@@ -2,36 +2,36 @@
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
 // Finds the triangles that own a sample, by rasterising depth the way that the hardware will.
-// A workgroup takes one cluster, for a few instances: it skins and projects the points, lists the few
-// triangles that may cover a sample, and then shares those out among its threads.
+//
+// A workgroup takes one cluster, for a few instances in turn: it skins and projects the points, picks
+// the few triangles that may cover a sample, and shares those out among its threads. Shared memory is
+// kept small, because it is what limits how many workgroups run at once.
 #include "prelude.glsl"
 #include "skinning.glsl"
 
 layout(local_size_x = CLUSTER_SIZE) in;
-const uint INSTANCES_PER_GROUP = 4u;
+const uint MAX_INSTANCES_PER_GROUP = 16u;
 
 // Solid parts compete for each sample. The others run afterwards, and only test against the winners.
 const bool OCCLUDES = PHASE == 0u;
-// A wider triangle would hold its thread up, and is worth drawing unseen. At most `VIEWPORT_MARGIN`.
-const int MAX_SPAN = 24 * SUBPIXELS;
 // The hardware rounds depth differently, so both triangles stay when their depths are this close, in
 // units of the last place.
-const uint TIE = 32u;
+const int TIE = 16;
 // In place of x, for a point that has no place on the grid; y then says whether it is behind the eye.
 const int IRREGULAR = 1 << 30;
-// Vulkan's standard sample positions.
-const ivec2 SAMPLE_POSITIONS[4] = {ivec2(96, 32), ivec2(224, 96), ivec2(32, 160), ivec2(160, 224)};
+// Samples lie on a square grid this fine. With four to a pixel, every fourth place along a row has one.
+const int PITCH = SUBPIXELS / int(SAMPLES);
 
 MASKS;
 VISIBILITY;
 
-// By instance, side and point. A candidate is numbered the same way, with a triangle for the point.
-const uint SLOTS = INSTANCES_PER_GROUP * 2u * CLUSTER_SIZE;
+// The body's points, then the hull's. Triangles are numbered the same way, here and in the masks.
+const uint SLOTS = 2u * CLUSTER_SIZE;
 shared ivec2 places[SLOTS];
 shared float depths[SLOTS];
-shared uint candidates[SLOTS];
+shared uint candidates[SLOTS / 4u]; // a byte each
 shared uint candidate_count;
-shared uint visible_poses[INSTANCES_PER_GROUP];
+shared uint visible_poses[MAX_INSTANCES_PER_GROUP];
 
 void keep(uint triangle) {
     atomicOr(masks[triangle >> 5], 1u << (triangle & 31u));
@@ -54,12 +54,23 @@ void place(uint slot, vec3 position) {
     depths[slot] = p.depth;
 }
 
-uvec3 slots_of(uint first_slot, uint corners) {
-    return first_slot + ((uvec3(corners) >> uvec3(0, 8, 16)) & 0xFFu);
+void place_point(Run run, Vertex vertex, uint pose, uint slot) {
+    float scale = pose_word(pose + POSE_ANCHOR).w;
+    morph(vertex, pose);
+    mat3x4 world_from_bind = blend_joints(vertex, pose);
+    vec3 position = transform_point(world_from_bind, vertex.position);
+    place(slot, position);
+    if ((run.flags & HULL) != 0u) place(CLUSTER_SIZE + slot, hull_position(run, vertex, world_from_bind, position, scale));
 }
 
 int cross2(ivec2 u, ivec2 v) {
     return u.x * v.y - u.y * v.x;
+}
+
+// The triangle's box within the band, starting on the samples' grid.
+ivec4 sample_box(ivec2 low, ivec2 high) {
+    ivec2 first = (max(low, ivec2(0, push.rows.x * SUBPIXELS)) + PITCH / 2 - 1) & -PITCH;
+    return ivec4(first + PITCH / 2, min(high, ivec2(view.size.x, push.rows.y) * SUBPIXELS));
 }
 
 const uint DROP = 0u, KEEP = 1u, RASTERISE = 2u;
@@ -69,16 +80,13 @@ uint classify(uvec3 slots, int facing) {
     ivec2 a = places[slots.x], b = places[slots.y], c = places[slots.z];
     ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
     if (high.x == IRREGULAR) return low == ivec2(IRREGULAR, 1) ? DROP : KEEP;
-
-    // Samples lie on a square grid, one to four times as fine as the pixels. Most triangles miss it.
-    const int PITCH = SUBPIXELS / int(SAMPLES);
-    ivec2 first = (max(low, ivec2(0, push.rows.x * SUBPIXELS)) + PITCH / 2 - 1) & -PITCH;
-    ivec2 last = min(high, ivec2(view.size.x, push.rows.y) * SUBPIXELS) - PITCH / 2;
-    if (first.x > last.x || first.y > last.y) return DROP;
+    ivec4 box = sample_box(low, high);
+    if (box.x > box.z || box.y > box.w) return DROP;
 
     int span = max(high.x - low.x, high.y - low.y);
-    if (span > MAX_SPAN) {
-        // Clipping may move its corners a little, so only a clear case is dropped.
+    if (span > push.max_span * SUBPIXELS) {
+        // It would hold its thread up, and is drawn unseen. Clipping may move its corners a little, so
+        // it must clearly face away to be dropped.
         vec2 u = vec2(b - a), v = vec2(c - a);
         return (u.x * v.y - u.y * v.x) * float(facing) < -16.0 * float(span) ? DROP : KEEP;
     }
@@ -86,20 +94,39 @@ uint classify(uvec3 slots, int facing) {
     return area == 0 || area * facing < 0 ? DROP : RASTERISE;
 }
 
-// Returns whether the triangle is known to stay.
-bool visit(uint sample_index, uint depth, uint triangle) {
-    if (depth + TIE < uint(visibility[sample_index] >> 32)) return false;
-    if (!OCCLUDES) return true;
-    // Whichever of two near-equal triangles comes second sees the other here, or one between them.
-    uint64_t rival = atomicMax(visibility[sample_index], uint64_t(depth) << 32 | triangle);
-    if (uint(rival >> 32) + TIE - depth > 2u * TIE) return false;
-    keep(uint(rival));
-    return true;
+void sort_triangle(uint slot, uvec3 slots, int facing, uint first_triangle) {
+    uint verdict = classify(slots, facing);
+    if (verdict == KEEP) keep(first_triangle + slot);
+    if (verdict == RASTERISE) {
+        uint index = atomicAdd(candidate_count, 1u);
+        atomicOr(candidates[index / 4u], slot << index % 4u * 8u);
+    }
 }
 
 // A sample exactly on an edge belongs to the triangle only if that is a top or a left edge.
 int edge_threshold(ivec2 edge) {
     return edge.y < 0 || (edge.y == 0 && edge.x > 0) ? 0 : 1;
+}
+
+// Sample number `cell.x` from `corner.x` on, in row number `cell.y` from `corner.y` on. Vulkan's
+// standard positions put a pixel's four samples in rows of their own, at x = 96, 224, 32 and 160.
+ivec2 sample_at(ivec2 corner, ivec2 cell) {
+    int y = corner.y + cell.y * PITCH;
+    int phase = SAMPLES == 1u ? SUBPIXELS / 2 : int(0xA020E060u >> ((y >> 3) & 24));
+    return ivec2(corner.x + ((phase - corner.x) & (SUBPIXELS - 1)) + cell.x * SUBPIXELS, y);
+}
+
+// Returns whether the triangle is known to stay; cull_mark.comp finds the outright winners.
+bool visit(ivec2 at, float depth, uint triangle) {
+    uint index = uint(at.y - push.rows.x * SUBPIXELS) / PITCH * view.size.x + (at.x >> SUBPIXEL_BITS);
+    int own = floatBitsToInt(depth);
+    if (int(visibility[index] >> 32) - own > TIE) return false;
+    if (!OCCLUDES) return true;
+    // Whichever of two near-equal triangles comes second meets the other here, or one between them.
+    uint64_t rival = atomicMax(visibility[index], uint64_t(own) << 32 | triangle);
+    if (abs(int(rival >> 32) - own) > TIE) return false;
+    keep(uint(rival));
+    return true;
 }
 
 void rasterise(uvec3 slots, uint triangle) {
@@ -112,33 +139,28 @@ void rasterise(uvec3 slots, uint triangle) {
     ivec3 thresholds = ivec3(edge_threshold(ab), edge_threshold(ca), edge_threshold(c - b));
     float depth_a = depths[slots.x];
     vec2 slopes = (vec2(depths[slots.z], depths[slots.y]) - depth_a) / float(area);
-    ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
+    ivec4 box = sample_box(min(a, min(b, c)), max(a, max(b, c)));
+    int columns = ((box.z - box.x) >> SUBPIXEL_BITS) + 1, cells = columns * ((box.w - box.y) / PITCH + 1);
 
     bool stays = false;
-    for (uint s = 0u; s < SAMPLES; s++) {
-        ivec2 offset = SAMPLES == 1u ? ivec2(SUBPIXELS / 2) : SAMPLE_POSITIONS[s];
-        ivec2 first = max((low - offset + SUBPIXELS - 1) >> SUBPIXEL_BITS, ivec2(0, push.rows.x));
-        ivec2 last = min((high - offset) >> SUBPIXEL_BITS, ivec2(view.size.x, push.rows.y) - 1);
-        if (first.x > last.x) continue;
-        // One loop, not two: the threads of a wave then wait only for the largest box among them.
-        for (ivec2 pixel = first; pixel.y <= last.y;) {
-            ivec2 p = pixel * SUBPIXELS + offset - a;
-            ivec2 edges = ivec2(cross2(ab, p), cross2(ca, p));
-            if (all(greaterThanEqual(ivec3(edges, area - edges.x - edges.y), thresholds))) {
-                float depth = depth_a + dot(slopes, vec2(edges));
-                uint sample_index = uint((pixel.y - push.rows.x) * view.size.x + pixel.x) * SAMPLES + s;
-                if (visit(sample_index, floatBitsToUint(depth), triangle)) stays = true;
-            }
-            pixel = pixel.x < last.x ? ivec2(pixel.x + 1, pixel.y) : ivec2(first.x, pixel.y + 1);
+    ivec2 next = ivec2(0);
+    for (int first = 0; first < cells && (OCCLUDES || !stays); first += 32) {
+        // Coverage comes first, so that a wave waits for memory once for each sample, not for each cell.
+        uint covered = 0u;
+        for (int bit = 0; bit < min(cells - first, 32); bit++) {
+            ivec2 at = sample_at(box.xy, next);
+            ivec2 edges = ivec2(cross2(ab, at - a), cross2(ca, at - a));
+            bool inside = at.x <= box.z && all(greaterThanEqual(ivec3(edges, area - edges.x - edges.y), thresholds));
+            covered |= uint(inside) << bit;
+            next = next.x + 1 < columns ? ivec2(next.x + 1, next.y) : ivec2(0, next.y + 1);
+        }
+        for (; covered != 0u && (OCCLUDES || !stays); covered &= covered - 1u) {
+            int cell = first + findLSB(covered), row = int((float(cell) + 0.5) / float(columns));
+            ivec2 at = sample_at(box.xy, ivec2(cell - row * columns, row));
+            if (visit(at, depth_a + dot(slopes, vec2(cross2(ab, at - a), cross2(ca, at - a))), triangle)) stays = true;
         }
     }
     if (stays) keep(triangle);
-}
-
-// The number of a candidate's bit in the masks.
-uint triangle_of(uint candidate, uint first_mask, uint masks_per_instance) {
-    const uint BITS = 2u * CLUSTER_SIZE;
-    return (first_mask + candidate / BITS * masks_per_instance) * BITS + candidate % BITS;
 }
 
 void main() {
@@ -146,54 +168,40 @@ void main() {
     uint thread = gl_LocalInvocationIndex;
     Run run = run_of(group_index());
     uint group = group_index() - run.first_group;
-    uint first_instance = group / run.cluster_count * INSTANCES_PER_GROUP;
-    uint first_mask = run.first_output + first_instance * run.cluster_count + group % run.cluster_count;
-    Cluster cluster = clusters[run.first_cluster + group % run.cluster_count];
-    bool has_hull = (run.flags & HULL) != 0u;
+    uint group_count = run.cluster_count * ((run.instance_count - 1u) / push.instances_per_group + 1u);
+    if (view.last_is_nearer != 0u) group = group_count - 1u - group;
+    uint cluster_index = group % run.cluster_count;
+    Cluster cluster = clusters[run.first_cluster + cluster_index];
+    uint first_instance = group / run.cluster_count * push.instances_per_group;
+    uint instance_count = min(push.instances_per_group, run.instance_count - first_instance);
 
-    if (thread < INSTANCES_PER_GROUP) {
-        uint instance = first_instance + thread;
-        uint pose = instance < run.instance_count ? instance_poses[run.first_instance + instance] : NONE;
-        visible_poses[thread] = pose != NONE && in_frustum(run, pose) ? pose : NONE;
+    if (thread < instance_count) {
+        uint pose = instance_poses[run.first_instance + first_instance + thread];
+        visible_poses[thread] = in_frustum(run, pose) ? pose : NONE;
     }
-    if (thread == 0u) candidate_count = 0u;
+    uint point = tables[cluster.first_point + min(thread, cluster.point_count - 1u)];
+    uvec3 corners = corners_of(cluster, min(thread, cluster.triangle_count - 1u));
     barrier();
 
-    if (thread < cluster.point_count) {
-        Vertex stored = vertices[tables[cluster.first_point + thread]];
-        for (uint i = 0u; i < INSTANCES_PER_GROUP; i++) {
-            uint pose = visible_poses[i];
-            if (pose == NONE) continue;
-            Vertex vertex = stored;
-            morph(vertex, pose);
-            mat3x4 world_from_bind = blend_joints(vertex, pose);
-            vec3 position = transform_point(world_from_bind, vertex.position);
-            place(2u * i * CLUSTER_SIZE + thread, position);
-            if (has_hull) {
-                vec3 hull = hull_position(run, vertex, world_from_bind, position, pose_word(pose + POSE_ANCHOR).w);
-                place((2u * i + 1u) * CLUSTER_SIZE + thread, hull);
-            }
+    for (uint i = 0u; i < instance_count; i++) {
+        uint pose = visible_poses[i];
+        if (pose == NONE) continue;
+        uint first_triangle = (run.first_output + (first_instance + i) * run.cluster_count + cluster_index) * SLOTS;
+        if (thread < cluster.point_count) place_point(run, vertices[point], pose, thread);
+        if (thread < SLOTS / 4u) candidates[thread] = 0u;
+        if (thread == 0u) candidate_count = 0u;
+        barrier();
+
+        if (thread < cluster.triangle_count) {
+            sort_triangle(thread, corners, (run.flags & TWO_SIDED) != 0u ? 0 : -1, first_triangle);
+            if ((run.flags & HULL) != 0u) sort_triangle(CLUSTER_SIZE + thread, CLUSTER_SIZE + corners, 1, first_triangle);
         }
-    }
-    barrier();
+        barrier();
 
-    if (thread < cluster.triangle_count) {
-        uint corners = tables[cluster.first_corner + thread];
-        int body_facing = (run.flags & TWO_SIDED) != 0u ? 0 : -1;
-        for (uint side = 0u; side < 2u * INSTANCES_PER_GROUP; side++) {
-            bool hull = side % 2u == 1u;
-            if (visible_poses[side / 2u] == NONE || (hull && !has_hull)) continue;
-            uint verdict = classify(slots_of(side * CLUSTER_SIZE, corners), hull ? 1 : body_facing);
-            uint candidate = side * CLUSTER_SIZE + thread;
-            if (verdict == KEEP) keep(triangle_of(candidate, first_mask, run.cluster_count));
-            if (verdict == RASTERISE) candidates[atomicAdd(candidate_count, 1u)] = candidate;
+        for (uint index = thread; index < candidate_count; index += CLUSTER_SIZE) {
+            uint slot = candidates[index / 4u] >> index % 4u * 8u & 0xFFu;
+            rasterise((slot & CLUSTER_SIZE) + corners_of(cluster, slot % CLUSTER_SIZE), first_triangle + slot);
         }
-    }
-    barrier();
-
-    for (uint i = thread; i < candidate_count; i += CLUSTER_SIZE) {
-        uint candidate = candidates[i];
-        uint corners = tables[cluster.first_corner + candidate % CLUSTER_SIZE];
-        rasterise(slots_of(candidate - candidate % CLUSTER_SIZE, corners), triangle_of(candidate, first_mask, run.cluster_count));
+        barrier();
     }
 }

@@ -72,6 +72,8 @@ layout(push_constant) uniform Push {
     float cutoff;
     uint first_survivor; // where this batch starts among the triangles that culling left
     ivec2 rows;          // the band of the picture that is being culled
+    uint instances_per_group;
+    int max_span;        // in pixels, of a triangle that the cull pass rasterises
     int sample_error;    // moves the cull pass's samples, to test the check of the rasteriser
 } push;
 
@@ -108,6 +110,11 @@ Run run_of(uint group) {
         if (runs[low + count / 2u].first_group <= group) low += count / 2u;
     }
     return runs[low];
+}
+
+// A triangle's three point numbers.
+uvec3 corners_of(Cluster cluster, uint triangle) {
+    return uvec3(tables[cluster.first_corner + triangle]) >> uvec3(0, 8, 16) & 0xFFu;
 }
 
 vec4 pose_word(uint index) {

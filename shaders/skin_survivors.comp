@@ -26,7 +26,7 @@ uint nth_bit(uvec4 mask, uint rank) {
 uvec3 vertices_of(Run run, Cluster cluster, uint triangle) {
     if ((run.flags & (BODY | SURFACE)) == 0u) {
         // A plain hull has no seams, so more of its triangles share each vertex.
-        uvec3 points = cluster.first_point + ((uvec3(tables[cluster.first_corner + triangle]) >> uvec3(0, 8, 16)) & 0xFFu);
+        uvec3 points = cluster.first_point + corners_of(cluster, triangle);
         return uvec3(tables[points.x], tables[points.y], tables[points.z]);
     }
     uint at = 3u * (cluster.first_triangle + triangle);

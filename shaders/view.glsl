@@ -18,6 +18,7 @@ layout(set = 0, binding = 0) uniform View {
     vec3 down;
     float shadow_texel; // in the world
     vec3 forward;
+    uint last_is_nearer; // of the instances; culling from front to back leaves less to write
     vec2 ndc_per_subpixel;
     ivec2 size;
 } view;

@@ -19,6 +19,33 @@ pub(crate) enum Binding<'a> {
     /// A buffer, an offset and a size.
     Uniform(&'a Buffer, u64, u64),
     Texture(&'a Image, &'a Sampler),
+    StorageImage(&'a Image),
+}
+
+enum Info {
+    Buffer(DescriptorType, [vk::DescriptorBufferInfo; 1]),
+    Image(DescriptorType, [vk::DescriptorImageInfo; 1]),
+}
+
+impl Binding<'_> {
+    fn info(&self) -> Info {
+        let range = |buffer: &Buffer, offset, range| {
+            [vk::DescriptorBufferInfo { buffer: buffer.raw.handle, offset, range }]
+        };
+        let view = |image: &Image, sampler, usage: Use| {
+            [vk::DescriptorImageInfo { sampler, image_view: image.view.handle, image_layout: usage.layout }]
+        };
+        match *self {
+            Self::Uniform(buffer, offset, size) => Info::Buffer(KINDS[0], range(buffer, offset, size)),
+            Self::Storage(buffer) => Info::Buffer(KINDS[1], range(buffer, 0, buffer.size)),
+            Self::Texture(image, sampler) => {
+                Info::Image(KINDS[2], view(image, sampler.0.handle, Use::SAMPLED))
+            }
+            Self::StorageImage(image) => {
+                Info::Image(KINDS[3], view(image, vk::Sampler::null(), Use::COMPUTE))
+            }
+        }
+    }
 }
 
 /// The descriptor sets and push constants that some pipelines share.
@@ -29,10 +56,10 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Each set has its uniform buffers first, then its storage buffers, then its textures; `sets` says
-    /// how many of each.
-    pub fn new(gpu: &Rc<Gpu>, name: &'static str, sets: &[[usize; 3]]) -> Result<Self> {
-        let set_layout = |counts: &[usize; 3]| {
+    /// Each set has its uniform buffers first, then its storage buffers, its textures and its storage
+    /// images; `sets` says how many of each.
+    pub fn new(gpu: &Rc<Gpu>, name: &'static str, sets: &[[usize; 4]]) -> Result<Self> {
+        let set_layout = |counts: &[usize; 4]| {
             let kinds =
                 KINDS.into_iter().zip(counts).flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
             let binding = |(kind, number)| {
@@ -58,8 +85,12 @@ impl Layout {
     }
 }
 
-const KINDS: [DescriptorType; 3] =
-    [DescriptorType::UNIFORM_BUFFER, DescriptorType::STORAGE_BUFFER, DescriptorType::COMBINED_IMAGE_SAMPLER];
+const KINDS: [DescriptorType; 4] = [
+    DescriptorType::UNIFORM_BUFFER,
+    DescriptorType::STORAGE_BUFFER,
+    DescriptorType::COMBINED_IMAGE_SAMPLER,
+    DescriptorType::STORAGE_IMAGE,
+];
 const SETS_PER_POOL: u32 = 64;
 const MAX_BINDINGS_OF_A_KIND: u32 = 16;
 
@@ -121,32 +152,14 @@ impl Commands {
     pub fn set(&mut self, layout: &Layout, index: u32, bindings: &[Binding]) -> Result<Set> {
         let raw = self.descriptors.allocate(&self.gpu, layout.sets[index as usize].handle)?;
         self.gpu.name(raw, layout.name);
-        let range = |buffer: &Buffer, offset, range| vk::DescriptorBufferInfo {
-            buffer: buffer.raw.handle,
-            offset,
-            range,
-        };
-        let infos: Vec<_> = (bindings.iter())
-            .map(|binding| match *binding {
-                Binding::Uniform(buffer, offset, size) => {
-                    (KINDS[0], [range(buffer, offset, size)], Default::default())
-                }
-                Binding::Storage(buffer) => (KINDS[1], [range(buffer, 0, buffer.size)], Default::default()),
-                Binding::Texture(image, sampler) => {
-                    let (sampler, image_view) = (sampler.0.handle, image.view.handle);
-                    (
-                        KINDS[2],
-                        Default::default(),
-                        [vk::DescriptorImageInfo { sampler, image_view, image_layout: Use::SAMPLED.layout }],
-                    )
-                }
-            })
-            .collect();
+        let infos: Vec<Info> = bindings.iter().map(Binding::info).collect();
         let writes: Vec<_> = (infos.iter().zip(0..))
-            .map(|((kind, buffer, image), number)| {
-                let write =
-                    vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(number).descriptor_type(*kind);
-                if *kind == KINDS[2] { write.image_info(image) } else { write.buffer_info(buffer) }
+            .map(|(info, number)| {
+                let write = vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(number);
+                match info {
+                    Info::Buffer(kind, buffer) => write.descriptor_type(*kind).buffer_info(buffer),
+                    Info::Image(kind, image) => write.descriptor_type(*kind).image_info(image),
+                }
             })
             .collect();
         // SAFETY: the set is new, and the resources outlive the submission.

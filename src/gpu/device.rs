@@ -60,6 +60,7 @@ impl Gpu {
         let instrumented = options.validation.as_ref().is_some_and(|v| v.checks.contains(&super::Check::Gpu));
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_int64(culls)
+            .shader_storage_image_multisample(offered.shader_storage_image_multisample != 0)
             .fill_mode_non_solid(offered.fill_mode_non_solid != 0)
             .pipeline_statistics_query(offered.pipeline_statistics_query != 0)
             // The layer's instrumented shaders write their findings to a buffer.

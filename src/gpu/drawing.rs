@@ -11,8 +11,10 @@ pub(crate) struct Attachments<'a> {
     pub depth: Option<&'a Image>,
     /// Takes the mean of `color`'s samples when the scope ends.
     pub resolve: Option<&'a Image>,
-    /// Starts from this colour and from depth 0, the farthest, not from what the images hold.
-    pub clear: Option<[f32; 4]>,
+    /// Starts from this colour, not from what the image holds.
+    pub clear_color: Option<[f32; 4]>,
+    /// Starts from depth 0, the farthest.
+    pub clear_depth: bool,
     /// How many pixels the viewport reaches past each edge.
     pub margin: u32,
 }
@@ -32,22 +34,22 @@ impl Commands {
         attachments: Attachments,
         draw: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let attachment = |image: &Image, usage: Use, clear: vk::ClearValue| {
+        let attachment = |image: &Image, usage: Use, clear: Option<vk::ClearValue>| {
             vk::RenderingAttachmentInfo::default()
                 .image_view(image.view.handle)
                 .image_layout(usage.layout)
-                .load_op(if attachments.clear.is_some() {
+                .load_op(if clear.is_some() {
                     vk::AttachmentLoadOp::CLEAR
                 } else {
                     vk::AttachmentLoadOp::LOAD
                 })
                 .store_op(vk::AttachmentStoreOp::STORE)
-                .clear_value(clear)
+                .clear_value(clear.unwrap_or_default())
         };
         let color = attachments.color.map(|image| {
-            let clear = vk::ClearValue {
-                color: vk::ClearColorValue { float32: attachments.clear.unwrap_or_default() },
-            };
+            let clear = attachments
+                .clear_color
+                .map(|float32| vk::ClearValue { color: vk::ClearColorValue { float32 } });
             let color = attachment(image, Use::COLOR_TARGET, clear);
             attachments.resolve.map_or(color, |resolve| {
                 color
@@ -56,8 +58,9 @@ impl Commands {
                     .resolve_image_layout(Use::COLOR_TARGET.layout)
             })
         });
-        let depth =
-            attachments.depth.map(|image| attachment(image, Use::DEPTH_TARGET, vk::ClearValue::default()));
+        let depth = attachments.depth.map(|image| {
+            attachment(image, Use::DEPTH_TARGET, attachments.clear_depth.then(vk::ClearValue::default))
+        });
         let [width, height] =
             attachments.color.or(attachments.depth).expect("a scope draws to something").desc.size;
         let area = vk::Rect2D::default().extent(vk::Extent2D { width, height });

@@ -82,29 +82,30 @@ pub struct Targets {
 }
 
 impl Targets {
-    /// Makes `targets` fit a picture of `size`, and a shadow map with this side.
+    /// Makes `targets` fit the picture, and a shadow map with this side.
     pub fn fit<'a>(
         targets: &'a mut Option<Self>,
         gpu: &Rc<Gpu>,
-        size: [u32; 2],
-        samples: u32,
+        &super::Options { size, msaa: samples, .. }: &super::Options,
         shadow_side: Option<u32>,
+        clear_in_compute: bool,
     ) -> Result<&'a Self> {
-        let color = ImageDesc::new(size, COLOR_FORMAT, Usage::COLOR_ATTACHMENT);
+        let storage = if clear_in_compute { Usage::STORAGE } else { Usage::empty() };
+        let color = ImageDesc::new(size, COLOR_FORMAT, Usage::COLOR_ATTACHMENT | storage);
+        let picture = ImageDesc { usage: color.usage | Usage::TRANSFER_SRC, ..color };
         let depth =
             ImageDesc { samples, ..ImageDesc::new(size, DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT) };
         let shadow =
             shadow_side.map(|side| ImageDesc::new([side; 2], DEPTH_FORMAT, depth.usage | Usage::SAMPLED));
-        let fits =
-            |old: &Self| old.depth.desc == depth && old.shadow_map.as_ref().map(|map| map.desc) == shadow;
+        let fits = |old: &Self| {
+            old.picture.desc == picture
+                && old.depth.desc == depth
+                && old.shadow_map.as_ref().map(|map| map.desc) == shadow
+        };
         let fitted = match targets.take().filter(fits) {
             Some(old) => old,
             None => Self {
-                picture: Image::new(
-                    gpu,
-                    "the picture",
-                    ImageDesc { usage: color.usage | Usage::TRANSFER_SRC, ..color },
-                )?,
+                picture: Image::new(gpu, "the picture", picture)?,
                 multisampled: (samples > 1)
                     .then(|| Image::new(gpu, "the picture's samples", ImageDesc { samples, ..color }))
                     .transpose()?,

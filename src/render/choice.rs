@@ -47,7 +47,7 @@ impl Chooser {
 fn culling_pays(gpu: &Gpu, plan: &Plan, view: &View, samples: u32) -> bool {
     let samples = view.size.element_product() as u64 * u64::from(samples);
     let triangles = plan.triangles_unculled();
-    if gpu.info().is_software() { triangles > 4 * samples } else { triangles > 100_000 + samples / 20 }
+    if gpu.info().is_software() { triangles > 4 * samples } else { triangles > 150_000 + samples / 50 }
 }
 
 const SIDE: u32 = 96;

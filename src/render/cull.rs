@@ -14,7 +14,7 @@ use crate::gpu::{Buffer, Commands, Result, Set, Use};
 use glam::IVec2;
 
 // These are those of the shaders.
-const INSTANCES_PER_GROUP: u32 = 4;
+const MAX_INSTANCES_PER_GROUP: u64 = 16;
 const SAMPLES_PER_GROUP: u32 = 256;
 const MASKS_PER_BLOCK: u32 = 256;
 const RUNS_PER_GROUP: u32 = 64;
@@ -22,6 +22,14 @@ const MASK_BYTES: u64 = 2 * CLUSTER_SIZE as u64 / 8;
 const COMMAND_BYTES: u64 = 20;
 /// The skinning dispatch has one axis, and a workgroup for 64 survivors.
 const MAX_BATCH: u64 = 65535 * 64;
+
+/// A workgroup takes several instances, which spreads its start-up cost, once there are this many groups
+/// to keep a large GPU busy.
+const ENOUGH_GROUPS: u64 = 25_000;
+/// A thread may rasterise a box of one pixel for this many triangles in the view: then the widest box
+/// never takes long beside the whole pass. The span stays well within `VIEWPORT_MARGIN`.
+const TRIANGLES_PER_BOX_PIXEL: u64 = 16_000;
+const SPANS: [u64; 2] = [6, 24];
 
 pub struct Culling {
     /// The dispatches over the pieces that occlude, and over those that only test.
@@ -68,10 +76,16 @@ impl Culling {
                 first_masks[first_masks.len() - 1] + piece.run.instance_count * piece.run.cluster_count,
             );
         }
+        let most = plan.triangles_unculled();
+        let tuning = Push {
+            instances_per_group: (mask_count(plan) / ENOUGH_GROUPS).clamp(1, MAX_INSTANCES_PER_GROUP) as u32,
+            max_span: (most / TRIANGLES_PER_BOX_PIXEL).isqrt().clamp(SPANS[0], SPANS[1]) as i32,
+            sample_error: limits.sample_error,
+            ..Push::default()
+        };
         // Lists runs for one dispatch, each taking up as many workgroups as `groups` says.
-        let mut list = |listed: &mut dyn Iterator<Item = (usize, Run)>, groups: fn(&Run) -> u32| {
-            let mut dispatch =
-                Push { first_run: end(runs), sample_error: limits.sample_error, ..Push::default() };
+        let mut list = |listed: &mut dyn Iterator<Item = (usize, Run)>, groups: &dyn Fn(&Run) -> u32| {
+            let mut dispatch = Push { first_run: end(runs), ..tuning };
             for (piece, run) in listed {
                 runs.push(Run { first_group: dispatch.group_count, first_output: first_masks[piece], ..run });
                 dispatch.run_count += 1;
@@ -81,17 +95,16 @@ impl Culling {
         };
         let phases = [true, false].map(|occludes| {
             let pieces = plan.pieces.iter().enumerate().filter(|(_, piece)| piece.occludes == occludes);
-            list(&mut pieces.map(|(index, piece)| (index, piece.run)), |run| {
-                run.cluster_count * run.instance_count.div_ceil(INSTANCES_PER_GROUP)
+            list(&mut pieces.map(|(index, piece)| (index, piece.run)), &|run| {
+                run.cluster_count * run.instance_count.div_ceil(tuning.instances_per_group)
             })
         });
         let mut draws = plan.draws.iter().map(|&draw| (draw.piece, plan.pieces[draw.piece].run_for(&[draw])));
         let blocks =
-            list(&mut draws, |run| (run.cluster_count * run.instance_count).div_ceil(MASKS_PER_BLOCK));
+            list(&mut draws, &|run| (run.cluster_count * run.instance_count).div_ceil(MASKS_PER_BLOCK));
 
         let row_bytes = 8 * view.size.x as u64 * u64::from(samples);
         let rows_per_band = (limits.visibility_bytes / row_bytes).clamp(1, view.size.y as u64);
-        let most = plan.triangles_unculled();
         let batch = (limits.batch_bytes / (3 * VERTEX_BYTES)).clamp(1, MAX_BATCH).min(most);
         let mask_bytes = mask_count(plan) * MASK_BYTES;
         sizes.need(Slot::Skinned, 3 * VERTEX_BYTES * batch);
@@ -101,13 +114,9 @@ impl Culling {
         sizes.need(Slot::MaskOffsets, 4 * u64::from(blocks.group_count) * u64::from(MASKS_PER_BLOCK));
         sizes.need(Slot::BlockOffsets, 4 * u64::from(blocks.group_count + 1));
         sizes.need(Slot::Commands, COMMAND_BYTES * u64::from(blocks.run_count + 1));
+        let call = |(&draw, command)| Call { draw, source: Source::Survivors(command) };
         Self {
-            calls: plan
-                .draws
-                .iter()
-                .zip(1..)
-                .map(|(&draw, command)| Call { draw, source: Source::Survivors(command) })
-                .collect(),
+            calls: plan.draws.iter().zip(1..).map(call).collect(),
             phases,
             blocks,
             mask_bytes,

@@ -23,7 +23,7 @@ pub struct Context<'a> {
     /// With what the view decides filled in.
     pub variant: Variant,
     pub set: Set,
-    /// Their `clear` is taken by the first batch.
+    /// The first batch clears them.
     pub attachments: Cell<Attachments<'a>>,
     /// Drawn by the first batch, under everything.
     pub ground: Option<Ground>,
@@ -81,8 +81,12 @@ impl Context<'_> {
 
     /// Draws one batch. `capacity` is that of the shared vertex buffer.
     pub fn draw(&self, commands: &mut Commands, calls: &[Call], capacity: u32) -> Result<()> {
-        let attachments = self.attachments.replace(Attachments { clear: None, ..self.attachments.get() });
-        let is_first = attachments.clear.is_some();
+        let attachments = self.attachments.replace(Attachments {
+            clear_color: None,
+            clear_depth: false,
+            ..self.attachments.get()
+        });
+        let is_first = attachments.clear_depth;
         if !is_first {
             commands.barrier(Use::COLOR_TARGET | Use::DEPTH_TARGET, Use::COLOR_TARGET | Use::DEPTH_TARGET);
         }
@@ -92,6 +96,10 @@ impl Context<'_> {
             Step::Blend | Step::BlendDepth | Step::BlendOutline => "blend",
         };
         commands.render(attachments, |commands| {
+            if is_first {
+                // The scope's own clears end at this stamp.
+                commands.pass(self.pass_name("clear"), |_| Ok(()))?;
+            }
             if let Some(ground) = self.ground.filter(|_| is_first) {
                 commands.pass("ground", |commands| self.draw_ground(commands, &ground))?;
             }

@@ -3,6 +3,7 @@
 use super::{
     Frame, Limits, Measure, Pipeline,
     buffers::{Buffers, Sizes, Slot, Targets},
+    clear,
     cull::Culling,
     draw::Context,
     geometry::Geometry,
@@ -107,7 +108,11 @@ impl Work {
             .map(|view| work_for(&view, Variant { samples: 1, from_light: true, ..shared }))
             .transpose()?;
 
-        let views = Uniforms::new([camera, cull_camera].into_iter().chain(light));
+        let instances = &stage.scene.instances;
+        let first_to_last = instances[instances.len() - 1].translation - instances[0].translation;
+        let directed =
+            |view: View| View { last_is_nearer: (first_to_last.dot(view.forward) < 0.0).into(), ..view };
+        let views = Uniforms::new([camera, cull_camera].into_iter().chain(light).map(directed));
         let looks = Uniforms::new(dressing.looks.iter().map(|look| look.uniforms(&camera, frame.time)));
         sizes.need(Slot::Views, views.bytes.len() as u64);
         sizes.need(Slot::Looks, looks.bytes.len() as u64);
@@ -188,7 +193,7 @@ impl Recorder<'_> {
     ) -> Result<()> {
         let set = self.view_set(commands, LIGHT, None)?;
         let attachments =
-            Attachments { depth: Some(shadow_map), clear: Some([0.0; 4]), ..Attachments::default() };
+            Attachments { depth: Some(shadow_map), clear_depth: true, ..Attachments::default() };
         commands.transition(shadow_map, Use::ANY, Use::DEPTH_TARGET);
         self.draw_view(commands, work, &self.context(work, set, looks, attachments), set, &self.totals[1])?;
         commands.transition(shadow_map, Use::DEPTH_TARGET, Use::SAMPLED);
@@ -196,33 +201,15 @@ impl Recorder<'_> {
     }
 
     fn picture(&self, commands: &mut Commands, looks: &[Set]) -> Result<()> {
-        let Targets { picture, multisampled, depth, shadow_map } = self.targets;
+        let Targets { picture, multisampled, shadow_map, .. } = self.targets;
         let set = self.view_set(commands, CAMERA, shadow_map.as_ref())?;
         let cull_set = if self.frame.options.cull_camera.is_some() {
             self.view_set(commands, CULL_CAMERA, None)?
         } else {
             set
         };
-        let background = self
-            .frame
-            .options
-            .background
-            .map(|color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0).to_array());
-        let color = Some(multisampled.as_ref().unwrap_or(picture));
-        let attachments = Attachments {
-            color,
-            depth: Some(depth),
-            clear: Some(background.unwrap_or_default()),
-            ..Attachments::default()
-        };
-
-        commands.transition(
-            picture,
-            Use::ANY,
-            if commands.gpu.injects(Fault::ImageLayout) { Use::COPY_FROM } else { Use::COLOR_TARGET },
-        );
-        multisampled.iter().for_each(|samples| commands.transition(samples, Use::ANY, Use::COLOR_TARGET));
-        commands.transition(depth, Use::ANY, Use::DEPTH_TARGET);
+        let attachments = self.prepare_targets(commands)?;
+        let color = attachments.color;
         let context =
             Context { ground: self.work.ground, ..self.context(&self.work.camera, set, looks, attachments) };
         self.draw_view(commands, &self.work.camera, &context, cull_set, &self.totals[0])?;
@@ -237,6 +224,34 @@ impl Recorder<'_> {
         }
         commands.transition(picture, Use::COLOR_TARGET, Use::COPY_FROM);
         Ok(())
+    }
+
+    /// Readies the camera's images for the first batch.
+    fn prepare_targets(&self, commands: &mut Commands) -> Result<Attachments<'_>> {
+        let Targets { picture, multisampled, depth, .. } = self.targets;
+        let color = multisampled.as_ref().unwrap_or(picture);
+        let opaque = |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0);
+        let background = self.frame.options.background.map(opaque).unwrap_or_default();
+        let in_compute = color.desc.usage.contains(ash::vk::ImageUsageFlags::STORAGE);
+        if in_compute {
+            clear::record(commands, self.pipelines, color, background)?;
+        } else {
+            commands.transition(color, Use::ANY, Use::COLOR_TARGET);
+        }
+        if commands.gpu.injects(Fault::ImageLayout) {
+            commands.transition(picture, Use::ANY, Use::COPY_FROM);
+        } else if multisampled.is_some() {
+            commands.transition(picture, Use::ANY, Use::COLOR_TARGET);
+        }
+        commands.transition(depth, Use::ANY, Use::DEPTH_TARGET);
+        let clear_color = (!in_compute).then_some(background.to_array());
+        Ok(Attachments {
+            color: Some(color),
+            depth: Some(depth),
+            clear_color,
+            clear_depth: true,
+            ..Attachments::default()
+        })
     }
 
     fn draw_view(

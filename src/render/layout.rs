@@ -26,7 +26,7 @@ shared_structs! {
     View {
         clip_from_world: [Vec4; 3], shadow_from_world: [Vec4; 3], sides: [Vec4; 4],
         eye: Vec3, near: f32, right: Vec3, pixel_size: f32, down: Vec3, shadow_texel: f32,
-        forward: Vec3, _pad: u32, ndc_per_subpixel: Vec2, size: IVec2,
+        forward: Vec3, last_is_nearer: u32, ndc_per_subpixel: Vec2, size: IVec2,
     }
 
     // geometry.glsl
@@ -44,7 +44,7 @@ shared_structs! {
     Push {
         thickness: f32, shadow_brightness: f32, shadow_tint: f32, softness: f32,
         first_run: u32, run_count: u32, group_count: u32, capacity: u32, first_vertex: u32, vertex_count: u32,
-        cutoff: f32, first_survivor: u32, rows: IVec2, sample_error: i32,
+        cutoff: f32, first_survivor: u32, rows: IVec2, instances_per_group: u32, max_span: i32, sample_error: i32,
     }
 
     // look.glsl
@@ -84,7 +84,8 @@ shared_structs! {
         springs: u32, step_seconds: f32,
     }
 
-    // ground.glsl and overlay.vert
+    // clear.glsl, ground.glsl and overlay.vert
+    Clear { color: Vec4 }
     Ground { center: Vec3, radius: f32, lit_color: Vec3, _pad: u32, shadow_color: Vec3 }
     Overlay { scale: Vec2, offset: Vec2 }
     OverlayVertex { x: f32, y: f32, u: f32, v: f32, color: u32 }

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod choice;
+mod clear;
 mod clusters;
 mod cull;
 mod draw;

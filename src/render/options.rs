@@ -145,10 +145,17 @@ pub struct Limits {
     pub visibility_bytes: u64,
     /// Moves the cull pass's samples by 256ths of a pixel, to act out a rasteriser that disagrees with it.
     pub sample_error: i32,
+    /// Clears the picture with a compute shader, as is otherwise done only on devices with slow clears.
+    pub always_clear_in_compute: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { batch_bytes: 240 << 20, visibility_bytes: 256 << 20, sample_error: 0 }
+        Self {
+            batch_bytes: 192 << 20,
+            visibility_bytes: 256 << 20,
+            sample_error: 0,
+            always_clear_in_compute: false,
+        }
     }
 }

@@ -26,7 +26,7 @@ impl Renderer {
         swapchain: &Swapchain,
         atlas: &imgui::FontAtlasTexture,
     ) -> Result<(), Error> {
-        let layout = Layout::new(&self.gpu, "overlay", &[[0, 1, 1]])?;
+        let layout = Layout::new(&self.gpu, "overlay", &[[0, 1, 1, 0]])?;
         let desc = GraphicsDesc {
             vertex: self.pipelines.shaders.get("overlay.vert"),
             fragment: Some(self.pipelines.shaders.get("overlay.frag")),

@@ -91,6 +91,7 @@ impl Variant {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Program {
     Pose,
+    Clear,
     /// A compute shader that works on geometry, by file name.
     Compute(&'static str),
     Toon,
@@ -107,14 +108,16 @@ pub struct Pipelines {
     pub rig_layout: Layout,
     /// For shaders/geometry.glsl and shaders/look.glsl.
     pub layout: Layout,
+    pub clear_layout: Layout,
     made: RefCell<FxHashMap<(Program, Variant), Pipeline>>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Rc<Gpu>, shaders: Shaders) -> Result<Self> {
         Ok(Self {
-            rig_layout: Layout::new(gpu, "rig", &[[0, 13, 0]])?,
-            layout: Layout::new(gpu, "geometry and look", &[[1, 15, 1], [1, 0, 9]])?,
+            rig_layout: Layout::new(gpu, "rig", &[[0, 13, 0, 0]])?,
+            clear_layout: Layout::new(gpu, "clear", &[[0, 0, 0, 1]])?,
+            layout: Layout::new(gpu, "geometry and look", &[[1, 15, 1, 0], [1, 0, 9, 0]])?,
             made: RefCell::default(),
             gpu: gpu.clone(),
             shaders,
@@ -133,7 +136,11 @@ impl Pipelines {
         variant: Variant,
         sets: &[Set],
     ) -> Result<()> {
-        let layout = if program == Program::Pose { &self.rig_layout } else { &self.layout };
+        let layout = match program {
+            Program::Pose => &self.rig_layout,
+            Program::Clear => &self.clear_layout,
+            _ => &self.layout,
+        };
         let mut made = self.made.borrow_mut();
         let pipeline = match made.entry((program, variant)) {
             Entry::Occupied(known) => known.into_mut(),
@@ -149,6 +156,9 @@ impl Pipelines {
         let covers = variant.alpha == AlphaMode::Masked && variant.samples > 1;
         let (name, vertex, fragment) = match program {
             Program::Pose => return compute("pose.comp"),
+            Program::Clear => {
+                return compute(if variant.samples > 1 { "clear_samples.comp" } else { "clear.comp" });
+            }
             Program::Compute(name) => return compute(name),
             Program::Toon if covers => ("masked toon", "toon.vert", Some("toon_masked.frag")),
             Program::Outline if covers => ("masked outline", "outline.vert", Some("outline_masked.frag")),

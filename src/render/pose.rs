@@ -17,7 +17,7 @@ const STEPS_PER_SECOND: f64 = 60.0;
 /// After a jump in time they start from rest this many steps earlier, which is long enough to settle.
 const RUN_UP: i64 = 120;
 /// Instances whose nodes do not fit in this are posed in turns.
-const SCRATCH_BYTES: usize = 48 << 20;
+const SCRATCH_BYTES: usize = 24 << 20;
 
 /// `troupe.springs` in shaders/rig.glsl.
 #[derive(Clone, Copy, PartialEq)]

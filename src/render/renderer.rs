@@ -157,9 +157,11 @@ impl Renderer {
         buffers.fit(gpu, &work.sizes)?;
         let shadow_side = work.light.as_ref().map(|_| frame.style.settings().cast_shadows.resolution);
 
+        let clear_in_compute = limits.always_clear_in_compute || super::clear::pays_on(gpu.info());
+
         // Until the frame is submitted there is no picture, and the springs' state is unknown.
         let (mut fitted, springs) = (self.targets.take(), stage.springs.take());
-        let targets = Targets::fit(&mut fitted, gpu, frame.options.size, frame.options.msaa, shadow_side)?;
+        let targets = Targets::fit(&mut fitted, gpu, &frame.options, shadow_side, clear_in_compute)?;
         let totals = &flight.totals;
         let recorder = Recorder {
             frame,
