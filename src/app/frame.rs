@@ -60,6 +60,11 @@ impl Default for Pace {
 }
 
 impl Pace {
+    /// Whether something other than the clock has lately changed.
+    pub fn is_stirred(&self) -> bool {
+        self.frames_owed > 0
+    }
+
     /// Takes note that the picture may have changed.
     pub fn stir(&mut self, by_key_or_button: bool) {
         self.awake_until = Instant::now() + AWAKE_FOR;
@@ -72,7 +77,7 @@ impl App {
     pub(super) fn schedule(&mut self, now: Instant) -> Option<Instant> {
         let (pace, news_passes) = (&mut self.pace, self.session.notices.deadline());
         let stirred =
-            pace.frames_owed > 0 || now < pace.awake_until || news_passes.is_some_and(|end| end <= now);
+            pace.is_stirred() || now < pace.awake_until || news_passes.is_some_and(|end| end <= now);
         // A benchmark gets the GPU to itself.
         let runs = self.job.as_ref().map_or(self.session.is_moving(), |job| !job.needs_the_gpu);
         if (stirred || runs) && !self.shell.is_minimized() {

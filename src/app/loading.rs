@@ -88,6 +88,9 @@ impl App {
             self.job = self.job_for(request);
             self.pace.stir(false);
         }
+        if self.job.is_none() && self.pace.is_stirred() {
+            self.job = self.font_job();
+        }
         self.session.notices.busy = self.job.as_ref().map(|job| job.label.clone());
         self.watch();
         Ok(())

@@ -3,6 +3,7 @@
 mod bench_window;
 mod command_line;
 mod config;
+mod fonts;
 mod frame;
 mod loading;
 mod saving;
@@ -194,6 +195,12 @@ impl App {
                     requests.len()
                 };
                 requests.insert(place, Request::Chosen(Purpose::Open, path.clone()));
+            }
+            WindowEvent::ModifiersChanged(held) => self.shell.modifiers = held.state(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if event.state.is_pressed() && !event.repeat =>
+            {
+                self.panels.press(&self.shell.chord(event), &mut self.session);
             }
             WindowEvent::ScaleFactorChanged { .. } => self.shell.fonts_are_stale = true,
             _ => {}

@@ -3,11 +3,12 @@
 use super::{Config, Launch, Result, no_display};
 use crate::{gpu::Swapchain, render::Renderer, ui::theme};
 use imgui_winit_support::{HiDpiMode, WinitPlatform};
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
-    event::{Event, WindowEvent},
+    event::{Event, KeyEvent, WindowEvent},
     event_loop::ActiveEventLoop,
+    keyboard::{Key, ModifiersState, PhysicalKey},
     window::Window,
 };
 
@@ -17,6 +18,10 @@ pub struct Shell {
     pub imgui: imgui::Context,
     pub platform: WinitPlatform,
     pub fonts_are_stale: bool,
+    /// The letters that the built-in font lacks, and the font that they are taken from.
+    pub letters: BTreeSet<char>,
+    pub borrowed_font: Option<theme::Borrowed>,
+    pub modifiers: ModifiersState,
     title: String,
 }
 
@@ -45,13 +50,23 @@ impl Shell {
         theme::apply(imgui.style_mut());
         let mut platform = WinitPlatform::new(&mut imgui);
         platform.attach_window(imgui.io_mut(), &window, HiDpiMode::Default);
-        Ok(Self { swapchain, window, imgui, platform, fonts_are_stale: true, title: String::new() })
+        Ok(Self {
+            swapchain,
+            window,
+            imgui,
+            platform,
+            fonts_are_stale: true,
+            letters: BTreeSet::new(),
+            borrowed_font: None,
+            modifiers: ModifiersState::empty(),
+            title: String::new(),
+        })
     }
 
     /// Rasterises the font for the window's display, if that has changed.
     pub fn load_fonts(&mut self, renderer: &mut Renderer) -> Result<()> {
         if std::mem::take(&mut self.fonts_are_stale) {
-            theme::set_fonts(&mut self.imgui, self.window.scale_factor() as f32);
+            theme::set_fonts(&mut self.imgui, self.window.scale_factor() as f32, self.borrowed_font.as_ref());
             renderer.set_font(&self.swapchain, &self.imgui.fonts().build_rgba32_texture())?;
         }
         Ok(())
@@ -60,6 +75,29 @@ impl Shell {
     pub fn pass_on(&mut self, event: WindowEvent) {
         let event = Event::<()>::WindowEvent { window_id: self.window.id(), event };
         self.platform.handle_event(self.imgui.io_mut(), &self.window, &event);
+    }
+
+    /// A key with the modifiers that are held, such as `Ctrl+Shift+S`. imgui sees keys only once a frame,
+    /// and in a slow frame Ctrl may be up again by then.
+    pub fn chord(&self, event: &KeyEvent) -> String {
+        let key = match (&event.logical_key, event.physical_key) {
+            (Key::Character(letter), _) if letter.is_ascii() => letter.to_string(),
+            (Key::Named(name), _) => format!("{name:?}"),
+            // In a layout without Latin letters, a key goes by its place.
+            (_, PhysicalKey::Code(code)) => format!("{code:?}").replace("Key", ""),
+            _ => "?".into(),
+        };
+        let held = self.modifiers;
+        let prefixes = [
+            ("Ctrl+", held.control_key() || held.super_key()),
+            ("Alt+", held.alt_key()),
+            ("Shift+", held.shift_key()),
+        ];
+        prefixes
+            .into_iter()
+            .filter_map(|(prefix, down)| down.then_some(prefix))
+            .chain([key.as_str()])
+            .collect()
     }
 
     pub fn set_title(&mut self, title: String) {

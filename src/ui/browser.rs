@@ -62,6 +62,10 @@ impl Browser {
         browser
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.entries.iter().map(|(_, path)| path).chain([&self.folder])
+    }
+
     fn saves(&self) -> bool {
         !matches!(self.purpose, Purpose::Open | Purpose::Picture(..))
     }

@@ -3,62 +3,34 @@
 use super::{Panels, Purpose, Request, Session, theme, widgets};
 use imgui::{Condition, Key, Ui, WindowFlags};
 
-struct Command {
-    menu: &'static str,
-    label: &'static str,
-    /// As users read it. `Ctrl+` and `Shift+` in it must be held with `key`.
-    keys: &'static str,
-    key: Option<Key>,
-    run: fn(&mut Panels, &mut Session),
-}
-
-const fn command(
-    menu: &'static str,
-    label: &'static str,
-    keys: &'static str,
-    key: Key,
-    run: fn(&mut Panels, &mut Session),
-) -> Command {
-    Command { menu, label, keys, key: Some(key), run }
-}
+/// Its menu, its label, its keys, and what it does.
+type Command = (&'static str, &'static str, &'static str, fn(&mut Panels, &mut Session));
 
 const COMMANDS: [Command; 15] = [
-    command("File", "Open…", "Ctrl+O", Key::O, |panels, session| panels.browse(Purpose::Open, session)),
-    Command {
-        menu: "File",
-        label: "Open the built-in character",
-        keys: "",
-        key: None,
-        run: |panels, _| panels.ask_before(Request::LoadModel(None)),
-    },
-    command("File", "Save style", "Ctrl+S", Key::S, |_, session| {
-        session.requests.push(session.save_request())
-    }),
-    command("File", "Save style as…", "Ctrl+Shift+S", Key::S, |panels, session| {
+    ("File", "Open…", "Ctrl+O", |panels, session| panels.browse(Purpose::Open, session)),
+    ("File", "Open the built-in character", "", |panels, _| panels.ask_before(Request::LoadModel(None))),
+    ("File", "Save style", "Ctrl+S", |_, session| session.requests.push(session.save_request())),
+    ("File", "Save style as…", "Ctrl+Shift+S", |panels, session| {
         panels.browse(Purpose::SaveStyle, session)
     }),
-    command("File", "Save a screenshot", "F12", Key::F12, |_, session| {
-        session.requests.push(Request::Screenshot)
-    }),
-    command("File", "Quit", "Ctrl+Q", Key::Q, |panels, _| panels.ask_before(Request::Quit)),
-    command("Edit", "Undo", "Ctrl+Z", Key::Z, |_, session| session.step(-1)),
-    command("Edit", "Redo", "Ctrl+Shift+Z", Key::Z, |_, session| session.step(1)),
-    command("", "Redo", "Ctrl+Y", Key::Y, |_, session| session.step(1)),
-    command("Edit", "Copy the command line", "Ctrl+Shift+C", Key::C, |_, session| {
+    ("File", "Save a screenshot", "F12", |_, session| session.requests.push(Request::Screenshot)),
+    ("File", "Quit", "Ctrl+Q", |panels, _| panels.ask_before(Request::Quit)),
+    ("Edit", "Undo", "Ctrl+Z", |_, session| session.step(-1)),
+    ("Edit", "Redo", "Ctrl+Shift+Z", |_, session| session.step(1)),
+    ("", "Redo", "Ctrl+Y", |_, session| session.step(1)),
+    ("Edit", "Copy the command line", "Ctrl+Shift+C", |_, session| {
         session.requests.push(Request::CopyCommandLine)
     }),
-    command("View", "Play or pause", "Space", Key::Space, |_, session| session.playing ^= true),
-    command("View", "Frame the scene", "F", Key::F, |_, session| session.frame_scene()),
-    command("View", "Show or hide the timings", "T", Key::T, |panels, _| {
-        panels.remembered.hide_timings ^= true
-    }),
-    command("View", "Show or hide the panels", "H", Key::H, |panels, session| {
+    ("View", "Play or pause", "Space", |_, session| session.playing ^= true),
+    ("View", "Frame the scene", "F", |_, session| session.frame_scene()),
+    ("View", "Show or hide the timings", "T", |panels, _| panels.remembered.hide_timings ^= true),
+    ("View", "Show or hide the panels", "H", |panels, session| {
         panels.hidden ^= true;
         if panels.hidden {
             session.notices.inform("H brings the panels back");
         }
     }),
-    command("Help", "Shortcuts", "F1", Key::F1, |panels, _| panels.shows_shortcuts ^= true),
+    ("Help", "Shortcuts", "F1", |panels, _| panels.shows_shortcuts ^= true),
 ];
 
 const GESTURES: [(&str, &str); 5] = [
@@ -69,17 +41,14 @@ const GESTURES: [(&str, &str); 5] = [
     ("Type a slider's value", "Ctrl+click"),
 ];
 
-pub fn shortcuts(ui: &Ui, panels: &mut Panels, session: &mut Session) {
-    let held = [
-        ("Ctrl+", ui.io().key_ctrl || ui.io().key_super),
-        ("Shift+", ui.io().key_shift),
-        ("Alt+", ui.io().key_alt),
-    ];
-    for Command { keys, key, run, .. } in &COMMANDS {
-        if key.is_some_and(|key| ui.is_key_pressed_no_repeat(key))
-            && held.iter().all(|(name, down)| keys.contains(name) == *down)
+impl Panels {
+    /// Runs the command that has these keys, such as `Ctrl+Shift+S`, unless a dialog or a text field takes them.
+    pub fn press(&mut self, keys: &str, session: &mut Session) {
+        let is_free = self.browser.is_none() && self.held.is_none() && !self.takes_text;
+        if let Some((.., run)) =
+            COMMANDS.iter().find(|command| is_free && command.2.eq_ignore_ascii_case(keys))
         {
-            run(panels, session);
+            run(self, session);
         }
     }
 }
@@ -89,7 +58,7 @@ pub fn menu_bar(ui: &Ui, panels: &mut Panels, session: &mut Session) -> f32 {
     let Some(_bar) = ui.begin_main_menu_bar() else { return 0.0 };
     for title in ["File", "Edit", "View", "Help"] {
         let Some(_menu) = ui.begin_menu(title) else { continue };
-        for Command { label, keys, run, .. } in COMMANDS.iter().filter(|command| command.menu == title) {
+        for (_, label, keys, run) in COMMANDS.iter().filter(|command| command.0 == title) {
             let enabled =
                 [("Undo", -1), ("Redo", 1)].iter().all(|(name, by)| name != label || session.can_step(*by));
             if ui.menu_item_config(label).shortcut(keys).enabled(enabled).build() {
@@ -135,8 +104,8 @@ pub fn list(ui: &Ui, shown: &mut bool) {
         .build(|| {
             let keys = COMMANDS
                 .iter()
-                .filter(|command| command.key.is_some())
-                .map(|command| (command.label, command.keys));
+                .map(|&(_, label, keys, _)| (label, keys))
+                .filter(|(_, keys)| !keys.is_empty());
             for (label, keys) in GESTURES.into_iter().chain(keys) {
                 ui.text(label.trim_end_matches('…'));
                 ui.same_line_with_pos(220.0);

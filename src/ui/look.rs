@@ -28,6 +28,10 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
     {
         session.set_style(Origin::BuiltIn(name), style);
     }
+    let mut materials = session.cast.members.iter().flat_map(|member| &member.model.materials);
+    if rows.values.shading.own_looks && materials.any(|material| material.mtoon.is_some()) {
+        widgets::hint(ui, "MToon materials keep their own shading under this style.");
+    }
 }
 
 fn uses_bands(session: &Session) -> bool {

@@ -60,6 +60,8 @@ pub struct Panels {
     pub remembered: Remembered,
     hidden: bool,
     shows_shortcuts: bool,
+    /// Whether a text field has the keyboard.
+    takes_text: bool,
     browser: Option<browser::Browser>,
     /// What waits for the user's word on unsaved changes.
     held: Option<Request>,
@@ -80,6 +82,12 @@ impl Panels {
         Self { remembered, ..Self::default() }
     }
 
+    /// The names of files that the panels may show.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let listed = self.browser.iter().flat_map(browser::Browser::paths);
+        listed.chain(&self.remembered.recent).filter_map(|path| path.to_str())
+    }
+
     /// Shows the file dialog.
     pub fn browse(&mut self, purpose: Purpose, session: &Session) {
         self.browser = Some(browser::Browser::new(purpose, session, &self.remembered.recent));
@@ -93,9 +101,7 @@ impl Panels {
     /// Lays out one frame, and returns the top left corner of the picture, which fills the rest of the window.
     pub fn draw(&mut self, ui: &Ui, session: &mut Session) -> Vec2 {
         let window = Vec2::from(ui.io().display_size);
-        if self.browser.is_none() && self.held.is_none() && !ui.io().want_text_input {
-            commands::shortcuts(ui, self, session);
-        }
+        self.takes_text = ui.io().want_text_input;
         let mut corner = Vec2::ZERO;
         self.pose.is_open = false;
         if !self.hidden {
@@ -154,10 +160,14 @@ fn section(ui: &Ui, open: &mut BTreeSet<String>, title: &str, contents: impl FnO
     let flags = TreeNodeFlags::FRAMED | TreeNodeFlags::NO_TREE_PUSH_ON_OPEN;
     let header = ui.tree_node_config(title).flags(flags).opened(open.contains(title), Condition::Always);
     if header.push().is_some() {
-        open.insert(title.into());
-        let _id = ui.push_id(title);
+        let (_id, top) = (ui.push_id(title), ui.item_rect_min()[1] - ui.window_pos()[1]);
         contents();
         ui.spacing();
+        if open.insert(title.into()) {
+            // It scrolls into view, as far as its title stays there.
+            let overhang = ui.cursor_screen_pos()[1] - ui.io().display_size[1];
+            ui.set_scroll_y(ui.scroll_y() + overhang.min(top - 8.0).max(0.0));
+        }
     } else {
         open.remove(title);
     }

@@ -36,6 +36,10 @@ impl Notices {
         }
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        self.news.iter().map(|(text, _)| text).chain(&self.error)
+    }
+
     /// When the picture must be drawn again for the news to pass.
     pub fn deadline(&self) -> Option<Instant> {
         self.news.as_ref().map(|(_, until)| *until)

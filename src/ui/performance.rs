@@ -123,7 +123,7 @@ fn graph(ui: &Ui, session: &Session) {
         return;
     }
     widgets::tooltip(ui, "The line is each frame's time; the colours are its passes on the GPU.");
-    let top = 1.25 * session.stats.digest.series.iter().map(|(_, times)| times.p95).fold(0.01, f64::max);
+    let top = 1.4 * session.stats.digest.series.iter().map(|(_, times)| times.p95).fold(0.01, f64::max);
     let (samples, step) = (&session.stats.samples, size.x / KEPT_FRAMES as f32);
     let at = |index: usize, ms: f64| {
         [

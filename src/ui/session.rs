@@ -182,6 +182,23 @@ impl Session {
         self.cast = cast;
     }
 
+    /// The text from users' files that the panels may show.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let of_models = self.cast.members.iter().map(|member| &*member.model).flat_map(|model| {
+            let of_avatar = model.avatar.iter().flat_map(|avatar| {
+                let faces = avatar.expressions.iter().map(|expression| &expression.name);
+                faces.chain(&avatar.authors).chain([&avatar.title, &avatar.licence])
+            });
+            (model.nodes.iter().map(|node| &node.name))
+                .chain(model.materials.iter().map(|material| &material.name))
+                .chain(model.morphs.iter().map(|morph| &morph.name))
+                .chain(model.clips.iter().map(|clip| &clip.name))
+                .chain(model.items.iter().map(|item| &item.name))
+                .chain(of_avatar.chain(&model.warnings).chain([&model.name]))
+        });
+        of_models.chain(self.notices.texts()).map(String::as_str)
+    }
+
     /// Whether frames differ from one another without the user's doing.
     pub fn is_moving(&self) -> bool {
         let scrolls = |member: &Member| {

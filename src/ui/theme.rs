@@ -1,6 +1,7 @@
 //! Colours, spacing and fonts.
 
 use imgui::{Context, FontConfig, FontGlyphRanges, FontSource, StyleColor};
+use std::collections::BTreeSet;
 
 pub type Color = [f32; 4];
 
@@ -12,7 +13,7 @@ pub const fn color(rgb: u32, alpha: f32) -> Color {
 pub const TEXT: Color = color(0xe9eaf4, 1.0);
 pub const FAINT: Color = color(0x9ea3c0, 1.0);
 pub const ACCENT: Color = color(0x8fa0ff, 1.0);
-pub const FILL: Color = color(0x7488f5, 0.42);
+pub const FILL: Color = color(0x5563b8, 1.0);
 pub const WARNING: Color = color(0xffc94f, 1.0);
 pub const ERROR: Color = color(0xff8f8a, 1.0);
 pub const PANEL: Color = color(0x1d1f2e, 0.95);
@@ -49,22 +50,43 @@ pub fn apply(style: &mut imgui::Style) {
     }
 }
 
+/// The first and last of each run of letters in the built-in font: Latin, Greek, Cyrillic and punctuation.
+const LETTERS: &[u32] = &[0x20, 0x52f, 0x1e00, 0x1eff, 0x2010, 0x2027, 0];
+
+pub fn has_letter(letter: char) -> bool {
+    letter < ' ' || LETTERS.chunks_exact(2).any(|run| (run[0]..=run[1]).contains(&letter.into()))
+}
+
+/// Some letters of another font.
+pub struct Borrowed {
+    data: Vec<u8>,
+    letters: &'static [u32],
+}
+
+impl Borrowed {
+    pub fn new(data: Vec<u8>, letters: &BTreeSet<char>) -> Self {
+        let runs = letters.iter().flat_map(|&letter| [u32::from(letter); 2]).chain([0]);
+        // imgui keeps a pointer to the list.
+        Self { data, letters: runs.collect::<Vec<_>>().leak() }
+    }
+}
+
 /// Rasterises the font for a display with `scale` pixels to a point.
-pub fn set_fonts(context: &mut Context, scale: f32) {
-    // Latin, Greek, Cyrillic and punctuation.
-    const RANGES: &[u32] = &[0x20, 0x52f, 0x1e00, 0x1eff, 0x2010, 0x2027, 0];
-    let config = FontConfig {
-        glyph_ranges: FontGlyphRanges::from_slice(RANGES),
-        oversample_h: if scale < 1.5 { 2 } else { 1 },
-        rasterizer_multiply: 1.15,
-        ..FontConfig::default()
-    };
+pub fn set_fonts(context: &mut Context, scale: f32, borrowed: Option<&Borrowed>) {
     let size_pixels = (FONT_SIZE * scale).round();
+    let source = |(data, letters)| {
+        let config = FontConfig {
+            glyph_ranges: FontGlyphRanges::from_slice(letters),
+            oversample_h: if scale < 1.5 { 2 } else { 1 },
+            rasterizer_multiply: 1.15,
+            ..FontConfig::default()
+        };
+        FontSource::TtfData { data, size_pixels, config: Some(config) }
+    };
+    let fonts = [(notosans::REGULAR_TTF, LETTERS)]
+        .into_iter()
+        .chain(borrowed.map(|font| (&font.data[..], font.letters)));
     context.fonts().clear();
-    context.fonts().add_font(&[FontSource::TtfData {
-        data: notosans::REGULAR_TTF,
-        size_pixels,
-        config: Some(config),
-    }]);
+    context.fonts().add_font(&fonts.map(source).collect::<Vec<_>>());
     context.io_mut().font_global_scale = FONT_SIZE / size_pixels;
 }

@@ -5,7 +5,7 @@ use glam::{Vec2, vec2};
 use imgui::{Condition, ItemHoveredFlags, SliderFlags, StyleColor, Ui, WindowFlags};
 use std::{borrow::Cow, path::Path};
 
-const LABEL_WIDTH: f32 = 122.0;
+const LABEL_WIDTH: f32 = 130.0;
 const RESET_WIDTH: f32 = 18.0;
 
 pub const FIXED: WindowFlags = WindowFlags::NO_TITLE_BAR
@@ -108,8 +108,10 @@ pub fn reset(ui: &Ui, id: &str, changed: bool) -> bool {
 
 /// A slider that fills up to its value. Ctrl+click types a number, which may lie outside `range`.
 pub fn slider(ui: &Ui, value: &mut f32, [least, greatest]: [f32; 2], format: &str) -> bool {
-    let changed = ui.slider_config("##slider", least, greatest).display_format(format).build(value);
-    fill(ui, (*value - least) / (greatest - least));
+    let share = (*value - least) / (greatest - least);
+    let changed = filled(ui, share, || {
+        ui.slider_config("##slider", least, greatest).display_format(format).build(value)
+    });
     changed && value.is_finite()
 }
 
@@ -125,17 +127,31 @@ pub fn bounded_slider(ui: &Ui, value: &mut f32, range: [f32; 2], format: &str) -
 
 /// A slider on which each doubling takes the same length.
 pub fn count_slider(ui: &Ui, value: &mut u32, [least, greatest]: [u32; 2]) -> bool {
-    let changed = ui.slider_config("##count", least, greatest).flags(SliderFlags::LOGARITHMIC).build(value);
-    fill(ui, (*value as f32 / least as f32).ln() / (greatest as f32 / least as f32).ln());
-    changed
+    let share = (*value as f32 / least as f32).ln() / (greatest as f32 / least as f32).ln();
+    filled(ui, share, || {
+        ui.slider_config("##count", least, greatest).flags(SliderFlags::LOGARITHMIC).build(value)
+    })
 }
 
-fn fill(ui: &Ui, share: f32) {
-    let (min, max) = (ui.item_rect_min(), ui.item_rect_max());
-    if share > 0.0 && !(ui.is_item_active() && ui.io().want_text_input) {
-        let end = [min[0] + 7.0 + (max[0] - min[0] - 9.0) * share.min(1.0), max[1]];
-        ui.get_window_draw_list().add_rect(min, end, theme::FILL).filled(true).rounding(5.0).build();
+/// Puts a bar under `slider` in place of its frame and its handle, which would hide the number.
+fn filled(ui: &Ui, share: f32, slider: impl FnOnce() -> bool) -> bool {
+    use StyleColor::{FrameBg, FrameBgActive, FrameBgHovered, SliderGrab, SliderGrabActive};
+    let (corner, width) = (Vec2::from(ui.cursor_screen_pos()), ui.calc_item_width());
+    let alpha = ui.clone_style().alpha;
+    for (share, [r, g, b, _]) in [(1.0, theme::FIELD), (share.clamp(0.0, 1.0), theme::FILL)] {
+        let end = corner + vec2(8.0 + (width - 8.0) * share, ui.frame_height());
+        let list = ui.get_window_draw_list();
+        list.add_rect(corner.to_array(), end.to_array(), [r, g, b, alpha]).filled(true).rounding(5.0).build();
     }
+    let glow = [
+        (FrameBg, 0.0),
+        (FrameBgHovered, 0.07),
+        (FrameBgActive, 0.1),
+        (SliderGrab, 0.0),
+        (SliderGrabActive, 0.0),
+    ];
+    let _colors = glow.map(|(slot, alpha)| ui.push_style_color(slot, theme::color(0xffffff, alpha)));
+    slider()
 }
 
 /// A drop-down list that shows `current`, and gives the value of the entry that is picked.

@@ -33,7 +33,7 @@ fn idle(f: &mut Frame) {
     }
     f.follow_through(2.0, 0.6);
     f.turn("leftEar", 0.0, 0.0, -22.0 * (f.pulse(0.56, 0.03) + f.pulse(0.62, 0.03)));
-    f.morphs[0] = (1.5 * (f.pulse(0.35, 0.035) + f.pulse(0.8, 0.03) + f.pulse(0.875, 0.03))).min(1.0);
+    f.morphs[0] = (1.8 * f.pulse(0.85, 0.028)).min(1.0);
 }
 
 /// Marches on the spot.
@@ -73,7 +73,7 @@ fn wave(f: &mut Frame) {
         f.plant(side, vec3(0.012 * sign, 0.0, 0.0), 0.0, 12.0 * sign);
     }
     f.follow_through(2.0, 1.0);
-    f.morphs[1] = (3.0 * f.pulse(0.55, 0.3) - 0.3).clamp(0.0, 1.0);
+    f.morphs[1] = (8.0 * f.pulse(0.55, 0.3) - 1.5).clamp(0.0, 1.0);
 }
 
 /// One moment of a clip.
