@@ -81,6 +81,17 @@ fn basis_textures_are_transcoded() {
 }
 
 #[test]
+fn a_ktx2_header_is_held_against_its_file() {
+    for (field, word) in
+        [(32, "flat"), (64, "cut short"), (80, "cut short"), (88, "cut short"), (96, "its size")]
+    {
+        let mut picture = ktx2([[0; 4]; 2]);
+        picture[field..field + 8].fill(0xff);
+        assert_warned(&textured(&picture).load(), word);
+    }
+}
+
+#[test]
 fn pictures_past_a_limit_are_refused_before_they_are_decoded() {
     let huge = |side| dds_file(side, side, four_cc(b"DXT1"), &[]);
     assert_refused(textured(&huge(16_385)).try_load(), &["texture", "16384"]);

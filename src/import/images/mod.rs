@@ -1,15 +1,13 @@
 //! Decoding textures: PNG, JPEG, WebP, BMP, TGA, DDS and KTX2, told apart by content and never by name.
 
 mod dds;
+mod ktx2;
 
 use super::error::{At, Fault, Result, ensure};
 use crate::model::{Image, limits};
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ImageFormat, ImageReader};
 use rayon::prelude::*;
 use std::{io::Cursor, sync::Arc};
-
-const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
 
 /// A picture's name, and its bytes or why there are none.
 pub(super) type Encoded<'a> = (&'a str, Result<&'a [u8]>);
@@ -32,7 +30,9 @@ pub(super) fn decode_all(pictures: &[Encoded], warnings: &mut Vec<String>) -> Re
     }
     let decode = |(&(name, _), sized): (&Encoded, Result<_>)| {
         let (bytes, (width, height)) = sized?;
-        let rgba = texels(bytes)?;
+        // A fault in a codec costs one texture, not the open window.
+        let rgba =
+            std::panic::catch_unwind(|| texels(bytes)).map_err(|_| Fault("its decoder failed".into()))??;
         ensure!(
             !rgba.is_empty() && rgba.len() == 4 * width as usize * height as usize,
             "its size is impossible"
@@ -49,8 +49,8 @@ pub(super) fn decode_all(pictures: &[Encoded], warnings: &mut Vec<String>) -> Re
 fn size(bytes: &[u8]) -> Result<(u32, u32)> {
     if bytes.starts_with(dds::MAGIC) {
         dds::size(bytes)
-    } else if bytes.starts_with(KTX2_MAGIC) {
-        Ok(basis(Transcoder::new(bytes))?.base_dimensions())
+    } else if bytes.starts_with(ktx2::MAGIC) {
+        ktx2::size(bytes)
     } else {
         reader(bytes).into_dimensions().at("it cannot be decoded")
     }
@@ -59,18 +59,11 @@ fn size(bytes: &[u8]) -> Result<(u32, u32)> {
 fn texels(bytes: &[u8]) -> Result<Vec<u8>> {
     if bytes.starts_with(dds::MAGIC) {
         dds::texels(bytes)
-    } else if bytes.starts_with(KTX2_MAGIC) {
-        basis(
-            Transcoder::new(bytes)
-                .and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE)),
-        )
+    } else if bytes.starts_with(ktx2::MAGIC) {
+        ktx2::texels(bytes)
     } else {
         Ok(reader(bytes).decode().at("it cannot be decoded")?.into_rgba8().into_raw())
     }
-}
-
-fn basis<T>(result: Result<T, basisu::Error>) -> Result<T> {
-    result.map_err(|error| Fault(format!("it is no Basis Universal picture that can be decoded ({error:?})")))
 }
 
 fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
