@@ -103,7 +103,9 @@ impl Commands {
                 )
             };
         }
+        self.gpu.note_pass(Some(name));
         let result = record(self);
+        self.gpu.note_pass(None);
         if let Some(debug) = &self.gpu.debug {
             // SAFETY: ends the label that was begun above.
             unsafe { debug.cmd_end_debug_utils_label(self.raw) };
@@ -147,14 +149,7 @@ impl Commands {
         self.queries.end_counting(&self.gpu, self.raw);
         // SAFETY: the command buffer is recording.
         unsafe { self.gpu.device.end_command_buffer(self.raw) }?;
-        let semaphores = self.swapchain_semaphores.take();
-        let wait = semaphores.map(|[acquired, _]| {
-            vk::SemaphoreSubmitInfo::default()
-                .semaphore(acquired)
-                .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-        });
-        self.last_submission =
-            self.gpu.submit(self.raw, wait.as_slice(), semaphores.map(|[_, drawn]| drawn))?;
+        self.last_submission = self.gpu.submit(self.raw, self.swapchain_semaphores.take())?;
         Ok(())
     }
 

@@ -182,16 +182,10 @@ impl Commands {
     }
 
     pub fn push<T: Pod>(&mut self, layout: &Layout, constants: &T) {
-        const { assert!(size_of::<T>() <= PUSH_BYTES as usize) };
-        // SAFETY: the command buffer is recording, and the size was checked above.
-        unsafe {
-            self.gpu.device.cmd_push_constants(
-                self.raw,
-                layout.raw.handle,
-                STAGES,
-                0,
-                bytemuck::bytes_of(constants),
-            )
-        };
+        // The whole range is set, as the layer's best practices ask.
+        let mut bytes = [0; PUSH_BYTES as usize];
+        bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(constants));
+        // SAFETY: the command buffer is recording, and every layout has this range.
+        unsafe { self.gpu.device.cmd_push_constants(self.raw, layout.raw.handle, STAGES, 0, &bytes) };
     }
 }

@@ -1,7 +1,8 @@
-//! The logical device, its one queue, and the timeline that says which submissions are done.
+//! The logical device, and its memory.
 
 use super::{
     DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::Graveyard,
+    queue::Queue,
 };
 use ash::{ext, vk};
 use gpu_allocator::{AllocationSizes, MemoryLocation, vulkan as memory};
@@ -9,7 +10,6 @@ use std::{
     cell::{Cell, RefCell},
     ffi::{CString, c_char},
     rc::Rc,
-    time::{Duration, Instant},
 };
 
 /// Which device to open, and how.
@@ -27,17 +27,13 @@ const MEMORY_BLOCK: u64 = 8 << 20;
 /// An open device.
 pub struct Gpu {
     pub(super) device: ash::Device,
-    pub(super) queue: vk::Queue,
+    pub(super) queue: Queue,
     pub(super) adapter: Adapter,
     pub(super) debug: Option<ext::debug_utils::Device>,
     pub(super) graveyard: Graveyard,
     /// `None` only while the device is being made or destroyed.
     allocator: RefCell<Option<memory::Allocator>>,
     allocations_until_failure: Cell<Option<u32>>,
-    /// Reaches a submission's number when that submission is done.
-    timeline: vk::Semaphore,
-    pub(super) submitted: Cell<u64>,
-    time_blocked: Cell<Duration>,
     validation: Option<Validation>,
     pub(super) instance: Rc<Instance>,
 }
@@ -69,7 +65,6 @@ impl Gpu {
                 instrumented && offered.vertex_pipeline_stores_and_atomics != 0,
             );
         let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default()
-            .timeline_semaphore(true)
             .host_query_reset(true)
             .shader_buffer_int64_atomics(culls);
         let mut vulkan13 =
@@ -92,25 +87,17 @@ impl Gpu {
             (device.get_device_queue(adapter.queue_family, 0), device)
         };
 
-        let mut gpu = Self {
+        let gpu = Self {
             debug: instance.debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
             graveyard: Graveyard::default(),
             allocator: RefCell::new(None),
             allocations_until_failure: Cell::new(None),
-            timeline: vk::Semaphore::null(),
-            submitted: Cell::new(0),
-            time_blocked: Cell::default(),
             validation: options.validation.clone(),
             device,
-            queue,
+            queue: Queue::new(queue),
             adapter,
             instance,
         };
-        let mut counting = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
-        // SAFETY: the feature is on; `drop` destroys the semaphore.
-        gpu.timeline = unsafe {
-            gpu.device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut counting), None)
-        }?;
         let allocator = memory::Allocator::new(&memory::AllocatorCreateDesc {
             instance: gpu.instance.raw.clone(),
             device: gpu.device.clone(),
@@ -121,8 +108,7 @@ impl Gpu {
         });
         gpu.allocator.replace(Some(allocator.map_err(|error| Error::NoDevice(error.to_string()))?));
         gpu.name(gpu.device.handle(), "inkhull");
-        gpu.name(gpu.queue, "queue");
-        gpu.name(gpu.timeline, "timeline");
+        gpu.name(gpu.queue.raw, "queue");
         Ok(Rc::new(gpu))
     }
 
@@ -154,54 +140,9 @@ impl Gpu {
         self.validation.as_ref().is_some_and(|validation| validation.fault == Some(fault))
     }
 
-    /// All the time spent waiting for the GPU or the display, which is not the CPU's own cost.
-    pub(crate) fn time_blocked(&self) -> Duration {
-        self.time_blocked.get()
-    }
-
-    pub(super) fn blocking<T>(&self, wait: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let result = wait();
-        self.time_blocked.update(|sum| sum + start.elapsed());
-        result
-    }
-
-    /// Blocks until the submission with this number is done.
-    pub(crate) fn wait(&self, submission: u64) -> Result<()> {
-        let (semaphores, values) = ([self.timeline], [submission]);
-        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
-        // SAFETY: the semaphore is this device's.
-        self.blocking(|| unsafe { self.device.wait_semaphores(&info, u64::MAX) })?;
-        self.graveyard.collect(self, submission);
-        Ok(())
-    }
-
-    /// Submits recorded commands, and returns the submission's number.
-    pub(super) fn submit(
-        &self,
-        commands: vk::CommandBuffer,
-        waits: &[vk::SemaphoreSubmitInfo],
-        signal: Option<vk::Semaphore>,
-    ) -> Result<u64> {
-        let number = self.submitted.get() + 1;
-        let signals: Vec<_> = std::iter::once(self.timeline)
-            .chain(signal)
-            .map(|semaphore| {
-                vk::SemaphoreSubmitInfo::default()
-                    .semaphore(semaphore)
-                    .value(number)
-                    .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-            })
-            .collect();
-        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
-        let info = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(waits)
-            .command_buffer_infos(&commands)
-            .signal_semaphore_infos(&signals);
-        // SAFETY: `Gpu` is not `Sync`, so no other thread uses the queue.
-        unsafe { self.device.queue_submit2(self.queue, &[info], vk::Fence::null()) }?;
-        self.submitted.set(number);
-        Ok(number)
+    /// Tells the layer's log which pass is being recorded, which older layers do not say.
+    pub(super) fn note_pass(&self, pass: Option<&str>) {
+        self.validation.iter().for_each(|validation| validation.log.set_pass(pass));
     }
 
     pub(super) fn allocate(
@@ -252,7 +193,7 @@ impl Drop for Gpu {
             _ = self.device.device_wait_idle();
             self.graveyard.collect(self, u64::MAX);
             self.allocator.take();
-            self.device.destroy_semaphore(self.timeline, None);
+            self.queue.destroy_fences(&self.device);
             self.device.destroy_device(None);
         }
     }

@@ -17,6 +17,7 @@ mod instance;
 mod owned;
 mod pipeline;
 mod queries;
+mod queue;
 #[cfg(feature = "app")]
 mod swapchain;
 mod transfer;

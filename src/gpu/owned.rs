@@ -53,7 +53,7 @@ pub(super) struct Graveyard {
 
 impl Graveyard {
     fn add(&self, gpu: &Gpu, burial: Burial) {
-        let last_use = if self.open_recordings.get() > 0 { UNSUBMITTED } else { gpu.submitted.get() };
+        let last_use = if self.open_recordings.get() > 0 { UNSUBMITTED } else { gpu.queue.submitted.get() };
         self.waiting.borrow_mut().push((last_use, burial));
     }
 
@@ -65,7 +65,7 @@ impl Graveyard {
         self.open_recordings.update(|count| count - 1);
         if self.open_recordings.get() == 0 {
             for (last_use, _) in self.waiting.borrow_mut().iter_mut() {
-                *last_use = gpu.submitted.get().min(*last_use);
+                *last_use = gpu.queue.submitted.get().min(*last_use);
             }
         }
     }

@@ -171,7 +171,7 @@ impl Swapchain {
         let drawn = [self.images[index as usize].1.handle];
         commands.swapchain_semaphores = Some([self.acquired[0].0.handle, drawn[0]]);
         commands.submit()?;
-        self.acquired[0].1 = self.gpu.submitted.get();
+        self.acquired[0].1 = self.gpu.queue.submitted.get();
         let (swapchains, indices) = ([self.raw], [index]);
         let info = vk::PresentInfoKHR::default()
             .wait_semaphores(&drawn)
@@ -179,7 +179,7 @@ impl Swapchain {
             .image_indices(&indices);
         self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired, and the submission above signals the semaphore.
-        match self.gpu.blocking(|| unsafe { self.api.queue_present(self.gpu.queue, &info) }) {
+        match self.gpu.blocking(|| unsafe { self.api.queue_present(self.gpu.queue.raw, &info) }) {
             Ok(false) => {}
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
             Err(other) => return Err(other.into()),
@@ -238,11 +238,11 @@ impl Swapchain {
     }
 
     fn release(&mut self) -> Result<()> {
-        // SAFETY: takes only the device. The timeline does not cover presentation, so this waits for all.
+        // SAFETY: takes only the device. No fence covers presentation, so this waits for all.
         let idle = unsafe { self.gpu.device.device_wait_idle() };
         self.made_for = None;
         self.images.clear();
-        self.gpu.graveyard.collect(&self.gpu, self.gpu.submitted.get());
+        self.gpu.graveyard.collect(&self.gpu, self.gpu.queue.submitted.get());
         // SAFETY: the device is idle or lost.
         unsafe { self.api.destroy_swapchain(std::mem::take(&mut self.raw), None) };
         Ok(idle?)

@@ -68,7 +68,14 @@ pub struct Message {
 /// The layer's messages, grouped. Clones share one list, which outlives the device, so that it also
 /// holds what the layer says at teardown. The first message of each group goes to standard error too.
 #[derive(Clone, Debug, Default)]
-pub struct Log(Arc<Mutex<Vec<Message>>>);
+pub struct Log(Arc<Mutex<Heard>>);
+
+#[derive(Debug, Default)]
+struct Heard {
+    groups: Vec<Message>,
+    /// The pass that is being recorded.
+    pass: Option<String>,
+}
 
 /// A mistake that recurs with ever new objects must not fill the memory.
 const MAX_GROUPS: usize = 1000;
@@ -76,15 +83,20 @@ const MAX_GROUPS: usize = 1000;
 impl Log {
     /// The messages so far.
     pub fn messages(&self) -> Vec<Message> {
-        self.lock().clone()
+        self.lock().groups.clone()
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<Message>> {
+    pub(super) fn set_pass(&self, pass: Option<&str>) {
+        self.lock().pass = pass.map(String::from);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Heard> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn add(&self, new: Message) {
-        let mut groups = self.lock();
+        let Heard { groups, pass } = &mut *self.lock();
+        let new = Message { pass: new.pass.or_else(|| pass.clone()), ..new };
         let full = groups.len() >= MAX_GROUPS;
         let alike =
             |old: &Message| old.id == new.id && (full || old.pass == new.pass && old.objects == new.objects);

@@ -1,7 +1,7 @@
 //! The images and samplers that materials and styles use, uploaded when they are first wanted.
 
 use crate::{
-    gpu::{Commands, Gpu, Image, ImageDesc, Result, Sampler, Use},
+    gpu::{Attachments, Commands, Gpu, Image, ImageDesc, Result, Sampler, Use},
     model::{self, Wrap},
     style::Picture,
 };
@@ -79,10 +79,19 @@ impl Textures {
         let no_shadows = Image::new(
             gpu,
             "no shadows",
-            ImageDesc::new([1, 1], super::pipelines::DEPTH_FORMAT, vk::ImageUsageFlags::SAMPLED),
+            ImageDesc::new(
+                [1, 1],
+                super::pipelines::DEPTH_FORMAT,
+                vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+            ),
         )?;
         Commands::run(gpu, "upload", |commands| -> Result<()> {
-            commands.transition(&no_shadows, Use::ANY, Use::SAMPLED);
+            commands.transition(&no_shadows, Use::ANY, Use::DEPTH_TARGET);
+            commands.render(
+                Attachments { depth: Some(&no_shadows), clear_depth: true, ..Attachments::default() },
+                |_| Ok(()),
+            )?;
+            commands.transition(&no_shadows, Use::DEPTH_TARGET, Use::SAMPLED);
             Ok(())
         })?;
         Ok(Self {

@@ -1,0 +1,103 @@
+//! The one queue. Submissions are numbered, so that "done up to here" is a single number.
+
+use super::{Gpu, Result};
+use ash::vk;
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+/// It waits on fences, because a timeline semaphore hangs the GPU-assisted checks of older layers.
+pub(super) struct Queue {
+    pub raw: vk::Queue,
+    /// The number of the last submission.
+    pub submitted: Cell<u64>,
+    /// The submissions that have not been waited for, oldest first.
+    pending: RefCell<VecDeque<(u64, vk::Fence)>>,
+    spare_fences: RefCell<Vec<vk::Fence>>,
+    time_blocked: Cell<Duration>,
+}
+
+impl Queue {
+    pub fn new(raw: vk::Queue) -> Self {
+        Self {
+            raw,
+            submitted: Cell::new(0),
+            pending: RefCell::default(),
+            spare_fences: RefCell::default(),
+            time_blocked: Cell::default(),
+        }
+    }
+
+    /// # Safety
+    /// The device must be idle.
+    pub unsafe fn destroy_fences(&self, device: &ash::Device) {
+        for fence in self.pending.take().into_iter().map(|(_, fence)| fence).chain(self.spare_fences.take()) {
+            // SAFETY: as the caller promises.
+            unsafe { device.destroy_fence(fence, None) };
+        }
+    }
+}
+
+impl Gpu {
+    /// Submits recorded commands, and returns the submission's number. `semaphores` are one to wait for
+    /// and one to signal.
+    pub(super) fn submit(
+        &self,
+        commands: vk::CommandBuffer,
+        semaphores: Option<[vk::Semaphore; 2]>,
+    ) -> Result<u64> {
+        let mut spare = self.queue.spare_fences.borrow_mut();
+        if spare.is_empty() {
+            // SAFETY: takes no handles; `Gpu::drop` destroys the fence.
+            spare.push(unsafe { self.device.create_fence(&vk::FenceCreateInfo::default(), None) }?);
+            self.name(spare[0], "submission done");
+        }
+        let [wait, signal] = [0, 1].map(|index| {
+            let info = vk::SemaphoreSubmitInfo::default().stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS);
+            semaphores.map(|semaphores| info.semaphore(semaphores[index]))
+        });
+        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(wait.as_slice())
+            .command_buffer_infos(&commands)
+            .signal_semaphore_infos(signal.as_slice());
+        // SAFETY: `Gpu` is not `Sync`, so no other thread uses the queue; spare fences are unsignalled.
+        unsafe { self.device.queue_submit2(self.queue.raw, &[info], spare[0]) }?;
+        self.queue.submitted.update(|number| number + 1);
+        self.queue.pending.borrow_mut().push_back((self.queue.submitted.get(), spare.swap_remove(0)));
+        Ok(self.queue.submitted.get())
+    }
+
+    /// Blocks until the submission with this number is done, and all before it.
+    pub(crate) fn wait(&self, submission: u64) -> Result<()> {
+        let mut pending = self.queue.pending.borrow_mut();
+        let fences: Vec<_> =
+            pending.iter().take_while(|(number, _)| *number <= submission).map(|&(_, fence)| fence).collect();
+        if !fences.is_empty() {
+            // SAFETY: the fences are this device's, and are reset only once they have been signalled.
+            unsafe {
+                self.blocking(|| self.device.wait_for_fences(&fences, true, u64::MAX))?;
+                self.device.reset_fences(&fences)?;
+            }
+            pending.drain(..fences.len());
+            self.queue.spare_fences.borrow_mut().extend(fences);
+        }
+        self.graveyard
+            .collect(self, pending.front().map_or(self.queue.submitted.get(), |(oldest, _)| oldest - 1));
+        Ok(())
+    }
+
+    /// All the time spent waiting for the GPU or the display, which is not the CPU's own cost.
+    pub(crate) fn time_blocked(&self) -> Duration {
+        self.queue.time_blocked.get()
+    }
+
+    pub(super) fn blocking<T>(&self, wait: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = wait();
+        self.queue.time_blocked.update(|sum| sum + start.elapsed());
+        result
+    }
+}
