@@ -80,6 +80,17 @@ fn basis_textures_are_transcoded() {
     assert_eq!(texels(&file), [[colors[0]; 4], [colors[1]; 4]].concat().repeat(4));
 }
 
+/// Both files are these two colours side by side, 8 x 4 with mipmaps, from the Basis Universal encoder.
+#[test]
+fn supercompressed_basis_textures_are_transcoded() {
+    let expected = [[[200_u8, 100, 50, 255]; 4], [[20, 40, 220, 77]; 4]].concat().repeat(4).concat();
+    for picture in [&include_bytes!("pictures/etc1s.ktx2")[..], include_bytes!("pictures/uastc-zstd.ktx2")] {
+        let found = texels(&textured(picture)).concat();
+        assert_eq!(found.len(), expected.len());
+        assert!(found.iter().zip(&expected).all(|(a, &b)| a.abs_diff(b) <= 8), "{found:?}");
+    }
+}
+
 #[test]
 fn a_ktx2_header_is_held_against_its_file() {
     for (field, word) in
