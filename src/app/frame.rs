@@ -15,6 +15,7 @@ use std::{
 
 /// Long enough after the pointer has stopped for a tooltip to appear.
 const AWAKE_FOR: Duration = Duration::from_millis(700);
+const SETTLING_FRAMES: u32 = 4;
 const JOB_POLL: Duration = Duration::from_millis(30);
 
 /// The models and the crowd that the renderer has.
@@ -48,14 +49,19 @@ pub struct Drawn {
 pub struct Pace {
     last_frame: Instant,
     awake_until: Instant,
-    /// imgui takes one change of a key or button a frame, so each such event needs a frame of its own.
+    /// imgui needs a few frames to settle its layout, however slow they are.
     frames_owed: u32,
     rests: bool,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { last_frame: Instant::now(), awake_until: Instant::now(), frames_owed: 3, rests: true }
+        Self {
+            last_frame: Instant::now(),
+            awake_until: Instant::now(),
+            frames_owed: SETTLING_FRAMES,
+            rests: true,
+        }
     }
 }
 
@@ -66,9 +72,9 @@ impl Pace {
     }
 
     /// Takes note that the picture may have changed.
-    pub fn stir(&mut self, by_key_or_button: bool) {
+    pub fn stir(&mut self) {
         self.awake_until = Instant::now() + AWAKE_FOR;
-        self.frames_owed = self.frames_owed.max(3) + u32::from(by_key_or_button);
+        self.frames_owed = SETTLING_FRAMES;
     }
 }
 
@@ -99,6 +105,7 @@ impl App {
         } else if self.session.playing {
             self.session.time += elapsed.as_secs_f64() * f64::from(self.session.speed);
         }
+        self.take_input();
         self.session.search_crowd();
         match self.stage().and_then(|()| self.draw(elapsed)) {
             Ok(()) => self.keep_as_drawn(),
@@ -191,17 +198,19 @@ impl App {
             (drawn.staged.crowd, drawn.options, drawn.resolution);
         (session.document, session.search) = (drawn.document, None);
         session.notices.error(error);
-        self.pace.stir(false);
+        self.pace.stir();
         Ok(())
     }
 }
 
 impl Error {
-    /// Whether the device is gone.
+    /// Whether the app cannot go on.
     pub(super) fn is_fatal(&self) -> bool {
         matches!(
             self,
-            Self::Gpu(gpu::Error::DeviceLost) | Self::Render(render::Error::Gpu(gpu::Error::DeviceLost))
+            Self::Interrupted
+                | Self::Gpu(gpu::Error::DeviceLost)
+                | Self::Render(render::Error::Gpu(gpu::Error::DeviceLost))
         )
     }
 }

@@ -86,7 +86,7 @@ impl App {
             && let Some(request) = self.waiting.pop_front()
         {
             self.job = self.job_for(request);
-            self.pace.stir(false);
+            self.pace.stir();
         }
         if self.job.is_none() && self.pace.is_stirred() {
             self.job = self.font_job();
@@ -98,7 +98,8 @@ impl App {
 
     fn take_up(&mut self, request: Request) -> Result<()> {
         match request {
-            Request::Quit => self.quits = true,
+            Request::Interrupt if self.session.style_is_unsaved() => return Err(Error::Interrupted),
+            Request::Quit | Request::Interrupt => self.quits = true,
             Request::Browse(purpose) => self.panels.browse(purpose, &self.session),
             Request::Chosen(Purpose::SaveStyle, path) => self.save_style(path)?,
             Request::Chosen(Purpose::SaveRamp, path) => self.save_ramp(&path)?,
@@ -111,7 +112,7 @@ impl App {
     }
 
     fn report(&mut self, outcome: Result<()>) -> Result<()> {
-        self.pace.stir(false);
+        self.pace.stir();
         match outcome {
             Err(error) if !error.is_fatal() => self.session.notices.error(error),
             outcome => outcome?,

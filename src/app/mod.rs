@@ -5,6 +5,7 @@ mod command_line;
 mod config;
 mod fonts;
 mod frame;
+mod input;
 mod loading;
 mod saving;
 mod shell;
@@ -54,6 +55,8 @@ pub enum Error {
     Style(#[from] StyleError),
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
+    #[error("interrupted")]
+    Interrupted,
     #[error("{0}")]
     Other(String),
 }
@@ -96,11 +99,19 @@ pub fn run(launch: Launch, load: impl FnOnce() -> Result<Cast> + Send + 'static)
         // A wrong file is the first thing to mend.
         Err(error) => return load().and(Err(no_display(error))),
     };
+    let (proxy, mut asked) = (events.create_proxy(), false);
+    // Ctrl-C in the terminal keeps an unsaved style; a second one ends even a frame that takes very long.
+    let on_interrupt = move || {
+        if std::mem::replace(&mut asked, true) || proxy.send_event(Request::Interrupt).is_err() {
+            std::process::exit(130);
+        }
+    };
+    ctrlc::set_handler(on_interrupt).map_err(|cause| Error::Other(cause.to_string()))?;
     let first = loading::first_job(load, launch.staging);
     let mut handler =
         Handler { start: Some((launch, first)), app: None, proxy: events.create_proxy(), outcome: Ok(()) };
-    events.run_app(&mut handler).map_err(no_display)?;
-    handler.outcome
+    let ran = events.run_app(&mut handler);
+    handler.outcome.and(ran.map_err(no_display))
 }
 
 fn no_display(error: impl ToString) -> Error {
@@ -119,6 +130,7 @@ struct App {
     staged: Option<Arc<frame::Staged>>,
     drawn: Option<frame::Drawn>,
     pace: frame::Pace,
+    input: input::Input,
     /// One job runs at a time, so that a pose which is dropped with its model finds it on stage.
     job: Option<Job>,
     waiting: VecDeque<Request>,
@@ -166,6 +178,7 @@ impl App {
             staged: None,
             drawn: None,
             pace: frame::Pace::default(),
+            input: input::Input::default(),
             job: Some(first),
             waiting: launch.shaders.iter().map(|_| Request::ReloadShaders).collect(),
             watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
@@ -196,17 +209,14 @@ impl App {
                 };
                 requests.insert(place, Request::Chosen(Purpose::Open, path.clone()));
             }
-            WindowEvent::ModifiersChanged(held) => self.shell.modifiers = held.state(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.state.is_pressed() && !event.repeat =>
-            {
-                self.panels.press(&self.shell.chord(event), &mut self.session);
-            }
             WindowEvent::ScaleFactorChanged { .. } => self.shell.fonts_are_stale = true,
             _ => {}
         }
-        self.pace.stir(matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::MouseInput { .. }));
-        self.shell.pass_on(event);
+        self.pace.stir();
+        match event {
+            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => self.shell.pass_on(event),
+            _ => self.input.queue.push_back(event),
+        }
         Ok(())
     }
 

@@ -6,9 +6,8 @@ use imgui_winit_support::{HiDpiMode, WinitPlatform};
 use std::{collections::BTreeSet, sync::Arc};
 use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
-    event::{Event, KeyEvent, WindowEvent},
+    event::{Event, WindowEvent},
     event_loop::ActiveEventLoop,
-    keyboard::{Key, ModifiersState, PhysicalKey},
     window::Window,
 };
 
@@ -21,7 +20,6 @@ pub struct Shell {
     /// The letters that the built-in font lacks, and the font that they are taken from.
     pub letters: BTreeSet<char>,
     pub borrowed_font: Option<theme::Borrowed>,
-    pub modifiers: ModifiersState,
     title: String,
 }
 
@@ -47,6 +45,8 @@ impl Shell {
         // The overlay pass takes vertex offsets, so one list may pass 65,536 vertices.
         imgui.io_mut().backend_flags.insert(imgui::BackendFlags::RENDERER_HAS_VTX_OFFSET);
         imgui.io_mut().hover_delay_normal = 0.5;
+        // `input` spreads events over frames.
+        imgui.io_mut().config_input_trickle_event_queue = false;
         theme::apply(imgui.style_mut());
         let mut platform = WinitPlatform::new(&mut imgui);
         platform.attach_window(imgui.io_mut(), &window, HiDpiMode::Default);
@@ -58,7 +58,7 @@ impl Shell {
             fonts_are_stale: true,
             letters: BTreeSet::new(),
             borrowed_font: None,
-            modifiers: ModifiersState::empty(),
+
             title: String::new(),
         })
     }
@@ -75,29 +75,6 @@ impl Shell {
     pub fn pass_on(&mut self, event: WindowEvent) {
         let event = Event::<()>::WindowEvent { window_id: self.window.id(), event };
         self.platform.handle_event(self.imgui.io_mut(), &self.window, &event);
-    }
-
-    /// A key with the modifiers that are held, such as `Ctrl+Shift+S`. imgui sees keys only once a frame,
-    /// and in a slow frame Ctrl may be up again by then.
-    pub fn chord(&self, event: &KeyEvent) -> String {
-        let key = match (&event.logical_key, event.physical_key) {
-            (Key::Character(letter), _) if letter.is_ascii() => letter.to_string(),
-            (Key::Named(name), _) => format!("{name:?}"),
-            // In a layout without Latin letters, a key goes by its place.
-            (_, PhysicalKey::Code(code)) => format!("{code:?}").replace("Key", ""),
-            _ => "?".into(),
-        };
-        let held = self.modifiers;
-        let prefixes = [
-            ("Ctrl+", held.control_key() || held.super_key()),
-            ("Alt+", held.alt_key()),
-            ("Shift+", held.shift_key()),
-        ];
-        prefixes
-            .into_iter()
-            .filter_map(|(prefix, down)| down.then_some(prefix))
-            .chain([key.as_str()])
-            .collect()
     }
 
     pub fn set_title(&mut self, title: String) {

@@ -42,14 +42,12 @@ const GESTURES: [(&str, &str); 5] = [
 ];
 
 impl Panels {
-    /// Runs the command that has these keys, such as `Ctrl+Shift+S`, unless a dialog or a text field takes them.
-    pub fn press(&mut self, keys: &str, session: &mut Session) {
+    /// Runs the command that has these keys, such as `Ctrl+Shift+S`, and says whether it did. A dialog or a
+    /// text field keeps the keys for itself.
+    pub fn press(&mut self, keys: &str, session: &mut Session) -> bool {
         let is_free = self.browser.is_none() && self.held.is_none() && !self.takes_text;
-        if let Some((.., run)) =
-            COMMANDS.iter().find(|command| is_free && command.2.eq_ignore_ascii_case(keys))
-        {
-            run(self, session);
-        }
+        let command = COMMANDS.iter().find(|command| is_free && command.2.eq_ignore_ascii_case(keys));
+        command.inspect(|(.., run)| run(self, session)).is_some()
     }
 }
 

@@ -69,6 +69,8 @@ pub enum Request {
     CopyCommandLine,
     /// Ends the app, whatever is unsaved.
     Quit,
+    /// Ends the app without a question, but keeps an unsaved style.
+    Interrupt,
 }
 
 /// What the app tells the panels about the device.

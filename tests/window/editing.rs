@@ -1,0 +1,122 @@
+use crate::desktop::{Desktop, INKHULL, at, count, ink};
+use inkhull::{
+    import,
+    style::{ShadingModel, Style},
+};
+
+#[test]
+fn a_dragged_slider_changes_the_picture_and_is_undone_saved_and_reopened() {
+    let desktop = Desktop::new();
+    let mut app = desktop.open("ball.glb --style xps");
+    let thin = app.picture();
+    app.drag([220, at::THICKNESS], [at::RIGHT + 30, at::THICKNESS]);
+    let thick = app.picture();
+    assert!(ink(&thin) > 1000 && ink(&thick) > ink(&thin) * 3 / 2, "{} and {}", ink(&thin), ink(&thick));
+    assert_eq!(app.title(), "ball | xps* - inkhull");
+
+    app.send("key ctrl+z");
+    assert!(app.picture() == thin);
+    assert_eq!(app.title(), "ball | xps - inkhull");
+    app.send("key ctrl+shift+z");
+    assert!(app.picture() == thick);
+
+    // The window manager's close is asked about, and Escape takes it back.
+    app.act("key alt+F4");
+    app.send("key Escape");
+    assert!(app.picture() == thick);
+    app.act("key ctrl+q");
+    app.act("key Return");
+    app.choose("fat");
+    app.hear("Saved fat.toml");
+    app.ends();
+    assert_eq!(desktop.home.read("fat.toml"), "version = 1\nbase = \"xps\"\n\n[outline]\nthickness = 2.0\n");
+
+    let app = desktop.open("ball.glb --style fat.toml");
+    assert!(app.picture() == thick);
+    app.quit();
+}
+
+#[test]
+fn the_copied_command_line_renders_the_screenshot() {
+    let desktop = Desktop::new();
+    desktop.home.write("inkhull-001.png", "mine");
+    let mut app = desktop.open("cube.glb");
+    let front = app.picture();
+    app.drag(at::VIEW, [700, 440]);
+    let orbited = app.picture();
+    app.send("keydown ctrl");
+    app.drag(at::VIEW, [760, 400]);
+    app.send("keyup ctrl");
+    assert!(orbited != front && app.picture() != orbited && app.title().contains('*'));
+    app.click([at::LEFT + 25, at::CROWD]);
+
+    app.send("key F12");
+    app.hear("inkhull-002.png");
+    app.send("key ctrl+shift+c");
+    let said = app.hear("Copied");
+    let line = said.lines().last().unwrap();
+    assert!(line.contains("--count=") && line.contains("light1.direction="), "{line}");
+    let render = line.replacen("inkhull", "\"$0\" render -o again.png", 1);
+    assert!(desktop.command("sh").args(["-c", &render, INKHULL]).status().unwrap().success());
+    let [shot, again] =
+        ["inkhull-002.png", "again.png"].map(|name| image::open(desktop.home.path(name)).unwrap());
+    assert!(shot == again);
+    assert_eq!(desktop.home.read("inkhull-001.png"), "mine");
+    app.act("key ctrl+z");
+    app.quit();
+}
+
+#[test]
+fn an_edited_ramp_shows_and_is_saved_as_a_picture() {
+    let desktop = Desktop::new();
+    let mut app = desktop.open("ball.glb --style xps");
+    app.click(at::RAMP_EDITOR);
+    let lit = |picture| count(&picture, |color| color == [255; 3]);
+    // The last stop of `three-tone` goes from 0.56 to 0.9.
+    app.drag([186, 390], [288, 390]);
+    let narrow = lit(app.picture());
+    app.drag([288, 390], [130, 390]);
+    let edited = app.picture();
+    assert!(lit(edited.clone()) > narrow * 2, "{narrow}");
+
+    app.act("key ctrl+q");
+    for name in ["mine", "look"] {
+        app.act("key Return");
+        app.choose(name);
+        app.hear("Saved");
+        app.rest();
+    }
+    app.ends();
+    let style = Style::open(&desktop.home.path("look.toml")).unwrap();
+    assert_eq!(style.settings().shading.model, ShadingModel::Ramp);
+    assert!(desktop.home.read("look.toml").contains("image = \"mine.png\""));
+    assert!(desktop.open("ball.glb --style look.toml").picture() == edited);
+}
+
+#[test]
+fn a_bone_is_found_turned_and_saved() {
+    let desktop = Desktop::new();
+    let mut app = desktop.open("--clip none");
+    app.click(at::POSE);
+    app.click([100, 419]);
+    app.act("type leftuppera");
+    app.click([100, 446]);
+    let before = app.picture();
+    // Turn Z.
+    app.click([190, 665]);
+    assert!(app.picture() != before);
+
+    app.act("key ctrl+q");
+    app.act("key Return");
+    app.choose("arm");
+    app.hear("Saved arm.pose");
+    app.ends();
+    let model = import::mascot();
+    let mut pose = import::load_pose(&desktop.home.path("arm.pose"), &model).unwrap();
+    pose.retain(|_, offset| !offset.rotation.is_near_identity());
+    let turned = pose
+        .iter()
+        .map(|(&node, offset)| (model.nodes[node].name.as_str(), offset.rotation.to_scaled_axis()));
+    let [("leftUpperArm", turn)] = turned.collect::<Vec<_>>()[..] else { panic!("{pose:?}") };
+    assert!(turn.truncate().length() < 1e-4 && (-1.6..-0.9).contains(&turn.z), "{turn}");
+}

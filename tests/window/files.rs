@@ -1,0 +1,104 @@
+use crate::desktop::{Desktop, at, count, ink, red};
+use std::fs;
+
+#[test]
+fn a_style_edited_on_disk_appears_and_keeps_its_comments() {
+    let desktop = Desktop::new();
+    let style = |color: &str| format!("base = 'xps'\n# my line\n[outline]\ncolor = '{color}' # loud\n");
+    desktop.home.write("look.toml", style("#000000"));
+    let mut app = desktop.open("ball.glb --style look.toml");
+    app.drag([220, at::THICKNESS], [at::RIGHT + 30, at::THICKNESS]);
+    let black = app.picture();
+
+    // As editors save: by renaming. The slider's unsaved value stays.
+    desktop.home.write("draft", style("#ff0000"));
+    fs::rename(desktop.home.path("draft"), desktop.home.path("look.toml")).unwrap();
+    app.hear("Reloaded the style");
+    let changed = app.picture();
+    assert!(ink(&black) > 1000 && red(&changed) == ink(&black));
+
+    desktop.home.write("look.toml", style("#ff0000").replace("color", "colr"));
+    app.hear("look.toml:4: there is no setting `outline.colr`");
+    assert!(app.picture() == changed);
+    desktop.home.write("look.toml", style("#ff0000"));
+    app.hear("Reloaded the style");
+
+    app.send("key ctrl+s");
+    app.hear("Saved look.toml");
+    assert!(
+        desktop
+            .home
+            .read("look.toml")
+            .ends_with("# my line\n[outline]\ncolor = '#ff0000' # loud\nthickness = 2.0\n")
+    );
+    app.quit();
+}
+
+#[test]
+fn a_broken_model_leaves_the_scene_and_a_changed_one_appears() {
+    let desktop = Desktop::new();
+    let ball_bytes = fs::read(desktop.home.path("ball.glb")).unwrap();
+    desktop.home.write("bad.glb", &ball_bytes[..200]);
+    let mut app = desktop.open("ball.glb");
+    let ball = app.picture();
+    app.act("key ctrl+o");
+    app.choose("bad.glb");
+    app.hear("bad.glb");
+    assert!(app.picture() == ball && app.title().starts_with("ball"));
+
+    app.act("key ctrl+o");
+    app.choose("cube.glb");
+    app.hear("Opened cube");
+    let cube = app.picture();
+    assert!(cube != ball && app.title().starts_with("cube"));
+    desktop.home.write("cube.glb", ball_bytes);
+    app.hear("Reloaded the model");
+    app.send("key f");
+    assert!(app.picture() == ball);
+    app.quit();
+    assert!(desktop.home.read("config/inkhull/app.json").contains("cube.glb"));
+}
+
+#[test]
+fn changed_glsl_is_compiled_and_an_error_keeps_the_last_good_pipeline() {
+    let desktop = Desktop::new();
+    fs::create_dir(desktop.home.path("glsl")).unwrap();
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().flatten() {
+        fs::copy(entry.path(), desktop.home.path("glsl").join(entry.file_name())).unwrap();
+    }
+    let mut app = desktop.open("ball.glb --shaders glsl");
+    app.hear("Compiled");
+    assert_eq!(red(&app.picture()), 0);
+
+    let original = desktop.home.read("glsl/toon.frag");
+    let renamed = original.replacen('\n', "\n#define main draw\n", 1);
+    let ending_with = |statement| format!("{renamed}#undef main\nvoid main() {{ draw(); {statement} }}\n");
+    desktop.home.write("glsl/toon.frag", ending_with("premultiplied = vec4(1, 0, 0, 1);"));
+    app.hear("Compiled");
+    let painted = app.picture();
+    assert!(red(&painted) > 10_000);
+
+    desktop.home.write("glsl/toon.frag", ending_with("oops;"));
+    app.hear(&format!("toon.frag:{}", renamed.lines().count() + 2));
+    assert!(app.picture() == painted);
+    app.quit();
+}
+
+#[test]
+fn a_benchmark_is_recorded_and_the_largest_crowd_found() {
+    let desktop = Desktop::new();
+    let mut app = desktop.open("ball.glb --count 3");
+    // The section scrolls until its last buttons are at the bottom.
+    app.click(at::PERFORMANCE);
+    app.send("mousemove --window WINDOW 80 698 click 1");
+    app.hear("inkhull-bench-001.json");
+    let report: serde_json::Value =
+        serde_json::from_str(&desktop.home.read("inkhull-bench-001.json")).unwrap();
+    assert!(report["frame_ms"]["mean"].as_f64() > Some(0.0));
+    assert_eq!(report["workload"]["count"], 3);
+
+    app.send("mousemove --window WINDOW 80 668 click 1");
+    app.hear("60 frames a second");
+    assert!(count(&app.picture(), |color| color != [0xDF, 0xE6, 0xEE]) > 1000);
+    app.quit();
+}

@@ -1,0 +1,11 @@
+//! Drives the real window with real input events, under validation.
+//!
+//! Needs Xvfb, openbox, xdotool, ImageMagick and weston. Each test has a display of its own.
+#![cfg(all(feature = "app", target_os = "linux"))]
+
+mod desktop;
+mod editing;
+mod files;
+#[path = "../support/gltf.rs"]
+mod gltf;
+mod platform;

@@ -1,0 +1,89 @@
+use crate::desktop::{Desktop, Home, INKHULL, Process, at, wait_for};
+use std::{fs::File, process::Stdio};
+
+#[test]
+fn it_survives_any_size_minimising_and_a_hidden_ui_and_remembers_its_window() {
+    let desktop = Desktop::new();
+    let app = desktop.open("cube.glb");
+    let first = app.picture();
+    for size in ["1 1", "200 900", "1300 40"] {
+        app.act(&format!("windowsize WINDOW {size}"));
+    }
+    app.act("windowsize WINDOW 900 720");
+    app.act("windowminimize --sync WINDOW");
+    app.send("windowactivate --sync WINDOW");
+    assert!(app.picture() == first);
+    app.send("key h");
+    assert!(app.picture() != first);
+    app.send("key h");
+    assert!(app.picture() == first);
+
+    app.click(at::POSE);
+    app.act("windowsize WINDOW 800 500");
+    app.quit();
+    let app = desktop.open_as_remembered("cube.glb");
+    assert!(app.send("getwindowgeometry WINDOW").ends_with("800x500"));
+    app.quit();
+    assert!(desktop.home.read("config/inkhull/app.json").contains("Pose"));
+}
+
+/// A lost device takes the same way out.
+#[test]
+fn an_unsaved_style_outlives_a_forced_end() {
+    let desktop = Desktop::new();
+    let mut app = desktop.open("cube.glb");
+    app.drag([220, at::THICKNESS], [at::RIGHT + 30, at::THICKNESS]);
+    app.interrupt();
+    app.hear("unsaved-001.toml");
+    assert!(desktop.home.read("config/inkhull/unsaved-001.toml").contains("thickness = 2.0"));
+}
+
+#[test]
+fn bench_runs_in_a_window_and_marks_vsync() {
+    let desktop = Desktop::new();
+    let arguments =
+        "bench ball.glb --window=fifo --validate --size 320x200 --frames 5 --warmup 1 --json out.json";
+    assert!(desktop.command(INKHULL).args(arguments.split(' ')).output().unwrap().status.success());
+    let report: serde_json::Value = serde_json::from_str(&desktop.home.read("out.json")).unwrap();
+    assert!(report["passes"]["overlay"].is_object() && report["marks"].to_string().contains("vsync"));
+}
+
+#[test]
+fn a_missing_file_or_display_ends_with_one_message() {
+    let desktop = Desktop::new();
+    for (mut command, file, words) in [
+        (desktop.command(INKHULL), "absent.glb", "absent.glb"),
+        (desktop.home.command(INKHULL), "absent.glb", "absent.glb"),
+        (desktop.home.command(INKHULL), "ball.glb", "`inkhull render`"),
+    ] {
+        let output = command.arg(file).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && said.contains(words) && said.lines().count() == 1,
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn it_draws_on_wayland() {
+    let home = Home::new();
+    let mut weston = home.command("weston");
+    weston.args(["--backend=headless-backend.so", "--socket=wayland-test", "--no-config", "--idle-time=0"]);
+    let _weston = Process::start(weston.stdout(Stdio::null()).stderr(Stdio::null()));
+    wait_for("weston", || home.path("wayland-test").exists().then_some(()));
+
+    let mut app = home.command(INKHULL);
+    app.args(["--validate", "--size", "640x400"])
+        .env("WAYLAND_DISPLAY", "wayland-test")
+        .env("WAYLAND_DEBUG", "client");
+    let _app = Process::start(app.stderr(File::create(home.path("log")).unwrap()));
+    // The protocol's trace shows the title of the first frame, and the frames that follow.
+    let log = wait_for("ten frames", || {
+        let has_frames = |log: &String| {
+            log.split_once("mascot | default").is_some_and(|(_, later)| later.matches(".frame(").count() > 10)
+        };
+        Some(home.read("log")).filter(has_frames)
+    });
+    assert!(!log.contains("validation"), "{log}");
+}
