@@ -16,9 +16,9 @@ struct Vertex {
 // What few materials need of a vertex.
 struct Detail {
     vec4 color;
-    vec2 second_uv;
-    float curvature;
+    vec3 curvatures; // see src/render/curvature.rs
     uint cluster;
+    vec2 second_uv;
 };
 
 // At most CLUSTER_SIZE triangles, over at most as many points. A point stands for all the vertices

@@ -45,7 +45,7 @@ vec3 ramp(Surface surface, float reach) {
 
 // N.L for the light that the steps and the contour follow.
 float key_light(Surface surface) {
-    return max(dot(surface.normal, SHADING == STEPS ? unit(v_to_light_and_curvature.xyz) : look.lights[0].direction), 0.0);
+    return max(dot(surface.normal, SHADING == STEPS ? unit(v_to_light) : look.lights[0].direction), 0.0);
 }
 
 // Substance Painter: four steps, in linear light.
@@ -57,7 +57,7 @@ vec3 steps(Surface surface, float reach) {
 // Substance Painter's line: 1 inside it.
 float contour(Surface surface) {
     float flatness = dot(surface.normal, surface.to_eye);
-    if (DETAILED && look.contour_source == FROM_MESH_CURVATURE) flatness = 1.0 - v_to_light_and_curvature.w;
+    if (DETAILED && look.contour_source == FROM_MESH_CURVATURE) flatness = 1.0 - max(max(0.5, v_curvatures.x), max(v_curvatures.y, v_curvatures.z));
     if (TEXTURED && look.contour_source == FROM_CURVATURE_MAP) flatness = 1.0 - read(curvature_texture, CURVATURE, surface.uvs).r;
     return above(mix(look.contour_unlit, look.contour_lit, key_light(surface)) - flatness, 0.0);
 }

@@ -4,4 +4,5 @@ layout(location = 0) centroid VARYING vec3 v_normal;
 layout(location = 1) VARYING vec4 v_uvs;
 layout(location = 2) centroid VARYING vec4 v_color;
 layout(location = 3) centroid VARYING vec3 v_position;
-layout(location = 4) centroid VARYING vec4 v_to_light_and_curvature;
+layout(location = 4) centroid VARYING vec3 v_to_light;
+layout(location = 5) centroid VARYING vec3 v_curvatures;

@@ -36,7 +36,7 @@ void emit_vertex(uint plane) {
 
     vec3 position = uintBitsToFloat(place.xyz);
     gl_Position = clip_position(position);
-    Detail detail = Detail(vec4(1.0), vec2(0.0), 0.5, 0u);
+    Detail detail = Detail(vec4(1.0), vec3(0.5), 0u, vec2(0.0));
     if (DETAILED) detail = details[surface.z];
     if (SHADING == SHOW_WEIGHTS) detail.color.rgb = weights_color(vertices[surface.z]);
     if (SHADING == SHOW_CLUSTERS) detail.color.rgb = label_color(detail.cluster);
@@ -49,5 +49,6 @@ void emit_vertex(uint plane) {
     v_uvs = vec4(uintBitsToFloat(surface.xy), detail.second_uv);
     v_color = detail.color;
     v_position = position;
-    v_to_light_and_curvature = vec4(to_light, detail.curvature);
+    v_to_light = to_light;
+    v_curvatures = detail.curvatures;
 }

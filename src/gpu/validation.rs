@@ -77,6 +77,9 @@ struct Heard {
     pass: Option<String>,
 }
 
+/// Newer layers say with these how they have set themselves up, which is nothing about inkhull.
+const LAYER_NOTICES: [&str; 2] = ["VALIDATION-SETTINGS", "WARNING-Setting-Limit-Adjusted"];
+
 /// A mistake that recurs with ever new objects must not fill the memory.
 const MAX_GROUPS: usize = 1000;
 
@@ -95,6 +98,9 @@ impl Log {
     }
 
     fn add(&self, new: Message) {
+        if LAYER_NOTICES.contains(&new.id.as_str()) && !new.error {
+            return;
+        }
         let Heard { groups, pass } = &mut *self.lock();
         let new = Message { pass: new.pass.or_else(|| pass.clone()), ..new };
         let full = groups.len() >= MAX_GROUPS;

@@ -30,6 +30,27 @@ pub struct Clustered {
     pub clusters: Vec<(Range<u32>, Range<u32>)>,
 }
 
+impl Clustered {
+    /// Gives each triangle three vertices of its own.
+    pub fn unshared(self) -> Self {
+        let corners = self.triangles.as_flattened();
+        let mut a_corner_of = vec![0; self.vertices.len()];
+        corners.iter().zip(0..).for_each(|(&vertex, corner)| a_corner_of[vertex as usize] = corner);
+        let through =
+            |list: &[u32], indices: &[u32]| indices.iter().map(|&index| list[index as usize]).collect();
+        Self {
+            vertices: through(&self.vertices, corners),
+            vertex_clusters: through(&self.vertex_clusters, corners),
+            points: through(&a_corner_of, &self.points),
+            triangles: (0..corners.len() as u32)
+                .step_by(3)
+                .map(|first| [first, first + 1, first + 2])
+                .collect(),
+            ..self
+        }
+    }
+}
+
 /// For each vertex, the first one in its part that always coincides with it, on body and hull.
 pub fn weld(model: &Model, hull_by_shading_normal: bool) -> Vec<u32> {
     let mut motions = vec![0_u64; model.vertices.len()];

@@ -2,6 +2,7 @@
 
 use super::{
     clusters::{self, Clustered},
+    curvature::Edges,
     layout::{self, NONE, Run, end},
     lod,
 };
@@ -17,6 +18,7 @@ use std::{ops::Range, sync::Arc};
 pub struct Needs {
     pub levels_of_detail: bool,
     pub hull_by_shading_normal: bool,
+    pub curvature: bool,
 }
 
 /// One part at one level of detail.
@@ -72,10 +74,10 @@ impl Geometry {
 impl Packed {
     fn add_model(&mut self, model: &Model, needs: Needs) -> Shape {
         let welds = clusters::weld(model, needs.hull_by_shading_normal);
-        let (level_count, rest) = match needs.levels_of_detail {
-            true => (lod::ERRORS.len(), model.posed_positions(None, 0.0, &Pose::new())),
-            false => (1, Vec::new()),
-        };
+        let level_count = if needs.levels_of_detail { lod::ERRORS.len() } else { 1 };
+        let at_rest = (needs.levels_of_detail || needs.curvature)
+            .then(|| model.posed_positions(None, 0.0, &Pose::new()));
+        let rest = at_rest.unwrap_or_default();
         let size = rest.iter().copied().collect::<crate::model::Bounds>().size().max_element();
         let cluster = |level: usize, index: usize| {
             let part = &model.parts[index];
@@ -95,11 +97,27 @@ impl Packed {
         for delta in model.morphs.iter().flat_map(|morph| &morph.deltas) {
             morphed[delta.vertex as usize] = true;
         }
-        let mut add_level = |parts: &Vec<Clustered>| {
+        let add_level = |mut parts: Vec<Clustered>| {
+            let first_detail = self.details.len();
+            if needs.curvature {
+                parts = parts.into_iter().map(Clustered::unshared).collect();
+            }
             let left = parts.iter().enumerate().filter(|(_, clustered)| !clustered.triangles.is_empty());
-            left.map(|(part, clustered)| self.add_mesh(model, part, clustered, &morphed)).collect()
+            let meshes =
+                left.map(|(part, clustered)| self.add_mesh(model, part, clustered, &morphed)).collect();
+            if needs.curvature {
+                let corners = parts.iter().flat_map(|part| part.vertices.as_chunks().0);
+                let triangles = corners.map(|corners| corners.map(|vertex| rest[vertex as usize]));
+                let edges = Edges::new(triangles.clone(), size);
+                let ramps = triangles.flat_map(|triangle| edges.ramps(triangle));
+                self.details[first_detail..]
+                    .iter_mut()
+                    .zip(ramps)
+                    .for_each(|(detail, ramps)| detail.curvatures = ramps);
+            }
+            meshes
         };
-        let levels = levels.iter().map(&mut add_level).collect();
+        let levels = levels.into_iter().map(add_level).collect();
         Shape { levels, morphs: model.morphs.iter().map(|morph| self.add_morph(morph)).collect() }
     }
 
@@ -130,8 +148,8 @@ impl Packed {
             self.details.push(layout::Detail {
                 color: vertex.color,
                 second_uv: vertex.uv[1],
-                curvature: vertex.curvature,
                 cluster,
+                ..Default::default()
             });
         }
 

@@ -34,7 +34,7 @@ shared_structs! {
         position: Vec3, outline_width: f32, normal: Vec3, morph_index: u32,
         outline_normal: Vec3, round_normal: u32, weights: Vec4, joints: [u16; 4], uv: Vec2,
     }
-    Detail { color: Vec4, second_uv: Vec2, curvature: f32, cluster: u32 }
+    Detail { color: Vec4, curvatures: Vec3, cluster: u32, second_uv: Vec2, _pad: [u32; 2] }
     Cluster { first_triangle: u32, triangle_count: u32, first_point: u32, point_count: u32, first_corner: u32 }
     Run {
         first_group: u32, first_instance: u32, instance_count: u32, first_vertex: u32, vertex_count: u32,

@@ -94,6 +94,13 @@ impl Look {
         self.material.mtoon.as_ref().filter(|_| self.variant.shading == Shading::MToon)
     }
 
+    /// Whether its contour follows the mesh's own curvature.
+    pub fn estimates_curvature(&self) -> bool {
+        self.settings.contour.enabled
+            && self.settings.contour.curvature
+            && !matches!(self.textures[2].0, Source::Map(_))
+    }
+
     /// Whether it has a hull. An avatar's materials that have none, such as its eyes, get none in any style.
     pub fn is_outlined(&self) -> bool {
         self.settings.outline.thickness > 0.0

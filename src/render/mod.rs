@@ -5,6 +5,7 @@ mod choice;
 mod clear;
 mod clusters;
 mod cull;
+mod curvature;
 mod draw;
 mod frame;
 mod geometry;

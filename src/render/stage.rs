@@ -137,7 +137,11 @@ impl Dressing {
     pub fn needs(&self, lod: f32) -> Needs {
         let hull_by_shading_normal =
             self.looks.iter().any(|look| look.settings.outline.normals == OutlineNormals::Shading);
-        Needs { levels_of_detail: lod > 0.0, hull_by_shading_normal }
+        Needs {
+            levels_of_detail: lod > 0.0,
+            hull_by_shading_normal,
+            curvature: self.looks.iter().any(Look::estimates_curvature),
+        }
     }
 }
 

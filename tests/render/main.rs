@@ -1,0 +1,17 @@
+//! What the GPU draws, held against formulas and against itself. Every test runs under the validation
+//! layer, and any message fails it.
+
+#[path = "../support/gltf.rs"]
+mod builder;
+
+mod avatar;
+mod culling;
+mod formulas;
+mod outline;
+mod resources;
+mod settings;
+mod shadows;
+mod skinning;
+mod studio;
+mod surfaces;
+mod validation;

@@ -1,0 +1,91 @@
+//! The layer catches mistakes that are made on purpose, and is otherwise silent in every mode.
+
+use crate::studio::*;
+use inkhull::{
+    gpu::{Check, Fault, Message, Validation},
+    import,
+    render::{DebugView, Frame, Options, Pipeline},
+    scene::Scene,
+};
+
+/// What the layer says, teardown included, about a frame with each of `views` in `pipeline`.
+fn messages(validation: Validation, pipeline: Pipeline, views: &[DebugView]) -> Vec<Message> {
+    let log = validation.log.clone();
+    let mut renderer = renderer_under(validation);
+    renderer.set_scene(&Scene::of(import::mascot())).unwrap();
+    let style = style("default", "cast_shadows.enabled=true cast_shadows.resolution=256 ground.enabled=true");
+    let mut pictures = Vec::new();
+    for &debug_view in views {
+        let options = Options { size: [64; 2], pipeline, debug_view, ..Options::default() };
+        let pixels = renderer.render(&Frame { options, ..frame(&style) }).unwrap();
+        assert!(!pictures.contains(&pixels), "{debug_view:?} shows nothing of its own");
+        pictures.push(pixels);
+    }
+    drop(renderer);
+    log.messages()
+}
+
+fn with_fault(fault: Fault, pipeline: Pipeline) -> Vec<Message> {
+    messages(Validation { fault: Some(fault), ..Validation::default() }, pipeline, &[DebugView::Off])
+}
+
+#[test]
+fn a_missing_barrier_after_skinning_is_reported_with_its_buffer_and_pass() {
+    for pipeline in [Pipeline::Compute, Pipeline::Culled] {
+        let messages = with_fault(Fault::SkinBarrier, pipeline);
+        let is_the_hazard = |message: &Message| {
+            let names_the_buffer = message.objects.iter().any(|name| name == "the shared vertex buffer");
+            message.id == "SYNC-HAZARD-READ-AFTER-WRITE"
+                && names_the_buffer
+                && message.pass.as_deref() == Some("toon")
+        };
+        assert!(messages.iter().any(is_the_hazard), "{messages:#?}");
+    }
+}
+
+#[test]
+fn a_wrong_layout_and_a_leak_are_reported() {
+    assert!(
+        with_fault(Fault::ImageLayout, Pipeline::Compute).iter().any(|message| message.id.contains("Layout"))
+    );
+    assert!(
+        with_fault(Fault::LeakedBuffer, Pipeline::Compute)
+            .iter()
+            .any(|message| message.objects.contains(&"leaked on purpose".into()))
+    );
+}
+
+#[test]
+fn every_debug_view_is_silent() {
+    let views = <DebugView as clap::ValueEnum>::value_variants();
+    assert_eq!(messages(Validation::default(), Pipeline::Culled, views), []);
+}
+
+#[test]
+fn the_gpu_assisted_checks_are_silent() {
+    for pipeline in [Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled] {
+        assert_eq!(
+            messages(
+                Validation { checks: vec![Check::Gpu], ..Validation::default() },
+                pipeline,
+                &[DebugView::Off]
+            ),
+            []
+        );
+    }
+}
+
+#[test]
+fn each_best_practices_warning_is_in_the_manual() {
+    let manual = include_str!("../../docs/debugging.md");
+    let messages = messages(
+        Validation { checks: vec![Check::Best], ..Validation::default() },
+        Pipeline::Culled,
+        &[DebugView::Off],
+    );
+    let unlisted: Vec<_> = messages
+        .iter()
+        .filter(|message| !manual.contains(message.id.trim_start_matches("UNASSIGNED-")))
+        .collect();
+    assert!(unlisted.is_empty(), "{unlisted:#?}");
+}
