@@ -167,8 +167,8 @@ impl Model {
         let normals = [vertex.normal, vertex.outline_normal, vertex.round_normal];
         require(normals.into_iter().all(is_unit), "a normal is not a unit vector")?;
         let colored = color.cmpge(Vec4::ZERO).all() && color.cmple(Vec4::ONE).all();
-        let shares = colored && is_share(vertex.outline_width) && is_share(vertex.curvature);
-        require(shares, "its colour, outline width or curvature is outside 0 to 1")?;
+        let shares = colored && is_share(vertex.outline_width);
+        require(shares, "its colour or outline width is outside 0 to 1")?;
         require(vertex.joints.iter().all(|&j| usize::from(j) < self.joints.len()), "a joint does not exist")?;
         let falling = weights.cmpge(Vec4::new(weights.y, weights.z, weights.w, 0.0)).all();
         require(

@@ -16,8 +16,6 @@ pub struct Vertex {
     pub round_normal: Vec3,
     /// The share of the outline's width that it gets, from 0 to 1.
     pub outline_width: f32,
-    /// 0.5 where the surface is flat, 1 on a sharp convex edge, 0 in a sharp crease.
-    pub curvature: f32,
     /// The two sets of texture coordinates.
     pub uv: [Vec2; 2],
     /// Linear colour and alpha, from 0 to 1.
@@ -36,7 +34,6 @@ impl Default for Vertex {
             outline_normal: Vec3::Z,
             round_normal: Vec3::Z,
             outline_width: 1.0,
-            curvature: 0.5,
             uv: [Vec2::ZERO; 2],
             color: Vec4::ONE,
             joints: [0; 4],

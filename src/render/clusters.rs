@@ -154,3 +154,14 @@ fn for_reuse(triangles: &[[u32; 3]], welds: &[u32]) -> Vec<[u32; 3]> {
     let ordered = meshopt::optimize_vertex_cache(welded.as_flattened(), numbers.len());
     ordered.chunks(3).map(original).collect()
 }
+
+/// Clusters `model` as a renderer does before its first frame, so that benchmarks can time that alone.
+#[doc(hidden)]
+pub fn count_clusters(model: &Model) -> usize {
+    let welds = weld(model, false);
+    let of_part = |part: &crate::model::Part| {
+        let triangles = &model.triangles[part.triangles.start as usize..part.triangles.end as usize];
+        cluster(triangles, part.vertices.clone(), &welds, false).clusters.len()
+    };
+    model.parts.par_iter().map(of_part).sum()
+}

@@ -29,6 +29,7 @@ mod stage;
 mod textures;
 mod view;
 
+pub use clusters::count_clusters;
 pub use options::{DebugView, Frame, History, Limits, Measure, Options, Pipeline};
 pub use readback::{Pixels, PosedMesh};
 pub use renderer::Renderer;

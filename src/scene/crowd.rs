@@ -8,7 +8,7 @@ use std::sync::Arc;
 /// A square of characters, each at its own point in its clip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Crowd {
-    /// How many there are.
+    /// How many there are; at least one of each model.
     pub count: usize,
     /// The distance between neighbours. By default they just stay clear of one another.
     pub spacing: Option<f32>,
@@ -42,7 +42,8 @@ impl Crowd {
             sizes.iter().zip(&scales).map(|(size, scale)| size.x.max(size.z) * scale).fold(0.0, f32::max);
         let spacing = self.spacing.unwrap_or(1.1 * widest);
 
-        let side = (self.count as f64).sqrt().ceil() as usize;
+        let count = self.count.max(cast.len());
+        let side = (count as f64).sqrt().ceil() as usize;
         let place = |cell: usize| (cell as f32 - (side - 1) as f32 / 2.0) * spacing;
         let instance = |(index, model): (usize, usize)| Instance {
             model,
@@ -55,7 +56,7 @@ impl Crowd {
         };
         Scene {
             models: cast.iter().map(|(model, _)| model.clone()).collect(),
-            instances: (0..self.count).zip((0..cast.len()).cycle()).map(instance).collect(),
+            instances: (0..count).zip((0..cast.len()).cycle()).map(instance).collect(),
         }
     }
 }

@@ -27,21 +27,18 @@ fn a_hard_cube_keeps_its_shading_and_gets_one_outline_normal_a_corner() {
         assert_eq!(vertex.normal.abs().max_element(), 1.0);
         assert_near(vertex.outline_normal, vertex.position.normalize());
         assert_near(vertex.round_normal, vertex.position.normalize());
-        assert!(vertex.curvature > 0.95);
         let mut twins = model.vertices.iter().filter(|other| other.position == vertex.position);
         assert!(twins.all(|twin| twin.outline_normal == vertex.outline_normal));
     }
-    assert!(build(&reversed(Shape::cube())).vertices.iter().all(|vertex| vertex.curvature < 0.05));
 }
 
 #[test]
-fn a_sphere_is_closed_and_gently_curved_at_any_size() {
+fn a_sphere_is_closed_and_smooth_at_any_size() {
     for scale in [1e-4, 1.0, 1e4] {
         let mut sphere = Shape::sphere(32);
         sphere.positions.as_flattened_mut().iter_mut().for_each(|number| *number *= scale);
         let model = build(&sphere);
         assert_eq!(shells(&model), [(Shell::Closed, 1024)]);
-        assert!(model.vertices.iter().all(|vertex| (0.5..0.6).contains(&vertex.curvature)));
         assert!(model.vertices.iter().all(|vertex| vertex.outline_normal.dot(vertex.normal) > 0.999));
     }
 }

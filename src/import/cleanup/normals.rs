@@ -1,4 +1,4 @@
-//! The three normals of a vertex, and its curvature.
+//! The three normals of a vertex.
 
 use super::{
     BATCH, Mesh,
@@ -17,7 +17,6 @@ pub(super) fn fill_in(mesh: &mut Mesh, points: &[u32], surface: &Surface) {
         let fan = &surface.fans[point as usize];
         vertex.outline_normal = fan.normal().map_or(Vec3::Z, Vec3::from);
         vertex.round_normal = (vertex.position - center).normalize_or(vertex.outline_normal);
-        vertex.curvature = fan.curvature();
         if surface.patch(point).has_reversed_normals() && vertex.normal.dot(vertex.outline_normal) < 0.0 {
             vertex.normal = Vec3::ZERO;
         }

@@ -10,16 +10,12 @@ use std::f32::consts::PI;
 const CANCELLED: f32 = 0.02;
 /// An open patch whose area vectors add up to more than this share of its area is a sheet.
 const FLAT: f32 = 0.8;
-/// The sine of the slope at which edges leave a cube's edge, on average. It counts as fully sharp.
-const SHARP: f32 = 0.37;
 
 /// What the triangles around one point add up to.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fan {
     /// Their normals, each weighted by its angle here (Thürmer and Wüthrich, 1998).
     normals: Vec3A,
-    /// The directions of their edges, weighted likewise.
-    edges: Vec3A,
     angle: f32,
     /// A checksum of the edges that leave, less those that arrive: 0 unless the point is on a boundary.
     unpaired: u64,
@@ -30,23 +26,15 @@ impl Fan {
         self.normals.try_normalize()
     }
 
-    /// Squaring the slope keeps the facets of a smooth shape near flat.
-    pub fn curvature(&self) -> f32 {
-        let slope = -self.normal().unwrap_or_default().dot(self.edges) / self.angle.max(1e-9);
-        let sharpness = (slope / SHARP).clamp(-1.0, 1.0);
-        0.5 + 0.5 * sharpness * sharpness.abs()
-    }
-
     fn is_cancelled(&self) -> bool {
         self.normals.length() < CANCELLED * self.angle
     }
 }
 
-/// A triangle's unit normal, its angles, and the unit direction from each corner to the next.
+/// A triangle's unit normal and its angles.
 pub(super) struct Face {
     pub normal: Vec3A,
     pub angles: [f32; 3],
-    edges: [Vec3A; 3],
 }
 
 impl Face {
@@ -58,7 +46,7 @@ impl Face {
         let normal =
             Some(edges[2].cross(edges[0])).filter(|cross| cross.length_squared() > 1e-12)?.normalize();
         let (first, second) = (edges[0].angle_between(-edges[2]), edges[1].angle_between(-edges[0]));
-        Some(Self { normal, angles: [first, second, (PI - first - second).max(0.0)], edges })
+        Some(Self { normal, angles: [first, second, (PI - first - second).max(0.0)] })
     }
 }
 
@@ -139,9 +127,8 @@ fn fans(meshes: &[Mesh], welds: &Welds) -> Vec<Fan> {
             for (here, next, before) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
                 let fan = &mut fans[corners[here] as usize];
                 fan.unpaired = fan.unpaired.wrapping_add(marks[next]).wrapping_sub(marks[before]);
-                if let Some(Face { normal, angles, edges }) = &face {
+                if let Some(Face { normal, angles }) = &face {
                     fan.normals += angles[here] * *normal;
-                    fan.edges += angles[here] * 0.5 * (edges[here] - edges[before]);
                     fan.angle += angles[here];
                 }
             }
