@@ -18,6 +18,8 @@ fn pass_color(name: &str) -> theme::Color {
         "blend" => 0x9bdc6b,
         "resolve" => 0x5fb8e8,
         "overlay" => 0x7a7f9e,
+        "clear" => 0xb9bdd6,
+        "springs" => 0xff7fa5,
         _ => 0xc9a987,
     };
     theme::color(rgb, 1.0)

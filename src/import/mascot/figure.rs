@@ -129,13 +129,13 @@ const CAP: Canvas = Canvas {
 fn shirt(p: Vec3) -> f32 {
     let torso = limb(p * vec3(1.0, 1.0, 1.08), (vec3(0.0, 0.5, 0.01), 0.235), (vec3(0.0, 0.69, 0.0), 0.17));
     let sleeve = limb(mirrored(p), (vec3(0.14, 0.7, 0.0), 0.08), (vec3(0.36, 0.7, 0.0), 0.086));
-    trim(blend(trim(torso, 0.435 - p.y, 0.05), sleeve, 0.06), p.x.abs() - 0.35, 0.05)
+    trim(blend(trim(torso, (p.y - 0.625).abs() - 0.19, 0.05), sleeve, 0.06), p.x.abs() - 0.35, 0.05)
 }
 
 const STRIPES: Canvas = Canvas {
     min: vec2(0.0, 0.4),
     max: vec2(0.38, 0.88),
-    width: 128,
+    width: 192,
     project: |p| p,
     paint: |brush| {
         brush.wash(1.0, WHITE);
