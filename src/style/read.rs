@@ -9,12 +9,12 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Style, StyleError> {
     let document = Document::parse(text).map_err(|error| file.error(error.span(), error.message().trim()))?;
     let root = document.as_table();
 
-    if let Some(version) = root.get("version") {
-        let number = version.as_float().or(version.as_integer().map(|integer| integer as f64));
-        if number != Some(FORMAT_VERSION as f64) {
-            let cause = format!("this inkhull reads style files of version {FORMAT_VERSION} only");
-            return Err(file.error(version.span(), cause));
-        }
+    if let Some(version) = root.get("version")
+        && version.as_value().and_then(|value| Value::from_toml(value).number())
+            != Some(FORMAT_VERSION as f32)
+    {
+        let cause = format!("this inkhull reads style files of version {FORMAT_VERSION} only");
+        return Err(file.error(version.span(), cause));
     }
     let mut style = match root.get("base") {
         None => Style::default(),

@@ -119,7 +119,7 @@ impl Value {
         }
     }
 
-    fn number(&self) -> Option<f32> {
+    pub(super) fn number(&self) -> Option<f32> {
         match self {
             Self::Number(number) => Some(*number),
             Self::Count(count) => Some(*count as f32),

@@ -72,6 +72,9 @@ fn wave(f: &mut Frame) {
     for (side, sign) in SIDES {
         f.plant(side, vec3(0.012 * sign, 0.0, 0.0), 0.0, 12.0 * sign);
     }
+    // The tail leans out of the way of the tilted head.
+    f.turn("tail2", 0.0, 0.0, -8.0);
+    f.turn("tail4", 0.0, 0.0, -10.0);
     f.follow_through(2.0, 1.0);
     f.morphs[1] = (8.0 * f.pulse(0.55, 0.3) - 1.5).clamp(0.0, 1.0);
 }
