@@ -65,7 +65,7 @@ pub enum Shell {
     Closed,
     /// A volume with holes, such as a sleeve. Its inside is drawn whenever its hull is.
     Open,
-    /// Nearly flat, such as a hair card or a lash. It gets no hull.
+    /// Nearly flat, such as a hair card or a lash. It gets a hull only if it is opaque and two-sided.
     Sheet,
 }
 

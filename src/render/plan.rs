@@ -107,9 +107,11 @@ impl Plan {
         let mut plan = Self::default();
         for (index, shell, mesh, group) in shown {
             let look = &dressing.looks[index];
-            let outlined =
-                look.is_outlined() && shell != Shell::Sheet && debug == DebugView::Off && !view.from_light;
             let opaque = look.material.alpha == Alpha::Opaque;
+            // A sheet's hull lies flat behind it, and would show wherever the sheet itself does not.
+            let hides_its_hull = shell != Shell::Sheet || opaque && look.material.two_sided;
+            let outlined =
+                look.is_outlined() && hides_its_hull && debug == DebugView::Off && !view.from_light;
             // Where holes show the inside of a hull, the inside of the body is drawn over it.
             let lined =
                 outlined && (shell == Shell::Open || matches!(look.material.alpha, Alpha::Mask { .. }));

@@ -11,14 +11,14 @@ pub(super) fn settings(name: &str) -> Settings {
     match name {
         "default" => {
             s.shading.own_looks = true;
-            (s.shadow.dark, s.shadow.light) = (vec3(0.46, 0.40, 0.60), vec3(0.94, 0.88, 0.94));
-            (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.2, 0.5, 0.005);
-            (s.bands.midtone, s.bands.smooth_edges) = (0.75, true);
-            s.specular = Specular { power: 60.0, intensity: 0.06 };
-            s.rim = Rim { power: 4.0, strength: 0.3 };
-            (s.light1.direction, s.light1.follow_camera) = (vec3(-0.5, 0.55, 0.7), true);
-            (s.outline.base, s.outline.max_percent, s.outline.depth_offset) = (0.006, 0.3, 0.01);
-            (s.outline.color, s.outline.tint) = (vec3(0.08, 0.06, 0.14), 0.5);
+            (s.shadow.dark, s.shadow.light) = (vec3(0.42, 0.34, 0.56), vec3(0.92, 0.84, 0.92));
+            (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.12, 0.42, 0.005);
+            (s.bands.midtone, s.bands.smooth_edges) = (0.7, true);
+            s.specular = Specular { power: 60.0, intensity: 0.04 };
+            s.rim = Rim { power: 4.0, strength: 0.2 };
+            (s.light1.direction, s.light1.follow_camera) = (vec3(-0.55, 0.5, 0.75), true);
+            (s.outline.base, s.outline.max_percent, s.outline.depth_offset) = (0.008, 0.35, 0.01);
+            (s.outline.color, s.outline.tint) = (vec3(0.08, 0.06, 0.14), 0.4);
         }
         "genshin" => {
             (s.shadow.dark, s.shadow.light) = (vec3(0.30, 0.22, 0.35), vec3(0.90, 0.85, 0.80));

@@ -69,10 +69,7 @@ fn sweeps_multiply_over_flags_and_settings() {
         (8, "count=9 light1.direction=[0,1,0] pipeline=compute")
     );
     assert_eq!(
-        (
-            last.triangles.source,
-            last.workload["style"]["settings"]["light1.direction"].to_string().as_str()
-        ),
+        (last.triangles.source, last.workload["style"]["settings"]["light1.direction"].to_string().as_str()),
         (108, "[0.0,1.0,0.0]")
     );
     assert!(report.advice().len() == 4 && table.contains(&report.advice()[0]));
