@@ -7,7 +7,7 @@ struct Vertex {
     vec3 normal;
     uint morph_index; // its place in the morph tables, or NONE
     vec3 outline_normal;
-    uint round_normal;
+    uint round_normal; // ten bits an axis, then two for the handedness that it is shown in, or 0
     vec4 weights;
     uvec2 joints;
     vec2 uv;
@@ -48,6 +48,7 @@ struct Run {
     float hull_pixels;    // or on screen
     float hull_max_pixels;
     float hull_depth_offset;
+    float bind_size; // the part's size before skinning
 };
 const uint BODY = 1u, HULL = 2u; // the sides that are drawn
 const uint TWO_SIDED = 4u;
@@ -55,6 +56,7 @@ const uint SURFACE = 8u;         // the draws read texture coordinates or detail
 const uint SLIDER_WIDTH = 16u;   // the thickness slider multiplies the hull's width
 const uint HULL_BY_SHADING_NORMAL = 32u;
 const uint SHOW_OUTLINE_NORMAL = 64u;
+const uint OPEN = 128u;          // not a closed shell
 
 layout(push_constant) uniform Push {
     // The four XPS sliders.

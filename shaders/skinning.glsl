@@ -29,6 +29,11 @@ void add_joint(inout mat3x4 sum, uint pose, uint joint, float weight) {
     }
 }
 
+vec3 exact_cross(vec3 a, vec3 b) {
+    precise vec3 product = fma(a.yzx, b.zxy, -(a.zxy * b.yzx));
+    return product;
+}
+
 // The weighted sum of four joints. Loads are what skinning waits for, and weights come largest first.
 mat3x4 blend_joints(Vertex vertex, uint pose) {
     mat3x4 sum = mat3x4(0.0);
@@ -36,12 +41,14 @@ mat3x4 blend_joints(Vertex vertex, uint pose) {
     if (vertex.weights.y > 0.0) add_joint(sum, pose, vertex.joints.x >> 16, vertex.weights.y);
     if (vertex.weights.z > 0.0) add_joint(sum, pose, vertex.joints.y & 0xFFFFu, vertex.weights.z);
     if (vertex.weights.w > 0.0) add_joint(sum, pose, vertex.joints.y >> 16, vertex.weights.w);
+    // A mirror turns triangles inside out. So a model that can come to be mirrored has them in both
+    // windings, and those in the wrong one shrink to a point.
+    uint handedness = vertex.round_normal >> 30;
+    if (handedness != 0u && (exact_dot(exact_cross(sum[1].xyz, sum[2].xyz), sum[0].xyz, 0.0) < 0.0) != (handedness == 2u)) {
+        vec3 point = pose_word(pose + POSE_ANCHOR).xyz;
+        sum = mat3x4(0.0, 0.0, 0.0, point.x, 0.0, 0.0, 0.0, point.y, 0.0, 0.0, 0.0, point.z);
+    }
     return sum;
-}
-
-vec3 exact_cross(vec3 a, vec3 b) {
-    precise vec3 product = fma(a.yzx, b.zxy, -(a.zxy * b.yzx));
-    return product;
 }
 
 // By the cofactor matrix, which is right under uneven scale; its sign is turned under a mirror.
@@ -74,15 +81,19 @@ vec3 hull_position(Run run, Vertex vertex, mat3x4 world_from_bind, vec3 position
     } else {
         width = share * min(run.hull_width * scale, run.hull_max_pixels * pixel);
     }
+    // A part that is hidden by scaling it to nearly nothing must not stay as a dot of ink.
+    precise vec3 reach = abs(world_from_bind[0].xyz) + abs(world_from_bind[1].xyz) + abs(world_from_bind[2].xyz);
+    width = min(width, run.bind_size * (reach.x + reach.y + reach.z));
     precise vec3 pushed = fma(direction, vec3(width), position);
     // Away from the eye, which changes only the depth. A hull that has moved only across the screen, or
     // hardly at all, would otherwise fight with its own surface.
     precise float away = fma(run.hull_depth_offset, scale, run.hull_pixels > 0.0 ? max(width, pixel) : 0.25 * pixel);
+    // Layers of hair or cloth lie closer than a wide line, whose hulls would break through and blacken them.
+    if ((run.flags & OPEN) != 0u) away = fma(width, 2.0, away);
     precise vec3 result = fma(pushed - view.eye, vec3(away / distance), pushed);
     return result;
 }
 
-// Ten bits an axis.
 vec3 round_normal(Vertex vertex) {
     return vec3((uvec3(vertex.round_normal) >> uvec3(0, 10, 20)) & 1023u) / 511.0 - 1.0;
 }

@@ -63,6 +63,6 @@ float cut_out(float alpha) {
     return 1.0;
 #else
     if (ALPHA == SEE_THROUGH ? alpha >= push.cutoff || alpha <= 0.0 : ALPHA != OPAQUE && alpha < push.cutoff) discard;
-    return ALPHA == SEE_THROUGH ? alpha : 1.0;
+    return ALPHA >= SEE_THROUGH ? min(alpha, 1.0) : 1.0;
 #endif
 }

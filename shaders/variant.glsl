@@ -21,6 +21,7 @@ const uint SHOW_NORMALS = 5u, SHOW_WEIGHTS = 6u, SHOW_CLUSTERS = 7u;
 const uint OPAQUE = 0u;      // alpha is ignored
 const uint MASKED = 1u;      // cut at the cutoff, with an edge as smooth as the samples allow
 const uint CUT = 2u;         // cut at the cutoff by whole pixels
-const uint SEE_THROUGH = 3u; // what CUT leaves out, blended
+const uint SEE_THROUGH = 3u; // what is under the cutoff, blended
+const uint NEARLY_SOLID = 4u; // what is not, blended
 
 const uint FLAT_INK = 0u, TINTED_INK = 1u, LIT_INK = 2u;

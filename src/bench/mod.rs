@@ -88,7 +88,16 @@ pub fn run(
         Length::Time(time) => (time / 4, u32::MAX - schedule.warmup, time),
     };
     while repeats.len() < schedule.repeats as usize && !output.interrupted() {
-        draw_frames(renderer, output, (0..schedule.warmup).map(frame), warmup_time)?;
+        let warmed = draw_frames(renderer, output, (0..schedule.warmup).map(frame), warmup_time)?.len();
+        if warmed == 0 || warmed < schedule.warmup as usize {
+            // Springs must not start or catch up in a timed frame.
+            draw_frames(
+                renderer,
+                output,
+                [frame(schedule.warmup.saturating_sub(1))].into_iter(),
+                Duration::MAX,
+            )?;
+        }
         let start = Instant::now();
         repeats.push((
             start,

@@ -44,13 +44,13 @@ pub struct SceneArgs {
     #[arg(long, value_name = "ITEM")]
     pub hide: Vec<String>,
     /// The size of the crowd
-    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = values::count)]
     pub count: u64,
     /// The distance between neighbours [default: to suit the model]
-    #[arg(long, value_name = "D", value_parser = values::not_negative)]
+    #[arg(long, value_name = "D", value_parser = values::not_negative, allow_negative_numbers = true)]
     pub spacing: Option<f32>,
     /// Multiplies the model's size
-    #[arg(long, value_name = "S", default_value = "1", value_parser = values::positive)]
+    #[arg(long, value_name = "S", default_value = "1", value_parser = values::positive, allow_negative_numbers = true)]
     pub scale: f32,
 }
 
@@ -100,7 +100,7 @@ pub struct PictureArgs {
     #[arg(long, value_enum, default_value = "auto")]
     pub pipeline: Pipeline,
     /// Draws distant models simpler, by at most this many pixels
-    #[arg(long, value_name = "PIXELS", default_value = "0", value_parser = values::not_negative)]
+    #[arg(long, value_name = "PIXELS", default_value = "0", value_parser = values::not_negative, allow_negative_numbers = true)]
     pub lod: f32,
     /// Shows something in place of the look
     #[arg(long, value_enum, default_value = "off", hide_default_value = true)]

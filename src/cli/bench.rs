@@ -163,7 +163,7 @@ fn run_on(
     mut cast: Cast,
     mut started: Instant,
 ) -> Result<(), Failure> {
-    cast.protect(args.outputs.paths())?;
+    cast.protect(&args.picture.style_files(&args.picture.load_style()?), args.outputs.paths())?;
     let suite = args.suite.then(|| sweep::Suite::new(renderer.gpu().info().is_software()));
     let cases = sweep::cases(suite.as_ref().map_or(&args.sweep, |suite| &suite.axes))?;
     let own_flags = suite.iter().flat_map(|suite| {

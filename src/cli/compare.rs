@@ -3,7 +3,7 @@
 use super::{Failure, print};
 use crate::{
     files,
-    report::{self, Comparison, Report, Verdict},
+    report::{self, Comparison, Comparisons, Report, Verdict},
 };
 use std::{
     path::{Path, PathBuf},
@@ -34,7 +34,7 @@ fn read(path: &Path) -> Result<Report, Failure> {
 }
 
 pub fn run(Args { old, new }: &Args) -> Result<ExitCode, Failure> {
-    let comparisons = report::compare(&read(old)?, &read(new)?)
+    let Comparisons { pairs: comparisons, unpaired } = report::compare(&read(old)?, &read(new)?)
         .map_err(|cause| format!("{} and {}: {cause}", old.display(), new.display()))?;
     let regressed = comparisons.iter().any(Comparison::is_regression);
     let frames_say = |verdict| comparisons.iter().any(|comparison| comparison.changes[0].verdict == verdict);
@@ -48,6 +48,10 @@ pub fn run(Args { old, new }: &Args) -> Result<ExitCode, Failure> {
         "No change."
     };
     let tables: String = comparisons.iter().map(|comparison| comparison.to_text() + "\n").collect();
+    let left_out = ["old", "new"].iter().zip(unpaired).flat_map(|(report, labels)| {
+        labels.into_iter().map(move |label| format!("Only in the {report} report: {label}\n"))
+    });
+    let tables = tables + &left_out.collect::<String>();
     // The status is the answer, even where nobody reads the table.
     _ = print(&format!("{tables}{conclusion}\n"));
     Ok(if regressed { ExitCode::from(REGRESSION) } else { ExitCode::SUCCESS })

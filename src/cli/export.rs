@@ -26,7 +26,14 @@ const MAX_TRIANGLES: u64 = 50_000_000;
 
 pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
     let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
-    cast.protect([&args.output])?;
+    cast.protect(
+        &[&args.scene.pose, &args.scene.animation]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path)
+            .collect::<Vec<_>>(),
+        [&args.output],
+    )?;
     let each = cast.members.iter().map(|member| member.0.triangles.len() as u64).fold(1, u64::max);
     if each.saturating_mul(args.scene.count) > MAX_TRIANGLES {
         return Err(format!(

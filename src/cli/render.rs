@@ -59,7 +59,10 @@ pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
     let format = movie::Format::of(&args.output, moves)?;
     let style = args.picture.load_style()?;
     let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
-    cast.protect([&args.output])?;
+    if let (Some(movie::Format::Numbered), Some(folder)) = (format, args.output.parent()) {
+        std::fs::create_dir_all(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+    }
+    cast.protect(&args.picture.style_files(&style), [&args.output])?;
     let scene = cast.stage(&args.scene, &mut renderer)?;
     let mut first = args.picture.frame(&style, &cast, &scene, args.scene.time);
     let Some(format) = format else {

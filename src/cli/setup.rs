@@ -32,11 +32,6 @@ impl Cast {
             [] => vec![import::mascot()],
             files => files.par_iter().map(|path| import::load(path)).collect::<Result<_, _>>()?,
         };
-        for model in &models {
-            model.warnings.iter().for_each(|warning| {
-                eprintln!("warning: {}", super::printable(&format!("{}: {warning}", model.name)))
-            });
-        }
         let (pose_folder, pose_file) = args
             .pose
             .as_deref()
@@ -64,8 +59,22 @@ impl Cast {
                 pose: pose_file.map(|path| import::load_pose(path, model)).transpose()?,
             });
         }
+        for model in &models {
+            model.warnings.iter().for_each(|warning| {
+                eprintln!("warning: {}", super::printable(&format!("{}: {warning}", model.name)))
+            });
+        }
         if let Some(wanted) = &args.clip {
             choose_clips(wanted, &models, &mut clips)?;
+        }
+        if args.look_at.is_some()
+            && !models.iter().flat_map(|model| &model.avatar).any(|avatar| avatar.look_at.is_some())
+        {
+            return Err(format!(
+                "--look-at needs a VRM avatar whose eyes move, and {} is none",
+                models[0].name
+            )
+            .into());
         }
         let avatars = || models.iter().flat_map(|model| &model.avatar);
         known(
@@ -105,23 +114,28 @@ impl Cast {
         Ok(scene)
     }
 
-    /// Refuses to write over a file that a model was read from.
-    pub fn protect<'a>(&self, outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
-        let real = |path: &Path| path.canonicalize().ok();
-        let is_source = |output: &PathBuf| {
-            self.members
-                .iter()
-                .flat_map(|member| &member.0.sources)
-                .any(|source| real(source).as_ref() == Some(output))
-        };
+    /// Refuses outputs that cannot be written, or that would replace one another or any of the inputs.
+    pub fn protect<'a>(
+        &self,
+        inputs: &[&Path],
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<(), Failure> {
+        let sources = self.members.iter().flat_map(|member| &member.0.sources).map(PathBuf::as_path);
+        let mut taken: Vec<PathBuf> =
+            sources.chain(inputs.iter().copied()).filter_map(|path| path.canonicalize().ok()).collect();
         for output in outputs {
-            if real(output).as_ref().is_some_and(is_source) {
-                return Err(
-                    format!("{} is part of the model, and is not written over", output.display()).into()
-                );
-            } else if output.parent().is_some_and(|folder| !Path::new(".").join(folder).is_dir()) {
-                return Err(format!("{}: its folder does not exist", output.display()).into());
+            let folder = Path::new(".").join(output.parent().unwrap_or(output)).canonicalize();
+            let folder = folder.map_err(|_| format!("{}: its folder does not exist", output.display()))?;
+            let real =
+                output.canonicalize().unwrap_or_else(|_| folder.join(output.file_name().unwrap_or_default()));
+            if taken.contains(&real) && (real.is_file() || !real.exists()) {
+                return Err(format!(
+                    "{} is an input or another output, and is not written over",
+                    output.display()
+                )
+                .into());
             }
+            taken.push(real);
         }
         Ok(())
     }
@@ -182,6 +196,11 @@ impl PictureArgs {
         Ok(style)
     }
 
+    /// The files that `style` was read from.
+    pub fn style_files<'a>(&'a self, style: &'a Style) -> Vec<&'a Path> {
+        style.picture_files().chain([Path::new(&self.style)]).collect()
+    }
+
     /// What the flags leave open is chosen to frame the scene.
     pub fn camera(&self, scene: &Scene, controls: &[Controls]) -> Camera {
         if let (Some(eye), Some(target)) = (self.eye, self.target) {
@@ -194,6 +213,14 @@ impl PictureArgs {
 
     /// The frame at `time`.
     pub fn frame<'a>(&self, style: &'a Style, cast: &'a Cast, scene: &Scene, time: f64) -> Frame<'a> {
+        let materials = || scene.models.iter().flat_map(|model| &model.materials);
+        for unused in style
+            .overrides()
+            .iter()
+            .filter(|entry| !materials().any(|material| entry.matches(&material.name)))
+        {
+            eprintln!("warning: no material matches {:?}; `inkhull inspect` lists them", unused.pattern);
+        }
         Frame {
             time,
             controls: &cast.controls,

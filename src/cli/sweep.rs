@@ -56,7 +56,9 @@ impl Axis {
 /// Every combination, the last axis changing fastest. With no axes there is one, empty case.
 pub fn cases(axes: &[Axis]) -> Result<Vec<Case>, Failure> {
     axes.iter().try_fold(vec![Case::new()], |cases, axis| {
-        if cases.len() * axis.values.len() > MAX_CASES {
+        if cases[0].iter().any(|(name, _)| *name == axis.name) {
+            return Err(usage(format!("{} is swept twice", axis.name)));
+        } else if cases.len() * axis.values.len() > MAX_CASES {
             return Err(usage(format!("a sweep has {MAX_CASES} runs at most")));
         }
         let extended = |case: &Case, value: &String| {

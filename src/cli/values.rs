@@ -67,6 +67,10 @@ pub fn frame_range(text: &str) -> Result<Range<u32>, String> {
         .ok_or_else(|| "expected the first and the last frame, such as 0..29".into())
 }
 
+pub fn count(text: &str) -> Result<u64, String> {
+    text.parse().ok().filter(|&count| count > 0).ok_or_else(|| "it must be a whole number, 1 or more".into())
+}
+
 pub fn msaa(text: &str) -> Result<u32, String> {
     text.parse().ok().filter(|samples| [1, 4].contains(samples)).ok_or_else(|| "it must be 1 or 4".into())
 }

@@ -48,7 +48,7 @@ const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
 ];
 
 /// The renderer binds this many storage buffers at once. Vulkan promises only four.
-const STORAGE_BUFFERS: u32 = 16;
+const STORAGE_BUFFERS: u32 = 15;
 
 pub(super) struct Adapter {
     pub raw: vk::PhysicalDevice,
@@ -92,6 +92,26 @@ impl Adapter {
         } else {
             Err(Error::NoDevice(format!("{} lacks {}", best.info.name, best.info.lacks.join(" and "))))
         }
+    }
+
+    /// What a driver that is not fully conformant, such as MoltenVK, has of the parts that it may lack.
+    pub fn portability(
+        &self,
+        instance: &ash::Instance,
+    ) -> Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>> {
+        let mut features = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        // SAFETY: the device is this instance's, and gets the struct only if it has the extension.
+        unsafe {
+            let offered = instance.enumerate_device_extension_properties(self.raw).ok()?;
+            offered
+                .iter()
+                .find(|offer| offer.extension_name_as_c_str() == Ok(ash::khr::portability_subset::NAME))?;
+            instance.get_physical_device_features2(
+                self.raw,
+                &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut features),
+            );
+        }
+        Some(features)
     }
 
     fn describe(instance: &ash::Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
@@ -145,9 +165,8 @@ impl Adapter {
                 (queue_family.is_some(), "a queue for both graphics and compute"),
                 (
                     limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                    "16 storage buffers a stage",
+                    "15 storage buffers a stage",
                 ),
-                (limits.max_compute_shared_memory_size >= 32 << 10, "32 KiB of shared memory"),
             ]),
             lacks_for_culling: missing(&[
                 (features.shader_int64 & vulkan12.shader_buffer_int64_atomics != 0, "64-bit atomics"),

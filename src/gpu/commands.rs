@@ -58,6 +58,11 @@ impl Commands {
         self.gpu.wait(self.last_submission)
     }
 
+    /// When the last submission, which the caller has waited for, was first seen to be done.
+    pub fn finished_at(&self) -> std::time::Instant {
+        self.gpu.finished_at(self.last_submission)
+    }
+
     /// Reads the queries of the last submission, which the caller has waited for.
     pub fn measurements(&self) -> Result<Measurements> {
         self.queries.read(&self.gpu)
@@ -88,8 +93,14 @@ impl Commands {
     /// Records a pass. Its name is its debug label, and its column in the timings.
     pub fn pass<T>(&mut self, name: &'static str, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = self.labelled(name, record)?;
-        self.queries.end_pass(&self.gpu, self.raw, name)?;
+        self.queries.end_pass(&self.gpu, self.raw, Some(name))?;
         Ok(result)
+    }
+
+    /// Leaves the time since the last pass out of the timings.
+    #[cfg(feature = "app")]
+    pub fn skip_time(&mut self) -> Result<()> {
+        self.queries.end_pass(&self.gpu, self.raw, None)
     }
 
     fn labelled<T>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> T) -> T {

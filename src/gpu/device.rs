@@ -70,8 +70,8 @@ impl Gpu {
         let mut vulkan13 =
             vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
         let mut extensions = extensions.to_vec();
-        extensions
-            .extend(cfg!(target_vendor = "apple").then_some(ash::khr::portability_subset::NAME.as_ptr()));
+        let mut portability = adapter.portability(&instance.raw);
+        extensions.extend(portability.map(|_| ash::khr::portability_subset::NAME.as_ptr()));
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
@@ -81,6 +81,7 @@ impl Gpu {
             .enabled_features(&features)
             .push_next(&mut vulkan12)
             .push_next(&mut vulkan13);
+        let info = portability.iter_mut().fold(info, vk::DeviceCreateInfo::push_next);
         // SAFETY: the adapter is this instance's, and offers the queue and all that is turned on.
         let (queue, device) = unsafe {
             let device = instance.raw.create_device(adapter.raw, &info, None)?;
@@ -134,6 +135,11 @@ impl Gpu {
 
     pub(crate) fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.adapter.limits
+    }
+
+    /// Whether shaders can write to multisampled images.
+    pub(crate) fn stores_to_samples(&self) -> bool {
+        self.adapter.features.shader_storage_image_multisample != 0
     }
 
     pub(crate) fn injects(&self, fault: Fault) -> bool {

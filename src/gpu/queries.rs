@@ -1,7 +1,8 @@
 //! Timestamps and pipeline statistics.
 //!
 //! A frame writes one chain of stamps, one at its start and one after each pass, so the passes add up
-//! to the whole. Each frame in flight has pools of its own, read only after it is done: nothing stalls.
+//! to the whole. Each frame in flight has pools of its own, read only after it is done, so that
+//! measuring never makes the CPU wait.
 
 use super::{Gpu, Result, owned::Owned};
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
@@ -84,7 +85,7 @@ pub(super) struct Queries {
     stamps: Pools,
     counters: Pools,
     /// The pass that ends at each stamp after the first.
-    passes: Vec<&'static str>,
+    passes: Vec<Option<&'static str>>,
     timing: bool,
     counting: bool,
 }
@@ -126,7 +127,12 @@ impl Queries {
         }
     }
 
-    pub fn end_pass(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, name: &'static str) -> Result<()> {
+    pub fn end_pass(
+        &mut self,
+        gpu: &Rc<Gpu>,
+        commands: vk::CommandBuffer,
+        name: Option<&'static str>,
+    ) -> Result<()> {
         self.passes.push(name);
         self.stamp(gpu, commands)
     }
@@ -150,6 +156,7 @@ impl Queries {
             .map_or(0.0, |&[ticks]| ticks as f64 * f64::from(gpu.limits().timestamp_period) * 1e-6);
         let mut found = Measurements { clock_ms, ..Measurements::default() };
         for (&name, pair) in self.passes.iter().zip(stamps.windows(2)) {
+            let Some(name) = name else { continue };
             let ms =
                 elapsed_ms(pair[0][0], pair[1][0], gpu.adapter.timestamp_bits, gpu.limits().timestamp_period);
             match found.passes.iter_mut().find(|pass| pass.0 == name) {

@@ -8,6 +8,9 @@ use std::{
     time::{Duration, Instant},
 };
 
+/// More submissions than two frames make.
+const REMEMBERED: usize = 16;
+
 /// It waits on fences, because a timeline semaphore hangs the GPU-assisted checks of older layers.
 pub(super) struct Queue {
     pub raw: vk::Queue,
@@ -15,6 +18,8 @@ pub(super) struct Queue {
     pub submitted: Cell<u64>,
     /// The submissions that have not been waited for, oldest first.
     pending: RefCell<VecDeque<(u64, vk::Fence)>>,
+    /// When the latest submissions were first seen to be done.
+    finished: RefCell<VecDeque<(u64, Instant)>>,
     spare_fences: RefCell<Vec<vk::Fence>>,
     time_blocked: Cell<Duration>,
 }
@@ -25,6 +30,7 @@ impl Queue {
             raw,
             submitted: Cell::new(0),
             pending: RefCell::default(),
+            finished: RefCell::default(),
             spare_fences: RefCell::default(),
             time_blocked: Cell::default(),
         }
@@ -73,20 +79,31 @@ impl Gpu {
     /// Blocks until the submission with this number is done, and all before it.
     pub(crate) fn wait(&self, submission: u64) -> Result<()> {
         let mut pending = self.queue.pending.borrow_mut();
-        let fences: Vec<_> =
-            pending.iter().take_while(|(number, _)| *number <= submission).map(|&(_, fence)| fence).collect();
-        if !fences.is_empty() {
-            // SAFETY: the fences are this device's, and are reset only once they have been signalled.
+        while let Some(&(number, fence)) = pending.front().filter(|(number, _)| *number <= submission) {
+            // SAFETY: the fence is this device's, and is reset only once it has been signalled.
             unsafe {
-                self.blocking(|| self.device.wait_for_fences(&fences, true, u64::MAX))?;
-                self.device.reset_fences(&fences)?;
+                self.blocking(|| self.device.wait_for_fences(&[fence], true, u64::MAX))?;
+                self.device.reset_fences(&[fence])?;
             }
-            pending.drain(..fences.len());
-            self.queue.spare_fences.borrow_mut().extend(fences);
+            pending.pop_front();
+            self.queue.spare_fences.borrow_mut().push(fence);
+            let mut finished = self.queue.finished.borrow_mut();
+            finished.truncate(REMEMBERED);
+            finished.push_front((number, Instant::now()));
         }
         self.graveyard
             .collect(self, pending.front().map_or(self.queue.submitted.get(), |(oldest, _)| oldest - 1));
         Ok(())
+    }
+
+    /// When a submission that has been waited for was first seen to be done.
+    pub(super) fn finished_at(&self, submission: u64) -> Instant {
+        self.queue
+            .finished
+            .borrow()
+            .iter()
+            .find(|(number, _)| *number == submission)
+            .map_or_else(Instant::now, |found| found.1)
     }
 
     /// All the time spent waiting for the GPU or the display, which is not the CPU's own cost.

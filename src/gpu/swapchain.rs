@@ -207,6 +207,11 @@ impl Swapchain {
             self.format.format,
             vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_DST,
         );
+        if !offer.supported_usage_flags.contains(desc.usage) {
+            return Err(Error::NoDevice("pictures cannot be copied to this display".into()));
+        }
+        // Opaque, wherever that is offered.
+        let first_alpha_mode = 1 << offer.supported_composite_alpha.as_raw().trailing_zeros();
         let most_images = if offer.max_image_count == 0 { u32::MAX } else { offer.max_image_count };
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.raw)
@@ -217,7 +222,7 @@ impl Swapchain {
             .image_array_layers(1)
             .image_usage(desc.usage)
             .pre_transform(offer.current_transform)
-            .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(first_alpha_mode))
             .present_mode(if self.modes.contains(&mode) { mode } else { PresentMode::Fifo }.raw())
             .clipped(true);
         // SAFETY: the settings are within what the surface offers, and it has no other swapchain.
@@ -242,7 +247,6 @@ impl Swapchain {
         let idle = unsafe { self.gpu.device.device_wait_idle() };
         self.made_for = None;
         self.images.clear();
-        self.gpu.graveyard.collect(&self.gpu, self.gpu.queue.submitted.get());
         // SAFETY: the device is idle or lost.
         unsafe { self.api.destroy_swapchain(std::mem::take(&mut self.raw), None) };
         Ok(idle?)

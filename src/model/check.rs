@@ -1,8 +1,8 @@
 //! The rules that keep shaders inside their buffers.
 
 use super::{
-    Alpha, Avatar, ColliderShape, Constraint, ConstraintKind, Expression, Interpolation, MToonOutline,
-    Material, Model, Morph, Part, Spring, Target, Track, Transform, Vertex, limits,
+    Alpha, Avatar, ColliderShape, ConstraintKind, Expression, Interpolation, MToonOutline, Material, Model,
+    Morph, Part, Spring, Target, Track, Transform, Vertex, limits,
 };
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
@@ -65,8 +65,8 @@ impl Model {
             )?;
             clip.tracks.iter().try_for_each(|track| self.check_track(track))
         })?;
-        self.check_constraints()?;
         self.check_springs()?;
+        self.check_constraints()?;
         self.avatar.iter().try_for_each(|avatar| self.check_avatar(avatar))
     }
 
@@ -99,6 +99,10 @@ impl Model {
         self.images.iter().try_for_each(|i| limits::IMAGE_SIDE.check(i.width.max(i.height) as usize))?;
         limits::MORPHS.check(self.morphs.len())?;
         limits::MORPH_DELTAS.check_sum(self.morphs.iter().map(|morph| morph.deltas.len()))?;
+        let span = |deltas: &[super::MorphDelta]| {
+            deltas.last().map_or(0, |last| last.vertex.abs_diff(deltas[0].vertex) as usize)
+        };
+        limits::MORPH_SPANS.check_sum(self.morphs.iter().map(|morph| span(&morph.deltas)))?;
         limits::CLIPS.check(self.clips.len())?;
         limits::TRACKS.check(tracks().count())?;
         limits::KEYS.check_sum(tracks().map(|track| track.times.len()))?;
@@ -244,39 +248,6 @@ impl Model {
         })?;
         let circular = self.circular_constraints();
         each("constraint", &circular, |_, &circular| require(!circular, "it depends on itself"))
-    }
-
-    /// For each constraint, whether it waits on a circle of constraints. Every constraint waits on its
-    /// source, and an aim also on all that place the source and its own parent.
-    pub(crate) fn circular_constraints(&self) -> Vec<bool> {
-        if self.constraints.is_empty() {
-            return Vec::new();
-        }
-        let mut by_node = vec![None; self.nodes.len()];
-        for (index, constraint) in self.constraints.iter().enumerate() {
-            by_node[constraint.node] = Some(index);
-        }
-        let ancestors =
-            |node: usize| std::iter::successors(self.nodes[node].parent, |&n| self.nodes[n].parent);
-        let needs = |constraint: &Constraint| -> Vec<usize> {
-            let aims = matches!(constraint.kind, ConstraintKind::Aim(_));
-            let placing = ancestors(constraint.source).chain(ancestors(constraint.node)).take_while(|_| aims);
-            placing.chain([constraint.source]).filter_map(|node| by_node[node]).collect()
-        };
-        let mut needs: Vec<_> = self.constraints.iter().map(needs).collect();
-        let mut waiting = vec![true; needs.len()];
-        loop {
-            let mut progress = false;
-            for (index, needs) in needs.iter_mut().enumerate() {
-                while needs.pop_if(|need| !waiting[*need]).is_some() {}
-                if needs.is_empty() {
-                    progress |= std::mem::replace(&mut waiting[index], false);
-                }
-            }
-            if !progress {
-                return waiting;
-            }
-        }
     }
 
     /// For each node, whether it is a joint of a spring or hangs from one.

@@ -48,7 +48,9 @@ pub const IMAGE_SIDE: Limit = Limit { max: 16_384, what: "texels a side" };
 /// Bytes of all images, decoded.
 pub const IMAGE_BYTES: Limit = Limit { max: 3 << 29, what: "bytes of decoded images" };
 /// Morphs.
-pub const MORPHS: Limit = Limit { max: 1 << 16, what: "morph targets" };
+pub const MORPHS: Limit = Limit { max: 4096, what: "morph targets" };
+/// Vertices from the first that a morph moves to the last, over all morphs.
+pub const MORPH_SPANS: Limit = Limit { max: 1 << 29, what: "vertices spanned by morph targets" };
 /// Moved vertices, over all morphs.
 pub const MORPH_DELTAS: Limit = Limit { max: 1 << 25, what: "morph deltas" };
 /// Clips.

@@ -81,7 +81,8 @@ pub enum Alpha {
     },
     /// The surface lets through what is behind it.
     Blend {
-        /// From this alpha up the surface counts as solid, so that it needs no sorting.
+        /// From this alpha up the surface writes depth, and is drawn before the rest. What is behind it may
+        /// then be lost, but can never be painted over it.
         solid_from: f32,
         /// Whether the see-through rest also hides what is drawn after it.
         writes_depth: bool,
@@ -89,8 +90,8 @@ pub enum Alpha {
 }
 
 impl Alpha {
-    /// glTF's `BLEND`. Taking 253/255 for solid changes a pixel by 2/255 at most.
-    pub const BLEND: Self = Self::Blend { solid_from: 0.99, writes_depth: false };
+    /// glTF's `BLEND`.
+    pub const BLEND: Self = Self::Blend { solid_from: 0.75, writes_depth: false };
 }
 
 /// The `VRMC_materials_mtoon` 1.0 parameters. Its outline width texture is baked into the vertices.

@@ -65,7 +65,8 @@ pub enum Shell {
     Closed,
     /// A volume with holes, such as a sleeve. Its inside is drawn whenever its hull is.
     Open,
-    /// Nearly flat, such as a hair card or a lash. It gets a hull only if it is opaque and two-sided.
+    /// Nearly flat, such as a hair card or a lash, or facing inward, such as a room or a baked outline.
+    /// It gets a hull only if it is opaque and two-sided.
     Sheet,
 }
 

@@ -10,6 +10,7 @@ mod face;
 pub mod limits;
 mod material;
 mod mesh;
+mod order;
 mod skeleton;
 
 pub use animation::{Clip, Interpolation, Target, Track};

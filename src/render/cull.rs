@@ -5,12 +5,13 @@ use super::{
     buffers::{Sizes, Slot},
     clusters::CLUSTER_SIZE,
     draw::{Call, Context, Source},
-    layout::{Push, Run, View, end},
+    layout::{Push, Run, end},
     pipelines::Variant,
     plan::Plan,
+    route::Job,
     skin::VERTEX_BYTES,
 };
-use crate::gpu::{Buffer, Commands, Result, Set, Use};
+use crate::gpu::{Buffer, Commands, Gpu, Result, Set, Use};
 use glam::IVec2;
 
 // These are those of the shaders.
@@ -26,6 +27,8 @@ const MAX_BATCH: u64 = 65535 * 64;
 /// A workgroup takes several instances, which spreads its start-up cost, once there are this many groups
 /// to keep a large GPU busy.
 const ENOUGH_GROUPS: u64 = 25_000;
+/// lavapipe ends a shader after 65,535 turns of its loops, and one instance can take a fifth of that.
+const MAX_INSTANCES_IN_SOFTWARE: u64 = 2;
 /// A thread may rasterise a box of one pixel for this many triangles in the view: then the widest box
 /// never takes long beside the whole pass. The span stays well within `VIEWPORT_MARGIN`.
 const TRIANGLES_PER_BOX_PIXEL: u64 = 16_000;
@@ -63,9 +66,8 @@ impl Culling {
     }
 
     pub fn new(
-        plan: &Plan,
-        view: &View,
-        samples: u32,
+        gpu: &Gpu,
+        &Job { plan, view, samples, .. }: &Job,
         limits: &Limits,
         runs: &mut Vec<Run>,
         sizes: &mut Sizes,
@@ -78,7 +80,10 @@ impl Culling {
         }
         let most = plan.triangles_unculled();
         let tuning = Push {
-            instances_per_group: (mask_count(plan) / ENOUGH_GROUPS).clamp(1, MAX_INSTANCES_PER_GROUP) as u32,
+            instances_per_group: (mask_count(plan) / ENOUGH_GROUPS).clamp(
+                1,
+                if gpu.info().is_software() { MAX_INSTANCES_IN_SOFTWARE } else { MAX_INSTANCES_PER_GROUP },
+            ) as u32,
             max_span: (most / TRIANGLES_PER_BOX_PIXEL).isqrt().clamp(SPANS[0], SPANS[1]) as i32,
             sample_error: limits.sample_error,
             ..Push::default()

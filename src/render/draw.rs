@@ -93,7 +93,7 @@ impl Context<'_> {
         let pass_of = |call: &Call| match call.draw.step {
             Step::Toon => self.pass_name("toon"),
             Step::Outline => "outline",
-            Step::Blend | Step::BlendDepth | Step::BlendOutline => "blend",
+            _ => "blend",
         };
         commands.render(attachments, |commands| {
             if is_first {

@@ -1,141 +1,24 @@
 //! One frame, from start to end.
 
 use super::{
-    Frame, Limits, Measure, Pipeline,
-    buffers::{Buffers, Sizes, Slot, Targets},
+    Frame, Measure,
+    buffers::{Buffers, Slot, Targets},
     clear,
-    cull::Culling,
     draw::Context,
     geometry::Geometry,
-    layout::{self, Ground, Run, Uniforms, View},
+    layout::{self, Uniforms, View},
     look,
-    pipelines::{Pipelines, Variant},
-    plan::Plan,
+    pipelines::Pipelines,
     pose::SpringClock,
-    skin::{Batches, VERTEX_BYTES},
+    route::Route,
     stage::{Dressing, Stage},
     textures::Textures,
-    view::{self, VIEWPORT_MARGIN},
+    view::VIEWPORT_MARGIN,
+    work::{CAMERA, CULL_CAMERA, LIGHT, ViewWork, Work},
 };
 use crate::gpu::{Attachments, Binding, Buffer, Commands, Fault, Image, Result, Set, Use};
-use glam::{U8Vec3, Vec3};
+use glam::U8Vec3;
 use std::cell::Cell;
-
-/// How one view's triangles get to the rasteriser.
-pub enum Route {
-    Culled(Culling),
-    Whole(Batches),
-}
-
-/// What is to be done for one view.
-pub struct ViewWork {
-    pub plan: Plan,
-    pub route: Route,
-    variant: Variant,
-}
-
-/// What a frame works out before it records anything.
-pub struct Work {
-    pub camera: ViewWork,
-    pub light: Option<ViewWork>,
-    pub sizes: Sizes,
-    /// By [`CAMERA`], [`CULL_CAMERA`] and [`LIGHT`].
-    views: Uniforms<View>,
-    looks: Uniforms<layout::Look>,
-    runs: Vec<Run>,
-    ground: Option<Ground>,
-}
-
-pub const CAMERA: usize = 0;
-const CULL_CAMERA: usize = 1;
-const LIGHT: usize = 2;
-
-impl Work {
-    /// `choose` gives the pipeline for a plan, in a view with this many samples.
-    pub fn new(
-        frame: &Frame,
-        stage: &mut Stage,
-        (geometry, dressing): (&Geometry, &Dressing),
-        limits: &Limits,
-        choose: &mut dyn FnMut(&Plan, &View, u32) -> std::result::Result<Pipeline, super::Error>,
-    ) -> std::result::Result<Self, super::Error> {
-        let (options, settings) = (&frame.options, frame.style.settings());
-        let near =
-            0.01 * frame.camera.distance().min(if stage.smallest > 0.0 { stage.smallest } else { 1.0 });
-        let mut camera = view::of_camera(&frame.camera, options, near);
-        let cull_camera = view::of_camera(&options.cull_camera.unwrap_or(frame.camera), options, near);
-        stage.group(&cull_camera, options.lod);
-
-        let ground = settings.ground.enabled.then(|| ground(frame, stage));
-        let light = settings.cast_shadows.enabled.then(|| {
-            let casters = stage.bounds(frame.controls);
-            let floor = ground.iter().flat_map(|ground| {
-                [-1.0, 1.0].map(|side| ground.center + side * ground.radius * Vec3::new(1.0, 0.0, 1.0))
-            });
-            let to_light = look::direction(&settings.light1, &camera);
-            view::of_light(
-                &mut camera,
-                to_light,
-                casters,
-                casters.union(floor.collect()),
-                settings.cast_shadows.resolution,
-            )
-        });
-
-        let (mut runs, mut sizes) = (Vec::new(), Sizes::default());
-        let morphs = stage.scene.models.iter().any(|model| !model.morphs.is_empty());
-        let shared =
-            Variant { morphs, skin_in_vertex: options.pipeline == Pipeline::Vertex, ..Variant::default() };
-        let mut work_for = |view: &View, variant: Variant| {
-            let plan = Plan::new(stage, geometry, dressing, variant, options.debug_view, options.size[1]);
-            let route = match choose(&plan, view, variant.samples)? {
-                Pipeline::Culled => {
-                    Route::Culled(Culling::new(&plan, view, variant.samples, limits, &mut runs, &mut sizes))
-                }
-                Pipeline::Vertex => Route::Whole(Batches::in_vertex_shaders(&plan, &mut runs)),
-                _ => Route::Whole(Batches::new(
-                    &plan,
-                    (limits.batch_bytes / VERTEX_BYTES) as u32,
-                    &mut runs,
-                    &mut sizes,
-                )),
-            };
-            Ok::<_, super::Error>(ViewWork { plan, route, variant })
-        };
-        let camera_work =
-            work_for(&camera, Variant { samples: options.msaa, shadowed: light.is_some(), ..shared })?;
-        let light_work = light
-            .map(|view| work_for(&view, Variant { samples: 1, from_light: true, ..shared }))
-            .transpose()?;
-
-        let instances = &stage.scene.instances;
-        let first_to_last = instances[instances.len() - 1].translation - instances[0].translation;
-        let directed =
-            |view: View| View { last_is_nearer: (first_to_last.dot(view.forward) < 0.0).into(), ..view };
-        let views = Uniforms::new([camera, cull_camera].into_iter().chain(light).map(directed));
-        let looks = Uniforms::new(dressing.looks.iter().map(|look| look.uniforms(&camera, frame.time)));
-        sizes.need(Slot::Views, views.bytes.len() as u64);
-        sizes.need(Slot::Looks, looks.bytes.len() as u64);
-        sizes.need(Slot::Runs, size_of_val(&runs[..]) as u64);
-        Ok(Self { camera: camera_work, light: light_work, sizes, views, looks, runs, ground })
-    }
-}
-
-fn ground(frame: &Frame, stage: &mut Stage) -> Ground {
-    let (bounds, settings) = (stage.bounds(frame.controls), frame.style.settings());
-    let shadow = settings
-        .shadow
-        .dark
-        .lerp(settings.shadow.light, settings.shadow.brightness)
-        .lerp(settings.light3.color, settings.shadow.tint);
-    Ground {
-        center: bounds.center().with_y(stage.floor),
-        radius: bounds.size().with_y(0.0).length() + 1.5 * bounds.size().y,
-        lit_color: settings.ground.color,
-        shadow_color: settings.ground.color * shadow,
-        ..Ground::default()
-    }
-}
 
 /// All that a frame records with.
 pub struct Recorder<'a> {

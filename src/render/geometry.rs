@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     gpu::{Buffer, Commands, Result},
-    model::{Alpha, Model, Morph, Pose},
+    model::{Alpha, Bounds, Joint, Model, Morph, Pose, Target, Track},
 };
 use rayon::prelude::*;
 use std::{ops::Range, sync::Arc};
@@ -19,6 +19,8 @@ pub struct Needs {
     pub levels_of_detail: bool,
     pub hull_by_shading_normal: bool,
     pub curvature: bool,
+    /// Whether a pose mirrors a bone.
+    pub mirrored_pose: bool,
 }
 
 /// One part at one level of detail.
@@ -34,6 +36,8 @@ pub struct Shape {
     /// Its meshes, by level of detail.
     pub levels: Vec<Vec<Mesh>>,
     pub morphs: Vec<layout::Morph>,
+    /// Whether each mesh has a twin that is wound the other way: see `blend_joints` in shaders/skinning.glsl.
+    pub has_both_windings: bool,
 }
 
 pub struct Geometry {
@@ -78,7 +82,7 @@ impl Packed {
         let at_rest = (needs.levels_of_detail || needs.curvature)
             .then(|| model.posed_positions(None, 0.0, &Pose::new()));
         let rest = at_rest.unwrap_or_default();
-        let size = rest.iter().copied().collect::<crate::model::Bounds>().size().max_element();
+        let size = rest.iter().copied().collect::<Bounds>().size().max_element();
         let cluster = |level: usize, index: usize| {
             let part = &model.parts[index];
             let blended = matches!(model.materials[part.material].alpha, Alpha::Blend { .. });
@@ -97,36 +101,72 @@ impl Packed {
         for delta in model.morphs.iter().flat_map(|morph| &morph.deltas) {
             morphed[delta.vertex as usize] = true;
         }
+        let has_both_windings = needs.mirrored_pose || clips_mirror(model);
+        let nodes = if has_both_windings { model.node_matrices(None, 0.0, &Pose::new()) } else { Vec::new() };
+        let mirrored_at_rest = |joint: &Joint| {
+            Some((*nodes.get(joint.node)? * joint.node_from_bind).matrix3.determinant() < 0.0)
+        };
+        let mirrored: Vec<bool> = model.joints.iter().filter_map(mirrored_at_rest).collect();
+
         let add_level = |mut parts: Vec<Clustered>| {
-            let first_detail = self.details.len();
             if needs.curvature {
                 parts = parts.into_iter().map(Clustered::unshared).collect();
             }
-            let left = parts.iter().enumerate().filter(|(_, clustered)| !clustered.triangles.is_empty());
-            let meshes =
-                left.map(|(part, clustered)| self.add_mesh(model, part, clustered, &morphed)).collect();
-            if needs.curvature {
-                let corners = parts.iter().flat_map(|part| part.vertices.as_chunks().0);
-                let triangles = corners.map(|corners| corners.map(|vertex| rest[vertex as usize]));
-                let edges = Edges::new(triangles.clone(), size);
-                let ramps = triangles.flat_map(|triangle| edges.ramps(triangle));
-                self.details[first_detail..]
-                    .iter_mut()
-                    .zip(ramps)
-                    .for_each(|(detail, ramps)| detail.curvatures = ramps);
+            let at_rest = |corners: &[u32; 3]| corners.map(|vertex| rest[vertex as usize]);
+            let all = parts.iter().flat_map(|part| part.vertices.as_chunks().0);
+            let edges = needs.curvature.then(|| Edges::new(all.map(at_rest), size));
+            let mut meshes = Vec::new();
+            for (part, clustered) in
+                parts.iter().enumerate().filter(|(_, clustered)| !clustered.triangles.is_empty())
+            {
+                for turned in [false, true].into_iter().take(1 + usize::from(has_both_windings)) {
+                    let mesh = self.add_mesh(model, part, clustered, &morphed, turned);
+                    let first = mesh.run.first_vertex as usize;
+                    for vertex in self.vertices[first..].iter_mut().filter(|_| has_both_windings) {
+                        let shown_when_mirrored = mirrored[usize::from(vertex.joints[0])] != turned;
+                        vertex.round_normal |= (1 + u32::from(shown_when_mirrored)) << 30;
+                    }
+                    let ramps = edges.iter().flat_map(|edges| {
+                        clustered
+                            .vertices
+                            .as_chunks()
+                            .0
+                            .iter()
+                            .flat_map(|corners| edges.ramps(at_rest(corners)))
+                    });
+                    self.details[first..]
+                        .iter_mut()
+                        .zip(ramps)
+                        .for_each(|(detail, ramps)| detail.curvatures = ramps);
+                    meshes.push(mesh);
+                }
             }
             meshes
         };
         let levels = levels.into_iter().map(add_level).collect();
-        Shape { levels, morphs: model.morphs.iter().map(|morph| self.add_morph(morph)).collect() }
+        Shape {
+            levels,
+            morphs: model.morphs.iter().map(|morph| self.add_morph(morph)).collect(),
+            has_both_windings,
+        }
     }
 
-    fn add_mesh(&mut self, model: &Model, part: usize, mesh: &Clustered, morphed: &[bool]) -> Mesh {
+    fn add_mesh(
+        &mut self,
+        model: &Model,
+        part: usize,
+        mesh: &Clustered,
+        morphed: &[bool],
+        turned: bool,
+    ) -> Mesh {
+        let bounds: Bounds =
+            mesh.vertices.iter().map(|&vertex| model.vertices[vertex as usize].position).collect();
         let run = Run {
             first_vertex: end(&self.vertices),
             vertex_count: end(&mesh.vertices),
             first_cluster: end(&self.clusters),
             cluster_count: end(&mesh.clusters),
+            bind_size: bounds.size().length(),
             ..Run::default()
         };
         for (&index, &cluster) in mesh.vertices.iter().zip(&mesh.vertex_clusters) {
@@ -155,8 +195,11 @@ impl Packed {
 
         let (first_triangle, first_corner) = (end(&self.triangles), end(&self.tables));
         let first_point = first_corner + end(&mesh.corners);
-        self.triangles.extend(&mesh.triangles);
-        self.tables.extend(&mesh.corners);
+        self.triangles
+            .extend(mesh.triangles.iter().map(|&[a, b, c]| if turned { [c, b, a] } else { [a, b, c] }));
+        self.tables.extend(
+            mesh.corners.iter().map(|&corners| if turned { corners.swap_bytes() >> 8 } else { corners }),
+        );
         self.tables.extend(mesh.points.iter().map(|point| run.first_vertex + point));
         self.clusters.extend(mesh.clusters.iter().map(|(triangles, points)| layout::Cluster {
             first_triangle: first_triangle + triangles.start,
@@ -186,4 +229,14 @@ impl Packed {
         }
         layout::Morph { weight: morph.weight, fixed_weight: 0, reach, table, first_block, block_count }
     }
+}
+
+/// Whether a clip turns a node into its mirror image, or back.
+fn clips_mirror(model: &Model) -> bool {
+    let mirrors = |track: &Track| {
+        let Target::Scale(node) = track.target else { return false };
+        let at_rest = if model.nodes[node].rest.scale.element_product() < 0.0 { -1.0 } else { 1.0 };
+        track.times.iter().any(|&time| track.sample(time).truncate().element_product() * at_rest < 0.0)
+    };
+    model.clips.iter().flat_map(|clip| &clip.tracks).any(mirrors)
 }

@@ -39,7 +39,7 @@ shared_structs! {
     Run {
         first_group: u32, first_instance: u32, instance_count: u32, first_vertex: u32, vertex_count: u32,
         first_cluster: u32, cluster_count: u32, first_output: u32, flags: u32, round_normals: f32,
-        hull_width: f32, hull_pixels: f32, hull_max_pixels: f32, hull_depth_offset: f32,
+        hull_width: f32, hull_pixels: f32, hull_max_pixels: f32, hull_depth_offset: f32, bind_size: f32,
     }
     Push {
         thickness: f32, shadow_brightness: f32, shadow_tint: f32, softness: f32,
@@ -99,6 +99,7 @@ impl Run {
     pub const SLIDER_WIDTH: u32 = 16;
     pub const HULL_BY_SHADING_NORMAL: u32 = 32;
     pub const SHOW_OUTLINE_NORMAL: u32 = 64;
+    pub const OPEN: u32 = 128;
 }
 
 impl From<crate::model::Transform> for Trs {

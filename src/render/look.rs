@@ -32,8 +32,8 @@ impl Look {
         let settings = style.for_material(&material.name);
         let shading = match settings.shading.model {
             _ if settings.material.unlit => Shading::Unlit,
-            _ if settings.shading.own_looks && material.mtoon.is_some() => Shading::MToon,
-            _ if settings.shading.own_looks && material.unlit => Shading::Unlit,
+            ShadingModel::Bands if settings.shading.own_looks && material.mtoon.is_some() => Shading::MToon,
+            ShadingModel::Bands if settings.shading.own_looks && material.unlit => Shading::Unlit,
             ShadingModel::Bands => Shading::Bands,
             ShadingModel::Ramp => Shading::Ramp,
             ShadingModel::Steps => Shading::Steps,

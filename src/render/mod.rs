@@ -1,7 +1,7 @@
 //! Draws a scene into a picture. `frame.rs` names the passes in order; docs/architecture.md explains them.
 
+mod agreement;
 mod buffers;
-mod choice;
 mod clear;
 mod clusters;
 mod cull;
@@ -23,11 +23,13 @@ mod pose;
 mod readback;
 mod renderer;
 mod rig;
+mod route;
 mod shaders;
 mod skin;
 mod stage;
 mod textures;
 mod view;
+mod work;
 
 pub use clusters::count_clusters;
 pub use options::{DebugView, Frame, History, Limits, Measure, Options, Pipeline};

@@ -26,10 +26,10 @@ impl Renderer {
         swapchain: &Swapchain,
         atlas: &imgui::FontAtlasTexture,
     ) -> Result<(), Error> {
-        let layout = Layout::new(&self.gpu, "overlay", &[[0, 1, 1, 0]])?;
+        let layout = Layout::new(self.gpu(), "overlay", &[[0, 1, 1, 0]])?;
         let desc = GraphicsDesc {
-            vertex: self.pipelines.shaders.get("overlay.vert"),
-            fragment: Some(self.pipelines.shaders.get("overlay.frag")),
+            vertex: self.router.pipelines.shaders.get("overlay.vert"),
+            fragment: Some(self.router.pipelines.shaders.get("overlay.frag")),
             constants: &[],
             color: Some(swapchain.format()),
             depth: None,
@@ -44,11 +44,11 @@ impl Renderer {
             vk::ImageUsageFlags::SAMPLED,
         );
         self.overlay = Some(Rc::new(Overlay {
-            pipeline: Pipeline::graphics(&self.gpu, "overlay", &layout, &desc)?,
-            font: Commands::run(&self.gpu, "upload", |commands| {
+            pipeline: Pipeline::graphics(self.gpu(), "overlay", &layout, &desc)?,
+            font: Commands::run(self.gpu(), "upload", |commands| {
                 commands.upload_image("the font", font, atlas.data)
             })?,
-            sampler: textures::sampler_for(&self.gpu, model::Sampler::default())?,
+            sampler: textures::sampler_for(self.gpu(), model::Sampler::default())?,
             layout,
         }));
         Ok(())
@@ -77,6 +77,8 @@ impl Renderer {
             let Some(index) = swapchain.acquire()? else {
                 return commands.submit().map(|()| springs);
             };
+            // These commands wait for the display to free the image, which is no work of the GPU.
+            commands.skip_time()?;
             let window = swapchain.image(index);
             commands.pass("overlay", |commands| {
                 commands.transition(window, Use::ANY, Use::COPY_TO);

@@ -51,6 +51,7 @@ pub enum AlphaMode {
     Masked,
     Cut,
     SeeThrough,
+    NearlySolid,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -176,7 +177,7 @@ impl Pipelines {
             color: (!variant.from_light).then_some(COLOR_FORMAT),
             depth: Some(DEPTH_FORMAT),
             samples: variant.samples,
-            blend: variant.alpha == AlphaMode::SeeThrough,
+            blend: matches!(variant.alpha, AlphaMode::SeeThrough | AlphaMode::NearlySolid),
             writes_color: program != Program::Depth,
             wireframe: variant.wireframe,
         };

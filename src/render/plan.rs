@@ -19,9 +19,10 @@ use std::ops::Range;
 /// The steps of a view, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
-    /// All that is solid, which includes the solid texels of blended materials.
     Toon,
     Outline,
+    /// The texels of blended materials that are nearly solid, which write depth.
+    BlendSolid,
     /// The see-through rest, by render queue and then in the model's order: never by distance, which pops.
     Blend,
     /// The depth of see-through surfaces, so that their hulls do not show through them as ink.
@@ -120,6 +121,7 @@ impl Plan {
             let flags = Run::BODY
                 | flag(Run::HULL, outlined)
                 | flag(Run::TWO_SIDED, two_sided || outlined && !opaque)
+                | flag(Run::OPEN, shell != Shell::Closed)
                 | flag(Run::SHOW_OUTLINE_NORMAL, debug == DebugView::OutlineNormals);
             let run = Run {
                 flags,
@@ -129,12 +131,7 @@ impl Plan {
             };
             let run = look.shape(run, dressing.style.settings(), height as f32);
             plan.add_draws(look, shading_variant(look, view, debug), two_sided, outlined);
-            plan.pieces.push(Piece {
-                run,
-                triangles: mesh.triangles.clone(),
-                look: index,
-                occludes: opaque && debug != DebugView::Wireframe,
-            });
+            plan.pieces.push(Piece { run, triangles: mesh.triangles.clone(), look: index, occludes: opaque });
         }
         plan.draws.sort_by_key(|draw| draw.step);
         plan
@@ -168,7 +165,7 @@ impl Plan {
             }
             Alpha::Blend { solid_from, writes_depth } => {
                 if look.material.base_color.w >= solid_from {
-                    add(Step::Toon, solid, body, AlphaMode::Cut, solid_from);
+                    add(Step::BlendSolid, solid, body, AlphaMode::NearlySolid, solid_from);
                 }
                 add(
                     Step::Blend,

@@ -7,7 +7,7 @@ use super::{
     rig::{self, Measures, Rig},
 };
 use crate::{
-    gpu::{Binding, Buffer, Commands, Memory, Result, Set, Use},
+    gpu::{Binding, Buffer, Commands, Error, Memory, Result, Set, Use},
     scene::Scene,
 };
 use std::ops::Range;
@@ -16,6 +16,8 @@ use std::ops::Range;
 const STEPS_PER_SECOND: f64 = 60.0;
 /// After a jump in time they start from rest this many steps earlier, which is long enough to settle.
 const RUN_UP: i64 = 120;
+const STEPS_AT_ONCE: i64 = RUN_UP + 1;
+const MAX_CATCH_UP: i64 = 3600 * STEPS_PER_SECOND as i64 + STEPS_AT_ONCE;
 /// Instances whose nodes do not fit in this are posed in turns.
 const SCRATCH_BYTES: usize = 24 << 20;
 
@@ -127,25 +129,48 @@ impl Poser {
         (time, history): (f64, History),
         clock: Option<SpringClock>,
     ) -> Result<SpringClock> {
-        let set_of = |rig: &Rig| {
-            let buffers =
-                rig.buffers.iter().chain([&self.instances, &self.scratch, &self.tails, &self.poses]);
-            commands.set(&pipelines.rig_layout, 0, &buffers.map(Binding::Storage).collect::<Vec<_>>())
-        };
-        let sets: Vec<Set> = self.rigs.iter().map(set_of).collect::<Result<_>>()?;
-        let (steps, clock) = steps_to(time, history, clock);
-        if self.troupes.iter().any(|troupe| troupe.swing) {
+        let (mut steps, clock) = steps_to(time, history, clock);
+        let step = |commands: &mut Commands, steps: Range<i64>| {
+            let sets = self.sets(commands, pipelines)?;
             commands.pass("springs", |commands| {
                 steps.into_iter().try_for_each(|step| {
                     let springs = if step == clock.first { Springs::Restart } else { Springs::Step };
                     self.dispatch(commands, pipelines, scene, &sets, step as f64 / STEPS_PER_SECOND, springs)
                 })
-            })?;
+            })
+        };
+        if self.troupes.iter().any(|troupe| troupe.swing) {
+            if steps.end - steps.start > MAX_CATCH_UP {
+                return Err(Error::Limit("springs cannot start more than an hour into a sequence".into()));
+            }
+            // A long catch-up goes in pieces, which keep clear of the driver's watchdog and reuse their memory.
+            if steps.end - steps.start > STEPS_AT_ONCE {
+                commands.flush()?;
+                let mut piece = Commands::new(&commands.gpu)?;
+                while steps.end - steps.start > STEPS_AT_ONCE {
+                    piece.begin()?;
+                    step(&mut piece, steps.start..steps.start + STEPS_AT_ONCE)?;
+                    piece.submit()?;
+                    steps.start += STEPS_AT_ONCE;
+                }
+            }
+            step(commands, steps)?;
         }
+        let sets = self.sets(commands, pipelines)?;
         commands.pass("pose", |commands| {
             self.dispatch(commands, pipelines, scene, &sets, time, Springs::Apply)
         })?;
         Ok(clock)
+    }
+
+    /// For each model, in the order of shaders/rig.glsl.
+    fn sets(&self, commands: &mut Commands, pipelines: &Pipelines) -> Result<Vec<Set>> {
+        let set_of = |rig: &Rig| {
+            let buffers =
+                rig.buffers.iter().chain([&self.instances, &self.scratch, &self.tails, &self.poses]);
+            commands.set(&pipelines.rig_layout, 0, &buffers.map(Binding::Storage).collect::<Vec<_>>())
+        };
+        self.rigs.iter().map(set_of).collect()
     }
 
     fn dispatch(

@@ -1,16 +1,13 @@
 //! Pictures and posed triangles, brought back from the GPU.
 
 use super::{
-    Error, Frame, History, Options, Pipeline, Renderer,
-    buffers::Slot,
-    draw::Source,
-    frame::{CAMERA, Route},
-    plan::Step,
+    Error, Frame, History, Options, Pipeline, Renderer, buffers::Slot, draw::Source, route::Route,
+    work::CAMERA,
 };
 use crate::gpu::{self, Attachments, Buffer, Commands, Memory, Use};
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
-use std::{collections::HashSet, io};
+use std::{collections::HashMap, io};
 
 /// A picture: 8-bit sRGB with straight alpha, top row first.
 #[derive(Clone, PartialEq, Eq)]
@@ -122,7 +119,7 @@ impl Renderer {
         let picture =
             &self.targets.as_ref().ok_or_else(|| Error::Invalid("no frame has been drawn".into()))?.picture;
         Ok((
-            Commands::run(&self.gpu, "readback", |commands| commands.download_image(picture))?,
+            Commands::run(self.gpu(), "readback", |commands| commands.download_image(picture))?,
             picture.desc.size,
         ))
     }
@@ -139,22 +136,18 @@ impl Renderer {
             let context = recorder.context(work, set, &[], Attachments::default());
             let indices = read(commands, context.indices, context.indices.size)?;
             let triangles = indices.contents::<[u32; 3]>(indices.size as usize / 12);
-            // Every piece has a toon draw or a blend draw, and some have both.
-            let with_toon: HashSet<_> = work
-                .plan
-                .draws
-                .iter()
-                .filter(|draw| draw.step == Step::Toon)
-                .map(|draw| draw.piece)
-                .collect();
+            // A piece can have several draws; its first stands for it.
+            let first_steps: HashMap<_, _> =
+                work.plan.draws.iter().rev().map(|draw| (draw.piece, draw.step)).collect();
             for batch in &batches.batches {
                 batches.skin(commands, &context, batch)?;
                 let skinned =
                     read(commands, &recorder.buffers[Slot::Skinned], 16 * u64::from(batch.vertices.max(1)))?;
                 let bodies = skinned.contents::<[f32; 4]>(batch.vertices as usize);
                 for call in &batch.calls {
-                    let step = if with_toon.contains(&call.draw.piece) { Step::Toon } else { Step::Blend };
-                    if let (Source::Run(run, _), true) = (&call.source, call.draw.step == step) {
+                    if let (Source::Run(run, _), true) =
+                        (&call.source, call.draw.step == first_steps[&call.draw.piece])
+                    {
                         let own = &work.plan.pieces[call.draw.piece].triangles;
                         let instances = bodies[run.first_output as usize..].chunks(run.vertex_count as usize);
                         for vertices in instances.take(run.instance_count as usize) {
@@ -162,6 +155,14 @@ impl Renderer {
                         }
                     }
                 }
+            }
+            if recorder.geometry.shapes.iter().any(|shape| shape.has_both_windings) {
+                // The winding that is not in use has shrunk to a point.
+                mesh.triangles.retain(|corners| {
+                    corners
+                        .iter()
+                        .any(|&corner| mesh.positions[corner as usize] != mesh.positions[corners[0] as usize])
+                });
             }
             commands.submit()?;
             Ok(springs)

@@ -3,12 +3,13 @@
 use super::{
     Error, Frame, Limits, Options, Pipeline, Shaders, Timing,
     buffers::{Buffers, Targets},
-    choice::Chooser,
-    frame::{Recorder, Route, Work},
+    frame::Recorder,
     pipelines::Pipelines,
     pose::SpringClock,
+    route::{Route, Router},
     stage::{self, Stage},
     textures::Textures,
+    work::Work,
 };
 use crate::{
     gpu::{self, Buffer, Commands, Fault, Gpu, Memory},
@@ -30,13 +31,10 @@ struct Flight {
 
 /// Draws scenes into a picture of its own.
 pub struct Renderer {
-    pub(super) gpu: Rc<Gpu>,
-    pub(super) pipelines: Rc<Pipelines>,
-    pub(super) chooser: Chooser,
+    pub(super) router: Router,
     pub(super) targets: Option<Targets>,
     #[cfg(feature = "app")]
     pub(super) overlay: Option<Rc<super::overlay::Overlay>>,
-    limits: Limits,
     stage: Option<Stage>,
     textures: Textures,
     buffers: Buffers,
@@ -60,13 +58,15 @@ impl Renderer {
             Ok(Flight { commands: Commands::new(gpu)?, totals: [total()?, total()?], timing: None })
         };
         let mut renderer = Self {
-            gpu: gpu.clone(),
-            pipelines,
-            chooser: Chooser::default(),
+            router: Router {
+                gpu: gpu.clone(),
+                pipelines,
+                limits: Limits::default(),
+                agreement: Default::default(),
+            },
             targets: None,
             #[cfg(feature = "app")]
             overlay: None,
-            limits: Limits::default(),
             stage: None,
             textures: Textures::new(gpu)?,
             buffers: Buffers::default(),
@@ -79,14 +79,14 @@ impl Renderer {
 
     /// The device that it draws with.
     pub fn gpu(&self) -> &Rc<Gpu> {
-        &self.gpu
+        &self.router.gpu
     }
 
     /// Sets how much it takes on at once, within what the device allows.
     pub fn set_limits(&mut self, limits: Limits) {
         let most =
-            u64::from(self.gpu.limits().max_storage_buffer_range).min(self.gpu.info().memory_mib << 17);
-        self.limits = Limits {
+            u64::from(self.gpu().limits().max_storage_buffer_range).min(self.gpu().info().memory_mib << 17);
+        self.router.limits = Limits {
             batch_bytes: limits.batch_bytes.min(most),
             visibility_bytes: limits.visibility_bytes.min(most),
             ..limits
@@ -96,23 +96,23 @@ impl Renderer {
     /// Draws with other shaders from now on.
     #[cfg(feature = "app")]
     pub(crate) fn set_shaders(&mut self, shaders: Shaders) -> Result<(), Error> {
-        self.pipelines = Rc::new(Pipelines::new(&self.gpu, shaders)?);
+        self.router.pipelines = Rc::new(Pipelines::new(self.gpu(), shaders)?);
         Ok(())
     }
 
     /// How many Vulkan pipelines it has had to make.
     pub fn pipeline_count(&self) -> usize {
-        self.pipelines.count()
+        self.router.pipelines.count()
     }
 
     /// The most instances that the device can hold, of `models` in equal shares.
     pub fn largest_crowd(&self, models: &[Arc<Model>]) -> usize {
-        stage::largest_crowd(&self.gpu, models.iter().map(Arc::as_ref))
+        stage::largest_crowd(self.gpu(), models.iter().map(Arc::as_ref))
     }
 
     /// Replaces the scene. On an error the earlier one stays.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<(), Error> {
-        self.stage = Some(Stage::new(&self.gpu, scene, self.stage.as_ref())?);
+        self.stage = Some(Stage::new(self.gpu(), scene, self.stage.as_ref())?);
         Ok(())
     }
 
@@ -145,24 +145,22 @@ impl Renderer {
     ) -> Result<(), Error> {
         check(frame)?;
         self.land(0)?;
-        let (started, blocked_before) = (Instant::now(), self.gpu.time_blocked());
-        let Self { gpu, pipelines, chooser, limits, textures, buffers, flights: [flight, _], .. } = self;
+        let (started, blocked_before) = (Instant::now(), self.gpu().time_blocked());
+        let Self { router, textures, buffers, flights: [flight, _], .. } = self;
+        let gpu = &router.gpu.clone();
         let stage = self.stage.as_mut().ok_or_else(|| Error::Invalid("the renderer has no scene".into()))?;
         let dressing = &stage.dress(gpu, textures, frame)?;
         let geometry = &stage.assets.geometry(gpu, dressing.needs(frame.options.lod))?;
-        let mut choose = |plan: &_, view: &_, samples| {
-            chooser.choose((gpu, pipelines, limits), &frame.options, plan, (view, samples))
-        };
-        let work = &Work::new(frame, stage, (geometry, dressing), limits, &mut choose)?;
+        let work = &Work::new(frame, stage, geometry, dressing, router)?;
         buffers.fit(gpu, &work.sizes)?;
         let shadow_side = work.light.as_ref().map(|_| frame.style.settings().cast_shadows.resolution);
-
-        let clear_in_compute = limits.always_clear_in_compute || super::clear::pays_on(gpu.info());
+        let wants_compute = router.limits.always_clear_in_compute || super::clear::pays_on(gpu.info());
+        let clear_in_compute = wants_compute && gpu.stores_to_samples();
 
         // Until the frame is submitted there is no picture, and the springs' state is unknown.
         let (mut fitted, springs) = (self.targets.take(), stage.springs.take());
         let targets = Targets::fit(&mut fitted, gpu, &frame.options, shadow_side, clear_in_compute)?;
-        let totals = &flight.totals;
+        let (pipelines, totals) = (&router.pipelines, &flight.totals);
         let recorder = Recorder {
             frame,
             work,
@@ -194,7 +192,7 @@ impl Renderer {
             gpu_clock_ms: 0.0,
             cpu_ms: started.elapsed().saturating_sub(gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3,
             pipeline,
-            triangles_in: stage.scene_triangles(dressing),
+            triangles_in: work.triangles_in,
             triangles_drawn: plan.triangles_unculled(),
             vertices_skinned,
             passes: Vec::new(),
@@ -209,7 +207,7 @@ impl Renderer {
         let flight = &mut self.flights[flight];
         flight.commands.wait()?;
         let Some(mut timing) = flight.timing.take() else { return Ok(()) };
-        timing.finished = Instant::now();
+        timing.finished = flight.commands.finished_at();
         let found = flight.commands.measurements()?;
         (timing.gpu_clock_ms, timing.passes, timing.statistics) =
             (found.clock_ms, found.passes, found.statistics);

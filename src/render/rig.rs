@@ -24,7 +24,12 @@ impl Measures {
                 *bounds = bounds.union(Bounds { min: vertex.position, max: vertex.position });
             }
         }
-        Self { rest_bounds: model.rest_bounds(), joint_bounds }
+        // A model that rests at scale 0, and grows in its clip, is measured as it was bound.
+        let as_bound = || joint_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        let rest_bounds = Some(model.rest_bounds())
+            .filter(|bounds| bounds.size().max_element() > 0.0)
+            .unwrap_or_else(as_bound);
+        Self { rest_bounds, joint_bounds }
     }
 
     /// The model's largest extent at rest.
@@ -62,7 +67,7 @@ impl Rig {
         measures: &Measures,
         clips: &[Option<&Clip>],
     ) -> Result<Self> {
-        let levels = levels(model);
+        let levels = model.node_levels();
         let mut order: Vec<usize> = (0..model.nodes.len()).collect();
         order.sort_by_key(|&node| levels[node]);
         let mut places = vec![0; order.len()];
@@ -127,34 +132,6 @@ impl Rig {
         commands
             .update(&self.buffers[6], &morphs.iter().zip(&appearance.morphs).map(set).collect::<Vec<_>>());
     }
-}
-
-/// For each node, a number above those of all that it depends on: its parent, the source of its
-/// constraint, and its spring's centre and colliders.
-fn levels(model: &Model) -> Vec<u32> {
-    let mut dependents = vec![Vec::new(); model.nodes.len()];
-    let mut waiting_for = vec![0_usize; model.nodes.len()];
-    let parents = model.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?)));
-    let sources = model.constraints.iter().map(|constraint| (constraint.node, constraint.source));
-    let surroundings = model.springs.iter().flat_map(|spring| {
-        let around =
-            spring.colliders.iter().map(|&collider| model.colliders[collider].node).chain(spring.center);
-        around.flat_map(|other| spring.joints.iter().map(move |joint| (joint.node, other)))
-    });
-    for (node, needed) in parents.chain(sources).chain(surroundings) {
-        dependents[needed].push(node);
-        waiting_for[node] += 1;
-    }
-    let mut levels = vec![0; model.nodes.len()];
-    let mut ready: Vec<usize> = (0..levels.len()).filter(|&node| waiting_for[node] == 0).collect();
-    while let Some(done) = ready.pop() {
-        for &node in &dependents[done] {
-            levels[node] = levels[node].max(levels[done] + 1);
-            waiting_for[node] -= 1;
-            ready.extend((waiting_for[node] == 0).then_some(node));
-        }
-    }
-    levels
 }
 
 fn node_of(model: &Model, node: usize, places: &[u32]) -> layout::Node {

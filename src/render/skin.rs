@@ -46,13 +46,14 @@ impl Batches {
         }
     }
 
-    /// Cuts the plan into batches of at most `max_vertices`, or of one part where that has more.
-    pub fn new(plan: &Plan, max_vertices: u32, runs: &mut Vec<Run>, sizes: &mut Sizes) -> Self {
+    /// Cuts the plan into batches within `limits`, or of one part where that is larger.
+    pub fn new(plan: &Plan, limits: &super::Limits, runs: &mut Vec<Run>, sizes: &mut Sizes) -> Self {
         // A piece's toon and outline draws share its vertices. The blend steps each skin it anew, so
         // that their order does not depend on where the batches end.
         let turn = |draw: &Draw| (draw.step.max(Step::Outline), draw.piece);
         let mut draws = plan.draws.clone();
         draws.sort_by_key(turn);
+        let max_vertices = (limits.batch_bytes / VERTEX_BYTES) as u32;
         let limit = plan.pieces.iter().map(|piece| piece.run.vertex_count).fold(max_vertices, u32::max);
 
         let starting = |runs: &[Run]| Batch {

@@ -140,6 +140,11 @@ impl Dressing {
         Needs {
             levels_of_detail: lod > 0.0,
             hull_by_shading_normal,
+            mirrored_pose: self
+                .appearances
+                .iter()
+                .flat_map(|appearance| appearance.pose.values())
+                .any(|offset| offset.scale.element_product() < 0.0),
             curvature: self.looks.iter().any(Look::estimates_curvature),
         }
     }
@@ -195,7 +200,11 @@ impl Stage {
         frame: &Frame,
     ) -> gpu::Result<Rc<Dressing>> {
         match &self.dressing {
-            Some(dressing) if dressing.controls != frame.controls => self.bounds = None,
+            Some(dressing) if dressing.controls != frame.controls => {
+                self.bounds = None;
+                // A sequence is simulated under one pose from its start.
+                self.springs.take_if(|_| frame.history != super::History::Live);
+            }
             Some(dressing) if dressing.style == *frame.style => return Ok(dressing.clone()),
             _ => {}
         }

@@ -64,19 +64,44 @@ impl Comparison {
     }
 }
 
-/// Compares each run of `new` with the run of `old` that has the same workload.
-pub fn compare(old: &Report, new: &Report) -> Result<Vec<Comparison>, Error> {
-    let against_its_like = |new: &Run| {
-        let nearest = old.runs.iter().min_by_key(|old| {
-            (differences(old, new).len(), old.swept != new.swept, old.pipeline != new.pipeline)
-        });
-        let old = nearest.ok_or_else(|| Error::Malformed("it has no runs".into()))?;
-        match differences(old, new).as_slice() {
-            [] => Ok(compare_runs(old, new)),
-            unlike => Err(Error::Unlike(unlike[..unlike.len().min(4)].join("; "))),
-        }
+/// What two reports have in common, and what they have not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparisons {
+    /// One for each run that both have.
+    pub pairs: Vec<Comparison>,
+    /// The labels of the runs that only the old report has, and of those that only the new one has.
+    pub unpaired: [Vec<String>; 2],
+}
+
+/// Pairs runs of the same workload. Where a report has several such runs, as in a sweep over pipelines,
+/// they must also have the same swept values or, failing that, the same pipeline.
+pub fn compare(old: &Report, new: &Report) -> Result<Comparisons, Error> {
+    let (mut pairs, mut only_new, mut only_old) =
+        (Vec::new(), Vec::new(), old.runs.iter().collect::<Vec<_>>());
+    let alike = |report: &Report, run: &Run| {
+        report.runs.iter().filter(|other| differences(other, run).is_empty()).count()
     };
-    new.runs.iter().map(against_its_like).collect()
+    let has_namesake = |report: &Report, run: &Run| report.runs.iter().any(|other| other.swept == run.swept);
+    for run in &new.runs {
+        let no_choice = alike(old, run) == 1 && alike(new, run) == 1;
+        let is_twin = |twin: &&Run| {
+            let by_pipeline =
+                twin.pipeline == run.pipeline && !has_namesake(old, run) && !has_namesake(new, twin);
+            differences(twin, run).is_empty() && (no_choice || twin.swept == run.swept || by_pipeline)
+        };
+        match only_old.iter().position(is_twin) {
+            Some(twin) => pairs.push(compare_runs(only_old.remove(twin), run)),
+            None => only_new.push(run.label()),
+        }
+    }
+    if pairs.is_empty() {
+        let all = old.runs.iter().flat_map(|old| new.runs.iter().map(move |new| differences(old, new)));
+        let fewest = all.min_by_key(Vec::len).filter(|unlike| !unlike.is_empty());
+        return Err(Error::Unlike(
+            fewest.map_or("no run has a twin".into(), |unlike| unlike[..unlike.len().min(4)].join("; ")),
+        ));
+    }
+    Ok(Comparisons { pairs, unpaired: [only_old.into_iter().map(Run::label).collect(), only_new] })
 }
 
 fn differences(old: &Run, new: &Run) -> Vec<String> {
@@ -102,8 +127,11 @@ fn differences(old: &Run, new: &Run) -> Vec<String> {
     let [old, new] = [old, new].map(|run| Value::Object(run.workload.clone().into_iter().collect()));
     let mut found = Vec::new();
     walk("", &old, &new, &mut found);
-    // The camera follows from the rest, unless it is given, so the rest is the better reason.
-    found.sort_by_key(|difference| difference.starts_with("camera"));
+    // The camera and the spacing follow from the rest, unless they are given, so the rest is the reason.
+    let follows = |difference: &String| difference.starts_with("camera") || difference.starts_with("spacing");
+    if !found.iter().all(follows) {
+        found.retain(|difference| !follows(difference));
+    }
     found
 }
 
@@ -155,7 +183,7 @@ fn estimate(run: &Run, series: Series) -> Estimate {
     let median_of =
         |frames: &[super::Sample]| Summary::of(frames.iter().map(|sample| series.of(sample))).median;
     let median = median_of(frames);
-    let blocks: Vec<f64> = frames.chunks(frames.len().div_ceil(BLOCKS)).map(median_of).collect();
+    let blocks: Vec<f64> = frames.chunks(frames.len().div_ceil(BLOCKS).max(1)).map(median_of).collect();
     let of_blocks = CONFIDENCE * Summary::of(blocks.iter().copied()).spread / (blocks.len() as f64).sqrt();
     let repeats = Summary::of(frames.chunk_by(|a, b| a.repeat == b.repeat).map(median_of));
     let of_device = if run.marks.contains(&Mark::Software) { SOFTWARE_NOISE * median } else { 0.0 };

@@ -12,13 +12,13 @@ const HEAD: &str = r#"<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>inkhull benchmark</title>
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 920px; margin: 2em auto; padding: 0 1em; color: #1d2233; background: #fff }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 1040px; margin: 2em auto; padding: 0 1em; color: #1d2233; background: #fff }
 h2 { margin-top: 1.8em; font-size: 1.15em }
 img, svg { max-width: 100%; height: auto }
 svg text { font-size: 12px; fill: #444b60 }
 .table { overflow-x: auto }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px }
-th, td { padding: .15em .6em; text-align: right; border-bottom: 1px solid #dde1ea; white-space: pre }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 13px }
+th, td { padding: .15em .4em; text-align: right; border-bottom: 1px solid #dde1ea; white-space: pre }
 th:first-child, td:first-child { text-align: left }
 .mark { background: #fff3d0; padding: .3em .7em; border-radius: 4px }
 .key { display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 1em }
@@ -49,7 +49,11 @@ impl Report {
             writeln!(page, "<p class=mark>{}</p>", escape(&mark.to_string()))?;
         }
         writeln!(page, "{}{}", table(&self.overview()), list(&self.advice()))?;
-        writeln!(page, "<h2>Time by pass</h2>{}", charts::time_by_pass(self))?;
+        writeln!(
+            page,
+            "<h2>Time by pass</h2><p>Each pass's share of the GPU's time.</p>{}",
+            charts::time_by_pass(self)
+        )?;
         if let Some(chart) = charts::scaling(self) {
             writeln!(page, "<h2>Scaling with the crowd</h2>{chart}")?;
         }

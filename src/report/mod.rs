@@ -9,7 +9,7 @@ mod summary;
 mod table;
 mod trace;
 
-pub use compare::{Change, Comparison, Verdict, compare};
+pub use compare::{Change, Comparison, Comparisons, Verdict, compare};
 pub use summary::Summary;
 
 use serde::{Deserialize, Serialize};
@@ -313,9 +313,10 @@ impl Report {
             let is_first = !self.runs[..index].iter().any(|run| run.workload == first.workload);
             if let Some(next) = rivals.iter().find(|run| is_first && run.pipeline != rivals[0].pipeline) {
                 let (best, ratio) = (&rivals[0].pipeline, next.frame_ms.median / rivals[0].frame_ms.median);
-                lines.push(match ratio {
-                    ..1.05 => format!("{}: {best} and {} are level", first.describe(), next.pipeline),
-                    _ => format!(
+                let noise = if first.marks.contains(&Mark::Software) { 1.25 } else { 1.05 };
+                lines.push(match ratio < noise {
+                    true => format!("{}: {best} and {} are level", first.describe(), next.pipeline),
+                    false => format!(
                         "{}: use {best}, which is {ratio:.2} times as fast as {}",
                         first.describe(),
                         next.pipeline

@@ -10,6 +10,9 @@ const POSES: usize = 48;
 
 impl Scene {
     /// The box around all instances through their whole clips. `controls` go by model.
+    ///
+    /// # Panics
+    /// If a model was changed by hand so that it fails [`Model::check`].
     pub fn bounds(&self, controls: &[Controls]) -> Bounds {
         let mut by_motion = HashMap::new();
         let plain = Controls::default();

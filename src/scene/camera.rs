@@ -40,7 +40,7 @@ impl Camera {
             (offset.dot(right).abs() / aspect).max(offset.dot(up).abs()) / slope - offset.dot(forward)
         };
         let distance = bounds.corners().into_iter().map(needed).fold(0.1 * bounds.size().length(), f32::max);
-        let least = 1e-4 * self.target.length();
+        let least = 2e-6 * self.target.length();
         Self {
             eye: self.target - forward * if distance > 0.0 { distance.max(least) } else { 1.0 + least },
             ..self

@@ -28,6 +28,9 @@ const SAME_UNITS: f32 = 8.0;
 impl Crowd {
     /// Fills the grid with the models of `cast` in turn, each playing the clip given with it. A model in
     /// other units than the first is brought to the first one's size.
+    ///
+    /// # Panics
+    /// If a model was changed by hand so that it fails [`Model::check`].
     pub fn scene(&self, cast: &[(Arc<Model>, Option<usize>)]) -> Scene {
         let clip_of = |index: usize| cast[index].1.and_then(|clip| cast[index].0.clips.get(clip));
         let size_of =

@@ -44,7 +44,7 @@ settings! {
     Shading { shading: "How light becomes colour." } {
         model: ShadingModel = ShadingModel::KIND,
             "Three bands with shine and rim, a lookup in a ramp, or four steps under a point light.";
-        own_looks: bool = Flag, "MToon and unlit materials keep the look that their author gave them.";
+        own_looks: bool = Flag, "MToon and unlit materials keep their own look in place of the bands.";
     }
     Shadow { shadow: "The colour of the shadow band (bands model)." } {
         brightness: f32 = SHARE, "Blends the shadow's colour from dark to light.";
@@ -132,7 +132,7 @@ settings! {
         hidden: bool = Flag, "Leaves the surface out.";
     }
     CastShadows { cast_shadows: "Hard shadows from light 1, which fall into the shadow band." } {
-        enabled: bool = Flag, "Lets models cast shadows.";
+        enabled: bool = Flag, "Lets models cast shadows; under the steps model, from its own light.";
         resolution: u32 = Count([256, 8192]), "The side of the shadow map, in texels.";
     }
     Ground { ground: "A floor under the models, which receives cast shadows." } {

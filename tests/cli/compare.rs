@@ -17,7 +17,7 @@ fn report(rng: &mut Rng, ms: f64, jitter: f64, drift: f64) -> Report {
 }
 
 fn verdicts(old: &Report, new: &Report) -> Vec<Verdict> {
-    report::compare(old, new).unwrap()[0].changes.iter().map(|change| change.verdict).collect()
+    report::compare(old, new).unwrap().pairs[0].changes.iter().map(|change| change.verdict).collect()
 }
 
 #[test]
@@ -33,6 +33,28 @@ fn a_real_change_is_found_and_noise_is_not() {
         let noisy = [2.0, 2.0].map(|ms| report(rng, ms, 0.3, 0.3));
         assert_eq!(verdicts(&noisy[0], &noisy[1])[0], CannotTell, "seed {seed}");
     }
+}
+
+#[test]
+fn sweeps_pair_like_with_like_and_name_the_rest() {
+    let sweep = |cases: &[(u32, &str, f64)]| {
+        let run = |&(count, pipeline, ms): &(u32, &str, f64)| Run {
+            swept: vec![("count".into(), count.to_string()), ("pipeline".into(), pipeline.into())],
+            workload: [("count".into(), count.into())].into(),
+            pipeline: pipeline.into(),
+            ..report(&mut Rng::with_seed(0), ms, 0.01, 0.0).runs.remove(0)
+        };
+        Report { runs: cases.iter().map(run).collect() }
+    };
+    let old = sweep(&[(1, "culled", 1.0), (300, "culled", 2.0)]);
+    let found =
+        report::compare(&old, &sweep(&[(300, "vertex", 9.0), (300, "culled", 2.0), (900, "culled", 5.0)]))
+            .unwrap();
+    assert!(found.pairs.len() == 1 && !found.pairs[0].is_regression());
+    assert_eq!(
+        found.unpaired,
+        [vec!["count=1 pipeline=culled"], vec!["count=300 pipeline=vertex", "count=900 pipeline=culled"]]
+    );
 }
 
 #[test]

@@ -24,6 +24,10 @@ fn bad_input_names_the_file_and_the_cause() {
         desk.run(&format!("render -o kept.png {flags}")).assert_fails_with(words);
     }
     assert_eq!(desk.text("kept.png"), "earlier");
+    desk.write("mine.toml", "");
+    desk.run("bench --style mine.toml --json mine.toml")
+        .assert_fails_with(&["mine.toml", "not written over"]);
+    desk.run("bench --json both --csv ./both").assert_fails_with(&["both", "not written over"]);
     desk.run("render -o nowhere/a.png").assert_fails_with(&["nowhere/a.png"]);
     desk.run("export cube.glb -o cube.glb").assert_fails_with(&["cube.glb", "not written over"]);
 }
@@ -51,6 +55,7 @@ fn bad_usage_is_status_2() {
         "render -o a.png --time nan",
         "render -o a.png --inject skin-barrier",
         "bench --frames 0",
+        "bench --sweep count=1 --sweep count=2",
         "bench --sweep colour=1,2",
         "bench --sweep count=1,many",
     ] {

@@ -127,6 +127,25 @@ fn constraints_copy_roll_and_aim() {
     }
 }
 
+#[test]
+fn a_bone_may_copy_the_rotation_of_its_own_child() {
+    let quarter = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+    let track = Track {
+        target: Target::Rotation(2),
+        interpolation: Interpolation::Step,
+        times: vec![0.0],
+        values: quarter.to_array().into(),
+    };
+    let mut model =
+        marked(&[(None, Vec3::Z), (Some(0), Vec3::ZERO), (Some(1), Vec3::X)], Vec3::X, vec![track]);
+    model.constraints.push(Constraint { node: 1, source: 2, kind: ConstraintKind::Rotation, weight: 1.0 });
+    assert!(
+        speck(&mut Studio::of([model.clone()]), 0.0, History::Still).distance(vec3(-1.0, 1.0, 1.0)) < 1e-3
+    );
+    model.constraints[0].kind = ConstraintKind::Aim(Vec3::X);
+    assert!(model.check().is_err());
+}
+
 const BONE: Vec3 = vec3(0.0, -0.5, 0.0);
 const GRAVITY: Vec3 = vec3(0.0, -0.3, 0.2);
 

@@ -3,7 +3,7 @@
 use crate::{builder::Shape, studio::*};
 use glam::{Vec3, vec3};
 use inkhull::{
-    model::{Alpha, Material, Texture},
+    model::{Alpha, Controls, Material, Texture, Transform},
     render::{Frame, Pixels},
     scene::Camera,
 };
@@ -136,5 +136,28 @@ fn estimated_curvature_inks_sharp_edges_and_leaves_faces_and_balls_clear() {
     for y in 0..SIDE {
         let inked: Vec<_> = (16..SIDE - 16).filter(|&x| pixels.at(x, y) == BLACK).collect();
         assert!(inked.contains(&(SIDE / 2)) && inked.iter().all(|x| x.abs_diff(SIDE / 2) < 3), "{inked:?}");
+    }
+}
+
+#[test]
+fn a_baked_outline_shell_gets_no_hull_of_its_own() {
+    let mut shell = scaled(Shape::sphere(48), 1.1);
+    shell.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    let mut studio = Studio::of([
+        model(&Shape::sphere(48), Material::default()),
+        model(&shell, colored([0.0, 0.0, 1.0, 1.0])),
+    ]);
+    let pixels = from(&mut studio, FRONT.eye, "");
+    assert_eq!([0.0, 1.07].map(|x| seen_at(&pixels, [x, 0.0, 0.0])), [WHITE, [0, 0, 255, 255]]);
+}
+
+#[test]
+fn a_part_that_is_scaled_away_leaves_no_dot() {
+    let mut studio = Studio::of([model(&Shape::sphere(16), Material::default())]);
+    let tiny = Transform { scale: Vec3::splat(1e-4), ..Transform::IDENTITY };
+    let controls = [Controls { pose: Some([(0, tiny)].into()), ..Controls::default() }];
+    for units in ["outline.thickness=5", "outline.units=pixels"] {
+        let pixels = studio.render(&Frame { controls: &controls, ..frame(&style("xps", units)) }).unwrap();
+        assert_eq!(count(&pixels, BLACK), 0);
     }
 }

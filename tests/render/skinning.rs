@@ -213,3 +213,39 @@ fn the_camera_frames_the_whole_clip_in_any_units() {
         }
     }
 }
+
+#[test]
+fn a_mirror_from_a_clip_or_a_pose_keeps_the_outside_out() {
+    let ball = model(&Shape::sphere(32), colored([0.6, 0.3, 0.2, 1.0]));
+    let (style, mirror) = (style("xps", ""), Vec3::new(-1.0, 1.0, 1.0));
+    let mut studio = Studio::of([ball.clone()]);
+    let wanted = studio.shoot(&style);
+    let mut assert_unharmed = |model: &Model, frame: Frame| {
+        studio.show([model.clone()]);
+        for pipeline in [Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled] {
+            let pixels =
+                studio.render(&Frame { options: Options { pipeline, ..frame.options }, ..frame }).unwrap();
+            assert!(differing(&pixels, &wanted) < 150, "{pipeline}: {}", differing(&pixels, &wanted));
+        }
+        let mesh = studio.posed_mesh(&frame).unwrap();
+        let corners =
+            mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.positions[index as usize]));
+        let volume: f32 = corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+        assert!((volume - 4.1).abs() < 0.1 && mesh.triangles.len() == ball.triangles.len(), "{volume}");
+    };
+    let pose = Pose::from([(0, Transform { scale: mirror, ..Transform::IDENTITY })]);
+    assert_unharmed(
+        &ball,
+        Frame { controls: &[Controls { pose: Some(pose), ..Controls::default() }], ..frame(&style) },
+    );
+    let values = [Vec3::ONE.to_array(), mirror.to_array()].concat();
+    let track =
+        Track { target: Target::Scale(0), interpolation: Interpolation::Step, times: vec![0.0, 1.0], values };
+    let flipping = Model {
+        clips: vec![Clip { name: "flip".into(), duration: 2.0, tracks: vec![track] }],
+        ..ball.clone()
+    };
+    for time in [0.5, 1.5] {
+        assert_unharmed(&flipping, Frame { time, ..frame(&style) });
+    }
+}

@@ -143,6 +143,14 @@ fn the_solid_texels_of_a_blended_surface_hide_what_is_drawn_later() {
 }
 
 #[test]
+fn a_nearly_solid_surface_still_blends_and_is_never_painted_over_from_behind() {
+    let pane = |z, color: [f32; 4]| model(&card(z), Material { alpha: Alpha::BLEND, ..colored(color) });
+    let pixels =
+        Studio::of([pane(0.5, [1.0, 0.0, 0.0, 0.9]), pane(-0.5, [0.0, 0.0, 1.0, 0.9])]).shoot(&flat());
+    assert_near(seen_at(&pixels, Vec3::ZERO), [230, 25, 0, 255]);
+}
+
+#[test]
 fn a_transparent_background_has_true_alpha_and_no_fringe() {
     let mut studio = Studio::of([model(&Shape::sphere(48), colored([1.0, 0.0, 1.0, 1.0]))]);
     let style = flat();

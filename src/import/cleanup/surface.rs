@@ -8,6 +8,8 @@ use std::f32::consts::PI;
 
 /// Where normals add up to less than this share of their lengths, faces lie back to back.
 const CANCELLED: f32 = 0.02;
+/// A closed patch faces inward if its volume is this far below 0, for its area. A ball's is 0.2.
+const INSIDE_OUT: f32 = 1e-3;
 /// An open patch whose area vectors add up to more than this share of its area is a sheet.
 const FLAT: f32 = 0.8;
 
@@ -55,6 +57,9 @@ impl Face {
 pub(super) struct Patch {
     area_vector: Vec3A,
     area: f32,
+    /// A corner of its first triangle, and six times the signed volume as seen from there.
+    origin: Option<Vec3A>,
+    volume: f32,
     has_boundary: bool,
     /// Negative where the file's normals mostly point against the winding.
     agreement: f32,
@@ -63,6 +68,7 @@ pub(super) struct Patch {
 impl Patch {
     pub fn shell(&self) -> Shell {
         match self.has_boundary {
+            false if self.volume < -INSIDE_OUT * self.area.powf(1.5) => Shell::Sheet,
             false => Shell::Closed,
             true if self.area_vector.length() >= FLAT * self.area => Shell::Sheet,
             true => Shell::Open,
@@ -99,6 +105,7 @@ impl Surface {
                 let area_vector = (b - a).cross(c - a);
                 patch.area_vector += area_vector;
                 patch.area += area_vector.length();
+                patch.volume += area_vector.dot(a - *patch.origin.get_or_insert(a));
             }
             for (vertex, &point) in mesh.vertices.iter().zip(points) {
                 let (fan, patch) = (&fans[point as usize], &mut patches[patch_of[point as usize] as usize]);

@@ -51,6 +51,16 @@ impl Motion {
             "it needs a VRM humanoid, and {:?} is none",
             model.name
         );
+        let lacked: Vec<_> = ["leftUpperArm", "rightUpperArm", "leftUpperLeg", "rightUpperLeg"]
+            .into_iter()
+            .filter(|bone| !avatar.humanoid.contains_key(*bone))
+            .collect();
+        if !lacked.is_empty() && model.avatar.is_none() {
+            warnings.push(format!(
+                "no bone is named {}, so the animation leaves those limbs still",
+                lacked.join(" or ")
+            ));
+        }
         let skeleton = Model { nodes: self.nodes.clone(), ..Model::default() };
         let mut source = Source {
             motion: self,

@@ -39,8 +39,9 @@ pub(super) fn read(
 ) -> Result<()> {
     let mut reader = Reader { document, hierarchy, model };
     reader.avatar(morphs)?;
-    reader.constraints()?;
-    reader.springs()
+    // Whether a constraint is circular depends on the springs.
+    reader.springs()?;
+    reader.constraints()
 }
 
 /// The first animation of a `.vrma` file, whose nodes and clips are in `rig`.
