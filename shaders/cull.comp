@@ -194,7 +194,8 @@ void main() {
 
         if (thread < cluster.triangle_count) {
             sort_triangle(thread, corners, (run.flags & TWO_SIDED) != 0u ? 0 : -1, first_triangle);
-            if ((run.flags & HULL) != 0u) sort_triangle(CLUSTER_SIZE + thread, CLUSTER_SIZE + corners, 1, first_triangle);
+            int hull_facing = (run.flags & INSIDE_OUT) != 0u ? -1 : 1;
+            if ((run.flags & HULL) != 0u) sort_triangle(CLUSTER_SIZE + thread, CLUSTER_SIZE + corners, hull_facing, first_triangle);
         }
         barrier();
 

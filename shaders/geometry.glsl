@@ -57,6 +57,7 @@ const uint SLIDER_WIDTH = 16u;   // the thickness slider multiplies the hull's w
 const uint HULL_BY_SHADING_NORMAL = 32u;
 const uint SHOW_OUTLINE_NORMAL = 64u;
 const uint OPEN = 128u;          // not a closed shell
+const uint INSIDE_OUT = 256u;    // the hull moves against the normals, and its front faces are drawn
 
 layout(push_constant) uniform Push {
     // The four XPS sliders.

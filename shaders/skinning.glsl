@@ -66,6 +66,7 @@ float hull_thickness(Run run) {
 
 vec3 hull_position(Run run, Vertex vertex, mat3x4 world_from_bind, vec3 position, float scale) {
     vec3 normal = transform_normal(world_from_bind, (run.flags & HULL_BY_SHADING_NORMAL) != 0u ? vertex.normal : vertex.outline_normal);
+    if ((run.flags & INSIDE_OUT) != 0u) normal = -normal;
     vec3 clip = transform_point(view.clip_from_world, position);
     float distance = max(clip.z, view.near);
     precise float share = vertex.outline_width * hull_thickness(run);

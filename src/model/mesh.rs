@@ -65,9 +65,11 @@ pub enum Shell {
     Closed,
     /// A volume with holes, such as a sleeve. Its inside is drawn whenever its hull is.
     Open,
-    /// Nearly flat, such as a hair card or a lash, or facing inward, such as a room or a baked outline.
-    /// It gets a hull only if it is opaque and two-sided.
+    /// Nearly flat, such as a hair card or a lash. It gets a hull only if it is opaque and two-sided.
     Sheet,
+    /// Facing inward: a room, a baked outline, or a mirrored strand of hair. It gets a hull on the same
+    /// terms as a sheet, on its back.
+    InsideOut,
 }
 
 /// A blend shape, stored only where it moves something.

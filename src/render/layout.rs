@@ -100,6 +100,7 @@ impl Run {
     pub const HULL_BY_SHADING_NORMAL: u32 = 32;
     pub const SHOW_OUTLINE_NORMAL: u32 = 64;
     pub const OPEN: u32 = 128;
+    pub const INSIDE_OUT: u32 = 256;
 }
 
 impl From<crate::model::Transform> for Trs {
@@ -174,11 +175,27 @@ mod tests {
         }
     }
 
+    /// spirq cannot evaluate them all, and no layout depends on one.
+    fn without_constant_operations(code: &[u32]) -> Vec<u32> {
+        const OP_SPEC_CONSTANT_OP: u32 = 52;
+        let (mut kept, mut rest) = (code[..5].to_vec(), &code[5..]);
+        while let Some(instruction) = rest.first().and_then(|&first| rest.split_off(..(first >> 16) as usize))
+        {
+            kept.extend(instruction.iter().filter(|_| instruction[0] & 0xFFFF != OP_SPEC_CONSTANT_OP));
+        }
+        kept
+    }
+
     #[test]
     fn every_field_is_where_the_shaders_read_it() {
         let mut met = BTreeSet::new();
         for code in super::super::Shaders::default().all() {
-            for entry in ReflectConfig::new().spv(code).ref_all_rscs(true).reflect().unwrap() {
+            for entry in ReflectConfig::new()
+                .spv(without_constant_operations(code))
+                .ref_all_rscs(true)
+                .reflect()
+                .unwrap()
+            {
                 entry.vars.iter().for_each(|variable| check(variable.ty(), None, &mut met));
             }
         }

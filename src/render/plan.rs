@@ -109,8 +109,9 @@ impl Plan {
         for (index, shell, mesh, group) in shown {
             let look = &dressing.looks[index];
             let opaque = look.material.alpha == Alpha::Opaque;
-            // A sheet's hull lies flat behind it, and would show wherever the sheet itself does not.
-            let hides_its_hull = shell != Shell::Sheet || opaque && look.material.two_sided;
+            // The others' hulls lie against them, and would show wherever they themselves do not.
+            let hides_its_hull =
+                matches!(shell, Shell::Closed | Shell::Open) || opaque && look.material.two_sided;
             let outlined =
                 look.is_outlined() && hides_its_hull && debug == DebugView::Off && !view.from_light;
             // Where holes show the inside of a hull, the inside of the body is drawn over it.
@@ -121,6 +122,7 @@ impl Plan {
             let flags = Run::BODY
                 | flag(Run::HULL, outlined)
                 | flag(Run::TWO_SIDED, two_sided || outlined && !opaque)
+                | flag(Run::INSIDE_OUT, shell == Shell::InsideOut)
                 | flag(Run::OPEN, shell != Shell::Closed)
                 | flag(Run::SHOW_OUTLINE_NORMAL, debug == DebugView::OutlineNormals);
             let run = Run {
@@ -130,7 +132,7 @@ impl Plan {
                 ..mesh.run
             };
             let run = look.shape(run, dressing.style.settings(), height as f32);
-            plan.add_draws(look, shading_variant(look, view, debug), two_sided, outlined);
+            plan.add_draws(look, shading_variant(look, view, debug), two_sided, outlined.then_some(shell));
             plan.pieces.push(Piece { run, triangles: mesh.triangles.clone(), look: index, occludes: opaque });
         }
         plan.draws.sort_by_key(|draw| draw.step);
@@ -138,12 +140,14 @@ impl Plan {
     }
 
     /// Adds the draws of the next piece.
-    fn add_draws(&mut self, look: &Look, shaded: Variant, two_sided: bool, outlined: bool) {
+    fn add_draws(&mut self, look: &Look, shaded: Variant, two_sided: bool, hull_of: Option<Shell>) {
+        let outlined = hull_of.is_some();
+        let near_side =
+            if hull_of == Some(Shell::InsideOut) { CullModeFlags::BACK } else { CullModeFlags::FRONT };
         // The body wins a tie with a hull, and a later body one with an earlier.
         let cull = if two_sided { CullModeFlags::NONE } else { CullModeFlags::BACK };
         let body = DrawState { cull, depth_test: CompareOp::GREATER_OR_EQUAL, depth_write: true };
-        let hull =
-            DrawState { cull: CullModeFlags::FRONT, depth_test: CompareOp::GREATER, depth_write: true };
+        let hull = DrawState { cull: near_side, depth_test: CompareOp::GREATER, depth_write: true };
         let mut add = |step, program, state, alpha, cutoff| {
             let variant = trimmed(Variant { alpha, ..shaded }, program);
             self.draws.push(Draw { step, piece: self.pieces.len(), program, variant, state, cutoff });

@@ -140,7 +140,10 @@ fn old_materials_become_the_new_form() {
     };
     let material = convert("VRM/MToon", 1);
     assert!(material.base_color.abs_diff_eq(Vec4::new(0.214, 0.214, 0.214, 0.5), 1e-3));
-    assert_eq!((material.alpha, material.render_queue, material.two_sided), (Alpha::BLEND, 1002, true));
+    assert_eq!(
+        (material.alpha, material.render_queue, material.two_sided),
+        (Alpha::Blend { solid_from: f32::MAX, writes_depth: false }, 1002, true)
+    );
     assert_eq!(material.base_texture.unwrap().transform.transform_point2(Vec2::Y), vec2(0.1, 0.75));
     let mtoon = material.mtoon.unwrap();
     assert_near(mtoon.shade_color, [1.0, 0.214, 0.0]);

@@ -4,7 +4,7 @@ use crate::{builder::Shape, studio::*};
 use glam::{Vec3, vec3};
 use inkhull::{
     model::{Alpha, Controls, Material, Texture, Transform},
-    render::{Frame, Pixels},
+    render::{Frame, Options, Pipeline, Pixels},
     scene::Camera,
 };
 use std::f32::consts::TAU;
@@ -159,5 +159,22 @@ fn a_part_that_is_scaled_away_leaves_no_dot() {
     for units in ["outline.thickness=5", "outline.units=pixels"] {
         let pixels = studio.render(&Frame { controls: &controls, ..frame(&style("xps", units)) }).unwrap();
         assert_eq!(count(&pixels, BLACK), 0);
+    }
+}
+
+#[test]
+fn a_two_sided_shape_that_is_wound_inside_out_gets_the_same_line() {
+    let two_sided = Material { two_sided: true, ..Material::default() };
+    let mut turned = Shape::sphere(48);
+    let mut studio = Studio::of([model(&turned, two_sided.clone())]);
+    let style = style("xps", "material.unlit=true outline.thickness=3");
+    let wanted = studio.shoot(&style);
+    turned.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    studio.show([model(&turned, two_sided)]);
+    for pipeline in [Pipeline::Compute, Pipeline::Culled] {
+        let pixels = studio
+            .render(&Frame { options: Options { pipeline, ..frame(&style).options }, ..frame(&style) })
+            .unwrap();
+        assert!(count(&wanted, BLACK) > 400 && differing(&pixels, &wanted) < 5);
     }
 }

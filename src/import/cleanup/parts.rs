@@ -25,7 +25,7 @@ pub(super) fn turn_mirrored(mesh: &mut Mesh, rest: &[Affine3A]) {
 pub(super) fn cut(mut mesh: Mesh, points: &[u32], surface: &Surface) -> Vec<(Shell, Mesh)> {
     let first_equal = first_equal(&mesh, points);
     let shells: Vec<Shell> = points.iter().map(|&point| surface.patch(point).shell()).collect();
-    let mut kinds = vec![Shell::Closed, Shell::Open, Shell::Sheet];
+    let mut kinds = vec![Shell::Closed, Shell::Open, Shell::Sheet, Shell::InsideOut];
     kinds.retain(|kind| shells.contains(kind));
     let mut pieces = Vec::new();
     while let Some(kind) = kinds.pop() {

@@ -8,7 +8,7 @@ use std::f32::consts::PI;
 
 /// Where normals add up to less than this share of their lengths, faces lie back to back.
 const CANCELLED: f32 = 0.02;
-/// A closed patch faces inward if its volume is this far below 0, for its area. A ball's is 0.2.
+/// A patch faces inward if its volume is this far below 0, for its area. A ball's is 0.2.
 const INSIDE_OUT: f32 = 1e-3;
 /// An open patch whose area vectors add up to more than this share of its area is a sheet.
 const FLAT: f32 = 0.8;
@@ -68,9 +68,9 @@ pub(super) struct Patch {
 impl Patch {
     pub fn shell(&self) -> Shell {
         match self.has_boundary {
-            false if self.volume < -INSIDE_OUT * self.area.powf(1.5) => Shell::Sheet,
-            false => Shell::Closed,
             true if self.area_vector.length() >= FLAT * self.area => Shell::Sheet,
+            _ if self.volume < -INSIDE_OUT * self.area.powf(1.5) => Shell::InsideOut,
+            false => Shell::Closed,
             true => Shell::Open,
         }
     }
