@@ -4,11 +4,21 @@ use super::{Gpu, Measurements, Result, descriptors::Pools, device::c_text, owned
 use ash::vk;
 use std::rc::Rc;
 
+/// What the command buffer last had set. Setting it again would make the driver work it all out again.
+#[derive(Default)]
+pub(super) struct Bound {
+    pub pipeline: Option<vk::Pipeline>,
+    pub sets: [Option<(vk::PipelineBindPoint, super::Set)>; 2],
+    pub state: Option<super::DrawState>,
+    pub indices: Option<vk::Buffer>,
+}
+
 /// All that one frame in flight records into: command buffers, descriptor sets and queries.
 pub(crate) struct Commands {
     pub gpu: Rc<Gpu>,
     /// The command buffer that is being recorded.
     pub(super) raw: vk::CommandBuffer,
+    pub(super) bound: Bound,
     pub(super) descriptors: Pools,
     /// A semaphore that the next submission waits for, and one that it signals.
     pub(super) swapchain_semaphores: Option<[vk::Semaphore; 2]>,
@@ -29,6 +39,7 @@ impl Commands {
             pool: Owned::new(gpu, "frame commands", pool, ash::Device::destroy_command_pool)?,
             gpu: gpu.clone(),
             raw: vk::CommandBuffer::null(),
+            bound: Bound::default(),
             descriptors: Pools::default(),
             swapchain_semaphores: None,
             queries: Queries::default(),
@@ -150,6 +161,7 @@ impl Commands {
         }
         self.raw = self.buffers[self.buffers_used];
         self.buffers_used += 1;
+        self.bound = Bound::default();
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the buffer is new, or was reset with its pool.
         unsafe { self.gpu.device.begin_command_buffer(self.raw, &info) }?;

@@ -168,6 +168,11 @@ impl Commands {
     }
 
     pub(super) fn bind_set_at(&mut self, point: vk::PipelineBindPoint, layout: &Layout, set: Set) {
+        if self.bound.sets[set.index as usize].replace((point, set)) == Some((point, set)) {
+            return;
+        }
+        // Set 0 may be another layout's, which unbinds those after it.
+        self.bound.sets[set.index as usize + 1..].fill(None);
         // SAFETY: the command buffer is recording, and the set came from it.
         unsafe {
             self.gpu.device.cmd_bind_descriptor_sets(

@@ -94,6 +94,9 @@ impl Commands {
     }
 
     pub fn state(&mut self, state: DrawState) {
+        if self.bound.state.replace(state) == Some(state) {
+            return;
+        }
         // SAFETY: the command buffer is recording.
         unsafe {
             self.gpu.device.cmd_set_cull_mode(self.raw, state.cull);
@@ -104,6 +107,9 @@ impl Commands {
 
     /// Binds a buffer of 32-bit indices.
     pub fn bind_indices(&mut self, buffer: &Buffer) {
+        if self.bound.indices.replace(buffer.raw.handle) == Some(buffer.raw.handle) {
+            return;
+        }
         // SAFETY: the command buffer is recording, and the buffer outlives its submission.
         unsafe {
             self.gpu.device.cmd_bind_index_buffer(self.raw, buffer.raw.handle, 0, vk::IndexType::UINT32)

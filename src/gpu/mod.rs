@@ -35,7 +35,7 @@ pub(crate) use {
     descriptors::{Binding, Layout, Set},
     drawing::{Attachments, DrawState},
     image::{Image, ImageDesc, Sampler},
-    pipeline::{GraphicsDesc, Pipeline},
+    pipeline::{GraphicsDesc, Pipeline, PipelineDesc},
     queries::Measurements,
 };
 

@@ -2,6 +2,7 @@
 
 use super::{Commands, Gpu, Layout, Result, Set, owned::Owned};
 use ash::{prelude::VkResult, vk};
+use rayon::prelude::*;
 use std::rc::Rc;
 
 pub(crate) struct Pipeline {
@@ -9,13 +10,20 @@ pub(crate) struct Pipeline {
     point: vk::PipelineBindPoint,
 }
 
+pub(crate) struct PipelineDesc<'a> {
+    pub name: &'a str,
+    pub layout: &'a Layout,
+    /// One compute shader; or a vertex shader, and perhaps a fragment shader.
+    pub shaders: Vec<&'a [u32]>,
+    /// Specialization constants, by id.
+    pub constants: Vec<u32>,
+    pub graphics: Option<GraphicsDesc>,
+}
+
 /// What a graphics pipeline fixes; the rest is in [`super::DrawState`]. There is no vertex input,
 /// because the vertex shaders read storage buffers.
-pub(crate) struct GraphicsDesc<'a> {
-    pub vertex: &'a [u32],
-    pub fragment: Option<&'a [u32]>,
-    /// Specialization constants, by id.
-    pub constants: &'a [u32],
+#[derive(Clone, Copy)]
+pub(crate) struct GraphicsDesc {
     pub color: Option<vk::Format>,
     pub depth: Option<vk::Format>,
     pub samples: u32,
@@ -25,75 +33,95 @@ pub(crate) struct GraphicsDesc<'a> {
     pub wireframe: bool,
 }
 
-fn shader_module(gpu: &Rc<Gpu>, name: &str, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
-    // SAFETY: the code came from shaderc.
-    let created =
-        unsafe { gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None) };
-    Owned::new(gpu, name, created, ash::Device::destroy_shader_module)
-}
-
-fn constant_entries(constants: &[u32]) -> Vec<vk::SpecializationMapEntry> {
-    (0..constants.len() as u32)
-        .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
-        .collect()
-}
-
-fn stage<'a>(
-    kind: vk::ShaderStageFlags,
-    module: &Owned<vk::ShaderModule>,
-    constants: &'a vk::SpecializationInfo<'a>,
-) -> vk::PipelineShaderStageCreateInfo<'a> {
-    vk::PipelineShaderStageCreateInfo::default()
-        .stage(kind)
-        .module(module.handle)
-        .name(c"main")
-        .specialization_info(constants)
-}
-
-fn only(
-    created: std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
-) -> VkResult<vk::Pipeline> {
-    created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
-}
-
 impl Pipeline {
-    pub fn compute(
-        gpu: &Rc<Gpu>,
-        name: &str,
-        layout: &Layout,
-        code: &[u32],
-        constants: &[u32],
-    ) -> Result<Self> {
-        let (module, entries) = (shader_module(gpu, name, code)?, constant_entries(constants));
-        let constants =
-            vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
-        let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &constants);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw.handle);
-        // SAFETY: the module and the layout are alive.
-        let created =
-            only(unsafe { gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) });
-        let raw = Owned::new(gpu, name, created, ash::Device::destroy_pipeline)?;
-        Ok(Self { raw, point: vk::PipelineBindPoint::COMPUTE })
+    /// Makes pipelines side by side, as a driver takes tens of milliseconds over each that is new to it.
+    pub fn many(gpu: &Rc<Gpu>, descs: &[PipelineDesc]) -> Result<Vec<Self>> {
+        let (mut modules, mut recipes) = (Vec::new(), Vec::new());
+        for desc in descs {
+            let first = modules.len();
+            for code in &desc.shaders {
+                // SAFETY: the code came from shaderc.
+                let created = unsafe {
+                    gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)
+                };
+                modules.push(Owned::new(gpu, desc.name, created, ash::Device::destroy_shader_module)?);
+            }
+            let has_lines = gpu.adapter.features.fill_mode_non_solid != 0;
+            recipes.push(Recipe {
+                modules: modules[first..].iter().map(|module| module.handle).collect(),
+                layout: desc.layout.raw.handle,
+                constants: &desc.constants,
+                graphics: desc
+                    .graphics
+                    .map(|graphics| GraphicsDesc { wireframe: graphics.wireframe && has_lines, ..graphics }),
+            });
+        }
+        let device = &gpu.device;
+        let created: Vec<_> = recipes.par_iter().map(|recipe| recipe.create(device)).collect();
+        let own = |(created, desc): (_, &PipelineDesc)| {
+            let point = if desc.graphics.is_some() {
+                vk::PipelineBindPoint::GRAPHICS
+            } else {
+                vk::PipelineBindPoint::COMPUTE
+            };
+            Ok(Self { raw: Owned::new(gpu, desc.name, created, ash::Device::destroy_pipeline)?, point })
+        };
+        // All are owned before any failure is passed on, so that none leaks.
+        let owned: Vec<Result<Self>> = created.into_iter().zip(descs).map(own).collect();
+        owned.into_iter().collect()
     }
+}
 
-    pub fn graphics(gpu: &Rc<Gpu>, name: &str, layout: &Layout, desc: &GraphicsDesc) -> Result<Self> {
-        let entries = constant_entries(desc.constants);
+/// A [`PipelineDesc`] as bare handles, which other threads may use.
+struct Recipe<'a> {
+    modules: Vec<vk::ShaderModule>,
+    layout: vk::PipelineLayout,
+    constants: &'a [u32],
+    graphics: Option<GraphicsDesc>,
+}
+
+type Created = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
+
+impl Recipe<'_> {
+    fn create(&self, device: &ash::Device) -> VkResult<vk::Pipeline> {
+        let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
+        let entries: Vec<_> = (0..self.constants.len() as u32).map(entry).collect();
         let constants = vk::SpecializationInfo::default()
             .map_entries(&entries)
-            .data(bytemuck::cast_slice(desc.constants));
-        let vertex = shader_module(gpu, name, desc.vertex)?;
-        let fragment = desc.fragment.map(|code| shader_module(gpu, name, code)).transpose()?;
-        let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, &vertex, &constants)];
-        stages
-            .extend(fragment.iter().map(|module| stage(vk::ShaderStageFlags::FRAGMENT, module, &constants)));
+            .data(bytemuck::cast_slice(self.constants));
+        let stage = |(&module, kind)| {
+            vk::PipelineShaderStageCreateInfo::default()
+                .stage(kind)
+                .module(module)
+                .name(c"main")
+                .specialization_info(&constants)
+        };
+        let created = if let Some(desc) = self.graphics {
+            let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
+            self.create_graphics(device, desc, &self.modules.iter().zip(kinds).map(stage).collect::<Vec<_>>())
+        } else {
+            let info = vk::ComputePipelineCreateInfo::default()
+                .stage(stage((&self.modules[0], vk::ShaderStageFlags::COMPUTE)));
+            // SAFETY: the module and the layout are alive.
+            unsafe {
+                device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(self.layout)], None)
+            }
+        };
+        created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
+    }
 
-        let lines = desc.wireframe && gpu.adapter.features.fill_mode_non_solid != 0;
+    fn create_graphics(
+        &self,
+        device: &ash::Device,
+        desc: GraphicsDesc,
+        stages: &[vk::PipelineShaderStageCreateInfo],
+    ) -> Created {
         let input = vk::PipelineVertexInputStateCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
             .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
-            .polygon_mode(if lines { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
+            .polygon_mode(if desc.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
@@ -125,7 +153,7 @@ impl Pipeline {
             .color_attachment_formats(desc.color.as_slice())
             .depth_attachment_format(desc.depth.unwrap_or_default());
         let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
+            .stages(stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
             .viewport_state(&viewport)
@@ -134,13 +162,10 @@ impl Pipeline {
             .depth_stencil_state(&depth)
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
-            .layout(layout.raw.handle)
+            .layout(self.layout)
             .push_next(&mut formats);
         // SAFETY: the modules and the layout are alive.
-        let created =
-            only(unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) });
-        let raw = Owned::new(gpu, name, created, ash::Device::destroy_pipeline)?;
-        Ok(Self { raw, point: vk::PipelineBindPoint::GRAPHICS })
+        unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
     }
 }
 
@@ -150,8 +175,10 @@ const MAX_GROUPS: u32 = 65535;
 impl Commands {
     /// Binds a pipeline and its descriptor sets.
     pub fn bind(&mut self, pipeline: &Pipeline, layout: &Layout, sets: &[Set]) {
-        // SAFETY: the command buffer is recording, and the pipeline outlives its submission.
-        unsafe { self.gpu.device.cmd_bind_pipeline(self.raw, pipeline.point, pipeline.raw.handle) };
+        if self.bound.pipeline.replace(pipeline.raw.handle) != Some(pipeline.raw.handle) {
+            // SAFETY: the command buffer is recording, and the pipeline outlives its submission.
+            unsafe { self.gpu.device.cmd_bind_pipeline(self.raw, pipeline.point, pipeline.raw.handle) };
+        }
         for &set in sets {
             self.bind_set_at(pipeline.point, layout, set);
         }

@@ -8,7 +8,7 @@ use super::{
     geometry::Geometry,
     layout::{self, Uniforms, View},
     look,
-    pipelines::Pipelines,
+    pipelines::{Pipelines, Program},
     pose::SpringClock,
     route::Route,
     stage::{Dressing, Stage},
@@ -38,6 +38,10 @@ pub struct Recorder<'a> {
 impl Recorder<'_> {
     /// Records the frame, and leaves the picture ready to be copied.
     pub fn record(&self, commands: &mut Commands, springs: Option<SpringClock>) -> Result<SpringClock> {
+        let draws = self.work.light.iter().chain([&self.work.camera]).flat_map(|work| &work.plan.draws);
+        let posing = self.stage.poser.rigs.iter().map(|rig| (Program::Pose, rig.variant));
+        self.pipelines.prepare(draws.map(|draw| (draw.program, draw.variant)).chain(posing))?;
+
         let springs = self.pose(commands, springs)?;
         let looks = self.look_sets(commands)?;
         if let (Some(light), Some(shadow_map)) = (&self.work.light, &self.targets.shadow_map) {

@@ -4,7 +4,7 @@ use super::{Error, Frame, Renderer, layout, textures};
 use crate::{
     gpu::{
         self, Attachments, Binding, Buffer, Commands, DrawState, GraphicsDesc, Image, ImageDesc, Layout,
-        Pipeline, Sampler, Swapchain, Use,
+        Pipeline, PipelineDesc, Sampler, Swapchain, Use,
     },
     model,
 };
@@ -27,10 +27,7 @@ impl Renderer {
         atlas: &imgui::FontAtlasTexture,
     ) -> Result<(), Error> {
         let layout = Layout::new(self.gpu(), "overlay", &[[0, 1, 1, 0]])?;
-        let desc = GraphicsDesc {
-            vertex: self.router.pipelines.shaders.get("overlay.vert"),
-            fragment: Some(self.router.pipelines.shaders.get("overlay.frag")),
-            constants: &[],
+        let graphics = GraphicsDesc {
             color: Some(swapchain.format()),
             depth: None,
             samples: 1,
@@ -38,13 +35,22 @@ impl Renderer {
             writes_color: true,
             wireframe: false,
         };
+        let shaders =
+            ["overlay.vert", "overlay.frag"].map(|file| self.router.pipelines.shaders.get(file)).into();
+        let desc = PipelineDesc {
+            name: "overlay",
+            layout: &layout,
+            shaders,
+            constants: Vec::new(),
+            graphics: Some(graphics),
+        };
         let font = ImageDesc::new(
             [atlas.width, atlas.height],
             vk::Format::R8G8B8A8_UNORM,
             vk::ImageUsageFlags::SAMPLED,
         );
         self.overlay = Some(Rc::new(Overlay {
-            pipeline: Pipeline::graphics(self.gpu(), "overlay", &layout, &desc)?,
+            pipeline: Pipeline::many(self.gpu(), &[desc])?.remove(0),
             font: Commands::run(self.gpu(), "upload", |commands| {
                 commands.upload_image("the font", font, atlas.data)
             })?,

@@ -1,10 +1,10 @@
 //! Pipelines, each made when it is first needed and specialized for just what its draws use.
 
 use super::Shaders;
-use crate::gpu::{Commands, Gpu, GraphicsDesc, Layout, Pipeline, Result, Set};
+use crate::gpu::{Commands, Gpu, GraphicsDesc, Layout, Pipeline, PipelineDesc, Result, Set};
 use ash::vk;
-use rustc_hash::FxHashMap;
-use std::{cell::RefCell, collections::hash_map::Entry, rc::Rc};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::{cell::RefCell, rc::Rc};
 
 /// Shaders write sRGB-encoded values themselves, as the looks are defined on those.
 pub const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
@@ -130,6 +130,18 @@ impl Pipelines {
         self.made.borrow().len()
     }
 
+    /// Makes those of `wanted` that are new, all at once.
+    pub fn prepare(&self, wanted: impl IntoIterator<Item = (Program, Variant)>) -> Result<()> {
+        let mut made = self.made.borrow_mut();
+        let new: FxHashSet<_> = wanted.into_iter().filter(|key| !made.contains_key(key)).collect();
+        if !new.is_empty() {
+            let descs: Vec<_> =
+                new.iter().map(|&(program, variant)| self.describe(program, variant)).collect();
+            made.extend(new.iter().copied().zip(Pipeline::many(&self.gpu, &descs)?));
+        }
+        Ok(())
+    }
+
     pub fn bind(
         &self,
         commands: &mut Commands,
@@ -137,43 +149,35 @@ impl Pipelines {
         variant: Variant,
         sets: &[Set],
     ) -> Result<()> {
-        let layout = match program {
-            Program::Pose => &self.rig_layout,
-            Program::Clear => &self.clear_layout,
-            _ => &self.layout,
-        };
-        let mut made = self.made.borrow_mut();
-        let pipeline = match made.entry((program, variant)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(self.make(program, variant, layout)?),
-        };
-        commands.bind(pipeline, layout, sets);
+        self.prepare([(program, variant)])?;
+        commands.bind(&self.made.borrow()[&(program, variant)], self.layout_of(program), sets);
         Ok(())
     }
 
-    fn make(&self, program: Program, variant: Variant, layout: &Layout) -> Result<Pipeline> {
-        let constants = &variant.constants();
-        let compute = |name| Pipeline::compute(&self.gpu, name, layout, self.shaders.get(name), constants);
+    fn layout_of(&self, program: Program) -> &Layout {
+        match program {
+            Program::Pose => &self.rig_layout,
+            Program::Clear => &self.clear_layout,
+            _ => &self.layout,
+        }
+    }
+
+    fn describe(&self, program: Program, variant: Variant) -> PipelineDesc<'_> {
         let covers = variant.alpha == AlphaMode::Masked && variant.samples > 1;
-        let (name, vertex, fragment) = match program {
-            Program::Pose => return compute("pose.comp"),
-            Program::Clear => {
-                return compute(if variant.samples > 1 { "clear_samples.comp" } else { "clear.comp" });
-            }
-            Program::Compute(name) => return compute(name),
-            Program::Toon if covers => ("masked toon", "toon.vert", Some("toon_masked.frag")),
-            Program::Outline if covers => ("masked outline", "outline.vert", Some("outline_masked.frag")),
-            Program::Toon => ("toon", "toon.vert", Some("toon.frag")),
-            Program::Outline => ("outline", "outline.vert", Some("outline.frag")),
-            Program::Depth => {
-                ("depth", "toon.vert", (variant.alpha != AlphaMode::Opaque).then_some("depth.frag"))
-            }
-            Program::Ground => ("ground", "ground.vert", Some("ground.frag")),
+        let (name, files): (_, &[&str]) = match program {
+            Program::Pose => ("pose", &["pose.comp"]),
+            Program::Clear if variant.samples > 1 => ("clear", &["clear_samples.comp"]),
+            Program::Clear => ("clear", &["clear.comp"]),
+            Program::Compute(file) => (file.trim_end_matches(".comp"), &[file]),
+            Program::Toon if covers => ("masked toon", &["toon.vert", "toon_masked.frag"]),
+            Program::Toon => ("toon", &["toon.vert", "toon.frag"]),
+            Program::Outline if covers => ("masked outline", &["outline.vert", "outline_masked.frag"]),
+            Program::Outline => ("outline", &["outline.vert", "outline.frag"]),
+            Program::Depth if variant.alpha == AlphaMode::Opaque => ("depth", &["toon.vert"]),
+            Program::Depth => ("masked depth", &["toon.vert", "depth.frag"]),
+            Program::Ground => ("ground", &["ground.vert", "ground.frag"]),
         };
-        let desc = GraphicsDesc {
-            vertex: self.shaders.get(vertex),
-            fragment: fragment.map(|name| self.shaders.get(name)),
-            constants,
+        let graphics = GraphicsDesc {
             color: (!variant.from_light).then_some(COLOR_FORMAT),
             depth: Some(DEPTH_FORMAT),
             samples: variant.samples,
@@ -181,6 +185,12 @@ impl Pipelines {
             writes_color: program != Program::Depth,
             wireframe: variant.wireframe,
         };
-        Pipeline::graphics(&self.gpu, name, layout, &desc)
+        PipelineDesc {
+            name,
+            layout: self.layout_of(program),
+            shaders: files.iter().map(|file| self.shaders.get(file)).collect(),
+            constants: variant.constants().into(),
+            graphics: files[0].ends_with(".vert").then_some(graphics),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     History,
     layout::{self, Troupe, end},
-    pipelines::{Pipelines, Program, Variant},
+    pipelines::{Pipelines, Program},
     rig::{self, Measures, Rig},
 };
 use crate::{
@@ -185,12 +185,7 @@ impl Poser {
         let scratch_nodes = (self.scratch.size / size_of::<layout::Posed>() as u64) as u32;
         for players in self.troupes.iter().filter(|players| players.swing || springs == Springs::Apply) {
             let rig = &self.rigs[players.model];
-            let variant = Variant {
-                phase: rig.is_avatar.into(),
-                morphs: rig.troupe.morph_count > 0,
-                ..Variant::default()
-            };
-            pipelines.bind(commands, Program::Pose, variant, &[sets[players.model]])?;
+            pipelines.bind(commands, Program::Pose, rig.variant, &[sets[players.model]])?;
             let clip = players.clip.map(|clip| &scene.models[players.model].clips[clip]);
             let mut left = players.instances.clone();
             while !left.is_empty() {

@@ -1,6 +1,9 @@
 //! One model's skeleton, clips and springs, as shaders/rig.glsl reads them.
 
-use super::layout::{self, NONE, Troupe, end};
+use super::{
+    layout::{self, NONE, Troupe, end},
+    pipelines::Variant,
+};
 use crate::{
     gpu::{Buffer, Commands, Result},
     model::{Appearance, Bounds, Clip, ColliderShape, ConstraintKind, Model, Target, Transform},
@@ -41,8 +44,8 @@ impl Measures {
 pub struct Rig {
     /// With its counts filled in.
     pub troupe: Troupe,
-    /// Whether it has constraints or springs.
-    pub is_avatar: bool,
+    /// Of the pose shader, whose second phase has constraints and springs.
+    pub variant: Variant,
     /// The model's node indices, by level.
     order: Vec<usize>,
     /// Nodes, levels, offsets, joints, tracks, keys, morphs, swings and colliders, in binding order.
@@ -101,7 +104,11 @@ impl Rig {
                 morph_count: end(&model.morphs),
                 ..Troupe::default()
             },
-            is_avatar: !(model.constraints.is_empty() && swings.is_empty()),
+            variant: Variant {
+                phase: u32::from(model.constraints.len() + swings.len() > 0),
+                morphs: !model.morphs.is_empty(),
+                ..Variant::default()
+            },
             buffers: [
                 commands.upload("the nodes", &nodes)?,
                 commands.upload("the node levels", &level_ends)?,
