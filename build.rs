@@ -10,10 +10,7 @@ fn main() -> std::io::Result<()> {
     let out = env::var("OUT_DIR").expect("cargo sets it");
     let mut table = String::new();
     for (name, code) in glsl::compile_folder(Path::new("shaders")).unwrap_or_else(|error| panic!("{error}")) {
-        fs::write(
-            Path::new(&out).join(&name),
-            code.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(),
-        )?;
+        fs::write(Path::new(&out).join(&name), code.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
         table += &format!("({name:?}, include_bytes!({name:?})),");
     }
     fs::write(Path::new(&out).join("shaders.rs"), format!("&[{table}]"))

@@ -30,21 +30,18 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut renderer = Renderer::new(&Gpu::new(&Default::default())?)?;
     let counts: &[usize] = if renderer.gpu().info().is_software() { &[1, 100] } else { &[1, 100, 10_000] };
-    let schedule =
-        Schedule { warmup: 5, length: Length::Time(Duration::from_secs(1)), repeats: 1, statistics: false };
+    let schedule = Schedule { warmup: 5, length: Length::Time(Duration::from_secs(1)), repeats: 1, statistics: false };
     let style = Style::default();
     println!("median frames on {}:", renderer.gpu().info().name);
     for model in models.into_iter().map(Arc::new) {
         for &count in counts {
-            let scene = Crowd { count, ..Crowd::default() }
-                .scene(&[(model.clone(), (!model.clips.is_empty()).then_some(0))]);
+            let scene =
+                Crowd { count, ..Crowd::default() }.scene(&[(model.clone(), (!model.clips.is_empty()).then_some(0))]);
             renderer.set_scene(&scene)?;
             for pipeline in [Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled] {
-                let mut frame =
-                    Frame::new(&style, Camera::framing(scene.bounds(&[]), 16.0 / 9.0, Camera::DEFAULT_FOV));
+                let mut frame = Frame::new(&style, Camera::framing(scene.bounds(&[]), 16.0 / 9.0, Camera::DEFAULT_FOV));
                 frame.options.pipeline = pipeline;
-                let run =
-                    bench::run(&mut renderer, &mut Headless, (&scene, &frame), &schedule, Instant::now())?;
+                let run = bench::run(&mut renderer, &mut Headless, (&scene, &frame), &schedule, Instant::now())?;
                 println!(
                     "{} x {count}, {pipeline}: {:.3} ms",
                     model.name,

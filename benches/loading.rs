@@ -24,23 +24,16 @@ fn character(segments: u32, spread: usize) -> Gltf {
     file.place(&ball, json!({"skin": 0}));
     for joint in 1..=JOINTS {
         file.add("nodes", json!({"children": Vec::from_iter((joint % 10 != 0).then_some(joint + 1))}));
-        file.animate(
-            joint,
-            "rotation",
-            &Vec::from_iter((0..60).map(|key| key as f32)),
-            &[[0.0, 0.0, 0.0, 1.0]; 60],
-        );
+        file.animate(joint, "rotation", &Vec::from_iter((0..60).map(|key| key as f32)), &[[0.0, 0.0, 0.0, 1.0]; 60]);
     }
     file.add("skins", json!({"joints": Vec::from_iter(1..=JOINTS)}));
-    let joints =
-        ball.positions.iter().map(|[_, y, _]| [0, 1, 2, 3].map(|slot| slot + (240.0 * (y + 1.0)) as u16));
+    let joints = ball.positions.iter().map(|[_, y, _]| [0, 1, 2, 3].map(|slot| slot + (240.0 * (y + 1.0)) as u16));
     file.attribute("JOINTS_0", UNSIGNED_SHORT, &joints.collect::<Vec<_>>());
     file.attribute("WEIGHTS_0", FLOAT, &vec![[0.4_f32, 0.3, 0.2, 0.1]; count]);
     file.attribute("TEXCOORD_0", FLOAT, &Vec::from_iter(ball.positions.iter().map(|&[x, y, _]| [x, y])));
     let target = |morph: usize| {
-        let moved = Vec::from_iter(
-            (0..count / spread).map(|vertex| (vertex + morph % spread * (count / spread)) as u32),
-        );
+        let moved =
+            Vec::from_iter((0..count / spread).map(|vertex| (vertex + morph % spread * (count / spread)) as u32));
         let deltas = vec![[0.01; 3]; moved.len()];
         json!({"POSITION": if spread == 1 { file.floats(&deltas) } else { file.sparse(count, &moved, &deltas) }})
     };
@@ -65,9 +58,9 @@ fn time(label: &str, path: &Path) {
 fn main() -> std::io::Result<()> {
     // Cargo passes `--bench`, and nothing when it only tests that benchmarks build.
     let (flags, paths): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with("--"));
-    paths.iter().for_each(|path| {
-        time(&Path::new(path).file_name().unwrap_or_default().to_string_lossy(), path.as_ref())
-    });
+    paths
+        .iter()
+        .for_each(|path| time(&Path::new(path).file_name().unwrap_or_default().to_string_lossy(), path.as_ref()));
     if !paths.is_empty() || flags.is_empty() {
         return Ok(());
     }
@@ -79,10 +72,7 @@ fn main() -> std::io::Result<()> {
     }
     let model = character(446, 10).load();
     for (label, variant) in [("text", Variant::Text), ("binary", Variant::Version(2, 15))] {
-        time(
-            &format!("XPS {label}, {} vertices", model.vertices.len()),
-            &writer::save(&model, variant, folder.path()),
-        );
+        time(&format!("XPS {label}, {} vertices", model.vertices.len()), &writer::save(&model, variant, folder.path()));
     }
     Ok(())
 }

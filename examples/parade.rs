@@ -21,14 +21,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let walker = |index: u8| {
         let rotation = Quat::from_rotation_y(TAU * f32::from(index) / 8.0);
         let translation = rotation * Vec3::new(-2.5, 0.0, 0.0);
-        Instance {
-            model: 1,
-            clip: walk,
-            time_offset: 0.2 * f32::from(index),
-            translation,
-            rotation,
-            scale: 1.0,
-        }
+        Instance { model: 1, clip: walk, time_offset: 0.2 * f32::from(index), translation, rotation, scale: 1.0 }
     };
     let scene = Scene {
         models: vec![Arc::new(import::from_slices("pyramid", pyramid)?), Arc::new(mascot)],

@@ -15,10 +15,7 @@ fn main() -> Result<(), inkhull::render::Error> {
     }
     renderer.finish()?;
     for timing in renderer.take_timings() {
-        println!(
-            "{}: {} triangles drawn, ms by pass {:.3?}",
-            timing.pipeline, timing.triangles_drawn, timing.passes
-        );
+        println!("{}: {} triangles drawn, ms by pass {:.3?}", timing.pipeline, timing.triangles_drawn, timing.passes);
     }
     Ok(())
 }

@@ -54,9 +54,7 @@ impl BenchWindow {
         if !swapchain.modes().contains(&mode) {
             let modes: Vec<_> = swapchain.modes().iter().map(crate::ui::flag_value).collect();
             let (wanted, modes) = (crate::ui::flag_value(&mode), modes.join(", "));
-            return Err(super::Error::Other(format!(
-                "this display has no present mode {wanted}; it has {modes}"
-            )));
+            return Err(super::Error::Other(format!("this display has no present mode {wanted}; it has {modes}")));
         }
         swapchain.mode = mode;
         let renderer = Renderer::new(swapchain.gpu())?;

@@ -14,8 +14,7 @@ pub fn arguments(session: &Session) -> Vec<String> {
     let file = |path: &Path| Path::new(".").join(path).to_string_lossy().into_owned();
     let files = session.cast.members.iter().flat_map(|member| member.model.sources.first());
     let mut words: Vec<String> = files.map(|path| file(path)).collect();
-    let mut flag =
-        |name: &str, value: Option<String>| words.extend(value.map(|value| format!("--{name}={value}")));
+    let mut flag = |name: &str, value: Option<String>| words.extend(value.map(|value| format!("--{name}={value}")));
     let unless = |default: f32, value: f32| (value != default).then(|| value.to_string());
 
     let (member, controls) = (session.member(), &session.cast.controls[session.selected]);
@@ -33,10 +32,7 @@ pub fn arguments(session: &Session) -> Vec<String> {
     }
     let gaze = controls.look_at;
     flag("look-at", (gaze != glam::Vec2::ZERO).then(|| format!("{},{}", gaze.x, gaze.y)));
-    controls
-        .items
-        .iter()
-        .for_each(|(item, &shown)| flag(if shown { "show" } else { "hide" }, Some(item.clone())));
+    controls.items.iter().for_each(|(item, &shown)| flag(if shown { "show" } else { "hide" }, Some(item.clone())));
 
     flag("count", (session.crowd.count > 1).then(|| session.crowd.count.to_string()));
     flag("spacing", session.crowd.spacing.map(|spacing| spacing.to_string()));
@@ -58,8 +54,7 @@ pub fn arguments(session: &Session) -> Vec<String> {
     flag("fov", unless(crate::scene::Camera::DEFAULT_FOV, session.camera.fov));
 
     let (options, default) = (session.options, Options::default());
-    let background =
-        options.background.map_or("transparent".into(), |[r, g, b]| format!("#{r:02X}{g:02X}{b:02X}"));
+    let background = options.background.map_or("transparent".into(), |[r, g, b]| format!("#{r:02X}{g:02X}{b:02X}"));
     flag("size", Some(format!("{}x{}", options.size[0], options.size[1])));
     flag("msaa", (options.msaa != default.msaa).then(|| options.msaa.to_string()));
     flag("background", (options.background != default.background).then_some(background));

@@ -43,8 +43,7 @@ pub fn folder() -> Result<PathBuf> {
 impl Config {
     /// Nothing here is worth an error: a file that cannot be used gives the defaults.
     pub fn load() -> Self {
-        let read =
-            || serde_json::from_str(&files::text(&files::read(&path()?.join(FILE), 1 << 20).ok()?)).ok();
+        let read = || serde_json::from_str(&files::text(&files::read(&path()?.join(FILE), 1 << 20).ok()?)).ok();
         let config: Self = read().unwrap_or_default();
         Self { window_size: config.window_size.map(|side| side.clamp(320, 8192)), ..config }
     }

@@ -33,12 +33,7 @@ fn best_font(letters: &BTreeSet<char>) -> Option<Borrowed> {
     };
     let rank = |face: &fontdb::FaceInfo| {
         let plain = face.weight == fontdb::Weight::NORMAL && face.style == fontdb::Style::Normal;
-        Some((
-            fonts.with_face_data(face.id, coverage)??,
-            plain,
-            face.post_script_name.contains("Sans"),
-            face.id,
-        ))
+        Some((fonts.with_face_data(face.id, coverage)??, plain, face.post_script_name.contains("Sans"), face.id))
     };
     // imgui reads only the first font of a collection.
     let (.., id) = fonts.faces().filter(|face| face.index == 0).filter_map(rank).max()?;

@@ -26,8 +26,7 @@ pub struct Staged {
 
 impl Staged {
     fn has_models_of(&self, cast: &Cast) -> bool {
-        let models =
-            |cast: &Cast| cast.members.iter().map(|member| Arc::as_ptr(&member.model)).collect::<Vec<_>>();
+        let models = |cast: &Cast| cast.members.iter().map(|member| Arc::as_ptr(&member.model)).collect::<Vec<_>>();
         models(&self.cast) == models(cast)
     }
 
@@ -56,12 +55,7 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self {
-            last_frame: Instant::now(),
-            awake_until: Instant::now(),
-            frames_owed: SETTLING_FRAMES,
-            rests: true,
-        }
+        Self { last_frame: Instant::now(), awake_until: Instant::now(), frames_owed: SETTLING_FRAMES, rests: true }
     }
 }
 
@@ -82,8 +76,7 @@ impl App {
     /// Asks for a frame if one is due. Otherwise gives the time at which to look again, if there is one.
     pub(super) fn schedule(&mut self, now: Instant) -> Option<Instant> {
         let (pace, news_passes) = (&mut self.pace, self.session.notices.deadline());
-        let stirred =
-            pace.is_stirred() || now < pace.awake_until || news_passes.is_some_and(|end| end <= now);
+        let stirred = pace.is_stirred() || now < pace.awake_until || news_passes.is_some_and(|end| end <= now);
         // A benchmark gets the GPU to itself.
         let runs = self.job.as_ref().map_or(self.session.is_moving(), |job| !job.needs_the_gpu);
         if (stirred || runs) && !self.shell.is_minimized() {
@@ -120,8 +113,7 @@ impl App {
         if self.staged.as_ref().is_some_and(|staged| staged.is(&session.cast, session.crowd)) {
             return Ok(());
         }
-        let members: Vec<_> =
-            session.cast.members.iter().map(|member| (member.model.clone(), member.clip)).collect();
+        let members: Vec<_> = session.cast.members.iter().map(|member| (member.model.clone(), member.clip)).collect();
         let models: Vec<_> = members.iter().map(|(model, _)| model.clone()).collect();
         let (count, fits) = (session.crowd.count, self.renderer.largest_crowd(&models));
         if count > fits {
@@ -166,14 +158,9 @@ impl App {
         session.stats.add(renderer.take_timings(), ui_time);
         session.machine.memory_bytes = renderer.gpu().reserved_bytes();
 
-        let models: Vec<&str> =
-            session.cast.members.iter().map(|member| member.model.name.as_str()).collect();
+        let models: Vec<&str> = session.cast.members.iter().map(|member| member.model.name.as_str()).collect();
         let unsaved = if session.has_unsaved_work() { "*" } else { "" };
-        shell.set_title(format!(
-            "{} | {}{unsaved} - inkhull",
-            models.join(", "),
-            session.document.origin.name()
-        ));
+        shell.set_title(format!("{} | {}{unsaved} - inkhull", models.join(", "), session.document.origin.name()));
         Ok(())
     }
 
@@ -194,8 +181,7 @@ impl App {
         if !drawn.staged.has_models_of(&session.cast) {
             session.set_cast(drawn.staged.cast.clone());
         }
-        (session.crowd, session.options, session.resolution) =
-            (drawn.staged.crowd, drawn.options, drawn.resolution);
+        (session.crowd, session.options, session.resolution) = (drawn.staged.crowd, drawn.options, drawn.resolution);
         (session.document, session.search) = (drawn.document, None);
         session.notices.error(error);
         self.pace.stir();

@@ -33,8 +33,7 @@ impl App {
                     if is_fresh && self.panels.press(&chord(key, self.input.held), &mut self.session) {
                         break;
                     }
-                    let is_typing =
-                        matches!(key.logical_key, Key::Character(_)) && !self.input.held.control_key();
+                    let is_typing = matches!(key.logical_key, Key::Character(_)) && !self.input.held.control_key();
                     needs_a_frame = !key.repeat && !is_typing;
                 }
                 _ => {}
@@ -59,10 +58,7 @@ fn chord(event: &KeyEvent, held: ModifiersState) -> String {
         (_, PhysicalKey::Code(code)) => format!("{code:?}").replace("Key", ""),
         _ => "?".into(),
     };
-    let prefixes = [
-        ("Ctrl+", held.control_key() || held.super_key()),
-        ("Alt+", held.alt_key()),
-        ("Shift+", held.shift_key()),
-    ];
+    let prefixes =
+        [("Ctrl+", held.control_key() || held.super_key()), ("Alt+", held.alt_key()), ("Shift+", held.shift_key())];
     prefixes.into_iter().filter_map(|(prefix, down)| down.then_some(prefix)).chain([key.as_str()]).collect()
 }

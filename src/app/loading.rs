@@ -49,10 +49,7 @@ pub fn first_job(load: impl FnOnce() -> Result<Cast> + Send + 'static, staging: 
     let work = move || {
         let cast = load()?;
         Ok(move |app: &mut App| {
-            cast.members
-                .iter()
-                .flat_map(|member| member.model.sources.first())
-                .for_each(|path| app.remember(path));
+            cast.members.iter().flat_map(|member| member.model.sources.first()).for_each(|path| app.remember(path));
             let Staging { crowd, time, eye, target, fov } = staging;
             (app.session.crowd, app.session.time, app.session.camera.fov) = (crowd, time, fov);
             app.session.framing = true;
@@ -71,8 +68,7 @@ impl App {
     /// Finishes the job that has ended, and takes up what has been asked for. Only a fatal error comes out.
     pub(super) fn serve(&mut self) -> Result<()> {
         if let Some(job) = self.job.take_if(|job| job.thread.is_finished()) {
-            let crashed =
-                |_| Err(Error::Other(format!("{} failed, through a fault in inkhull", job.label.0)));
+            let crashed = |_| Err(Error::Other(format!("{} failed, through a fault in inkhull", job.label.0)));
             match job.thread.join().unwrap_or_else(crashed).and_then(|finish| finish(self)) {
                 Err(error) if job.essential => return Err(error),
                 outcome => self.report(outcome)?,
@@ -122,9 +118,7 @@ impl App {
 
     fn job_for(&mut self, request: Request) -> Option<Job> {
         match request {
-            Request::Chosen(Purpose::Picture(pattern, setting), path) => {
-                Some(picture(pattern, setting, path))
-            }
+            Request::Chosen(Purpose::Picture(pattern, setting), path) => Some(picture(pattern, setting, path)),
             Request::Chosen(Purpose::Open, path) => self.open(path),
             Request::LoadModel(path) => Some(model(path)),
             Request::ReloadModels => Some(self.reload_models()),
@@ -138,11 +132,7 @@ impl App {
     /// Tells from its name what a file is.
     fn open(&mut self, path: PathBuf) -> Option<Job> {
         let holds = |extensions: &[&str]| {
-            path.read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .any(|entry| has_extension(&entry.path(), extensions))
+            path.read_dir().into_iter().flatten().flatten().any(|entry| has_extension(&entry.path(), extensions))
         };
         if has_extension(&path, &ui::STYLE_EXTENSIONS) {
             Some(style(path))
@@ -219,8 +209,7 @@ impl App {
             let models: Vec<Model> = members.iter().map(reload).collect::<Result<_>>()?;
             Ok(move |app: &mut App| {
                 let mut cast = app.session.cast.clone();
-                for ((member, controls), model) in cast.members.iter_mut().zip(&mut cast.controls).zip(models)
-                {
+                for ((member, controls), model) in cast.members.iter_mut().zip(&mut cast.controls).zip(models) {
                     renew(member, controls, model);
                 }
                 // The camera stays where it is.
@@ -254,8 +243,7 @@ impl App {
         let session = &self.session;
         let of_models =
             session.cast.members.iter().flat_map(|member| member.model.sources.iter().chain(&member.motions));
-        let style_file =
-            if let Origin::File(path) = &session.document.origin { Some(path.as_path()) } else { None };
+        let style_file = if let Origin::File(path) = &session.document.origin { Some(path.as_path()) } else { None };
         let of_style = session.document.style.picture_files().chain(style_file);
         self.watcher.watch(
             (of_models.map(|path| (path.as_path(), Request::ReloadModels)))
@@ -283,9 +271,7 @@ fn renew(member: &mut Member, controls: &mut Controls, model: Model) {
     let old = std::mem::replace(&mut member.model, Arc::new(model));
     member.clip = member.clip.and_then(|clip| find(&old.clips, clip, &member.model.clips, |clip| &clip.name));
     for pose in controls.pose.iter_mut().chain(member.pose_file.as_mut().map(|(_, pose)| pose)) {
-        let moved = |(&node, &offset)| {
-            Some((find(&old.nodes, node, &member.model.nodes, |node| &node.name)?, offset))
-        };
+        let moved = |(&node, &offset)| Some((find(&old.nodes, node, &member.model.nodes, |node| &node.name)?, offset));
         *pose = pose.iter().filter_map(moved).collect::<Pose>();
     }
 }

@@ -141,12 +141,7 @@ struct App {
 }
 
 impl App {
-    fn new(
-        events: &ActiveEventLoop,
-        launch: Launch,
-        first: Job,
-        proxy: EventLoopProxy<Request>,
-    ) -> Result<Self> {
+    fn new(events: &ActiveEventLoop, launch: Launch, first: Job, proxy: EventLoopProxy<Request>) -> Result<Self> {
         let config = Config::load();
         let mut shell = Shell::new(events, &launch, &config)?;
         let mut renderer = Renderer::new(shell.swapchain.gpu())?;
@@ -202,11 +197,7 @@ impl App {
             WindowEvent::DroppedFile(path) => {
                 let requests = &mut self.session.requests;
                 // A model opens before what was dropped with it.
-                let place = if crate::ui::has_extension(path, &import::MODEL_EXTENSIONS) {
-                    0
-                } else {
-                    requests.len()
-                };
+                let place = if crate::ui::has_extension(path, &import::MODEL_EXTENSIONS) { 0 } else { requests.len() };
                 requests.insert(place, Request::Chosen(Purpose::Open, path.clone()));
             }
             WindowEvent::ScaleFactorChanged { .. } => self.shell.fonts_are_stale = true,
@@ -228,8 +219,7 @@ impl App {
         }
         match outcome {
             Err(error) if self.session.style_is_unsaved() => {
-                let kept =
-                    config::folder().and_then(|folder| saving::rescue(&self.session.document.style, &folder));
+                let kept = config::folder().and_then(|folder| saving::rescue(&self.session.document.style, &folder));
                 Err(Error::Other(match kept {
                     Ok(path) => format!("{error}\nYour unsaved style is in {}", path.display()),
                     Err(cause) => format!(

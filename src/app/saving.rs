@@ -19,8 +19,7 @@ impl App {
         document.style.save_as(document.origin.saved_to().unwrap_or(&path), &path)?;
         document.origin = Origin::File(path.clone());
         self.session.saved.insert(document.origin.clone(), document.style.clone());
-        let without =
-            if document.ramp.is_some() { ", without the edited ramp, which is in no file yet" } else { "" };
+        let without = if document.ramp.is_some() { ", without the edited ramp, which is in no file yet" } else { "" };
         self.saved(&path, without);
         Ok(())
     }
@@ -75,22 +74,16 @@ impl App {
                 command.arg("bench").args(&arguments).arg("--json").arg(json).arg("--html").arg(html);
                 command.stdout(Stdio::inherit()).output()
             };
-            let output = std::env::current_exe()
-                .and_then(run)
-                .map_err(|cause| Error::File { path: "inkhull".into(), cause })?;
-            let failure =
-                || Error::Other(format!("the benchmark failed: {}", String::from_utf8_lossy(&output.stderr)));
+            let output =
+                std::env::current_exe().and_then(run).map_err(|cause| Error::File { path: "inkhull".into(), cause })?;
+            let failure = || Error::Other(format!("the benchmark failed: {}", String::from_utf8_lossy(&output.stderr)));
             output.status.success().then_some(()).ok_or_else(failure)
         };
         let omissions = command_line::omissions(&self.session);
         let mut job = Job::new("Recording a benchmark".into(), move || {
             let [json, html] = into_new_files(Path::new("."), "inkhull-bench", ["json", "html"], bench)?;
             Ok(move |app: &mut App| {
-                app.session.notices.inform(format!(
-                    "Saved {} and {}{omissions}",
-                    json.display(),
-                    file_name(&html)
-                ));
+                app.session.notices.inform(format!("Saved {} and {}{omissions}", json.display(), file_name(&html)));
                 Ok(())
             })
         });

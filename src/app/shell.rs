@@ -28,8 +28,7 @@ impl Shell {
         let mut remembered = LogicalSize::<u32>::from(config.window_size);
         if let Some(monitor) = events.primary_monitor().filter(|monitor| monitor.size().width > 0) {
             let screen = monitor.size().to_logical::<u32>(monitor.scale_factor());
-            remembered =
-                LogicalSize::new(remembered.width.min(screen.width), remembered.height.min(screen.height));
+            remembered = LogicalSize::new(remembered.width.min(screen.width), remembered.height.min(screen.height));
         }
         let size = launch.size.map_or(Size::from(remembered), |size| PhysicalSize::<u32>::from(size).into());
         let attributes = Window::default_attributes()
@@ -87,9 +86,7 @@ impl Shell {
     /// Whether there is nowhere to draw.
     pub fn is_minimized(&self) -> bool {
         let size = self.window.inner_size();
-        size.width == 0
-            || size.height == 0
-            || !self.window.has_focus() && self.window.is_minimized() == Some(true)
+        size.width == 0 || size.height == 0 || !self.window.has_focus() && self.window.is_minimized() == Some(true)
     }
 }
 

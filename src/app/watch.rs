@@ -19,9 +19,8 @@ const INTERVAL: Duration = Duration::from_millis(100);
 type Stamp = Vec<(u64, Option<SystemTime>)>;
 
 fn stamp(path: &Path) -> Stamp {
-    let mut files = path
-        .read_dir()
-        .map_or(vec![path.into()], |entries| entries.flatten().map(|entry| entry.path()).collect());
+    let mut files =
+        path.read_dir().map_or(vec![path.into()], |entries| entries.flatten().map(|entry| entry.path()).collect());
     // Editors keep hidden files beside the one that is open.
     files.retain(|file| file == path || !crate::ui::file_name(file).starts_with('.'));
     files.sort();
@@ -64,19 +63,14 @@ impl Watcher {
     /// Watches just these files and folders.
     pub fn watch<'a>(&mut self, wanted: impl Iterator<Item = (&'a Path, Request)>) {
         let wanted: Vec<_> = wanted.collect();
-        if wanted.iter().map(|(path, _)| path.as_os_str()).eq(self.paths.iter().map(|path| path.as_os_str()))
-        {
+        if wanted.iter().map(|(path, _)| path.as_os_str()).eq(self.paths.iter().map(|path| path.as_os_str())) {
             return;
         }
         self.paths = wanted.iter().map(|&(path, _)| path.into()).collect();
         let mut entries = lock(&self.entries);
         entries.retain(|path, _| self.paths.contains(path));
         for (path, request) in wanted {
-            entries.entry(path.into()).or_insert_with(|| Entry {
-                request,
-                loaded: stamp(path),
-                seen: Stamp::new(),
-            });
+            entries.entry(path.into()).or_insert_with(|| Entry { request, loaded: stamp(path), seen: Stamp::new() });
         }
     }
 
@@ -95,9 +89,7 @@ fn settled_changes(entries: &mut BTreeMap<PathBuf, Entry>) -> Vec<Request> {
     }
     let mut requests: Vec<Request> = Vec::new();
     // A file that has gone is usually about to be replaced.
-    for entry in
-        entries.values_mut().filter(|entry| settled && entry.seen != entry.loaded && !entry.seen.is_empty())
-    {
+    for entry in entries.values_mut().filter(|entry| settled && entry.seen != entry.loaded && !entry.seen.is_empty()) {
         entry.loaded = entry.seen.clone();
         if requests.iter().all(|other| discriminant(other) != discriminant(&entry.request)) {
             requests.push(entry.request.clone());

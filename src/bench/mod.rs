@@ -91,12 +91,7 @@ pub fn run(
         let warmed = draw_frames(renderer, output, (0..schedule.warmup).map(frame), warmup_time)?.len();
         if warmed == 0 || warmed < schedule.warmup as usize {
             // Springs must not start or catch up in a timed frame.
-            draw_frames(
-                renderer,
-                output,
-                [frame(schedule.warmup.saturating_sub(1))].into_iter(),
-                Duration::MAX,
-            )?;
+            draw_frames(renderer, output, [frame(schedule.warmup.saturating_sub(1))].into_iter(), Duration::MAX)?;
         }
         let start = Instant::now();
         repeats.push((
@@ -159,17 +154,19 @@ fn draw_frames<'a>(
     frames: impl Iterator<Item = Frame<'a>>,
     limit: Duration,
 ) -> Result<Vec<Timing>, Error> {
-    let (start, mut timings) = (Instant::now(), Vec::new());
-    for (number, frame) in frames.enumerate() {
-        if output.interrupted() || number > 0 && start.elapsed() >= limit {
-            break;
+    renderer.gpu().clone().polling(|| {
+        let (start, mut timings) = (Instant::now(), Vec::new());
+        for (number, frame) in frames.enumerate() {
+            if output.interrupted() || number > 0 && start.elapsed() >= limit {
+                break;
+            }
+            output.draw(renderer, &frame)?;
+            timings.append(&mut renderer.take_timings());
         }
-        output.draw(renderer, &frame)?;
+        renderer.finish()?;
         timings.append(&mut renderer.take_timings());
-    }
-    renderer.finish()?;
-    timings.append(&mut renderer.take_timings());
-    Ok(timings)
+        Ok(timings)
+    })
 }
 
 fn samples(repeats: &[(Instant, Vec<Timing>)], run_start: Instant) -> Samples {
@@ -188,8 +185,7 @@ fn samples(repeats: &[(Instant, Vec<Timing>)], run_start: Instant) -> Samples {
             let gpu_start_ms = before.map_or(cpu_start_ms + timing.cpu_ms, |(before, its_start)| {
                 its_start + (timing.gpu_clock_ms - before.gpu_clock_ms).max(before.gpu_ms().unwrap_or(0.0))
             });
-            let time_of =
-                |name: &String| timing.passes.iter().find(|pass| pass.0 == name).map_or(0.0, |pass| pass.1);
+            let time_of = |name: &String| timing.passes.iter().find(|pass| pass.0 == name).map_or(0.0, |pass| pass.1);
             samples.frames.push(Sample {
                 repeat,
                 cpu_start_ms,

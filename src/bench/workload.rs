@@ -32,9 +32,7 @@ pub fn describe(scene: &Scene, frame: &Frame) -> BTreeMap<String, Value> {
         })
     };
     let spacing = match scene.instances.as_slice() {
-        [Instance { translation: first, .. }, Instance { translation: second, .. }, ..] => {
-            first.distance(*second)
-        }
+        [Instance { translation: first, .. }, Instance { translation: second, .. }, ..] => first.distance(*second),
         _ => 0.0,
     };
     let options = &frame.options;

@@ -58,13 +58,7 @@ impl SceneArgs {
     /// Whether the two differ only in the time and the crowd, and so need the same files loaded.
     pub fn has_cast_of(&self, other: &Self) -> bool {
         *other
-            == Self {
-                time: other.time,
-                count: other.count,
-                spacing: other.spacing,
-                scale: other.scale,
-                ..self.clone()
-            }
+            == Self { time: other.time, count: other.count, spacing: other.spacing, scale: other.scale, ..self.clone() }
     }
 }
 
@@ -147,8 +141,7 @@ impl GpuArgs {
         log: &gpu::Log,
         command: impl FnOnce(&gpu::Options) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let validation =
-            gpu::Validation { checks: self.validate.clone(), fault: self.inject, log: log.clone() };
+        let validation = gpu::Validation { checks: self.validate.clone(), fault: self.inject, log: log.clone() };
         let outcome = command(&gpu::Options {
             device: self.device.clone(),
             validation: (!self.validate.is_empty()).then_some(validation),

@@ -104,8 +104,7 @@ impl Outputs {
     fn write(&self, report: &Report, picture: Option<&Pixels>) -> Result<(), Failure> {
         let mut png = Vec::new();
         picture.iter().try_for_each(|picture| picture.write_png(&mut png))?;
-        let write = |path: &Option<PathBuf>,
-                     fill: &dyn Fn(&mut dyn std::io::Write) -> std::io::Result<()>| {
+        let write = |path: &Option<PathBuf>, fill: &dyn Fn(&mut dyn std::io::Write) -> std::io::Result<()>| {
             path.iter().try_for_each(|path| save(path, |file| Ok(fill(file)?)))
         };
         let results = [
@@ -166,9 +165,9 @@ fn run_on(
     cast.protect(&args.picture.style_files(&args.picture.load_style()?), args.outputs.paths())?;
     let suite = args.suite.then(|| sweep::Suite::new(renderer.gpu().info().is_software()));
     let cases = sweep::cases(suite.as_ref().map_or(&args.sweep, |suite| &suite.axes))?;
-    let own_flags = suite.iter().flat_map(|suite| {
-        suite.flags(args.frames.is_none() && args.seconds.is_none(), args.picture.size.is_none())
-    });
+    let own_flags = suite
+        .iter()
+        .flat_map(|suite| suite.flags(args.frames.is_none() && args.seconds.is_none(), args.picture.size.is_none()));
     let own_flags: Vec<String> = own_flags.collect();
     let variations = cases.iter().map(|case| varied(case, &own_flags)).collect::<Result<Vec<_>, _>>()?;
 

@@ -27,9 +27,7 @@ const REGRESSION: u8 = 4;
 const MAX_BYTES: u64 = 256 << 20;
 
 fn read(path: &Path) -> Result<Report, Failure> {
-    let parse = || -> Result<Report, Failure> {
-        Ok(Report::from_json(&files::text(&files::read(path, MAX_BYTES)?))?)
-    };
+    let parse = || -> Result<Report, Failure> { Ok(Report::from_json(&files::text(&files::read(path, MAX_BYTES)?))?) };
     parse().map_err(|cause| format!("{}: {cause}", path.display()).into())
 }
 

@@ -27,11 +27,7 @@ const MAX_TRIANGLES: u64 = 50_000_000;
 pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
     let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
     cast.protect(
-        &[&args.scene.pose, &args.scene.animation]
-            .into_iter()
-            .flatten()
-            .map(PathBuf::as_path)
-            .collect::<Vec<_>>(),
+        &[&args.scene.pose, &args.scene.animation].into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>(),
         [&args.output],
     )?;
     let each = cast.members.iter().map(|member| member.0.triangles.len() as u64).fold(1, u64::max);
@@ -43,8 +39,7 @@ pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
         .into());
     }
     cast.stage(&args.scene, &mut renderer)?;
-    let (style, any_camera) =
-        (Style::default(), Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: Camera::DEFAULT_FOV });
+    let (style, any_camera) = (Style::default(), Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: Camera::DEFAULT_FOV });
     let mesh = renderer.posed_mesh(&Frame {
         time: args.scene.time,
         controls: &cast.controls,

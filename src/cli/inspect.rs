@@ -53,9 +53,10 @@ fn as_json(model: &Model) -> serde_json::Value {
 fn as_text(model: &Model) -> Result<String, std::fmt::Error> {
     let mut text = format!("{}\n", model.name);
     let mut rows = |label: &str, values: Vec<String>| {
-        values.iter().enumerate().try_for_each(|(index, value)| {
-            writeln!(text, "  {:<12} {value}", if index == 0 { label } else { "" })
-        })
+        values
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, value)| writeln!(text, "  {:<12} {value}", if index == 0 { label } else { "" }))
     };
     let size = model.rest_bounds().size();
     if let Some(avatar) = &model.avatar {
@@ -81,11 +82,7 @@ fn as_text(model: &Model) -> Result<String, std::fmt::Error> {
     rows("expressions", expression_names(model).into_iter().map(String::from).collect())?;
     rows(
         "items",
-        model
-            .items
-            .iter()
-            .map(|item| format!("{} ({})", item.name, if item.shown { "on" } else { "off" }))
-            .collect(),
+        model.items.iter().map(|item| format!("{} ({})", item.name, if item.shown { "on" } else { "off" })).collect(),
     )?;
     rows("warnings", model.warnings.clone())?;
     Ok(text)

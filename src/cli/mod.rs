@@ -81,8 +81,7 @@ pub fn main() -> ExitCode {
             usage.exit();
         }
         // A reader such as `head` has seen enough.
-        if failure.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-        {
+        if failure.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
         eprintln!("inkhull: {}", printable(&failure.to_string()));

@@ -24,9 +24,7 @@ impl Format {
             Some("gif") => Ok(Some(Self::Gif)),
             Some("apng") => Ok(Some(Self::Apng)),
             Some("png") | None => Ok((moves || marked).then_some(Self::Numbered)),
-            Some(other) => {
-                Err(usage(format!("pictures are written as .png, .apng or .gif, not as .{other}")))
-            }
+            Some(other) => Err(usage(format!("pictures are written as .png, .apng or .gif, not as .{other}"))),
         }
     }
 }
@@ -75,9 +73,9 @@ pub fn write(
 ) -> Result<(), Failure> {
     match format {
         Format::Numbered => in_handfuls(numbers, draw, |frames| {
-            frames.into_par_iter().try_for_each(|(number, pixels)| {
-                save(&numbered(path, number), |file| Ok(pixels.write_png(file)?))
-            })
+            frames
+                .into_par_iter()
+                .try_for_each(|(number, pixels)| save(&numbered(path, number), |file| Ok(pixels.write_png(file)?)))
         }),
         Format::Apng => save(path, |file| {
             let first = draw(numbers.start)?;

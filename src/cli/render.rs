@@ -71,12 +71,11 @@ pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
     };
 
     if args.turntable && args.picture.eye.is_none() {
-        first.camera =
-            first.camera.fitted(swept(scene.bounds(&cast.controls), first.camera), first.options.aspect());
+        first.camera = first.camera.fitted(swept(scene.bounds(&cast.controls), first.camera), first.options.aspect());
     }
-    let count = args.frames.unwrap_or_else(|| {
-        (seconds(&scene, args.turntable) * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32
-    });
+    let count = args
+        .frames
+        .unwrap_or_else(|| (seconds(&scene, args.turntable) * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32);
     let range = args.range.clone().unwrap_or(0..count);
     if range.end > count {
         return Err(format!("--range ends at frame {}, and the last is {}", range.end - 1, count - 1).into());
@@ -95,10 +94,8 @@ pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
 }
 
 fn seconds(scene: &Scene, turntable: bool) -> f32 {
-    let clips = scene
-        .instances
-        .iter()
-        .filter_map(|instance| Some(scene.models[instance.model].clips[instance.clip?].duration));
+    let clips =
+        scene.instances.iter().filter_map(|instance| Some(scene.models[instance.model].clips[instance.clip?].duration));
     match clips.fold(0.0, f32::max) {
         clip if !turntable => clip,
         clip if clip > 0.0 => clip * (TURN_SECONDS / clip).ceil(),
@@ -108,14 +105,8 @@ fn seconds(scene: &Scene, turntable: bool) -> f32 {
 
 /// The space that `bounds` passes through, as it turns before the camera.
 fn swept(bounds: Bounds, camera: Camera) -> Bounds {
-    let radius = bounds
-        .corners()
-        .into_iter()
-        .map(|corner| (corner - camera.target).with_y(0.0).length())
-        .fold(0.0, f32::max);
+    let radius =
+        bounds.corners().into_iter().map(|corner| (corner - camera.target).with_y(0.0).length()).fold(0.0, f32::max);
     let reach = Vec3::new(radius, 0.0, radius);
-    Bounds {
-        min: (camera.target - reach).with_y(bounds.min.y),
-        max: (camera.target + reach).with_y(bounds.max.y),
-    }
+    Bounds { min: (camera.target - reach).with_y(bounds.min.y), max: (camera.target + reach).with_y(bounds.max.y) }
 }

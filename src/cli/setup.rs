@@ -38,12 +38,8 @@ impl Cast {
             .map_or((None, None), |path| if path.is_dir() { (Some(path), None) } else { (None, Some(path)) });
         let (mut clips, mut controls) = (Vec::new(), Vec::new());
         for model in &mut models {
-            let motion = args
-                .animation
-                .as_deref()
-                .or(pose_folder)
-                .map(|path| import::load_motion(path, model))
-                .transpose()?;
+            let motion =
+                args.animation.as_deref().or(pose_folder).map(|path| import::load_motion(path, model)).transpose()?;
             // A pose is meant to be seen as it was saved, not on top of a clip.
             clips.push(motion.or((pose_file.is_none() && !model.clips.is_empty()).then_some(0)));
             let switches = args
@@ -60,9 +56,10 @@ impl Cast {
             });
         }
         for model in &models {
-            model.warnings.iter().for_each(|warning| {
-                eprintln!("warning: {}", super::printable(&format!("{}: {warning}", model.name)))
-            });
+            model
+                .warnings
+                .iter()
+                .for_each(|warning| eprintln!("warning: {}", super::printable(&format!("{}: {warning}", model.name))));
         }
         if let Some(wanted) = &args.clip {
             choose_clips(wanted, &models, &mut clips)?;
@@ -70,11 +67,7 @@ impl Cast {
         if args.look_at.is_some()
             && !models.iter().flat_map(|model| &model.avatar).any(|avatar| avatar.look_at.is_some())
         {
-            return Err(format!(
-                "--look-at needs a VRM avatar whose eyes move, and {} is none",
-                models[0].name
-            )
-            .into());
+            return Err(format!("--look-at needs a VRM avatar whose eyes move, and {} is none", models[0].name).into());
         }
         let avatars = || models.iter().flat_map(|model| &model.avatar);
         known(
@@ -104,8 +97,7 @@ impl Cast {
 
     /// Stands them in a crowd, and gives it to `renderer`.
     pub fn stage(&self, args: &SceneArgs, renderer: &mut Renderer) -> Result<Scene, Failure> {
-        let (count, fits) =
-            (usize::try_from(args.count).unwrap_or(usize::MAX), renderer.largest_crowd(&self.models()));
+        let (count, fits) = (usize::try_from(args.count).unwrap_or(usize::MAX), renderer.largest_crowd(&self.models()));
         if count > fits {
             return Err(render::Error::CrowdTooLarge { count, fits }.into());
         }
@@ -115,25 +107,18 @@ impl Cast {
     }
 
     /// Refuses outputs that cannot be written, or that would replace one another or any of the inputs.
-    pub fn protect<'a>(
-        &self,
-        inputs: &[&Path],
-        outputs: impl IntoIterator<Item = &'a PathBuf>,
-    ) -> Result<(), Failure> {
+    pub fn protect<'a>(&self, inputs: &[&Path], outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
         let sources = self.members.iter().flat_map(|member| &member.0.sources).map(PathBuf::as_path);
         let mut taken: Vec<PathBuf> =
             sources.chain(inputs.iter().copied()).filter_map(|path| path.canonicalize().ok()).collect();
         for output in outputs {
             let folder = Path::new(".").join(output.parent().unwrap_or(output)).canonicalize();
             let folder = folder.map_err(|_| format!("{}: its folder does not exist", output.display()))?;
-            let real =
-                output.canonicalize().unwrap_or_else(|_| folder.join(output.file_name().unwrap_or_default()));
+            let real = output.canonicalize().unwrap_or_else(|_| folder.join(output.file_name().unwrap_or_default()));
             if taken.contains(&real) && (real.is_file() || !real.exists()) {
-                return Err(format!(
-                    "{} is an input or another output, and is not written over",
-                    output.display()
-                )
-                .into());
+                return Err(
+                    format!("{} is an input or another output, and is not written over", output.display()).into()
+                );
             }
             taken.push(real);
         }
@@ -144,8 +129,7 @@ impl Cast {
 /// In a mixed crowd, a model that lacks the clip keeps its own.
 fn choose_clips(wanted: &str, models: &[Model], clips: &mut [Option<usize>]) -> Result<(), Failure> {
     let find = |model: &Model| {
-        let by_name =
-            |same: fn(&str, &str) -> bool| model.clips.iter().position(|clip| same(&clip.name, wanted));
+        let by_name = |same: fn(&str, &str) -> bool| model.clips.iter().position(|clip| same(&clip.name, wanted));
         let by_index = wanted.parse().ok().filter(|&index: &usize| index < model.clips.len());
         by_index.or_else(|| by_name(str::eq)).or_else(|| by_name(str::eq_ignore_ascii_case))
     };
@@ -175,10 +159,9 @@ fn known<'a, 'b>(
     let offer = match names.len() {
         0 => "it has none".into(),
         1..=LISTED => format!("it has {}", names.join(", ")),
-        count => format!(
-            "the nearest of its {count} are {} (`inkhull inspect` lists all)",
-            names[..LISTED / 2].join(", ")
-        ),
+        count => {
+            format!("the nearest of its {count} are {} (`inkhull inspect` lists all)", names[..LISTED / 2].join(", "))
+        }
     };
     let files: Vec<_> = models
         .iter()
@@ -214,10 +197,8 @@ impl PictureArgs {
     /// The frame at `time`.
     pub fn frame<'a>(&self, style: &'a Style, cast: &'a Cast, scene: &Scene, time: f64) -> Frame<'a> {
         let materials = || scene.models.iter().flat_map(|model| &model.materials);
-        for unused in style
-            .overrides()
-            .iter()
-            .filter(|entry| !materials().any(|material| entry.matches(&material.name)))
+        for unused in
+            style.overrides().iter().filter(|entry| !materials().any(|material| entry.matches(&material.name)))
         {
             eprintln!("warning: no material matches {:?}; `inkhull inspect` lists them", unused.pattern);
         }

@@ -37,19 +37,14 @@ impl Axis {
         let (name, list) = text.split_once('=').ok_or("expected a name and values, such as count=1,100")?;
         let name = name.trim().trim_start_matches("--");
         if FIXED.contains(&name) {
-            return Err(format!(
-                "--{name} cannot be swept; run once for each value, and use `inkhull compare`"
-            ));
+            return Err(format!("--{name} cannot be swept; run once for each value, and use `inkhull compare`"));
         }
         let mut depth = 0;
         let between_values = |c: char| {
             depth += i32::from(c == '[') - i32::from(c == ']');
             c == ',' && depth == 0
         };
-        Ok(Self {
-            name: name.into(),
-            values: list.split(between_values).map(|value| value.trim().into()).collect(),
-        })
+        Ok(Self { name: name.into(), values: list.split(between_values).map(|value| value.trim().into()).collect() })
     }
 }
 
@@ -61,9 +56,8 @@ pub fn cases(axes: &[Axis]) -> Result<Vec<Case>, Failure> {
         } else if cases.len() * axis.values.len() > MAX_CASES {
             return Err(usage(format!("a sweep has {MAX_CASES} runs at most")));
         }
-        let extended = |case: &Case, value: &String| {
-            case.iter().cloned().chain([(axis.name.clone(), value.clone())]).collect()
-        };
+        let extended =
+            |case: &Case, value: &String| case.iter().cloned().chain([(axis.name.clone(), value.clone())]).collect();
         Ok(cases.iter().flat_map(|case| axis.values.iter().map(|value| extended(case, value))).collect())
     })
 }

@@ -60,9 +60,8 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
 
 /// `FIRST..LAST`, both included.
 pub fn frame_range(text: &str) -> Result<Range<u32>, String> {
-    let ends = two_whole_numbers(text, "..")
-        .or_else(|| two_whole_numbers(text, "-"))
-        .filter(|[first, last]| first <= last);
+    let ends =
+        two_whole_numbers(text, "..").or_else(|| two_whole_numbers(text, "-")).filter(|[first, last]| first <= last);
     ends.map(|[first, last]| first..last.saturating_add(1))
         .ok_or_else(|| "expected the first and the last frame, such as 0..29".into())
 }

@@ -68,11 +68,7 @@ impl Adapter {
         if found.is_empty() {
             return Err(Error::NoDriver("no device is listed".into()));
         }
-        Ok(found
-            .into_iter()
-            .enumerate()
-            .map(|(index, raw)| Self::describe(&instance.raw, index, raw))
-            .collect())
+        Ok(found.into_iter().enumerate().map(|(index, raw)| Self::describe(&instance.raw, index, raw)).collect())
     }
 
     /// The best of the able devices whose index is `wanted` or whose name holds it.
@@ -85,8 +81,7 @@ impl Adapter {
             adapters.retain(|adapter| Some(adapter.info.index) == index || by_name && named(&adapter.info));
         }
         let best = adapters.into_iter().min_by_key(|adapter| (adapter.info.lacks.len(), adapter.rank));
-        let best =
-            best.ok_or_else(|| Error::NoDevice(format!("no device matches {:?}", wanted.unwrap_or(""))))?;
+        let best = best.ok_or_else(|| Error::NoDevice(format!("no device matches {:?}", wanted.unwrap_or(""))))?;
         if best.info.lacks.is_empty() {
             Ok(best)
         } else {
@@ -103,9 +98,7 @@ impl Adapter {
         // SAFETY: the device is this instance's, and gets the struct only if it has the extension.
         unsafe {
             let offered = instance.enumerate_device_extension_properties(self.raw).ok()?;
-            offered
-                .iter()
-                .find(|offer| offer.extension_name_as_c_str() == Ok(ash::khr::portability_subset::NAME))?;
+            offered.iter().find(|offer| offer.extension_name_as_c_str() == Ok(ash::khr::portability_subset::NAME))?;
             instance.get_physical_device_features2(
                 self.raw,
                 &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut features),
@@ -138,24 +131,16 @@ impl Adapter {
         let queue_family = families.iter().position(|family| family.queue_flags.contains(both));
         let timestamp_bits = queue_family.map_or(0, |family| families[family].timestamp_valid_bits);
         let rank = KINDS.iter().position(|(kind, _)| *kind == properties.device_type);
-        let own_heaps = memory
-            .memory_heaps_as_slice()
-            .iter()
-            .filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-        let text = |text: std::result::Result<&CStr, _>| {
-            text.map(CStr::to_string_lossy).unwrap_or_default().into_owned()
-        };
-        let missing =
-            |needs: &[(bool, &'static str)]| needs.iter().filter(|need| !need.0).map(|need| need.1).collect();
+        let own_heaps =
+            memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let text =
+            |text: std::result::Result<&CStr, _>| text.map(CStr::to_string_lossy).unwrap_or_default().into_owned();
+        let missing = |needs: &[(bool, &'static str)]| needs.iter().filter(|need| !need.0).map(|need| need.1).collect();
         let info = DeviceInfo {
             index,
             name: text(properties.device_name_as_c_str()),
             kind: rank.map_or("other", |rank| KINDS[rank].1),
-            driver: format!(
-                "{} {}",
-                text(driver.driver_name_as_c_str()),
-                text(driver.driver_info_as_c_str())
-            ),
+            driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
             vulkan: [vk::api_version_major, vk::api_version_minor, vk::api_version_patch]
                 .map(|part| part(version).to_string())
                 .join("."),
@@ -163,10 +148,7 @@ impl Adapter {
             lacks: missing(&[
                 (version >= vk::API_VERSION_1_3, "Vulkan 1.3"),
                 (queue_family.is_some(), "a queue for both graphics and compute"),
-                (
-                    limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                    "15 storage buffers a stage",
-                ),
+                (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "15 storage buffers a stage"),
             ]),
             lacks_for_culling: missing(&[
                 (features.shader_int64 & vulkan12.shader_buffer_int64_atomics != 0, "64-bit atomics"),

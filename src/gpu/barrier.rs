@@ -25,12 +25,9 @@ impl Use {
         Layout::GENERAL,
     );
     /// A dispatch reads its size.
-    pub const INDIRECT: Self =
-        Self::new(Stage::DRAW_INDIRECT, &[Access::INDIRECT_COMMAND_READ], Layout::GENERAL);
-    pub const COPY_FROM: Self =
-        Self::new(Stage::ALL_TRANSFER, &[Access::TRANSFER_READ], Layout::TRANSFER_SRC_OPTIMAL);
-    pub const COPY_TO: Self =
-        Self::new(Stage::ALL_TRANSFER, &[Access::TRANSFER_WRITE], Layout::TRANSFER_DST_OPTIMAL);
+    pub const INDIRECT: Self = Self::new(Stage::DRAW_INDIRECT, &[Access::INDIRECT_COMMAND_READ], Layout::GENERAL);
+    pub const COPY_FROM: Self = Self::new(Stage::ALL_TRANSFER, &[Access::TRANSFER_READ], Layout::TRANSFER_SRC_OPTIMAL);
+    pub const COPY_TO: Self = Self::new(Stage::ALL_TRANSFER, &[Access::TRANSFER_WRITE], Layout::TRANSFER_DST_OPTIMAL);
     pub const HOST_READ: Self = Self::new(Stage::HOST, &[Access::HOST_READ], Layout::GENERAL);
     pub const SAMPLED: Self =
         Self::new(Stage::FRAGMENT_SHADER, &[Access::SHADER_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
@@ -79,9 +76,7 @@ impl Commands {
             .dst_access_mask(to.access)];
         // SAFETY: the command buffer is recording.
         unsafe {
-            self.gpu
-                .device
-                .cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barrier))
+            self.gpu.device.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barrier))
         };
     }
 
@@ -90,13 +85,7 @@ impl Commands {
         self.transition_levels(image, 0..image.desc.mip_levels, from, to);
     }
 
-    pub(super) fn transition_levels(
-        &mut self,
-        image: &Image,
-        levels: std::ops::Range<u32>,
-        from: Use,
-        to: Use,
-    ) {
+    pub(super) fn transition_levels(&mut self, image: &Image, levels: std::ops::Range<u32>, from: Use, to: Use) {
         let barrier = [vk::ImageMemoryBarrier2::default()
             .src_stage_mask(from.stages)
             .src_access_mask(from.access)
@@ -107,15 +96,12 @@ impl Commands {
             .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
             .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
             .image(image.handle)
-            .subresource_range(
-                image.desc.whole().base_mip_level(levels.start).level_count(levels.len() as u32),
-            )];
+            .subresource_range(image.desc.whole().base_mip_level(levels.start).level_count(levels.len() as u32))];
         // SAFETY: the command buffer is recording, and the image outlives its submission.
         unsafe {
-            self.gpu.device.cmd_pipeline_barrier2(
-                self.raw,
-                &vk::DependencyInfo::default().image_memory_barriers(&barrier),
-            )
+            self.gpu
+                .device
+                .cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().image_memory_barriers(&barrier))
         };
     }
 }

@@ -39,11 +39,7 @@ impl Buffer {
         }
         let size = size.max(MIN_SIZE);
         let shaders = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
-        let usage = shaders
-            | Usage::INDEX_BUFFER
-            | Usage::INDIRECT_BUFFER
-            | Usage::TRANSFER_SRC
-            | Usage::TRANSFER_DST;
+        let usage = shaders | Usage::INDEX_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let location = match memory {
             Memory::Device => MemoryLocation::GpuOnly,
             Memory::Upload => MemoryLocation::CpuToGpu,
@@ -51,8 +47,7 @@ impl Buffer {
         };
         // SAFETY: the memory is allocated to this buffer's requirements, and lives as long as it does.
         unsafe {
-            let created =
-                gpu.device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None);
+            let created = gpu.device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None);
             let mut raw = Owned::new(gpu, name, created, ash::Device::destroy_buffer)?;
             let requirements = gpu.device.get_buffer_memory_requirements(raw.handle);
             let memory = raw.memory.insert(gpu.allocate(name, requirements, location, true)?);

@@ -119,10 +119,7 @@ impl Commands {
             let name = c_text(name);
             // SAFETY: the command buffer is recording.
             unsafe {
-                debug.cmd_begin_debug_utils_label(
-                    self.raw,
-                    &vk::DebugUtilsLabelEXT::default().label_name(&name),
-                )
+                debug.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(&name))
             };
         }
         self.gpu.note_pass(Some(name));
@@ -152,9 +149,7 @@ impl Commands {
 
     fn begin_buffer(&mut self) -> Result<()> {
         if self.buffers_used == self.buffers.len() {
-            let info = vk::CommandBufferAllocateInfo::default()
-                .command_pool(self.pool.handle)
-                .command_buffer_count(1);
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool.handle).command_buffer_count(1);
             // SAFETY: the pool is alive, and frees the buffer when it goes.
             self.buffers.extend(unsafe { self.gpu.device.allocate_command_buffers(&info) }?);
             self.gpu.name(self.buffers[self.buffers_used], "frame commands");

@@ -29,21 +29,16 @@ enum Info {
 
 impl Binding<'_> {
     fn info(&self) -> Info {
-        let range = |buffer: &Buffer, offset, range| {
-            [vk::DescriptorBufferInfo { buffer: buffer.raw.handle, offset, range }]
-        };
+        let range =
+            |buffer: &Buffer, offset, range| [vk::DescriptorBufferInfo { buffer: buffer.raw.handle, offset, range }];
         let view = |image: &Image, sampler, usage: Use| {
             [vk::DescriptorImageInfo { sampler, image_view: image.view.handle, image_layout: usage.layout }]
         };
         match *self {
             Self::Uniform(buffer, offset, size) => Info::Buffer(KINDS[0], range(buffer, offset, size)),
             Self::Storage(buffer) => Info::Buffer(KINDS[1], range(buffer, 0, buffer.size)),
-            Self::Texture(image, sampler) => {
-                Info::Image(KINDS[2], view(image, sampler.0.handle, Use::SAMPLED))
-            }
-            Self::StorageImage(image) => {
-                Info::Image(KINDS[3], view(image, vk::Sampler::null(), Use::COMPUTE))
-            }
+            Self::Texture(image, sampler) => Info::Image(KINDS[2], view(image, sampler.0.handle, Use::SAMPLED)),
+            Self::StorageImage(image) => Info::Image(KINDS[3], view(image, vk::Sampler::null(), Use::COMPUTE)),
         }
     }
 }
@@ -60,8 +55,7 @@ impl Layout {
     /// images; `sets` says how many of each.
     pub fn new(gpu: &Rc<Gpu>, name: &'static str, sets: &[[usize; 4]]) -> Result<Self> {
         let set_layout = |counts: &[usize; 4]| {
-            let kinds =
-                KINDS.into_iter().zip(counts).flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
+            let kinds = KINDS.into_iter().zip(counts).flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
             let binding = |(kind, number)| {
                 vk::DescriptorSetLayoutBinding::default()
                     .binding(number)
@@ -113,9 +107,7 @@ impl Pools {
         self.sets_used = 0;
         for pool in &self.pools {
             // SAFETY: the caller has waited for the commands that used these sets.
-            unsafe {
-                pool.gpu.device.reset_descriptor_pool(pool.handle, vk::DescriptorPoolResetFlags::empty())
-            }?;
+            unsafe { pool.gpu.device.reset_descriptor_pool(pool.handle, vk::DescriptorPoolResetFlags::empty()) }?;
         }
         Ok(())
     }
@@ -123,25 +115,17 @@ impl Pools {
     fn allocate(&mut self, gpu: &Rc<Gpu>, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
         let pool = (self.sets_used / SETS_PER_POOL) as usize;
         if pool == self.pools.len() {
-            let sizes = KINDS.map(|ty| vk::DescriptorPoolSize {
-                ty,
-                descriptor_count: SETS_PER_POOL * MAX_BINDINGS_OF_A_KIND,
-            });
+            let sizes =
+                KINDS.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: SETS_PER_POOL * MAX_BINDINGS_OF_A_KIND });
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
             // SAFETY: takes no handles.
             let created = unsafe { gpu.device.create_descriptor_pool(&info, None) };
-            self.pools.push(Owned::new(
-                gpu,
-                "frame descriptors",
-                created,
-                ash::Device::destroy_descriptor_pool,
-            )?);
+            self.pools.push(Owned::new(gpu, "frame descriptors", created, ash::Device::destroy_descriptor_pool)?);
         }
         self.sets_used += 1;
         let layouts = [layout];
-        let info = vk::DescriptorSetAllocateInfo::default()
-            .descriptor_pool(self.pools[pool].handle)
-            .set_layouts(&layouts);
+        let info =
+            vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[pool].handle).set_layouts(&layouts);
         // SAFETY: the pool and the layout are alive.
         Ok(unsafe { gpu.device.allocate_descriptor_sets(&info) }?[0])
     }
@@ -175,14 +159,7 @@ impl Commands {
         self.bound.sets[set.index as usize + 1..].fill(None);
         // SAFETY: the command buffer is recording, and the set came from it.
         unsafe {
-            self.gpu.device.cmd_bind_descriptor_sets(
-                self.raw,
-                point,
-                layout.raw.handle,
-                set.index,
-                &[set.raw],
-                &[],
-            )
+            self.gpu.device.cmd_bind_descriptor_sets(self.raw, point, layout.raw.handle, set.index, &[set.raw], &[])
         };
     }
 

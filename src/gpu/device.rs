@@ -1,8 +1,7 @@
 //! The logical device, and its memory.
 
 use super::{
-    DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::Graveyard,
-    queue::Queue,
+    DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::Graveyard, queue::Queue,
 };
 use ash::{ext, vk};
 use gpu_allocator::{AllocationSizes, MemoryLocation, vulkan as memory};
@@ -61,20 +60,15 @@ impl Gpu {
             .pipeline_statistics_query(offered.pipeline_statistics_query != 0)
             // The layer's instrumented shaders write their findings to a buffer.
             .fragment_stores_and_atomics(instrumented && offered.fragment_stores_and_atomics != 0)
-            .vertex_pipeline_stores_and_atomics(
-                instrumented && offered.vertex_pipeline_stores_and_atomics != 0,
-            );
-        let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default()
-            .host_query_reset(true)
-            .shader_buffer_int64_atomics(culls);
-        let mut vulkan13 =
-            vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+            .vertex_pipeline_stores_and_atomics(instrumented && offered.vertex_pipeline_stores_and_atomics != 0);
+        let mut vulkan12 =
+            vk::PhysicalDeviceVulkan12Features::default().host_query_reset(true).shader_buffer_int64_atomics(culls);
+        let mut vulkan13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
         let mut extensions = extensions.to_vec();
         let mut portability = adapter.portability(&instance.raw);
         extensions.extend(portability.map(|_| ash::khr::portability_subset::NAME.as_ptr()));
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(adapter.queue_family)
-            .queue_priorities(&[1.0])];
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
@@ -163,10 +157,8 @@ impl Gpu {
         let allocation_scheme = memory::AllocationScheme::GpuAllocatorManaged;
         let desc = memory::AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let mut allocator = self.allocator.borrow_mut();
-        let allocation =
-            allocator.as_mut().filter(|_| countdown != Some(0)).and_then(|a| a.allocate(&desc).ok());
-        allocation
-            .ok_or_else(|| Error::OutOfMemory { name: name.into(), mib: requirements.size.div_ceil(1 << 20) })
+        let allocation = allocator.as_mut().filter(|_| countdown != Some(0)).and_then(|a| a.allocate(&desc).ok());
+        allocation.ok_or_else(|| Error::OutOfMemory { name: name.into(), mib: requirements.size.div_ceil(1 << 20) })
     }
 
     pub(super) fn free(&self, allocation: memory::Allocation) {

@@ -29,27 +29,18 @@ pub(crate) struct DrawState {
 
 impl Commands {
     /// Records draws to `attachments`.
-    pub fn render(
-        &mut self,
-        attachments: Attachments,
-        draw: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
+    pub fn render(&mut self, attachments: Attachments, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let attachment = |image: &Image, usage: Use, clear: Option<vk::ClearValue>| {
             vk::RenderingAttachmentInfo::default()
                 .image_view(image.view.handle)
                 .image_layout(usage.layout)
-                .load_op(if clear.is_some() {
-                    vk::AttachmentLoadOp::CLEAR
-                } else {
-                    vk::AttachmentLoadOp::LOAD
-                })
+                .load_op(if clear.is_some() { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD })
                 .store_op(vk::AttachmentStoreOp::STORE)
                 .clear_value(clear.unwrap_or_default())
         };
         let color = attachments.color.map(|image| {
-            let clear = attachments
-                .clear_color
-                .map(|float32| vk::ClearValue { color: vk::ClearColorValue { float32 } });
+            let clear =
+                attachments.clear_color.map(|float32| vk::ClearValue { color: vk::ClearColorValue { float32 } });
             let color = attachment(image, Use::COLOR_TARGET, clear);
             attachments.resolve.map_or(color, |resolve| {
                 color
@@ -58,11 +49,10 @@ impl Commands {
                     .resolve_image_layout(Use::COLOR_TARGET.layout)
             })
         });
-        let depth = attachments.depth.map(|image| {
-            attachment(image, Use::DEPTH_TARGET, attachments.clear_depth.then(vk::ClearValue::default))
-        });
-        let [width, height] =
-            attachments.color.or(attachments.depth).expect("a scope draws to something").desc.size;
+        let depth = attachments
+            .depth
+            .map(|image| attachment(image, Use::DEPTH_TARGET, attachments.clear_depth.then(vk::ClearValue::default)));
+        let [width, height] = attachments.color.or(attachments.depth).expect("a scope draws to something").desc.size;
         let area = vk::Rect2D::default().extent(vk::Extent2D { width, height });
         let mut info =
             vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
@@ -111,9 +101,7 @@ impl Commands {
             return;
         }
         // SAFETY: the command buffer is recording, and the buffer outlives its submission.
-        unsafe {
-            self.gpu.device.cmd_bind_index_buffer(self.raw, buffer.raw.handle, 0, vk::IndexType::UINT32)
-        };
+        unsafe { self.gpu.device.cmd_bind_index_buffer(self.raw, buffer.raw.handle, 0, vk::IndexType::UINT32) };
     }
 
     pub fn draw(&mut self, vertices: u32) {
@@ -124,14 +112,7 @@ impl Commands {
     pub fn draw_indexed(&mut self, indices: Range<u32>, vertex_offset: i32, instances: u32) {
         // SAFETY: the command buffer is recording.
         unsafe {
-            self.gpu.device.cmd_draw_indexed(
-                self.raw,
-                indices.len() as u32,
-                instances,
-                indices.start,
-                vertex_offset,
-                0,
-            )
+            self.gpu.device.cmd_draw_indexed(self.raw, indices.len() as u32, instances, indices.start, vertex_offset, 0)
         };
     }
 

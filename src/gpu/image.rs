@@ -48,9 +48,7 @@ impl Image {
         };
         if width.max(height) > limit || width.min(height) == 0 {
             let device = &gpu.info().name;
-            return Err(Error::Limit(format!(
-                "{name} is {width}x{height}, and {device} takes 1 to {limit} a side"
-            )));
+            return Err(Error::Limit(format!("{name} is {width}x{height}, and {device} takes 1 to {limit} a side")));
         }
         let info = vk::ImageCreateInfo::default()
             .image_type(kind)
@@ -62,11 +60,9 @@ impl Image {
             .usage(desc.usage);
         // SAFETY: the memory is allocated to this image's requirements, and lives as long as it does.
         let owned = unsafe {
-            let mut owned =
-                Owned::new(gpu, name, gpu.device.create_image(&info, None), ash::Device::destroy_image)?;
+            let mut owned = Owned::new(gpu, name, gpu.device.create_image(&info, None), ash::Device::destroy_image)?;
             let requirements = gpu.device.get_image_memory_requirements(owned.handle);
-            let memory =
-                owned.memory.insert(gpu.allocate(name, requirements, MemoryLocation::GpuOnly, false)?);
+            let memory = owned.memory.insert(gpu.allocate(name, requirements, MemoryLocation::GpuOnly, false)?);
             gpu.device.bind_image_memory(owned.handle, memory.memory(), memory.offset())?;
             owned
         };
@@ -77,11 +73,7 @@ impl Image {
     pub(super) fn borrowed(gpu: &Rc<Gpu>, name: &str, handle: vk::Image, desc: ImageDesc) -> Result<Self> {
         let info = vk::ImageViewCreateInfo::default()
             .image(handle)
-            .view_type(if desc.one_dimensional {
-                vk::ImageViewType::TYPE_1D
-            } else {
-                vk::ImageViewType::TYPE_2D
-            })
+            .view_type(if desc.one_dimensional { vk::ImageViewType::TYPE_1D } else { vk::ImageViewType::TYPE_2D })
             .format(desc.format)
             .subresource_range(desc.whole());
         // SAFETY: `desc` is what the image was made with.
@@ -100,7 +92,6 @@ pub(crate) struct Sampler(pub(super) Owned<vk::Sampler>);
 impl Sampler {
     pub fn new(gpu: &Rc<Gpu>, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
         // SAFETY: takes no handles.
-        Owned::new(gpu, name, unsafe { gpu.device.create_sampler(info, None) }, ash::Device::destroy_sampler)
-            .map(Self)
+        Owned::new(gpu, name, unsafe { gpu.device.create_sampler(info, None) }, ash::Device::destroy_sampler).map(Self)
     }
 }

@@ -36,8 +36,7 @@ impl Instance {
             flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
 
-        let application =
-            vk::ApplicationInfo::default().application_name(c"inkhull").api_version(vk::API_VERSION_1_3);
+        let application = vk::ApplicationInfo::default().application_name(c"inkhull").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
         let log = Box::new(validation.map(|validation| validation.log.clone()).unwrap_or_default());
         let checks = validation.map_or(&[][..], |validation| &validation.checks);
@@ -60,8 +59,7 @@ impl Instance {
             if !offers(Some(LAYER), ext::validation_features::NAME) {
                 return Err(Error::NoValidationLayer);
             }
-            info =
-                info.enabled_layer_names(&layers).push_next(&mut features).push_next(&mut teardown_messenger);
+            info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(&mut teardown_messenger);
             // The extension goes unnamed, because older loaders refuse it.
             if offers(Some(LAYER), ext::layer_settings::NAME) {
                 info = info.push_next(&mut settings);
@@ -78,8 +76,7 @@ impl Instance {
         let mut instance = Self { entry, raw, debug_utils, messenger: None, _log: log };
         if validation.is_some() {
             // SAFETY: the extension is on, and `drop` destroys the messenger before the log.
-            instance.messenger =
-                Some(unsafe { instance.debug().create_debug_utils_messenger(&messenger_info, None) }?);
+            instance.messenger = Some(unsafe { instance.debug().create_debug_utils_messenger(&messenger_info, None) }?);
         }
         Ok(instance)
     }
@@ -89,9 +86,7 @@ impl Instance {
     }
 }
 
-fn layer_features(
-    checks: &[Check],
-) -> (Vec<vk::ValidationFeatureEnableEXT>, Vec<vk::ValidationFeatureDisableEXT>) {
+fn layer_features(checks: &[Check]) -> (Vec<vk::ValidationFeatureEnableEXT>, Vec<vk::ValidationFeatureDisableEXT>) {
     let enabled = checks.iter().filter_map(|check| match check {
         Check::Core => None,
         Check::Sync => Some(vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION),

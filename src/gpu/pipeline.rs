@@ -41,9 +41,8 @@ impl Pipeline {
             let first = modules.len();
             for code in &desc.shaders {
                 // SAFETY: the code came from shaderc.
-                let created = unsafe {
-                    gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)
-                };
+                let created =
+                    unsafe { gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None) };
                 modules.push(Owned::new(gpu, desc.name, created, ash::Device::destroy_shader_module)?);
             }
             let has_lines = gpu.adapter.features.fill_mode_non_solid != 0;
@@ -59,11 +58,8 @@ impl Pipeline {
         let device = &gpu.device;
         let created: Vec<_> = recipes.par_iter().map(|recipe| recipe.create(device)).collect();
         let own = |(created, desc): (_, &PipelineDesc)| {
-            let point = if desc.graphics.is_some() {
-                vk::PipelineBindPoint::GRAPHICS
-            } else {
-                vk::PipelineBindPoint::COMPUTE
-            };
+            let point =
+                if desc.graphics.is_some() { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE };
             Ok(Self { raw: Owned::new(gpu, desc.name, created, ash::Device::destroy_pipeline)?, point })
         };
         // All are owned before any failure is passed on, so that none leaks.
@@ -86,9 +82,8 @@ impl Recipe<'_> {
     fn create(&self, device: &ash::Device) -> VkResult<vk::Pipeline> {
         let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
         let entries: Vec<_> = (0..self.constants.len() as u32).map(entry).collect();
-        let constants = vk::SpecializationInfo::default()
-            .map_entries(&entries)
-            .data(bytemuck::cast_slice(self.constants));
+        let constants =
+            vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(self.constants));
         let stage = |(&module, kind)| {
             vk::PipelineShaderStageCreateInfo::default()
                 .stage(kind)
@@ -103,9 +98,7 @@ impl Recipe<'_> {
             let info = vk::ComputePipelineCreateInfo::default()
                 .stage(stage((&self.modules[0], vk::ShaderStageFlags::COMPUTE)));
             // SAFETY: the module and the layout are alive.
-            unsafe {
-                device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(self.layout)], None)
-            }
+            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(self.layout)], None) }
         };
         created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
     }
@@ -117,8 +110,8 @@ impl Recipe<'_> {
         stages: &[vk::PipelineShaderStageCreateInfo],
     ) -> Created {
         let input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .polygon_mode(if desc.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
@@ -126,8 +119,7 @@ impl Recipe<'_> {
             .line_width(1.0);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::from_raw(desc.samples));
-        let depth =
-            vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(desc.depth.is_some());
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(desc.depth.is_some());
         let attachment = desc.color.map(|_| {
             vk::PipelineColorBlendAttachmentState::default()
                 .blend_enable(desc.blend)

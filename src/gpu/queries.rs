@@ -38,12 +38,7 @@ struct Pools {
 }
 
 impl Pools {
-    fn next(
-        &mut self,
-        gpu: &Rc<Gpu>,
-        name: &str,
-        info: vk::QueryPoolCreateInfo,
-    ) -> Result<(vk::QueryPool, u32)> {
+    fn next(&mut self, gpu: &Rc<Gpu>, name: &str, info: vk::QueryPoolCreateInfo) -> Result<(vk::QueryPool, u32)> {
         if self.used == self.pools.len() * POOL_SIZE {
             // SAFETY: the caller has checked that the device has this kind of query; the new pool is idle.
             unsafe {
@@ -65,9 +60,7 @@ impl Pools {
         let mut results = vec![[0; N]; self.used];
         for (pool, results) in self.pools.iter().zip(results.chunks_mut(POOL_SIZE)) {
             // SAFETY: these queries were written by a submission that is done, with `N` values each.
-            unsafe {
-                gpu.device.get_query_pool_results(pool.handle, 0, results, vk::QueryResultFlags::TYPE_64)
-            }?;
+            unsafe { gpu.device.get_query_pool_results(pool.handle, 0, results, vk::QueryResultFlags::TYPE_64) }?;
         }
         Ok(results)
     }
@@ -127,12 +120,7 @@ impl Queries {
         }
     }
 
-    pub fn end_pass(
-        &mut self,
-        gpu: &Rc<Gpu>,
-        commands: vk::CommandBuffer,
-        name: Option<&'static str>,
-    ) -> Result<()> {
+    pub fn end_pass(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, name: Option<&'static str>) -> Result<()> {
         self.passes.push(name);
         self.stamp(gpu, commands)
     }
@@ -142,23 +130,19 @@ impl Queries {
             let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
             let (pool, query) = self.stamps.next(gpu, "timestamps", info)?;
             // SAFETY: the command buffer is recording, and the query has been reset.
-            unsafe {
-                gpu.device.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query)
-            };
+            unsafe { gpu.device.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query) };
         }
         Ok(())
     }
 
     pub fn read(&self, gpu: &Gpu) -> Result<Measurements> {
         let stamps = self.stamps.read::<1>(gpu)?;
-        let clock_ms = stamps
-            .first()
-            .map_or(0.0, |&[ticks]| ticks as f64 * f64::from(gpu.limits().timestamp_period) * 1e-6);
+        let clock_ms =
+            stamps.first().map_or(0.0, |&[ticks]| ticks as f64 * f64::from(gpu.limits().timestamp_period) * 1e-6);
         let mut found = Measurements { clock_ms, ..Measurements::default() };
         for (&name, pair) in self.passes.iter().zip(stamps.windows(2)) {
             let Some(name) = name else { continue };
-            let ms =
-                elapsed_ms(pair[0][0], pair[1][0], gpu.adapter.timestamp_bits, gpu.limits().timestamp_period);
+            let ms = elapsed_ms(pair[0][0], pair[1][0], gpu.adapter.timestamp_bits, gpu.limits().timestamp_period);
             match found.passes.iter_mut().find(|pass| pass.0 == name) {
                 Some(pass) => pass.1 += ms,
                 None => found.passes.push((name, ms)),

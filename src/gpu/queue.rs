@@ -22,6 +22,7 @@ pub(super) struct Queue {
     finished: RefCell<VecDeque<(u64, Instant)>>,
     spare_fences: RefCell<Vec<vk::Fence>>,
     time_blocked: Cell<Duration>,
+    polls: Cell<bool>,
 }
 
 impl Queue {
@@ -33,6 +34,7 @@ impl Queue {
             finished: RefCell::default(),
             spare_fences: RefCell::default(),
             time_blocked: Cell::default(),
+            polls: Cell::new(false),
         }
     }
 
@@ -49,11 +51,7 @@ impl Queue {
 impl Gpu {
     /// Submits recorded commands, and returns the submission's number. `semaphores` are one to wait for
     /// and one to signal.
-    pub(super) fn submit(
-        &self,
-        commands: vk::CommandBuffer,
-        semaphores: Option<[vk::Semaphore; 2]>,
-    ) -> Result<u64> {
+    pub(super) fn submit(&self, commands: vk::CommandBuffer, semaphores: Option<[vk::Semaphore; 2]>) -> Result<u64> {
         let mut spare = self.queue.spare_fences.borrow_mut();
         if spare.is_empty() {
             // SAFETY: takes no handles; `Gpu::drop` destroys the fence.
@@ -82,7 +80,12 @@ impl Gpu {
         while let Some(&(number, fence)) = pending.front().filter(|(number, _)| *number <= submission) {
             // SAFETY: the fence is this device's, and is reset only once it has been signalled.
             unsafe {
-                self.blocking(|| self.device.wait_for_fences(&[fence], true, u64::MAX))?;
+                self.blocking(|| {
+                    while self.queue.polls.get() && !self.device.get_fence_status(fence)? {
+                        std::hint::spin_loop();
+                    }
+                    self.device.wait_for_fences(&[fence], true, u64::MAX)
+                })?;
                 self.device.reset_fences(&[fence])?;
             }
             pending.pop_front();
@@ -91,9 +94,17 @@ impl Gpu {
             finished.truncate(REMEMBERED);
             finished.push_front((number, Instant::now()));
         }
-        self.graveyard
-            .collect(self, pending.front().map_or(self.queue.submitted.get(), |(oldest, _)| oldest - 1));
+        self.graveyard.collect(self, pending.front().map_or(self.queue.submitted.get(), |(oldest, _)| oldest - 1));
         Ok(())
+    }
+
+    /// Runs `work` with waits that poll rather than sleep, unless the device needs the CPU itself. That
+    /// keeps a core busy, but sees each frame end at once, and does not time a core that is waking up.
+    pub(crate) fn polling<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.queue.polls.set(!self.info().is_software());
+        let result = work();
+        self.queue.polls.set(false);
+        result
     }
 
     /// When a submission that has been waited for was first seen to be done.

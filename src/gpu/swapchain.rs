@@ -1,8 +1,7 @@
 //! A window's surface and swapchain.
 
 use super::{
-    Commands, Error, Gpu, Image, ImageDesc, Options, Result, adapter::Adapter, instance::Instance,
-    owned::Owned,
+    Commands, Error, Gpu, Image, ImageDesc, Options, Result, adapter::Adapter, instance::Instance, owned::Owned,
 };
 use ash::{khr, vk};
 use std::{rc::Rc, sync::Arc};
@@ -77,22 +76,18 @@ impl Swapchain {
         let no_handle = |error| Error::NoDevice(format!("the window cannot be drawn to ({error})"));
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
-        let instance = Rc::new(Instance::new(
-            options.validation.as_ref(),
-            ash_window::enumerate_required_extensions(display)?,
-        )?);
+        let instance =
+            Rc::new(Instance::new(options.validation.as_ref(), ash_window::enumerate_required_extensions(display)?)?);
         // SAFETY: `Surface` keeps the window and the instance alive.
-        let raw =
-            unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
+        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
         let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
         let surface = Surface { api, raw, _instance: instance.clone(), window };
 
         let mut adapters = Adapter::all(&instance)?;
         for adapter in &mut adapters {
             // SAFETY: the adapter and the surface are this instance's.
-            if unsafe {
-                surface.api.get_physical_device_surface_support(adapter.raw, adapter.queue_family, raw)
-            } != Ok(true)
+            if unsafe { surface.api.get_physical_device_surface_support(adapter.raw, adapter.queue_family, raw) }
+                != Ok(true)
             {
                 adapter.info.lacks.push("a way to present to this display");
             }
@@ -173,10 +168,8 @@ impl Swapchain {
         commands.submit()?;
         self.acquired[0].1 = self.gpu.queue.submitted.get();
         let (swapchains, indices) = ([self.raw], [index]);
-        let info = vk::PresentInfoKHR::default()
-            .wait_semaphores(&drawn)
-            .swapchains(&swapchains)
-            .image_indices(&indices);
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
         self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired, and the submission above signals the semaphore.
         match self.gpu.blocking(|| unsafe { self.api.queue_present(self.gpu.queue.raw, &info) }) {
@@ -195,10 +188,7 @@ impl Swapchain {
             self.surface.api.get_physical_device_surface_capabilities(self.gpu.adapter.raw, self.surface.raw)
         }?;
         let (least, most) = (offer.min_image_extent, offer.max_image_extent);
-        let size = [
-            window_size[0].max(least.width).min(most.width),
-            window_size[1].max(least.height).min(most.height),
-        ];
+        let size = [window_size[0].max(least.width).min(most.width), window_size[1].max(least.height).min(most.height)];
         if size.contains(&0) || window_size.contains(&0) {
             return Ok(false);
         }
@@ -233,10 +223,8 @@ impl Swapchain {
         self.gpu.name(self.raw, "window");
         for image in images {
             self.gpu.name(image, "window");
-            self.images.push((
-                Image::borrowed(&self.gpu, "window", image, desc)?,
-                semaphore(&self.gpu, "image drawn")?,
-            ));
+            self.images
+                .push((Image::borrowed(&self.gpu, "window", image, desc)?, semaphore(&self.gpu, "image drawn")?));
         }
         self.made_for = Some((window_size, mode));
         Ok(true)

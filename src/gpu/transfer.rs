@@ -15,12 +15,7 @@ impl Commands {
         for (index, chunk) in bytemuck::cast_slice(data).chunks(UPDATE_LIMIT).enumerate() {
             // SAFETY: the range was checked above.
             unsafe {
-                self.gpu.device.cmd_update_buffer(
-                    self.raw,
-                    buffer.raw.handle,
-                    (index * UPDATE_LIMIT) as u64,
-                    chunk,
-                )
+                self.gpu.device.cmd_update_buffer(self.raw, buffer.raw.handle, (index * UPDATE_LIMIT) as u64, chunk)
             };
         }
     }
@@ -124,17 +119,10 @@ impl Commands {
 }
 
 fn layers(level: u32) -> vk::ImageSubresourceLayers {
-    vk::ImageSubresourceLayers::default()
-        .aspect_mask(vk::ImageAspectFlags::COLOR)
-        .mip_level(level)
-        .layer_count(1)
+    vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1)
 }
 
 fn top_level(image: &Image) -> vk::BufferImageCopy {
     let [width, height] = image.desc.size;
-    vk::BufferImageCopy::default().image_subresource(layers(0)).image_extent(vk::Extent3D {
-        width,
-        height,
-        depth: 1,
-    })
+    vk::BufferImageCopy::default().image_subresource(layers(0)).image_extent(vk::Extent3D { width, height, depth: 1 })
 }

@@ -104,8 +104,7 @@ impl Log {
         let Heard { groups, pass } = &mut *self.lock();
         let new = Message { pass: new.pass.or_else(|| pass.clone()), ..new };
         let full = groups.len() >= MAX_GROUPS;
-        let alike =
-            |old: &Message| old.id == new.id && (full || old.pass == new.pass && old.objects == new.objects);
+        let alike = |old: &Message| old.id == new.id && (full || old.pass == new.pass && old.objects == new.objects);
         if let Some(group) = groups.iter_mut().find(|old| alike(old)) {
             group.count += 1;
         } else {

@@ -29,10 +29,7 @@ impl Hierarchy {
         }
         if let Some(lost) = model_index.iter().position(|&index| index == usize::MAX) {
             let in_cycle = std::iter::successors(Some(lost), |&node| nodes[node].parent).nth(nodes.len());
-            return Err(Fault(format!(
-                "{what} {} is its own ancestor, in a cycle",
-                in_cycle.unwrap_or(lost)
-            )));
+            return Err(Fault(format!("{what} {} is its own ancestor, in a cycle", in_cycle.unwrap_or(lost))));
         }
         model.check_skeleton()?;
         Ok(Self { model_index })

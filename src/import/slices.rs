@@ -62,10 +62,5 @@ fn draft(name: &str, slices: Slices) -> Result<Draft> {
         joints: vec![Joint { node: 0, node_from_bind: Affine3A::IDENTITY }],
         ..Model::default()
     };
-    Ok(Draft {
-        model,
-        meshes: vec![mesh],
-        images: images.iter().cloned().map(Some).collect(),
-        ..Draft::default()
-    })
+    Ok(Draft { model, meshes: vec![mesh], images: images.iter().cloned().map(Some).collect(), ..Draft::default() })
 }

@@ -1,8 +1,8 @@
 //! The rules that keep shaders inside their buffers.
 
 use super::{
-    Alpha, Avatar, ColliderShape, ConstraintKind, Expression, Interpolation, MToonOutline, Material, Model,
-    Morph, Part, Spring, Target, Track, Transform, Vertex, limits,
+    Alpha, Avatar, ColliderShape, ConstraintKind, Expression, Interpolation, MToonOutline, Material, Model, Morph,
+    Part, Spring, Target, Track, Transform, Vertex, limits,
 };
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
@@ -20,11 +20,7 @@ fn require(holds: bool, otherwise: &'static str) -> Verdict {
 }
 
 /// Judges every item, and names the first that fails.
-fn each<T: Sync>(
-    what: &str,
-    items: &[T],
-    judge: impl Fn(usize, &T) -> Verdict + Sync,
-) -> Result<(), InvalidModel> {
+fn each<T: Sync>(what: &str, items: &[T], judge: impl Fn(usize, &T) -> Verdict + Sync) -> Result<(), InvalidModel> {
     let broken = |(index, item)| judge(index, item).err().map(|rule| format!("{what} {index}: {rule}"));
     let first = if items.len() < 4096 {
         items.iter().enumerate().find_map(broken)
@@ -59,10 +55,7 @@ impl Model {
         self.check_surfaces()?;
         each("morph", &self.morphs, |_, morph| self.check_morph(morph))?;
         each("clip", &self.clips, |_, clip| {
-            require(
-                clip.duration.is_finite() && clip.duration >= 0.0,
-                "its duration is not a length of time",
-            )?;
+            require(clip.duration.is_finite() && clip.duration >= 0.0, "its duration is not a length of time")?;
             clip.tracks.iter().try_for_each(|track| self.check_track(track))
         })?;
         self.check_springs()?;
@@ -72,18 +65,14 @@ impl Model {
 
     fn check_avatar(&self, avatar: &Avatar) -> Result<(), InvalidModel> {
         limits::EXPRESSIONS.check(avatar.expressions.len())?;
-        limits::EXPRESSION_BINDS
-            .check_sum(avatar.expressions.iter().map(|e| e.morphs.len() + e.materials.len()))?;
+        limits::EXPRESSION_BINDS.check_sum(avatar.expressions.iter().map(|e| e.morphs.len() + e.materials.len()))?;
         if let Some((bone, _)) = avatar.humanoid.iter().find(|&(_, &node)| node >= self.nodes.len()) {
             return Err(InvalidModel(format!("the node of the bone {bone:?} does not exist")));
         }
         each("expression", &avatar.expressions, |_, Expression { morphs, materials, .. }| {
             require(morphs.iter().all(|&(morph, _)| morph < self.morphs.len()), "a morph does not exist")?;
             require(morphs.iter().all(|(_, weight)| weight.is_finite()), "a number is not finite")?;
-            require(
-                materials.iter().all(|&(index, _)| index < self.materials.len()),
-                "a material does not exist",
-            )
+            require(materials.iter().all(|&(index, _)| index < self.materials.len()), "a material does not exist")
         })
     }
 
@@ -137,9 +126,7 @@ impl Model {
         let Some(last) = self.parts.last() else {
             return Err(InvalidModel("it has no triangles".into()));
         };
-        if (last.vertices.end as usize, last.triangles.end as usize)
-            != (self.vertices.len(), self.triangles.len())
-        {
+        if (last.vertices.end as usize, last.triangles.end as usize) != (self.vertices.len(), self.triangles.len()) {
             return Err(InvalidModel("its parts do not cover its vertices and triangles".into()));
         }
         each("part", &self.parts, |index, part| self.check_part(self.parts[..index].last(), part))?;
@@ -159,10 +146,7 @@ impl Model {
         let triangles = self.triangles.get(part.triangles.start as usize..part.triangles.end as usize);
         let corners = triangles.unwrap_or_default().as_flattened();
         require(!corners.is_empty(), "it has no triangles")?;
-        require(
-            corners.iter().all(|corner| part.vertices.contains(corner)),
-            "it uses a vertex outside itself",
-        )
+        require(corners.iter().all(|corner| part.vertices.contains(corner)), "it uses a vertex outside itself")
     }
 
     fn check_vertex(&self, vertex: &Vertex) -> Verdict {
@@ -175,10 +159,7 @@ impl Model {
         require(shares, "its colour or outline width is outside 0 to 1")?;
         require(vertex.joints.iter().all(|&j| usize::from(j) < self.joints.len()), "a joint does not exist")?;
         let falling = weights.cmpge(Vec4::new(weights.y, weights.z, weights.w, 0.0)).all();
-        require(
-            falling && (weights.element_sum() - 1.0).abs() < 1e-3,
-            "its weights do not fall and add up to 1",
-        )
+        require(falling && (weights.element_sum() - 1.0).abs() < 1e-3, "its weights do not fall and add up to 1")
     }
 
     fn check_material(&self, material: &Material) -> Verdict {
@@ -192,16 +173,13 @@ impl Model {
             Alpha::Mask { cutoff } => cutoff,
             Alpha::Blend { solid_from, .. } => solid_from,
         };
-        let finite =
-            material.base_color.is_finite() && material.emissive.is_finite() && threshold.is_finite();
+        let finite = material.base_color.is_finite() && material.emissive.is_finite() && threshold.is_finite();
         let mtoon_finite = material.mtoon.as_ref().is_none_or(|m| {
             let width = match m.outline {
                 MToonOutline::None => 0.0,
                 MToonOutline::World(width) | MToonOutline::Screen(width) => width,
             };
-            [m.shade_color, m.matcap_color, m.rim_color, m.outline_color]
-                .iter()
-                .all(|color| color.is_finite())
+            [m.shade_color, m.matcap_color, m.rim_color, m.outline_color].iter().all(|color| color.is_finite())
                 && are_finite(&[m.shift, m.shift_texture_scale, m.toony, width, m.outline_lighting_mix])
                 && are_finite(&[m.rim_lighting_mix, m.rim_power, m.rim_lift, m.uv_rotation])
                 && m.uv_scroll.is_finite()
@@ -220,9 +198,7 @@ impl Model {
 
     fn check_track(&self, track: &Track) -> Verdict {
         let exists = match track.target {
-            Target::Translation(node) | Target::Rotation(node) | Target::Scale(node) => {
-                node < self.nodes.len()
-            }
+            Target::Translation(node) | Target::Rotation(node) | Target::Scale(node) => node < self.nodes.len(),
             Target::Morph(morph) => morph < self.morphs.len(),
         };
         require(exists, "a track's target does not exist")?;
@@ -269,8 +245,7 @@ impl Model {
             };
             require(sound, "its shape is impossible")
         })?;
-        let mut nodes: Vec<usize> =
-            self.springs.iter().flat_map(|s| &s.joints).map(|joint| joint.node).collect();
+        let mut nodes: Vec<usize> = self.springs.iter().flat_map(|s| &s.joints).map(|joint| joint.node).collect();
         nodes.sort_unstable();
         if !nodes.is_sorted_by(|a, b| a < b) || nodes.last().is_some_and(|&last| last >= self.nodes.len()) {
             return Err(InvalidModel("a spring joint's node does not exist, or is used twice".into()));
@@ -282,8 +257,7 @@ impl Model {
     fn check_spring(&self, spring: &Spring, swings: &[bool]) -> Verdict {
         let steady = |node: usize| swings.get(node) == Some(&false);
         require(spring.center.is_none_or(steady), "its centre swings or does not exist")?;
-        let collides =
-            |&index: &usize| self.colliders.get(index).is_some_and(|collider| steady(collider.node));
+        let collides = |&index: &usize| self.colliders.get(index).is_some_and(|collider| steady(collider.node));
         require(spring.colliders.iter().all(collides), "a collider swings or does not exist")?;
         spring.joints.iter().try_for_each(|joint| {
             require(joint.tail.try_normalize().is_some(), "a joint's tail has no length")?;

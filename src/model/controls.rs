@@ -55,8 +55,7 @@ impl Model {
     }
 
     fn show_face(&self, avatar: &Avatar, controls: &Controls, appearance: &mut Appearance) {
-        let asked =
-            avatar.expressions.iter().map(|expression| controls.expressions.get(&expression.name).copied());
+        let asked = avatar.expressions.iter().map(|expression| controls.expressions.get(&expression.name).copied());
         let weights = avatar.expression_weights(asked.collect(), controls.look_at);
         for (expression, weight) in avatar.expressions.iter().zip(weights) {
             let Some(weight) = weight else { continue };

@@ -68,9 +68,7 @@ impl MaterialChange {
             (Self::ShadeColor(to), Some((m, base))) => m.shade_color += (to - base.shade_color) * weight,
             (Self::MatcapColor(to), Some((m, base))) => m.matcap_color += (to - base.matcap_color) * weight,
             (Self::RimColor(to), Some((m, base))) => m.rim_color += (to - base.rim_color) * weight,
-            (Self::OutlineColor(to), Some((m, base))) => {
-                m.outline_color += (to - base.outline_color) * weight
-            }
+            (Self::OutlineColor(to), Some((m, base))) => m.outline_color += (to - base.outline_color) * weight,
             (Self::Textures { scale, offset }, mtoon) => {
                 let matcap = mtoon.and_then(|(m, _)| m.matcap_texture);
                 for (texture, base) in material.texture_slots().flatten().zip(base.textures()) {
@@ -133,8 +131,7 @@ impl Avatar {
         });
         let mut overridden = [0.0; 3];
         for (expression, weight) in self.expressions.iter().zip(&mut weights) {
-            let looks =
-                look.and_then(|look| Some(look[GAZE.iter().position(|&name| name == expression.name)?]));
+            let looks = look.and_then(|look| Some(look[GAZE.iter().position(|&name| name == expression.name)?]));
             *weight = weight.or(looks).map(|w| if expression.binary { f32::from(w > 0.5) } else { share(w) });
             let Some(weight) = weight.filter(|&weight| weight > 0.0) else { continue };
             for group in (0..3).filter(|&group| expression.group() != Some(group)) {
@@ -180,18 +177,13 @@ impl Eye {
 
 impl Model {
     pub(crate) fn eyes(&self) -> Vec<Eye> {
-        let Some((avatar, look)) = self.avatar.as_ref().and_then(|avatar| Some((avatar, avatar.look_at?)))
-        else {
+        let Some((avatar, look)) = self.avatar.as_ref().and_then(|avatar| Some((avatar, avatar.look_at?))) else {
             return Vec::new();
         };
         let rest = self.node_matrices(None, 0.0, &Pose::new());
         let eye = |(bone, left, right): (&str, _, _)| {
             let node = *avatar.humanoid.get(bone).filter(|_| look.turns_bones)?;
-            Some(Eye {
-                node,
-                model_from_own: rotation_of(&rest[node]),
-                ranges: [left, right, look.up, look.down],
-            })
+            Some(Eye { node, model_from_own: rotation_of(&rest[node]), ranges: [left, right, look.up, look.down] })
         };
         let sides = [("leftEye", look.outward, look.inward), ("rightEye", look.inward, look.outward)];
         sides.into_iter().filter_map(eye).collect()

@@ -15,10 +15,7 @@ impl Limit {
     /// Fails if `count` is past the limit.
     pub fn check(self, count: usize) -> Result<(), InvalidModel> {
         if count > self.max {
-            return Err(InvalidModel(format!(
-                "{count} {} are more than the limit of {}",
-                self.what, self.max
-            )));
+            return Err(InvalidModel(format!("{count} {} are more than the limit of {}", self.what, self.max)));
         }
         Ok(())
     }

@@ -48,9 +48,10 @@ impl Default for Material {
 impl Material {
     /// Every texture that it samples.
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
-        let mtoon = self.mtoon.iter().flat_map(|m| {
-            [&m.shade_texture, &m.shift_texture, &m.matcap_texture, &m.rim_texture, &m.uv_motion_mask]
-        });
+        let mtoon = self
+            .mtoon
+            .iter()
+            .flat_map(|m| [&m.shade_texture, &m.shift_texture, &m.matcap_texture, &m.rim_texture, &m.uv_motion_mask]);
         [&self.base_texture, &self.emissive_texture].into_iter().chain(mtoon).flatten()
     }
 

@@ -133,9 +133,7 @@ impl Bounds {
 
     /// Its corners; bits 0, 1 and 2 of the index choose the greater x, y and z.
     pub fn corners(self) -> [Vec3; 8] {
-        std::array::from_fn(|i| {
-            Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)
-        })
+        std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
     }
 }
 

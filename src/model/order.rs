@@ -15,12 +15,12 @@ impl Model {
 
         let parents = self.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?)));
         // Copying a rotation that only the clip sets needs no wait, so a bone may follow its own child.
-        let waiting = self.constraints.iter().filter(|constraint| {
-            matches!(constraint.kind, ConstraintKind::Aim(_)) || is_turned[constraint.source]
-        });
+        let waiting = self
+            .constraints
+            .iter()
+            .filter(|constraint| matches!(constraint.kind, ConstraintKind::Aim(_)) || is_turned[constraint.source]);
         let surroundings = self.springs.iter().flat_map(|spring| {
-            let around =
-                spring.colliders.iter().map(|&collider| self.colliders[collider].node).chain(spring.center);
+            let around = spring.colliders.iter().map(|&collider| self.colliders[collider].node).chain(spring.center);
             around.flat_map(|other| spring.joints.iter().map(move |joint| (joint.node, other)))
         });
         let mut dependents = vec![Vec::new(); self.nodes.len()];

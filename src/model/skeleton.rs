@@ -113,12 +113,10 @@ impl Model {
             }
         }
         let nodes = self.node_matrices(clip, time, pose);
-        let joints: Vec<_> =
-            self.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
+        let joints: Vec<_> = self.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
         for (position, vertex) in positions.iter_mut().zip(&self.vertices) {
             let pull = |i: usize| {
-                vertex.weights[i]
-                    * joints[usize::from(vertex.joints[i])].transform_point3a((*position).into())
+                vertex.weights[i] * joints[usize::from(vertex.joints[i])].transform_point3a((*position).into())
             };
             *position = (0..4).map(pull).sum::<Vec3A>().into();
         }

@@ -45,8 +45,7 @@ fn confetti() -> Model {
         // Halves and eighths of a pixel put edges exactly through samples; 256ths put them just beside.
         let pitch = [2, 8, 256][cell as usize % 3];
         let offset = (UVec2::new(corner, corner >> 12) % (2 * pitch)).as_vec2() / pitch as f32;
-        let pixel =
-            (UVec2::new(cell % grid.x, cell / grid.x) * CELL).as_vec2() + offset - SIZE.as_vec2() / 2.0;
+        let pixel = (UVec2::new(cell % grid.x, cell / grid.x) * CELL).as_vec2() + offset - SIZE.as_vec2() / 2.0;
         let distance =
             (1.0 + (scatter(cell) % 1000) as f32 / 77.0) * (1.0 + (layer * (cell % 4)) as f32 * f32::EPSILON);
         let position = (pixel * CAMERA.view_height() / SIZE.y as f32).extend(-1.0) * distance;

@@ -93,10 +93,8 @@ impl Targets {
         let storage = if clear_in_compute { Usage::STORAGE } else { Usage::empty() };
         let color = ImageDesc::new(size, COLOR_FORMAT, Usage::COLOR_ATTACHMENT | storage);
         let picture = ImageDesc { usage: color.usage | Usage::TRANSFER_SRC, ..color };
-        let depth =
-            ImageDesc { samples, ..ImageDesc::new(size, DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT) };
-        let shadow =
-            shadow_side.map(|side| ImageDesc::new([side; 2], DEPTH_FORMAT, depth.usage | Usage::SAMPLED));
+        let depth = ImageDesc { samples, ..ImageDesc::new(size, DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT) };
+        let shadow = shadow_side.map(|side| ImageDesc::new([side; 2], DEPTH_FORMAT, depth.usage | Usage::SAMPLED));
         let fits = |old: &Self| {
             old.picture.desc == picture
                 && old.depth.desc == depth

@@ -36,16 +36,12 @@ impl Clustered {
         let corners = self.triangles.as_flattened();
         let mut a_corner_of = vec![0; self.vertices.len()];
         corners.iter().zip(0..).for_each(|(&vertex, corner)| a_corner_of[vertex as usize] = corner);
-        let through =
-            |list: &[u32], indices: &[u32]| indices.iter().map(|&index| list[index as usize]).collect();
+        let through = |list: &[u32], indices: &[u32]| indices.iter().map(|&index| list[index as usize]).collect();
         Self {
             vertices: through(&self.vertices, corners),
             vertex_clusters: through(&self.vertex_clusters, corners),
             points: through(&a_corner_of, &self.points),
-            triangles: (0..corners.len() as u32)
-                .step_by(3)
-                .map(|first| [first, first + 1, first + 2])
-                .collect(),
+            triangles: (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect(),
             ..self
         }
     }
@@ -58,8 +54,7 @@ pub fn weld(model: &Model, hull_by_shading_normal: bool) -> Vec<u32> {
         for delta in &morph.deltas {
             let motion = &mut motions[delta.vertex as usize];
             let normal = hull_by_shading_normal.then(|| delta.normal.to_array().map(f32::to_bits));
-            *motion =
-                FxBuildHasher.hash_one((*motion, index, delta.position.to_array().map(f32::to_bits), normal));
+            *motion = FxBuildHasher.hash_one((*motion, index, delta.position.to_array().map(f32::to_bits), normal));
         }
     }
     let weld_part = |vertices: Range<u32>| {
@@ -86,9 +81,7 @@ pub fn weld(model: &Model, hull_by_shading_normal: bool) -> Vec<u32> {
 pub fn cluster(triangles: &[[u32; 3]], vertices: Range<u32>, welds: &[u32], keep_order: bool) -> Clustered {
     let ordered: Vec<[u32; 3]> = match keep_order {
         true => triangles.to_vec(),
-        false => {
-            triangles.par_chunks(TRIANGLES_PER_TASK).flat_map_iter(|task| for_reuse(task, welds)).collect()
-        }
+        false => triangles.par_chunks(TRIANGLES_PER_TASK).flat_map_iter(|task| for_reuse(task, welds)).collect(),
     };
 
     const UNSEEN: u32 = u32::MAX;
@@ -126,9 +119,7 @@ pub fn cluster(triangles: &[[u32; 3]], vertices: Range<u32>, welds: &[u32], keep
         result.corners.push(corners);
     }
     if !result.triangles.is_empty() {
-        result
-            .clusters
-            .push((first_triangle..result.triangles.len() as u32, first_point..result.points.len() as u32));
+        result.clusters.push((first_triangle..result.triangles.len() as u32, first_point..result.points.len() as u32));
     }
     result
 }

@@ -50,10 +50,7 @@ pub struct Culling {
 }
 
 fn mask_count(plan: &Plan) -> u64 {
-    plan.pieces
-        .iter()
-        .map(|piece| u64::from(piece.run.instance_count) * u64::from(piece.run.cluster_count))
-        .sum()
+    plan.pieces.iter().map(|piece| u64::from(piece.run.instance_count) * u64::from(piece.run.cluster_count)).sum()
 }
 
 impl Culling {
@@ -74,16 +71,13 @@ impl Culling {
     ) -> Self {
         let mut first_masks = vec![0];
         for piece in &plan.pieces {
-            first_masks.push(
-                first_masks[first_masks.len() - 1] + piece.run.instance_count * piece.run.cluster_count,
-            );
+            first_masks.push(first_masks[first_masks.len() - 1] + piece.run.instance_count * piece.run.cluster_count);
         }
         let most = plan.triangles_unculled();
         let tuning = Push {
-            instances_per_group: (mask_count(plan) / ENOUGH_GROUPS).clamp(
-                1,
-                if gpu.info().is_software() { MAX_INSTANCES_IN_SOFTWARE } else { MAX_INSTANCES_PER_GROUP },
-            ) as u32,
+            instances_per_group: (mask_count(plan) / ENOUGH_GROUPS)
+                .clamp(1, if gpu.info().is_software() { MAX_INSTANCES_IN_SOFTWARE } else { MAX_INSTANCES_PER_GROUP })
+                as u32,
             max_span: (most / TRIANGLES_PER_BOX_PIXEL).isqrt().clamp(SPANS[0], SPANS[1]) as i32,
             sample_error: limits.sample_error,
             ..Push::default()
@@ -105,8 +99,7 @@ impl Culling {
             })
         });
         let mut draws = plan.draws.iter().map(|&draw| (draw.piece, plan.pieces[draw.piece].run_for(&[draw])));
-        let blocks =
-            list(&mut draws, &|run| (run.cluster_count * run.instance_count).div_ceil(MASKS_PER_BLOCK));
+        let blocks = list(&mut draws, &|run| (run.cluster_count * run.instance_count).div_ceil(MASKS_PER_BLOCK));
 
         let row_bytes = 8 * view.size.x as u64 * u64::from(samples);
         let rows_per_band = (limits.visibility_bytes / row_bytes).clamp(1, view.size.y as u64);
@@ -133,13 +126,7 @@ impl Culling {
     }
 
     /// Culls for the view in `cull_set`, and draws. The number of survivors goes to `total`.
-    pub fn record(
-        &self,
-        commands: &mut Commands,
-        context: &Context,
-        cull_set: Set,
-        total: &Buffer,
-    ) -> Result<()> {
+    pub fn record(&self, commands: &mut Commands, context: &Context, cull_set: Set, total: &Buffer) -> Result<()> {
         commands.pass(context.pass_name("cull"), |commands| {
             self.mark(commands, context, cull_set)?;
             self.count(commands, context, total)
@@ -170,9 +157,7 @@ impl Culling {
             }
             commands.zero(&context.buffers[Slot::Visibility], 8 * u64::from(sample_count));
             commands.barrier(Use::COPY_TO, Use::COMPUTE);
-            for (dispatch, phase) in
-                self.phases.iter().zip(0..).filter(|(dispatch, _)| dispatch.run_count > 0)
-            {
+            for (dispatch, phase) in self.phases.iter().zip(0..).filter(|(dispatch, _)| dispatch.run_count > 0) {
                 let variant = Variant { samples, from_light, morphs, phase, ..Variant::default() };
                 context.bind_compute(commands, "cull.comp", variant, set, Push { rows, ..*dispatch })?;
                 commands.dispatch(dispatch.group_count);

@@ -54,11 +54,8 @@ impl Edges {
         let edges = edges_of(triangle);
         let on_edge = |(from, to, own): &(Vec3, Vec3, Side)| {
             let Some(other) = self.sides.get(&key(*to, *from)) else { return 0.5 };
-            let bend = own
-                .normal
-                .cross(other.normal)
-                .dot((to - from).normalize_or_zero())
-                .atan2(own.normal.dot(other.normal));
+            let bend =
+                own.normal.cross(other.normal).dot((to - from).normalize_or_zero()).atan2(own.normal.dot(other.normal));
             // A fine bevel bends little at each edge, but has many edges within reach.
             let edges_in_reach = (2.0 * self.reach / (own.altitude + other.altitude)).clamp(1.0, 16.0);
             0.5 + 0.5 * (bend * edges_in_reach / FRAC_PI_2).clamp(0.0, 1.0)

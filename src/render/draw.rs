@@ -64,11 +64,7 @@ impl Context<'_> {
     }
 
     /// Runs `skin`, which fills the shared vertex buffer, between the draws that read it before and after.
-    pub fn skin_pass(
-        &self,
-        commands: &mut Commands,
-        skin: impl FnOnce(&mut Commands) -> Result<()>,
-    ) -> Result<()> {
+    pub fn skin_pass(&self, commands: &mut Commands, skin: impl FnOnce(&mut Commands) -> Result<()>) -> Result<()> {
         commands.pass(self.pass_name("skin"), |commands| {
             commands.barrier(Use::DRAW, Use::COMPUTE);
             skin(commands)?;
@@ -81,11 +77,8 @@ impl Context<'_> {
 
     /// Draws one batch. `capacity` is that of the shared vertex buffer.
     pub fn draw(&self, commands: &mut Commands, calls: &[Call], capacity: u32) -> Result<()> {
-        let attachments = self.attachments.replace(Attachments {
-            clear_color: None,
-            clear_depth: false,
-            ..self.attachments.get()
-        });
+        let attachments =
+            self.attachments.replace(Attachments { clear_color: None, clear_depth: false, ..self.attachments.get() });
         let is_first = attachments.clear_depth;
         if !is_first {
             commands.barrier(Use::COLOR_TARGET | Use::DEPTH_TARGET, Use::COLOR_TARGET | Use::DEPTH_TARGET);
@@ -122,19 +115,10 @@ impl Context<'_> {
             Source::Run(run, first_run) => {
                 commands.push(
                     &self.pipelines.layout,
-                    &Push {
-                        first_run,
-                        first_vertex: run.first_output,
-                        vertex_count: run.vertex_count,
-                        ..push
-                    },
+                    &Push { first_run, first_vertex: run.first_output, vertex_count: run.vertex_count, ..push },
                 );
                 commands.bind_indices(self.indices);
-                commands.draw_indexed(
-                    3 * piece.triangles.start..3 * piece.triangles.end,
-                    0,
-                    run.instance_count,
-                );
+                commands.draw_indexed(3 * piece.triangles.start..3 * piece.triangles.end, 0, run.instance_count);
             }
             Source::Survivors(command) => {
                 commands.push(&self.pipelines.layout, &push);
@@ -148,12 +132,8 @@ impl Context<'_> {
     /// It writes no depth: a foot that dips under the rest pose's soles stays in view.
     fn draw_ground(&self, commands: &mut Commands, ground: &Ground) -> Result<()> {
         let Variant { samples, shadowed, .. } = self.variant;
-        let variant = Variant {
-            samples,
-            shadowed,
-            alpha: super::pipelines::AlphaMode::SeeThrough,
-            ..Variant::default()
-        };
+        let variant =
+            Variant { samples, shadowed, alpha: super::pipelines::AlphaMode::SeeThrough, ..Variant::default() };
         self.pipelines.bind(commands, Program::Ground, variant, &[self.set])?;
         commands.state(DrawState {
             cull: vk::CullModeFlags::BACK,

@@ -71,16 +71,9 @@ impl Recorder<'_> {
         stage.poser.record(commands, self.pipelines, &stage.scene, (frame.time, frame.history), springs)
     }
 
-    fn shadow(
-        &self,
-        commands: &mut Commands,
-        work: &ViewWork,
-        shadow_map: &Image,
-        looks: &[Set],
-    ) -> Result<()> {
+    fn shadow(&self, commands: &mut Commands, work: &ViewWork, shadow_map: &Image, looks: &[Set]) -> Result<()> {
         let set = self.view_set(commands, LIGHT, None)?;
-        let attachments =
-            Attachments { depth: Some(shadow_map), clear_depth: true, ..Attachments::default() };
+        let attachments = Attachments { depth: Some(shadow_map), clear_depth: true, ..Attachments::default() };
         commands.transition(shadow_map, Use::ANY, Use::DEPTH_TARGET);
         self.draw_view(commands, work, &self.context(work, set, looks, attachments), set, &self.totals[1])?;
         commands.transition(shadow_map, Use::DEPTH_TARGET, Use::SAMPLED);
@@ -90,23 +83,16 @@ impl Recorder<'_> {
     fn picture(&self, commands: &mut Commands, looks: &[Set]) -> Result<()> {
         let Targets { picture, multisampled, shadow_map, .. } = self.targets;
         let set = self.view_set(commands, CAMERA, shadow_map.as_ref())?;
-        let cull_set = if self.frame.options.cull_camera.is_some() {
-            self.view_set(commands, CULL_CAMERA, None)?
-        } else {
-            set
-        };
+        let cull_set =
+            if self.frame.options.cull_camera.is_some() { self.view_set(commands, CULL_CAMERA, None)? } else { set };
         let attachments = self.prepare_targets(commands)?;
         let color = attachments.color;
-        let context =
-            Context { ground: self.work.ground, ..self.context(&self.work.camera, set, looks, attachments) };
+        let context = Context { ground: self.work.ground, ..self.context(&self.work.camera, set, looks, attachments) };
         self.draw_view(commands, &self.work.camera, &context, cull_set, &self.totals[0])?;
         if multisampled.is_some() {
             commands.pass("resolve", |commands| {
                 commands.barrier(Use::COLOR_TARGET, Use::COLOR_TARGET);
-                commands
-                    .render(Attachments { color, resolve: Some(picture), ..Attachments::default() }, |_| {
-                        Ok(())
-                    })
+                commands.render(Attachments { color, resolve: Some(picture), ..Attachments::default() }, |_| Ok(()))
             })?;
         }
         commands.transition(picture, Use::COLOR_TARGET, Use::COPY_FROM);
@@ -178,14 +164,10 @@ impl Recorder<'_> {
 
     /// Set 0, in the order of shaders/geometry.glsl.
     pub fn view_set(&self, commands: &mut Commands, view: usize, shadow_map: Option<&Image>) -> Result<Set> {
-        let of_scene =
-            self.geometry.buffers.iter().chain([&self.stage.instance_poses, &self.stage.poser.poses]);
+        let of_scene = self.geometry.buffers.iter().chain([&self.stage.instance_poses, &self.stage.poser.poses]);
         let mut bindings = vec![Uniforms::<View>::binding(&self.buffers[Slot::Views], view)];
         bindings.extend(of_scene.chain(self.buffers.storage()).map(Binding::Storage));
-        bindings.push(Binding::Texture(
-            shadow_map.unwrap_or(&self.textures.no_shadows),
-            &self.textures.shadow_sampler,
-        ));
+        bindings.push(Binding::Texture(shadow_map.unwrap_or(&self.textures.no_shadows), &self.textures.shadow_sampler));
         commands.set(&self.pipelines.layout, 0, &bindings)
     }
 

@@ -79,22 +79,16 @@ impl Packed {
     fn add_model(&mut self, model: &Model, needs: Needs) -> Shape {
         let welds = clusters::weld(model, needs.hull_by_shading_normal);
         let level_count = if needs.levels_of_detail { lod::ERRORS.len() } else { 1 };
-        let at_rest = (needs.levels_of_detail || needs.curvature)
-            .then(|| model.posed_positions(None, 0.0, &Pose::new()));
+        let at_rest =
+            (needs.levels_of_detail || needs.curvature).then(|| model.posed_positions(None, 0.0, &Pose::new()));
         let rest = at_rest.unwrap_or_default();
         let size = rest.iter().copied().collect::<Bounds>().size().max_element();
         let cluster = |level: usize, index: usize| {
             let part = &model.parts[index];
             let blended = matches!(model.materials[part.material].alpha, Alpha::Blend { .. });
-            clusters::cluster(
-                &lod::simplify(model, index, level, &rest, size),
-                part.vertices.clone(),
-                &welds,
-                blended,
-            )
+            clusters::cluster(&lod::simplify(model, index, level, &rest, size), part.vertices.clone(), &welds, blended)
         };
-        let of_level =
-            |level| (0..model.parts.len()).into_par_iter().map(|part| cluster(level, part)).collect();
+        let of_level = |level| (0..model.parts.len()).into_par_iter().map(|part| cluster(level, part)).collect();
         let levels: Vec<Vec<Clustered>> = (0..level_count).into_par_iter().map(of_level).collect();
 
         let mut morphed = vec![false; model.vertices.len()];
@@ -103,9 +97,8 @@ impl Packed {
         }
         let has_both_windings = needs.mirrored_pose || clips_mirror(model);
         let nodes = if has_both_windings { model.node_matrices(None, 0.0, &Pose::new()) } else { Vec::new() };
-        let mirrored_at_rest = |joint: &Joint| {
-            Some((*nodes.get(joint.node)? * joint.node_from_bind).matrix3.determinant() < 0.0)
-        };
+        let mirrored_at_rest =
+            |joint: &Joint| Some((*nodes.get(joint.node)? * joint.node_from_bind).matrix3.determinant() < 0.0);
         let mirrored: Vec<bool> = model.joints.iter().filter_map(mirrored_at_rest).collect();
 
         let add_level = |mut parts: Vec<Clustered>| {
@@ -116,9 +109,7 @@ impl Packed {
             let all = parts.iter().flat_map(|part| part.vertices.as_chunks().0);
             let edges = needs.curvature.then(|| Edges::new(all.map(at_rest), size));
             let mut meshes = Vec::new();
-            for (part, clustered) in
-                parts.iter().enumerate().filter(|(_, clustered)| !clustered.triangles.is_empty())
-            {
+            for (part, clustered) in parts.iter().enumerate().filter(|(_, clustered)| !clustered.triangles.is_empty()) {
                 for turned in [false, true].into_iter().take(1 + usize::from(has_both_windings)) {
                     let mesh = self.add_mesh(model, part, clustered, &morphed, turned);
                     let first = mesh.run.first_vertex as usize;
@@ -127,40 +118,20 @@ impl Packed {
                         vertex.round_normal |= (1 + u32::from(shown_when_mirrored)) << 30;
                     }
                     let ramps = edges.iter().flat_map(|edges| {
-                        clustered
-                            .vertices
-                            .as_chunks()
-                            .0
-                            .iter()
-                            .flat_map(|corners| edges.ramps(at_rest(corners)))
+                        clustered.vertices.as_chunks().0.iter().flat_map(|corners| edges.ramps(at_rest(corners)))
                     });
-                    self.details[first..]
-                        .iter_mut()
-                        .zip(ramps)
-                        .for_each(|(detail, ramps)| detail.curvatures = ramps);
+                    self.details[first..].iter_mut().zip(ramps).for_each(|(detail, ramps)| detail.curvatures = ramps);
                     meshes.push(mesh);
                 }
             }
             meshes
         };
         let levels = levels.into_iter().map(add_level).collect();
-        Shape {
-            levels,
-            morphs: model.morphs.iter().map(|morph| self.add_morph(morph)).collect(),
-            has_both_windings,
-        }
+        Shape { levels, morphs: model.morphs.iter().map(|morph| self.add_morph(morph)).collect(), has_both_windings }
     }
 
-    fn add_mesh(
-        &mut self,
-        model: &Model,
-        part: usize,
-        mesh: &Clustered,
-        morphed: &[bool],
-        turned: bool,
-    ) -> Mesh {
-        let bounds: Bounds =
-            mesh.vertices.iter().map(|&vertex| model.vertices[vertex as usize].position).collect();
+    fn add_mesh(&mut self, model: &Model, part: usize, mesh: &Clustered, morphed: &[bool], turned: bool) -> Mesh {
+        let bounds: Bounds = mesh.vertices.iter().map(|&vertex| model.vertices[vertex as usize].position).collect();
         let run = Run {
             first_vertex: end(&self.vertices),
             vertex_count: end(&mesh.vertices),
@@ -171,8 +142,7 @@ impl Packed {
         };
         for (&index, &cluster) in mesh.vertices.iter().zip(&mesh.vertex_clusters) {
             let vertex = &model.vertices[index as usize];
-            let round =
-                ((vertex.round_normal + 1.0) * 511.0).round().as_uvec3().min(glam::UVec3::splat(1023));
+            let round = ((vertex.round_normal + 1.0) * 511.0).round().as_uvec3().min(glam::UVec3::splat(1023));
             self.vertices.push(layout::Vertex {
                 position: vertex.position,
                 outline_width: vertex.outline_width,
@@ -195,11 +165,9 @@ impl Packed {
 
         let (first_triangle, first_corner) = (end(&self.triangles), end(&self.tables));
         let first_point = first_corner + end(&mesh.corners);
-        self.triangles
-            .extend(mesh.triangles.iter().map(|&[a, b, c]| if turned { [c, b, a] } else { [a, b, c] }));
-        self.tables.extend(
-            mesh.corners.iter().map(|&corners| if turned { corners.swap_bytes() >> 8 } else { corners }),
-        );
+        self.triangles.extend(mesh.triangles.iter().map(|&[a, b, c]| if turned { [c, b, a] } else { [a, b, c] }));
+        self.tables
+            .extend(mesh.corners.iter().map(|&corners| if turned { corners.swap_bytes() >> 8 } else { corners }));
         self.tables.extend(mesh.points.iter().map(|point| run.first_vertex + point));
         self.clusters.extend(mesh.clusters.iter().map(|(triangles, points)| layout::Cluster {
             first_triangle: first_triangle + triangles.start,

@@ -154,8 +154,7 @@ mod tests {
             Type::Array(array) => check(&array.element_ty, array.stride, met),
             Type::Struct(shader) => {
                 shader.members.iter().for_each(|member| check(&member.ty, None, met));
-                let Some(&(name, size, fields)) =
-                    LAYOUTS.iter().find(|host| Some(host.0) == shader.name.as_deref())
+                let Some(&(name, size, fields)) = LAYOUTS.iter().find(|host| Some(host.0) == shader.name.as_deref())
                 else {
                     assert_eq!(shader.members.len(), 1, "{:?} has no host struct", shader.name);
                     return;
@@ -165,8 +164,7 @@ mod tests {
                     .iter()
                     .map(|member| (member.name.as_deref().unwrap(), member.offset.unwrap()))
                     .collect();
-                let on_host: Vec<_> =
-                    fields.iter().copied().filter(|field| !field.0.starts_with('_')).collect();
+                let on_host: Vec<_> = fields.iter().copied().filter(|field| !field.0.starts_with('_')).collect();
                 assert_eq!(on_host, in_shader, "{name}");
                 assert_eq!(stride.unwrap_or(size), size, "the stride of {name}");
                 met.insert(name);
@@ -179,8 +177,7 @@ mod tests {
     fn without_constant_operations(code: &[u32]) -> Vec<u32> {
         const OP_SPEC_CONSTANT_OP: u32 = 52;
         let (mut kept, mut rest) = (code[..5].to_vec(), &code[5..]);
-        while let Some(instruction) = rest.first().and_then(|&first| rest.split_off(..(first >> 16) as usize))
-        {
+        while let Some(instruction) = rest.first().and_then(|&first| rest.split_off(..(first >> 16) as usize)) {
             kept.extend(instruction.iter().filter(|_| instruction[0] & 0xFFFF != OP_SPEC_CONSTANT_OP));
         }
         kept
@@ -190,11 +187,8 @@ mod tests {
     fn every_field_is_where_the_shaders_read_it() {
         let mut met = BTreeSet::new();
         for code in super::super::Shaders::default().all() {
-            for entry in ReflectConfig::new()
-                .spv(without_constant_operations(code))
-                .ref_all_rscs(true)
-                .reflect()
-                .unwrap()
+            for entry in
+                ReflectConfig::new().spv(without_constant_operations(code)).ref_all_rscs(true).reflect().unwrap()
             {
                 entry.vars.iter().for_each(|variable| check(variable.ty(), None, &mut met));
             }

@@ -24,8 +24,7 @@ pub fn simplify(model: &Model, part: usize, level: usize, positions: &[Vec3], si
         | SimplifyOptions::RegularizeLight
         | SimplifyOptions::Permissive
         | SimplifyOptions::Prune;
-    let indices =
-        meshopt::simplify(triangles.as_flattened(), &positions, 0, ERRORS[level] * size, options, None);
+    let indices = meshopt::simplify(triangles.as_flattened(), &positions, 0, ERRORS[level] * size, options, None);
     indices.as_chunks().0.to_vec()
 }
 

@@ -68,9 +68,7 @@ impl Look {
 
         let used = || slots.iter().filter_map(|slot| slot.0);
         let ink = match shading {
-            Shading::MToon if mtoon.outline_lighting_mix > 0.0 && mtoon.outline_color != Vec3::ZERO => {
-                Ink::Lit
-            }
+            Shading::MToon if mtoon.outline_lighting_mix > 0.0 && mtoon.outline_color != Vec3::ZERO => Ink::Lit,
             Shading::MToon => Ink::Flat,
             _ if settings.outline.tint > 0.0 => Ink::Tinted,
             _ => Ink::Flat,
@@ -79,9 +77,7 @@ impl Look {
             shading,
             ink,
             textured: used().count() > 0 || curvature_map.is_some(),
-            detailed: colored
-                || used().any(|texture| texture.uv_set > 0)
-                || by_curvature && curvature_map.is_none(),
+            detailed: colored || used().any(|texture| texture.uv_set > 0) || by_curvature && curvature_map.is_none(),
             emissive: material.emissive != Vec3::ZERO && shading != Shading::MToon,
             contour: settings.contour.enabled,
             smooth_edges: settings.bands.smooth_edges,
@@ -106,12 +102,8 @@ impl Look {
         self.settings.outline.thickness > 0.0
             && match self.material.mtoon.as_ref().map(|mtoon| mtoon.outline) {
                 Some(MToonOutline::None) => false,
-                Some(MToonOutline::World(width) | MToonOutline::Screen(width)) if self.mtoon().is_some() => {
-                    width > 0.0
-                }
-                _ if self.settings.outline.units == OutlineUnits::Pixels => {
-                    self.settings.outline.pixels > 0.0
-                }
+                Some(MToonOutline::World(width) | MToonOutline::Screen(width)) if self.mtoon().is_some() => width > 0.0,
+                _ if self.settings.outline.units == OutlineUnits::Pixels => self.settings.outline.pixels > 0.0,
                 _ => self.settings.outline.base > 0.0,
             }
     }
@@ -132,8 +124,7 @@ impl Look {
         } else {
             (0, outline.thickness)
         };
-        let normals =
-            if outline.normals == OutlineNormals::Shading { Run::HULL_BY_SHADING_NORMAL } else { 0 };
+        let normals = if outline.normals == OutlineNormals::Shading { Run::HULL_BY_SHADING_NORMAL } else { 0 };
         Run {
             flags: run.flags | slider | normals,
             round_normals: self.settings.normals.round,
@@ -150,8 +141,7 @@ impl Look {
         let light = |light: &style::Light| layout::Light {
             direction: direction(light, view),
             shadow_depth: light.shadow_depth,
-            color: if self.mtoon().is_some() { light.color.map(decode_srgb) } else { light.color }
-                * light.intensity,
+            color: if self.mtoon().is_some() { light.color.map(decode_srgb) } else { light.color } * light.intensity,
             intensity: light.intensity,
         };
         let common = layout::Look {
@@ -174,8 +164,7 @@ impl Look {
             steps_light: s.steps.light_position * self.extent / 2.0,
             contour_lit: s.contour.lit,
             contour_unlit: s.contour.unlit,
-            contour_source: u32::from(s.contour.curvature)
-                + u32::from(matches!(self.textures[2].0, Source::Map(_))),
+            contour_source: u32::from(s.contour.curvature) + u32::from(matches!(self.textures[2].0, Source::Map(_))),
             ink: s.outline.color,
             ink_mix: s.outline.tint,
             ink_darken: s.outline.darken,
@@ -193,11 +182,7 @@ impl Look {
             rim_power: mtoon.rim_power,
             rim_lift: mtoon.rim_lift,
             rim_lighting_mix: mtoon.rim_lighting_mix,
-            ink: if self.variant.ink == Ink::Lit {
-                mtoon.outline_color
-            } else {
-                mtoon.outline_color.map(encode_srgb)
-            },
+            ink: if self.variant.ink == Ink::Lit { mtoon.outline_color } else { mtoon.outline_color.map(encode_srgb) },
             ink_mix: mtoon.outline_lighting_mix,
             uv_scroll: (mtoon.uv_scroll.as_dvec2() * time).as_vec2(),
             uv_rotation: (f64::from(mtoon.uv_rotation) * time) as f32,
@@ -220,26 +205,17 @@ pub fn sliders(own: &Settings, shared: &Settings, rest: Push) -> Push {
 /// The unit direction to `light`, in the world.
 pub fn direction(light: &style::Light, camera: &View) -> Vec3 {
     let Vec3 { x, y, z } = (light.direction / light.direction.abs().max_element()).normalize_or(Vec3::Y);
-    if light.follow_camera {
-        x * camera.right - y * camera.down - z * camera.forward
-    } else {
-        Vec3::new(x, y, z)
-    }
+    if light.follow_camera { x * camera.right - y * camera.down - z * camera.forward } else { Vec3::new(x, y, z) }
 }
 
 fn mapping(texture: Option<Texture>) -> Mapping {
-    let (transform, uv_set) =
-        texture.map_or((Affine2::IDENTITY, 0), |texture| (texture.transform, texture.uv_set));
+    let (transform, uv_set) = texture.map_or((Affine2::IDENTITY, 0), |texture| (texture.transform, texture.uv_set));
     let row = |index| glam::Mat3::from(transform).row(index);
     Mapping { u: row(0).extend(uv_set as f32), v: row(1).extend(0.0) }
 }
 
 fn encode_srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 {
-        12.92 * linear.max(0.0)
-    } else {
-        1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055
-    }
+    if linear <= 0.003_130_8 { 12.92 * linear.max(0.0) } else { 1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055 }
 }
 
 fn decode_srgb(encoded: f32) -> f32 {

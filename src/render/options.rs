@@ -151,11 +151,6 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            batch_bytes: 192 << 20,
-            visibility_bytes: 256 << 20,
-            sample_error: 0,
-            always_clear_in_compute: false,
-        }
+        Self { batch_bytes: 192 << 20, visibility_bytes: 256 << 20, sample_error: 0, always_clear_in_compute: false }
     }
 }

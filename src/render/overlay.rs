@@ -3,8 +3,8 @@
 use super::{Error, Frame, Renderer, layout, textures};
 use crate::{
     gpu::{
-        self, Attachments, Binding, Buffer, Commands, DrawState, GraphicsDesc, Image, ImageDesc, Layout,
-        Pipeline, PipelineDesc, Sampler, Swapchain, Use,
+        self, Attachments, Binding, Buffer, Commands, DrawState, GraphicsDesc, Image, ImageDesc, Layout, Pipeline,
+        PipelineDesc, Sampler, Swapchain, Use,
     },
     model,
 };
@@ -21,11 +21,7 @@ pub struct Overlay {
 
 impl Renderer {
     /// Takes imgui's font atlas, which is the only texture that the overlay has.
-    pub(crate) fn set_font(
-        &mut self,
-        swapchain: &Swapchain,
-        atlas: &imgui::FontAtlasTexture,
-    ) -> Result<(), Error> {
+    pub(crate) fn set_font(&mut self, swapchain: &Swapchain, atlas: &imgui::FontAtlasTexture) -> Result<(), Error> {
         let layout = Layout::new(self.gpu(), "overlay", &[[0, 1, 1, 0]])?;
         let graphics = GraphicsDesc {
             color: Some(swapchain.format()),
@@ -35,25 +31,14 @@ impl Renderer {
             writes_color: true,
             wireframe: false,
         };
-        let shaders =
-            ["overlay.vert", "overlay.frag"].map(|file| self.router.pipelines.shaders.get(file)).into();
-        let desc = PipelineDesc {
-            name: "overlay",
-            layout: &layout,
-            shaders,
-            constants: Vec::new(),
-            graphics: Some(graphics),
-        };
-        let font = ImageDesc::new(
-            [atlas.width, atlas.height],
-            vk::Format::R8G8B8A8_UNORM,
-            vk::ImageUsageFlags::SAMPLED,
-        );
+        let shaders = ["overlay.vert", "overlay.frag"].map(|file| self.router.pipelines.shaders.get(file)).into();
+        let desc =
+            PipelineDesc { name: "overlay", layout: &layout, shaders, constants: Vec::new(), graphics: Some(graphics) };
+        let font =
+            ImageDesc::new([atlas.width, atlas.height], vk::Format::R8G8B8A8_UNORM, vk::ImageUsageFlags::SAMPLED);
         self.overlay = Some(Rc::new(Overlay {
             pipeline: Pipeline::many(self.gpu(), &[desc])?.remove(0),
-            font: Commands::run(self.gpu(), "upload", |commands| {
-                commands.upload_image("the font", font, atlas.data)
-            })?,
+            font: Commands::run(self.gpu(), "upload", |commands| commands.upload_image("the font", font, atlas.data))?,
             sampler: textures::sampler_for(self.gpu(), model::Sampler::default())?,
             layout,
         }));
@@ -73,12 +58,8 @@ impl Renderer {
         self.submit(frame, |recorder, commands, springs| {
             let springs = recorder.record(commands, springs)?;
             // All that can fail comes before the acquire, as an acquired image has to be presented.
-            let triangles = overlay
-                .as_deref()
-                .zip(ui)
-                .map(|(overlay, ui)| overlay.upload(commands, ui))
-                .transpose()?
-                .flatten();
+            let triangles =
+                overlay.as_deref().zip(ui).map(|(overlay, ui)| overlay.upload(commands, ui)).transpose()?.flatten();
             commands.flush()?;
             let Some(index) = swapchain.acquire()? else {
                 return commands.submit().map(|()| springs);
@@ -110,11 +91,7 @@ struct Triangles<'a> {
 }
 
 impl Overlay {
-    fn upload<'a>(
-        &'a self,
-        commands: &mut Commands,
-        ui: &'a imgui::DrawData,
-    ) -> gpu::Result<Option<Triangles<'a>>> {
+    fn upload<'a>(&'a self, commands: &mut Commands, ui: &'a imgui::DrawData) -> gpu::Result<Option<Triangles<'a>>> {
         // With no lists, imgui's iterator is built on a null pointer.
         if ui.draw_lists_count() == 0 {
             return Ok(None);
@@ -127,8 +104,7 @@ impl Overlay {
             color: u32::from_le_bytes(col),
         };
         let vertices: Vec<_> = ui.draw_lists().flat_map(|list| list.vtx_buffer()).map(vertex).collect();
-        let indices: Vec<u32> =
-            ui.draw_lists().flat_map(|list| list.idx_buffer()).map(|&index| index.into()).collect();
+        let indices: Vec<u32> = ui.draw_lists().flat_map(|list| list.idx_buffer()).map(|&index| index.into()).collect();
         let vertices = Buffer::staged(&commands.gpu, "the overlay's vertices", &vertices)?;
         let indices = Buffer::staged(&commands.gpu, "the overlay's indices", &indices)?;
         let set = commands.set(
@@ -161,21 +137,13 @@ impl Triangles<'_> {
                 for command in list.commands() {
                     let imgui::DrawCmd::Elements { count, cmd_params: part } = command else { continue };
                     let clip = Vec4::from(part.clip_rect);
-                    let [min, max] = [clip.xy(), clip.zw()].map(|corner| {
-                        ((corner - origin) * pixels / points).clamp(Vec2::ZERO, pixels).as_uvec2()
-                    });
+                    let [min, max] = [clip.xy(), clip.zw()]
+                        .map(|corner| ((corner - origin) * pixels / points).clamp(Vec2::ZERO, pixels).as_uvec2());
                     let size = max.saturating_sub(min);
                     let offset = vk::Offset2D { x: min.x as i32, y: min.y as i32 };
-                    commands.scissor(vk::Rect2D {
-                        offset,
-                        extent: vk::Extent2D { width: size.x, height: size.y },
-                    });
+                    commands.scissor(vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } });
                     let start = (first_index + part.idx_offset) as u32;
-                    commands.draw_indexed(
-                        start..start + count as u32,
-                        (first_vertex + part.vtx_offset) as i32,
-                        1,
-                    );
+                    commands.draw_indexed(start..start + count as u32, (first_vertex + part.vtx_offset) as i32, 1);
                 }
                 (first_vertex, first_index) =
                     (first_vertex + list.vtx_buffer().len(), first_index + list.idx_buffer().len());

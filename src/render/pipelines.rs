@@ -135,20 +135,13 @@ impl Pipelines {
         let mut made = self.made.borrow_mut();
         let new: FxHashSet<_> = wanted.into_iter().filter(|key| !made.contains_key(key)).collect();
         if !new.is_empty() {
-            let descs: Vec<_> =
-                new.iter().map(|&(program, variant)| self.describe(program, variant)).collect();
+            let descs: Vec<_> = new.iter().map(|&(program, variant)| self.describe(program, variant)).collect();
             made.extend(new.iter().copied().zip(Pipeline::many(&self.gpu, &descs)?));
         }
         Ok(())
     }
 
-    pub fn bind(
-        &self,
-        commands: &mut Commands,
-        program: Program,
-        variant: Variant,
-        sets: &[Set],
-    ) -> Result<()> {
+    pub fn bind(&self, commands: &mut Commands, program: Program, variant: Variant, sets: &[Set]) -> Result<()> {
         self.prepare([(program, variant)])?;
         commands.bind(&self.made.borrow()[&(program, variant)], self.layout_of(program), sets);
         Ok(())

@@ -61,8 +61,7 @@ impl Draw {
 impl Piece {
     /// Its run, for skinning just what `draws` read.
     pub fn run_for(&self, draws: &[Draw]) -> Run {
-        let flags =
-            draws.iter().fold(self.run.flags & !(Run::BODY | Run::HULL), |flags, draw| flags | draw.reads());
+        let flags = draws.iter().fold(self.run.flags & !(Run::BODY | Run::HULL), |flags, draw| flags | draw.reads());
         Run { flags, ..self.run }
     }
 
@@ -97,9 +96,7 @@ impl Plan {
             for mesh in &geometry.shapes[group.model].levels[group.level] {
                 let part = &stage.scene.models[group.model].parts[mesh.part];
                 shown.extend(
-                    dressing
-                        .look_if_shown(group.model, mesh.part, part)
-                        .map(|look| (look, part.shell, mesh, group)),
+                    dressing.look_if_shown(group.model, mesh.part, part).map(|look| (look, part.shell, mesh, group)),
                 );
             }
         }
@@ -110,13 +107,10 @@ impl Plan {
             let look = &dressing.looks[index];
             let opaque = look.material.alpha == Alpha::Opaque;
             // The others' hulls lie against them, and would show wherever they themselves do not.
-            let hides_its_hull =
-                matches!(shell, Shell::Closed | Shell::Open) || opaque && look.material.two_sided;
-            let outlined =
-                look.is_outlined() && hides_its_hull && debug == DebugView::Off && !view.from_light;
+            let hides_its_hull = matches!(shell, Shell::Closed | Shell::Open) || opaque && look.material.two_sided;
+            let outlined = look.is_outlined() && hides_its_hull && debug == DebugView::Off && !view.from_light;
             // Where holes show the inside of a hull, the inside of the body is drawn over it.
-            let lined =
-                outlined && (shell == Shell::Open || matches!(look.material.alpha, Alpha::Mask { .. }));
+            let lined = outlined && (shell == Shell::Open || matches!(look.material.alpha, Alpha::Mask { .. }));
             let two_sided = look.material.two_sided || lined || view.from_light;
             let flag = |flag, on| if on { flag } else { 0 };
             let flags = Run::BODY
@@ -142,8 +136,7 @@ impl Plan {
     /// Adds the draws of the next piece.
     fn add_draws(&mut self, look: &Look, shaded: Variant, two_sided: bool, hull_of: Option<Shell>) {
         let outlined = hull_of.is_some();
-        let near_side =
-            if hull_of == Some(Shell::InsideOut) { CullModeFlags::BACK } else { CullModeFlags::FRONT };
+        let near_side = if hull_of == Some(Shell::InsideOut) { CullModeFlags::BACK } else { CullModeFlags::FRONT };
         // The body wins a tie with a hull, and a later body one with an earlier.
         let cull = if two_sided { CullModeFlags::NONE } else { CullModeFlags::BACK };
         let body = DrawState { cull, depth_test: CompareOp::GREATER_OR_EQUAL, depth_write: true };
@@ -203,14 +196,8 @@ impl Plan {
 
 fn shading_variant(look: &Look, view: Variant, debug: DebugView) -> Variant {
     let Variant { samples, from_light, morphs, skin_in_vertex, shadowed, .. } = view;
-    let own = Variant {
-        samples,
-        from_light,
-        morphs: morphs && skin_in_vertex,
-        skin_in_vertex,
-        shadowed,
-        ..look.variant
-    };
+    let own =
+        Variant { samples, from_light, morphs: morphs && skin_in_vertex, skin_in_vertex, shadowed, ..look.variant };
     let shading = match debug {
         DebugView::Off => return own,
         DebugView::Wireframe => return Variant { wireframe: true, ..own },
@@ -229,11 +216,7 @@ fn trimmed(variant: Variant, program: Program) -> Variant {
     let ink = if program == Program::Outline { variant.ink } else { Ink::Flat };
     let needs_surface = variant.alpha != AlphaMode::Opaque || ink != Ink::Flat;
     Variant {
-        shading: if needs_surface && variant.shading == Shading::MToon {
-            Shading::MToon
-        } else {
-            Shading::Unlit
-        },
+        shading: if needs_surface && variant.shading == Shading::MToon { Shading::MToon } else { Shading::Unlit },
         textured: variant.textured && needs_surface,
         detailed: variant.detailed && needs_surface,
         emissive: false,

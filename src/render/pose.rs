@@ -71,8 +71,7 @@ impl Poser {
             let swings = if clip.is_some() { rig::swing_count(model) } else { 0 };
             let first = end(&instances);
             for &index in members {
-                let crate::scene::Instance { rotation, translation, scale, time_offset, .. } =
-                    scene.instances[index];
+                let crate::scene::Instance { rotation, translation, scale, time_offset, .. } = scene.instances[index];
                 let time_offset = clip.map_or(0.0, |clip| model.clips[clip].wrap(time_offset.into()));
                 pose_starts[index] = words as u32;
                 instances.push(layout::Instance {
@@ -101,9 +100,7 @@ impl Poser {
             let own: Vec<&mut Players> = troupes.iter_mut().filter(|troupe| troupe.model == index).collect();
             let clips: Vec<_> = own.iter().map(|troupe| troupe.clip.map(|clip| &model.clips[clip])).collect();
             let rig = Rig::new(commands, model, &measures[index], &clips)?;
-            own.into_iter()
-                .enumerate()
-                .for_each(|(place, troupe)| troupe.first_track = rig.first_track(place));
+            own.into_iter().enumerate().for_each(|(place, troupe)| troupe.first_track = rig.first_track(place));
             rigs.push(rig);
         }
         let most_nodes = scene.models.iter().map(|model| model.nodes.len()).max().unwrap_or(0);
@@ -157,17 +154,14 @@ impl Poser {
             step(commands, steps)?;
         }
         let sets = self.sets(commands, pipelines)?;
-        commands.pass("pose", |commands| {
-            self.dispatch(commands, pipelines, scene, &sets, time, Springs::Apply)
-        })?;
+        commands.pass("pose", |commands| self.dispatch(commands, pipelines, scene, &sets, time, Springs::Apply))?;
         Ok(clock)
     }
 
     /// For each model, in the order of shaders/rig.glsl.
     fn sets(&self, commands: &mut Commands, pipelines: &Pipelines) -> Result<Vec<Set>> {
         let set_of = |rig: &Rig| {
-            let buffers =
-                rig.buffers.iter().chain([&self.instances, &self.scratch, &self.tails, &self.poses]);
+            let buffers = rig.buffers.iter().chain([&self.instances, &self.scratch, &self.tails, &self.poses]);
             commands.set(&pipelines.rig_layout, 0, &buffers.map(Binding::Storage).collect::<Vec<_>>())
         };
         self.rigs.iter().map(set_of).collect()
@@ -218,12 +212,11 @@ fn steps_to(time: f64, history: History, clock: Option<SpringClock>) -> (Range<i
     let first = match history {
         History::Still => last - RUN_UP,
         History::Since(start) => step_at(start).min(last) - RUN_UP,
-        History::Live => clock
-            .filter(|clock| (0..RUN_UP).contains(&(last - clock.last)))
-            .map_or(last - RUN_UP, |clock| clock.first),
+        History::Live => {
+            clock.filter(|clock| (0..RUN_UP).contains(&(last - clock.last))).map_or(last - RUN_UP, |clock| clock.first)
+        }
     };
     // A still starts afresh, as the pose may have been changed since the last one.
-    let resumed =
-        clock.filter(|clock| history != History::Still && clock.first == first && clock.last <= last);
+    let resumed = clock.filter(|clock| history != History::Still && clock.first == first && clock.last <= last);
     (resumed.map_or(first, |clock| clock.last + 1)..last + 1, SpringClock { first, last })
 }

@@ -1,8 +1,7 @@
 //! Pictures and posed triangles, brought back from the GPU.
 
 use super::{
-    Error, Frame, History, Options, Pipeline, Renderer, buffers::Slot, draw::Source, route::Route,
-    work::CAMERA,
+    Error, Frame, History, Options, Pipeline, Renderer, buffers::Slot, draw::Source, route::Route, work::CAMERA,
 };
 use crate::gpu::{self, Attachments, Buffer, Commands, Memory, Use};
 use glam::{Vec2, Vec3};
@@ -58,8 +57,7 @@ pub struct PosedMesh {
 /// The straight colour of the mean of `count` premultiplied ones.
 fn straight(sum: [u16; 4], count: u32) -> [u8; 4] {
     let [r, g, b, alpha] = sum.map(u32::from);
-    let [r, g, b] =
-        [r, g, b].map(|channel| (255 * channel + alpha / 2).checked_div(alpha).unwrap_or(0).min(255) as u8);
+    let [r, g, b] = [r, g, b].map(|channel| (255 * channel + alpha / 2).checked_div(alpha).unwrap_or(0).min(255) as u8);
     [r, g, b, ((alpha + count / 2) / count) as u8]
 }
 
@@ -84,12 +82,10 @@ impl Renderer {
         } else if factor == 1 {
             return self.render(frame);
         }
-        let history =
-            if frame.history == History::Still { History::Since(frame.time) } else { frame.history };
+        let history = if frame.history == History::Still { History::Since(frame.time) } else { frame.history };
         let mut sums: Vec<[u16; 4]> = Vec::new();
         for index in 0..factor * factor {
-            let jitter =
-                (Vec2::new((index % factor) as f32, (index / factor) as f32) + 0.5) / factor as f32 - 0.5;
+            let jitter = (Vec2::new((index % factor) as f32, (index / factor) as f32) + 0.5) / factor as f32 - 0.5;
             let history = if index == 0 { frame.history } else { history };
             self.draw(&Frame { history, options: Options { jitter, ..frame.options }, ..*frame })?;
             let (buffer, size) = self.download()?;
@@ -109,19 +105,14 @@ impl Renderer {
     pub fn pixels(&mut self) -> Result<Pixels, Error> {
         let (buffer, size) = self.download()?;
         let premultiplied = buffer.contents::<[u8; 4]>((size[0] * size[1]) as usize);
-        let rgba = premultiplied
-            .iter()
-            .map(|&pixel| if pixel[3] == 255 { pixel } else { straight(pixel.map(u16::from), 1) });
+        let rgba =
+            premultiplied.iter().map(|&pixel| if pixel[3] == 255 { pixel } else { straight(pixel.map(u16::from), 1) });
         Ok(Pixels { size, rgba: rgba.collect() })
     }
 
     fn download(&self) -> Result<(Buffer, [u32; 2]), Error> {
-        let picture =
-            &self.targets.as_ref().ok_or_else(|| Error::Invalid("no frame has been drawn".into()))?.picture;
-        Ok((
-            Commands::run(self.gpu(), "readback", |commands| commands.download_image(picture))?,
-            picture.desc.size,
-        ))
+        let picture = &self.targets.as_ref().ok_or_else(|| Error::Invalid("no frame has been drawn".into()))?.picture;
+        Ok((Commands::run(self.gpu(), "readback", |commands| commands.download_image(picture))?, picture.desc.size))
     }
 
     /// The shown triangles of every instance, as the compute pass skins them: whole, and never culled.
@@ -137,16 +128,13 @@ impl Renderer {
             let indices = read(commands, context.indices, context.indices.size)?;
             let triangles = indices.contents::<[u32; 3]>(indices.size as usize / 12);
             // A piece can have several draws; its first stands for it.
-            let first_steps: HashMap<_, _> =
-                work.plan.draws.iter().rev().map(|draw| (draw.piece, draw.step)).collect();
+            let first_steps: HashMap<_, _> = work.plan.draws.iter().rev().map(|draw| (draw.piece, draw.step)).collect();
             for batch in &batches.batches {
                 batches.skin(commands, &context, batch)?;
-                let skinned =
-                    read(commands, &recorder.buffers[Slot::Skinned], 16 * u64::from(batch.vertices.max(1)))?;
+                let skinned = read(commands, &recorder.buffers[Slot::Skinned], 16 * u64::from(batch.vertices.max(1)))?;
                 let bodies = skinned.contents::<[f32; 4]>(batch.vertices as usize);
                 for call in &batch.calls {
-                    if let (Source::Run(run, _), true) =
-                        (&call.source, call.draw.step == first_steps[&call.draw.piece])
+                    if let (Source::Run(run, _), true) = (&call.source, call.draw.step == first_steps[&call.draw.piece])
                     {
                         let own = &work.plan.pieces[call.draw.piece].triangles;
                         let instances = bodies[run.first_output as usize..].chunks(run.vertex_count as usize);
@@ -159,9 +147,7 @@ impl Renderer {
             if recorder.geometry.shapes.iter().any(|shape| shape.has_both_windings) {
                 // The winding that is not in use has shrunk to a point.
                 mesh.triangles.retain(|corners| {
-                    corners
-                        .iter()
-                        .any(|&corner| mesh.positions[corner as usize] != mesh.positions[corners[0] as usize])
+                    corners.iter().any(|&corner| mesh.positions[corner as usize] != mesh.positions[corners[0] as usize])
                 });
             }
             commands.submit()?;

@@ -58,12 +58,7 @@ impl Renderer {
             Ok(Flight { commands: Commands::new(gpu)?, totals: [total()?, total()?], timing: None })
         };
         let mut renderer = Self {
-            router: Router {
-                gpu: gpu.clone(),
-                pipelines,
-                limits: Limits::default(),
-                agreement: Default::default(),
-            },
+            router: Router { gpu: gpu.clone(), pipelines, limits: Limits::default(), agreement: Default::default() },
             targets: None,
             #[cfg(feature = "app")]
             overlay: None,
@@ -84,8 +79,7 @@ impl Renderer {
 
     /// Sets how much it takes on at once, within what the device allows.
     pub fn set_limits(&mut self, limits: Limits) {
-        let most =
-            u64::from(self.gpu().limits().max_storage_buffer_range).min(self.gpu().info().memory_mib << 17);
+        let most = u64::from(self.gpu().limits().max_storage_buffer_range).min(self.gpu().info().memory_mib << 17);
         self.router.limits = Limits {
             batch_bytes: limits.batch_bytes.min(most),
             visibility_bytes: limits.visibility_bytes.min(most),
@@ -161,30 +155,18 @@ impl Renderer {
         let (mut fitted, springs) = (self.targets.take(), stage.springs.take());
         let targets = Targets::fit(&mut fitted, gpu, &frame.options, shadow_side, clear_in_compute)?;
         let (pipelines, totals) = (&router.pipelines, &flight.totals);
-        let recorder = Recorder {
-            frame,
-            work,
-            stage,
-            geometry,
-            dressing,
-            pipelines,
-            textures,
-            buffers,
-            targets,
-            totals,
-        };
+        let recorder =
+            Recorder { frame, work, stage, geometry, dressing, pipelines, textures, buffers, targets, totals };
         flight.commands.begin()?;
-        let springs =
-            record(&recorder, &mut flight.commands, springs).inspect_err(|_| flight.commands.abandon())?;
+        let springs = record(&recorder, &mut flight.commands, springs).inspect_err(|_| flight.commands.abandon())?;
         (self.targets, stage.springs, stage.unsent_poses) = (fitted, Some(springs), None);
 
         let plan = &work.camera.plan;
         let (pipeline, vertices_skinned) = match &work.camera.route {
             Route::Culled(_) => (Pipeline::Culled, 0),
-            Route::Whole(batches) => (
-                if batches.capacity > 0 { Pipeline::Compute } else { Pipeline::Vertex },
-                batches.vertices_skinned(),
-            ),
+            Route::Whole(batches) => {
+                (if batches.capacity > 0 { Pipeline::Compute } else { Pipeline::Vertex }, batches.vertices_skinned())
+            }
         };
         flight.timing = Some(Timing {
             started,
@@ -209,8 +191,7 @@ impl Renderer {
         let Some(mut timing) = flight.timing.take() else { return Ok(()) };
         timing.finished = flight.commands.finished_at();
         let found = flight.commands.measurements()?;
-        (timing.gpu_clock_ms, timing.passes, timing.statistics) =
-            (found.clock_ms, found.passes, found.statistics);
+        (timing.gpu_clock_ms, timing.passes, timing.statistics) = (found.clock_ms, found.passes, found.statistics);
         if timing.pipeline == Pipeline::Culled {
             timing.triangles_drawn = flight.totals[0].contents::<u32>(1)[0].into();
             timing.vertices_skinned = 3 * timing.triangles_drawn;

@@ -29,9 +29,8 @@ impl Measures {
         }
         // A model that rests at scale 0, and grows in its clip, is measured as it was bound.
         let as_bound = || joint_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-        let rest_bounds = Some(model.rest_bounds())
-            .filter(|bounds| bounds.size().max_element() > 0.0)
-            .unwrap_or_else(as_bound);
+        let rest_bounds =
+            Some(model.rest_bounds()).filter(|bounds| bounds.size().max_element() > 0.0).unwrap_or_else(as_bound);
         Self { rest_bounds, joint_bounds }
     }
 
@@ -64,21 +63,14 @@ pub fn swing_count(model: &Model) -> usize {
 
 impl Rig {
     /// Uploads `clips` only; [`Rig::first_track`] finds each by its place there.
-    pub fn new(
-        commands: &mut Commands,
-        model: &Model,
-        measures: &Measures,
-        clips: &[Option<&Clip>],
-    ) -> Result<Self> {
+    pub fn new(commands: &mut Commands, model: &Model, measures: &Measures, clips: &[Option<&Clip>]) -> Result<Self> {
         let levels = model.node_levels();
         let mut order: Vec<usize> = (0..model.nodes.len()).collect();
         order.sort_by_key(|&node| levels[node]);
         let mut places = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&node, place)| places[node] = place);
-        let level_ends: Vec<u32> = order
-            .chunk_by(|&a, &b| levels[a] == levels[b])
-            .map(|level| places[level[0]] + end(level))
-            .collect();
+        let level_ends: Vec<u32> =
+            order.chunk_by(|&a, &b| levels[a] == levels[b]).map(|level| places[level[0]] + end(level)).collect();
 
         let mut nodes: Vec<layout::Node> = order.iter().map(|&node| node_of(model, node, &places)).collect();
         add_constraints(model, &places, &mut nodes);
@@ -131,13 +123,11 @@ impl Rig {
     /// Writes the bones and morphs that the user has set.
     pub fn update(&self, commands: &mut Commands, appearance: &Appearance, morphs: &[layout::Morph]) {
         let offset_of = |node| appearance.pose.get(node).copied().unwrap_or(Transform::IDENTITY).into();
-        commands
-            .update::<layout::Trs>(&self.buffers[2], &self.order.iter().map(offset_of).collect::<Vec<_>>());
+        commands.update::<layout::Trs>(&self.buffers[2], &self.order.iter().map(offset_of).collect::<Vec<_>>());
         let set = |(morph, weight): (&layout::Morph, &Option<f32>)| {
             weight.map_or(*morph, |weight| layout::Morph { weight, fixed_weight: 1, ..*morph })
         };
-        commands
-            .update(&self.buffers[6], &morphs.iter().zip(&appearance.morphs).map(set).collect::<Vec<_>>());
+        commands.update(&self.buffers[6], &morphs.iter().zip(&appearance.morphs).map(set).collect::<Vec<_>>());
     }
 }
 
@@ -163,11 +153,7 @@ fn add_constraints(model: &Model, places: &[u32], nodes: &mut [layout::Node]) {
     }
 }
 
-fn springs(
-    model: &Model,
-    places: &[u32],
-    nodes: &mut [layout::Node],
-) -> (Vec<layout::Swing>, Vec<layout::Collider>) {
+fn springs(model: &Model, places: &[u32], nodes: &mut [layout::Node]) -> (Vec<layout::Swing>, Vec<layout::Collider>) {
     let (mut swings, mut colliders) = (Vec::new(), Vec::new());
     for spring in &model.springs {
         for joint in &spring.joints {

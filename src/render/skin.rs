@@ -36,14 +36,9 @@ impl Batches {
     pub fn in_vertex_shaders(plan: &Plan, runs: &mut Vec<Run>) -> Self {
         let first = end(runs);
         runs.extend(plan.pieces.iter().map(|piece| piece.run));
-        let call = |&draw: &Draw| Call {
-            draw,
-            source: Source::Run(plan.pieces[draw.piece].run, first + draw.piece as u32),
-        };
-        Self {
-            batches: vec![Batch { calls: plan.draws.iter().map(call).collect(), ..Batch::default() }],
-            capacity: 0,
-        }
+        let call =
+            |&draw: &Draw| Call { draw, source: Source::Run(plan.pieces[draw.piece].run, first + draw.piece as u32) };
+        Self { batches: vec![Batch { calls: plan.draws.iter().map(call).collect(), ..Batch::default() }], capacity: 0 }
     }
 
     /// Cuts the plan into batches within `limits`, or of one part where that is larger.
@@ -56,10 +51,8 @@ impl Batches {
         let max_vertices = (limits.batch_bytes / VERTEX_BYTES) as u32;
         let limit = plan.pieces.iter().map(|piece| piece.run.vertex_count).fold(max_vertices, u32::max);
 
-        let starting = |runs: &[Run]| Batch {
-            dispatch: Push { first_run: end(runs), ..Push::default() },
-            ..Batch::default()
-        };
+        let starting =
+            |runs: &[Run]| Batch { dispatch: Push { first_run: end(runs), ..Push::default() }, ..Batch::default() };
         let (mut batches, mut batch) = (Vec::new(), starting(runs));
         for draws in draws.chunk_by(|a, b| turn(a) == turn(b)) {
             let mut left = plan.pieces[draws[0].piece].run_for(draws);
@@ -74,13 +67,11 @@ impl Batches {
                     first_output: batch.vertices,
                     ..left
                 };
-                batch
-                    .calls
-                    .extend(draws.iter().map(|&draw| Call { draw, source: Source::Run(run, end(runs)) }));
+                batch.calls.extend(draws.iter().map(|&draw| Call { draw, source: Source::Run(run, end(runs)) }));
                 batch.vertices += instance_count * run.vertex_count;
                 batch.dispatch.run_count += 1;
-                batch.dispatch.group_count += run.vertex_count.div_ceil(VERTICES_PER_GROUP)
-                    * instance_count.div_ceil(INSTANCES_PER_GROUP);
+                batch.dispatch.group_count +=
+                    run.vertex_count.div_ceil(VERTICES_PER_GROUP) * instance_count.div_ceil(INSTANCES_PER_GROUP);
                 runs.push(run);
                 (left.first_instance, left.instance_count) =
                     (left.first_instance + instance_count, left.instance_count - instance_count);
@@ -124,11 +115,7 @@ impl Batches {
             Source::Survivors(_) => 0,
         };
         let of_batch = |batch: &Batch| {
-            if self.capacity > 0 {
-                batch.vertices.into()
-            } else {
-                batch.calls.iter().map(of_call).sum::<u64>()
-            }
+            if self.capacity > 0 { batch.vertices.into() } else { batch.calls.iter().map(of_call).sum::<u64>() }
         };
         self.batches.iter().map(of_batch).sum()
     }

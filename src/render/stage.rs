@@ -83,17 +83,16 @@ pub fn largest_crowd<'a>(gpu: &Gpu, models: impl Iterator<Item = &'a Model>) -> 
     }
     // Half the memory is left for pictures, textures and the frame's own buffers.
     let by_memory = (gpu.info().memory_mib << 19) * count / bytes.iter().sum::<u64>().max(1);
-    let by_binding =
-        u64::from(gpu.limits().max_storage_buffer_range) * count / bytes.into_iter().fold(1, u64::max);
+    let by_binding = u64::from(gpu.limits().max_storage_buffer_range) * count / bytes.into_iter().fold(1, u64::max);
     by_memory.min(by_binding).min(MAX_INSTANCES) as usize
 }
 
 impl Assets {
     fn new(models: &[Arc<Model>]) -> Result<Self, Error> {
         for model in models {
-            model.check().map_err(|cause| {
-                Error::Invalid(format!("the model {:?} cannot be drawn: {cause}", model.name))
-            })?;
+            model
+                .check()
+                .map_err(|cause| Error::Invalid(format!("the model {:?} cannot be drawn: {cause}", model.name)))?;
         }
         let colored = |model: &Arc<Model>| {
             let mut colored = vec![false; model.materials.len()];
@@ -119,9 +118,7 @@ impl Assets {
         Ok(match kept.as_ref().filter(|_| has == needs) {
             Some(geometry) => geometry.clone(),
             None => kept
-                .insert(Rc::new(Commands::run(gpu, "upload", |commands| {
-                    Geometry::new(commands, &self.models, needs)
-                })?))
+                .insert(Rc::new(Commands::run(gpu, "upload", |commands| Geometry::new(commands, &self.models, needs))?))
                 .clone(),
         })
     }
@@ -155,9 +152,8 @@ impl Stage {
         if let Some(fault) = scene.fault() {
             return Err(Error::Invalid(format!("the scene cannot be drawn: {fault}")));
         }
-        let same_models = |stage: &&Self| {
-            stage.scene.models.iter().map(Arc::as_ptr).eq(scene.models.iter().map(Arc::as_ptr))
-        };
+        let same_models =
+            |stage: &&Self| stage.scene.models.iter().map(Arc::as_ptr).eq(scene.models.iter().map(Arc::as_ptr));
         let assets = match earlier.filter(same_models) {
             Some(stage) => stage.assets.clone(),
             None => Rc::new(Assets::new(&scene.models)?),
@@ -193,12 +189,7 @@ impl Stage {
     }
 
     /// The models under the frame's style and controls, with their textures on the GPU.
-    pub fn dress(
-        &mut self,
-        gpu: &Rc<Gpu>,
-        textures: &mut Textures,
-        frame: &Frame,
-    ) -> gpu::Result<Rc<Dressing>> {
+    pub fn dress(&mut self, gpu: &Rc<Gpu>, textures: &mut Textures, frame: &Frame) -> gpu::Result<Rc<Dressing>> {
         match &self.dressing {
             Some(dressing) if dressing.controls != frame.controls => {
                 self.bounds = None;
@@ -215,20 +206,13 @@ impl Stage {
             let extent = self.assets.measures[index].extent();
             first_looks.push(looks.len());
             let materials = appearance.materials.drain(..).zip(&self.assets.colored[index]);
-            looks.extend(
-                materials
-                    .map(|(material, &colored)| Look::new(model, material, frame.style, extent, colored)),
-            );
+            looks
+                .extend(materials.map(|(material, &colored)| Look::new(model, material, frame.style, extent, colored)));
             appearances.push(appearance);
         }
         textures.keep_only(gpu, looks.iter().flat_map(|look| &look.textures))?;
-        let dressing = Dressing {
-            style: frame.style.clone(),
-            controls: frame.controls.to_vec(),
-            appearances,
-            looks,
-            first_looks,
-        };
+        let dressing =
+            Dressing { style: frame.style.clone(), controls: frame.controls.to_vec(), appearances, looks, first_looks };
         Ok(self.dressing.insert(Rc::new(dressing)).clone())
     }
 
@@ -236,8 +220,7 @@ impl Stage {
     pub fn scene_triangles(&self, dressing: &Dressing) -> u64 {
         let of_group = |group: &Group| {
             let parts = self.scene.models[group.model].parts.iter().enumerate();
-            let shown =
-                parts.filter(|(index, part)| dressing.look_if_shown(group.model, *index, part).is_some());
+            let shown = parts.filter(|(index, part)| dressing.look_if_shown(group.model, *index, part).is_some());
             shown.map(|(_, part)| part.triangles.len() as u64).sum::<u64>() * group.instances.len() as u64
         };
         self.groups.iter().map(of_group).sum()
@@ -260,14 +243,9 @@ impl Stage {
         let mut members = vec![Vec::new(); self.scene.models.len() * lod::ERRORS.len()];
         for (instance, &pose) in self.scene.instances.iter().zip(&self.poser.pose_starts) {
             let measures = &self.assets.measures[instance.model];
-            let center = || {
-                instance.translation + instance.rotation * (instance.scale * measures.rest_bounds.center())
-            };
-            let level = if lod > 0.0 {
-                lod::choose(view, lod, center(), instance.scale * measures.extent())
-            } else {
-                0
-            };
+            let center = || instance.translation + instance.rotation * (instance.scale * measures.rest_bounds.center());
+            let level =
+                if lod > 0.0 { lod::choose(view, lod, center(), instance.scale * measures.extent()) } else { 0 };
             members[instance.model * lod::ERRORS.len() + level].push(pose);
         }
         let poses = self.unsent_poses.insert(Vec::new());

@@ -38,9 +38,7 @@ impl Source {
                 (&*format!("the texture {}", image.name), [image.width, image.height], &image.rgba[..])
             }
             Self::Map(picture) => ("the curvature map", [picture.width, picture.height], &picture.rgba[..]),
-            Self::Ramp(picture) => {
-                ("the ramp", [picture.width, 1], &picture.rgba[..4 * picture.width as usize])
-            }
+            Self::Ramp(picture) => ("the ramp", [picture.width, 1], &picture.rgba[..4 * picture.width as usize]),
         };
         let format = if matches!(self, Self::Image { srgb: true, .. }) {
             vk::Format::R8G8B8A8_SRGB
@@ -49,11 +47,8 @@ impl Source {
         };
         let one_dimensional = matches!(self, Self::Ramp(_));
         let mip_levels = if one_dimensional { 1 } else { size[0].max(size[1]).max(1).ilog2() + 1 };
-        let desc = ImageDesc {
-            mip_levels,
-            one_dimensional,
-            ..ImageDesc::new(size, format, vk::ImageUsageFlags::SAMPLED)
-        };
+        let desc =
+            ImageDesc { mip_levels, one_dimensional, ..ImageDesc::new(size, format, vk::ImageUsageFlags::SAMPLED) };
         commands.upload_image(name, desc, texels)
     }
 }
@@ -133,11 +128,7 @@ pub fn sampler_for(gpu: &Rc<Gpu>, sampler: model::Sampler) -> Result<Sampler> {
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
     let filter = if sampler.nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
-    Sampler::new(
-        gpu,
-        &format!("{sampler:?}"),
-        &sampler_info(filter, wrap).mipmap_mode(vk::SamplerMipmapMode::LINEAR),
-    )
+    Sampler::new(gpu, &format!("{sampler:?}"), &sampler_info(filter, wrap).mipmap_mode(vk::SamplerMipmapMode::LINEAR))
 }
 
 fn sampler_info(filter: vk::Filter, [u, v]: [vk::SamplerAddressMode; 2]) -> vk::SamplerCreateInfo<'static> {

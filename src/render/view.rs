@@ -42,13 +42,7 @@ pub fn of_camera(camera: &Camera, options: &Options, near: f32) -> View {
 
 /// An orthographic view from the light, of what can shadow the part of `receivers` that `camera` sees.
 /// Gives `camera` the way into the shadow map.
-pub fn of_light(
-    camera: &mut View,
-    to_light: Vec3,
-    casters: Bounds,
-    receivers: Bounds,
-    resolution: u32,
-) -> View {
+pub fn of_light(camera: &mut View, to_light: Vec3, casters: Bounds, receivers: Bounds, resolution: u32) -> View {
     let [right, up, forward] = Camera { eye: to_light, target: Vec3::ZERO, fov: 0.0 }.axes();
     let down = -up;
     let in_light = |point: Vec3| Vec3::new(point.dot(right), point.dot(down), point.dot(to_light));
@@ -58,8 +52,7 @@ pub fn of_light(
     if !min.cmplt(max).all() {
         (min, max) = (all.min.truncate(), all.max.truncate());
     }
-    let (middle, size) =
-        ((min + max) / 2.0, ((max - min) * 1.02).max(Vec2::splat(1e-4 * all.size().length())));
+    let (middle, size) = ((min + max) / 2.0, ((max - min) * 1.02).max(Vec2::splat(1e-4 * all.size().length())));
     let center = right * middle.x + down * middle.y + to_light * all.center().z;
     // Casters take the middle half of the depth range; what lies beyond is clamped to its end.
     let depth = plane(to_light / (2.0 * all.size().length()), center) + 0.5 * Vec4::W;
@@ -90,10 +83,7 @@ fn seen_corners(camera: &View, bounds: Bounds) -> Vec<Vec3> {
         (camera.eye, camera.eye + far * (camera.forward + across.x * camera.right + across.y * camera.down))
     });
     let of_box = box_edges.filter_map(|edge| clip(edge, &camera.sides));
-    of_box
-        .chain(frustum_edges.into_iter().filter_map(|edge| clip(edge, faces.as_flattened())))
-        .flatten()
-        .collect()
+    of_box.chain(frustum_edges.into_iter().filter_map(|edge| clip(edge, faces.as_flattened()))).flatten().collect()
 }
 
 /// The part of a line segment that is on the inner side of all `planes`.

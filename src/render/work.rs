@@ -47,8 +47,7 @@ impl Work {
         router: &mut Router,
     ) -> Result<Self, Error> {
         let (options, settings) = (&frame.options, frame.style.settings());
-        let near =
-            0.01 * frame.camera.distance().min(if stage.smallest > 0.0 { stage.smallest } else { 1.0 });
+        let near = 0.01 * frame.camera.distance().min(if stage.smallest > 0.0 { stage.smallest } else { 1.0 });
         let mut camera = view::of_camera(&frame.camera, options, near);
         let cull_camera = view::of_camera(&options.cull_camera.unwrap_or(frame.camera), options, near);
         stage.group(&cull_camera, options.lod);
@@ -74,24 +73,20 @@ impl Work {
 
         let (mut runs, mut sizes) = (Vec::new(), Sizes::default());
         let morphs = stage.scene.models.iter().any(|model| !model.morphs.is_empty());
-        let shared =
-            Variant { morphs, skin_in_vertex: options.pipeline == Pipeline::Vertex, ..Variant::default() };
+        let shared = Variant { morphs, skin_in_vertex: options.pipeline == Pipeline::Vertex, ..Variant::default() };
         let triangles_in = stage.scene_triangles(dressing);
         let mut work_for = |view: &View, variant: Variant| {
             let plan = Plan::new(stage, geometry, dressing, variant, options.debug_view, options.size[1]);
             let job = Job { plan: &plan, view, samples: variant.samples, triangles_in };
             router.route(options, &job, &mut runs, &mut sizes).map(|route| ViewWork { plan, route, variant })
         };
-        let camera_work =
-            work_for(&camera, Variant { samples: options.msaa, shadowed: light.is_some(), ..shared })?;
-        let light_work = light
-            .map(|view| work_for(&view, Variant { samples: 1, from_light: true, ..shared }))
-            .transpose()?;
+        let camera_work = work_for(&camera, Variant { samples: options.msaa, shadowed: light.is_some(), ..shared })?;
+        let light_work =
+            light.map(|view| work_for(&view, Variant { samples: 1, from_light: true, ..shared })).transpose()?;
 
         let instances = &stage.scene.instances;
         let first_to_last = instances[instances.len() - 1].translation - instances[0].translation;
-        let directed =
-            |view: View| View { last_is_nearer: (first_to_last.dot(view.forward) < 0.0).into(), ..view };
+        let directed = |view: View| View { last_is_nearer: (first_to_last.dot(view.forward) < 0.0).into(), ..view };
         let views = Uniforms::new([camera, cull_camera].into_iter().chain(light).map(directed));
         let looks = Uniforms::new(dressing.looks.iter().map(|look| look.uniforms(&camera, frame.time)));
         sizes.need(Slot::Views, views.bytes.len() as u64);

@@ -31,9 +31,8 @@ fn bar([x, y, width, height]: [f64; 4], color: &str, tip: &str) -> String {
 }
 
 fn legend<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let key = |(index, name)| {
-        format!(r#"<span class="key" style="background:{}"></span>{}"#, color(index), escape(name))
-    };
+    let key =
+        |(index, name)| format!(r#"<span class="key" style="background:{}"></span>{}"#, color(index), escape(name));
     format!("<p>{}</p>", names.into_iter().enumerate().map(key).collect::<String>())
 }
 
@@ -93,16 +92,11 @@ pub(super) fn scaling(report: &Report) -> Option<String> {
     }
     for (index, points) in lines.values_mut().enumerate() {
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let path: String =
-            points.iter().map(|&[count, ms]| format!("{:.1},{:.1} ", x(count), y(ms))).collect();
-        shapes +=
-            &format!(r#"<polyline points="{path}" fill="none" stroke="{}" stroke-width="2"/>"#, color(index));
+        let path: String = points.iter().map(|&[count, ms]| format!("{:.1},{:.1} ", x(count), y(ms))).collect();
+        shapes += &format!(r#"<polyline points="{path}" fill="none" stroke="{}" stroke-width="2"/>"#, color(index));
         for &[count, ms] in &*points {
-            shapes += &bar(
-                [x(count) - 3.5, y(ms) - 3.5, 7.0, 7.0],
-                color(index),
-                &format!("{:.3} ms", 10_f64.powf(ms)),
-            );
+            shapes +=
+                &bar([x(count) - 3.5, y(ms) - 3.5, 7.0, 7.0], color(index), &format!("{:.3} ms", 10_f64.powf(ms)));
         }
     }
     Some(
@@ -124,19 +118,12 @@ pub(super) fn distribution(run: &Run) -> String {
     let mut shapes = bar([40.0, HEIGHT - 25.0, WIDTH - 80.0, 1.0], "#dde1ea", "");
     for (bin, count) in (0..).map(f64::from).zip(bins) {
         let height = (HEIGHT - 35.0) * f64::from(count) / most;
-        shapes += &bar(
-            [40.0 + bin * step, HEIGHT - 25.0 - height, step - 1.0, height],
-            color(0),
-            &format!("{count} frames"),
-        );
+        shapes +=
+            &bar([40.0 + bin * step, HEIGHT - 25.0 - height, step - 1.0, height], color(0), &format!("{count} frames"));
     }
     for share in [0.0, 0.25, 0.5, 0.75, 1.0] {
-        shapes += &text(
-            40.0 + share * (WIDTH - 80.0),
-            HEIGHT - 8.0,
-            "middle",
-            &format!("{:.3} ms", least + share * span),
-        );
+        shapes +=
+            &text(40.0 + share * (WIDTH - 80.0), HEIGHT - 8.0, "middle", &format!("{:.3} ms", least + share * span));
     }
     svg(HEIGHT, "The distribution of frame times", &shapes)
 }

@@ -58,9 +58,9 @@ impl Comparison {
     /// Whether the frame as a whole is slower, by the wall clock or on the GPU. Work that only moves from
     /// one pass to another is no regression.
     pub fn is_regression(&self) -> bool {
-        self.changes.iter().any(|change| {
-            change.verdict == Verdict::Slower && ["frame", "gpu"].contains(&change.name.as_str())
-        })
+        self.changes
+            .iter()
+            .any(|change| change.verdict == Verdict::Slower && ["frame", "gpu"].contains(&change.name.as_str()))
     }
 }
 
@@ -76,17 +76,14 @@ pub struct Comparisons {
 /// Pairs runs of the same workload. Where a report has several such runs, as in a sweep over pipelines,
 /// they must also have the same swept values or, failing that, the same pipeline.
 pub fn compare(old: &Report, new: &Report) -> Result<Comparisons, Error> {
-    let (mut pairs, mut only_new, mut only_old) =
-        (Vec::new(), Vec::new(), old.runs.iter().collect::<Vec<_>>());
-    let alike = |report: &Report, run: &Run| {
-        report.runs.iter().filter(|other| differences(other, run).is_empty()).count()
-    };
+    let (mut pairs, mut only_new, mut only_old) = (Vec::new(), Vec::new(), old.runs.iter().collect::<Vec<_>>());
+    let alike =
+        |report: &Report, run: &Run| report.runs.iter().filter(|other| differences(other, run).is_empty()).count();
     let has_namesake = |report: &Report, run: &Run| report.runs.iter().any(|other| other.swept == run.swept);
     for run in &new.runs {
         let no_choice = alike(old, run) == 1 && alike(new, run) == 1;
         let is_twin = |twin: &&Run| {
-            let by_pipeline =
-                twin.pipeline == run.pipeline && !has_namesake(old, run) && !has_namesake(new, twin);
+            let by_pipeline = twin.pipeline == run.pipeline && !has_namesake(old, run) && !has_namesake(new, twin);
             differences(twin, run).is_empty() && (no_choice || twin.swept == run.swept || by_pipeline)
         };
         match only_old.iter().position(is_twin) {
@@ -137,13 +134,8 @@ fn differences(old: &Run, new: &Run) -> Vec<String> {
 
 fn compare_runs(old: &Run, new: &Run) -> Comparison {
     let mut names: Vec<&str> = new.samples.series().into_iter().map(|series| series.0).collect();
-    let only_old: Vec<&str> = old
-        .samples
-        .series()
-        .into_iter()
-        .map(|series| series.0)
-        .filter(|name| !names.contains(name))
-        .collect();
+    let only_old: Vec<&str> =
+        old.samples.series().into_iter().map(|series| series.0).filter(|name| !names.contains(name)).collect();
     names.extend(only_old);
     let change = |name: &str| {
         let estimates = [old, new].map(|run| {
@@ -160,10 +152,7 @@ fn compare_runs(old: &Run, new: &Run) -> Comparison {
     };
     let made_with = |run: &Run| {
         let marks: String = run.marks.iter().map(|mark| format!(" [{mark:?}]").to_lowercase()).collect();
-        format!(
-            "{} on {}, {}, inkhull {}{marks}",
-            run.pipeline, run.device.name, run.device.driver, run.build.version
-        )
+        format!("{} on {}, {}, inkhull {}{marks}", run.pipeline, run.device.name, run.device.driver, run.build.version)
     };
     Comparison {
         heading: [new.describe(), made_with(old), made_with(new)],
@@ -180,8 +169,7 @@ struct Estimate {
 
 fn estimate(run: &Run, series: Series) -> Estimate {
     let frames = &run.samples.frames;
-    let median_of =
-        |frames: &[super::Sample]| Summary::of(frames.iter().map(|sample| series.of(sample))).median;
+    let median_of = |frames: &[super::Sample]| Summary::of(frames.iter().map(|sample| series.of(sample))).median;
     let median = median_of(frames);
     let blocks: Vec<f64> = frames.chunks(frames.len().div_ceil(BLOCKS).max(1)).map(median_of).collect();
     let of_blocks = CONFIDENCE * Summary::of(blocks.iter().copied()).spread / (blocks.len() as f64).sqrt();

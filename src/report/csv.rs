@@ -15,9 +15,7 @@ impl Report {
         let passes = self.pass_names();
         let times = ["frame", "cpu", "gpu"].into_iter().chain(passes);
         let heading = ["run", "workload", "repeat", "frame", "triangles_drawn"].map(String::from);
-        writer.write_record(
-            heading.into_iter().chain(times.clone().map(|name| as_text(format!("{name}_ms")))),
-        )?;
+        writer.write_record(heading.into_iter().chain(times.clone().map(|name| as_text(format!("{name}_ms")))))?;
         for run in &self.runs {
             let (own, names) = (run.samples.series(), [as_text(run.label()), as_text(run.describe())]);
             for repeat in run.samples.frames.chunk_by(|a, b| a.repeat == b.repeat) {
@@ -27,10 +25,9 @@ impl Report {
                             .find(|series| series.0 == name)
                             .map_or(String::new(), |series| format!("{:.6}", series.1.of(sample)))
                     };
-                    let counts = [sample.repeat.into(), frame as u64, sample.triangles_drawn]
-                        .map(|count| count.to_string());
-                    writer
-                        .write_record(names.iter().cloned().chain(counts).chain(times.clone().map(time)))?;
+                    let counts =
+                        [sample.repeat.into(), frame as u64, sample.triangles_drawn].map(|count| count.to_string());
+                    writer.write_record(names.iter().cloned().chain(counts).chain(times.clone().map(time)))?;
                 }
             }
         }

@@ -60,19 +60,8 @@ impl Report {
         writeln!(page, "<h2>Frame times</h2>")?;
         for (index, run) in self.runs.iter().enumerate() {
             let open = if index + 1 == self.runs.len() { " open" } else { "" };
-            writeln!(
-                page,
-                "<details{open}><summary>{} ({})</summary>",
-                escape(&run.describe()),
-                escape(&run.label())
-            )?;
-            writeln!(
-                page,
-                "{}{}{}</details>",
-                charts::distribution(run),
-                table(&run.times()),
-                list(&run.facts())
-            )?;
+            writeln!(page, "<details{open}><summary>{} ({})</summary>", escape(&run.describe()), escape(&run.label()))?;
+            writeln!(page, "{}{}{}</details>", charts::distribution(run), table(&run.times()), list(&run.facts()))?;
         }
         if let Some(png) = png {
             writeln!(

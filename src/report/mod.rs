@@ -123,9 +123,7 @@ pub enum Mark {
 impl std::fmt::Display for Mark {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(match self {
-            Self::Software => {
-                "software device: these are a CPU's times, and its passes are not split truthfully"
-            }
+            Self::Software => "software device: these are a CPU's times, and its passes are not split truthfully",
             Self::Validation => "validation was on, which slows every frame",
             Self::Vsync => "vsync was on, so frames waited for the display",
             Self::DebugBuild => "debug build: CPU times are far too high",
@@ -240,12 +238,8 @@ impl Run {
     /// The models' names, the crowd and the picture, in a line.
     fn describe(&self) -> String {
         let field = |name: &str| self.workload.get(name).unwrap_or(&Value::Null);
-        let models: Vec<_> = field("models")
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|model| model["name"].as_str())
-            .collect();
+        let models: Vec<_> =
+            field("models").as_array().into_iter().flatten().filter_map(|model| model["name"].as_str()).collect();
         format!(
             "{} x {}, {}x{}, MSAA {}",
             models.join(" + "),
@@ -271,8 +265,7 @@ impl Report {
     /// Writes it as JSON.
     pub fn write_json(&self, writer: impl std::io::Write) -> std::io::Result<()> {
         let single = self.runs.first().filter(|run| self.runs.len() == 1 && run.swept.is_empty());
-        let stored =
-            Stored { format_version: FORMAT_VERSION, single, runs: single.is_none().then_some(&self.runs) };
+        let stored = Stored { format_version: FORMAT_VERSION, single, runs: single.is_none().then_some(&self.runs) };
         Ok(serde_json::to_writer(writer, &stored)?)
     }
 
@@ -307,8 +300,7 @@ impl Report {
     pub fn advice(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for (index, first) in self.runs.iter().enumerate() {
-            let mut rivals: Vec<&Run> =
-                self.runs.iter().filter(|run| run.workload == first.workload).collect();
+            let mut rivals: Vec<&Run> = self.runs.iter().filter(|run| run.workload == first.workload).collect();
             rivals.sort_by(|a, b| a.frame_ms.median.total_cmp(&b.frame_ms.median));
             let is_first = !self.runs[..index].iter().any(|run| run.workload == first.workload);
             if let Some(next) = rivals.iter().find(|run| is_first && run.pipeline != rivals[0].pipeline) {

@@ -30,8 +30,7 @@ impl Summary {
         let count = sorted.len() as f64;
         let percentile = |percent: usize| sorted[(percent * sorted.len()).div_ceil(100) - 1];
         let mean = sorted.iter().sum::<f64>() / count;
-        let spread =
-            (sorted.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0)).sqrt();
+        let spread = (sorted.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0)).sqrt();
         Self { min, median: percentile(50), mean, p95: percentile(95), p99: percentile(99), max, spread }
     }
 }

@@ -43,10 +43,7 @@ impl Run {
                 1e3 / self.frame_ms.mean,
                 self.first_frame_s
             ),
-            format!(
-                "{} triangles in, {} drawn (bodies and hulls)",
-                self.triangles.source, self.triangles.drawn
-            ),
+            format!("{} triangles in, {} drawn (bodies and hulls)", self.triangles.source, self.triangles.drawn),
             format!(
                 "{:.1} million vertices skinned a second; {:.0} MiB of GPU memory",
                 self.vertices_skinned_per_s / 1e6,
@@ -74,10 +71,8 @@ impl Report {
                 .chain(times.map(|time| ms(time.map(|time| time.median))))
                 .chain(counts))
         };
-        let heading = row(["median ms", "drawn by", "frame", "cpu", "gpu"]
-            .iter()
-            .chain(&passes)
-            .chain(&["triangles", "MiB"]));
+        let heading =
+            row(["median ms", "drawn by", "frame", "cpu", "gpu"].iter().chain(&passes).chain(&["triangles", "MiB"]));
         [heading].into_iter().chain(self.runs.iter().map(line)).collect()
     }
 
@@ -90,10 +85,9 @@ impl Report {
     /// The report for a terminal.
     pub fn to_text(&self) -> String {
         let (body, notes) = match self.runs.as_slice() {
-            [run] => (
-                format!("{}, pipeline {}\n\n{}", run.describe(), run.pipeline, aligned(&run.times())),
-                run.facts(),
-            ),
+            [run] => {
+                (format!("{}, pipeline {}\n\n{}", run.describe(), run.pipeline, aligned(&run.times())), run.facts())
+            }
             _ => (format!("\n{}", aligned(&self.overview())), self.advice()),
         };
         let marks = self.marks().into_iter().map(|mark| format!("note: {mark}"));
@@ -110,14 +104,12 @@ impl Comparison {
     pub fn to_text(&self) -> String {
         let line = |change: &super::Change| {
             let [old, new] = change.medians;
-            let percent =
-                |ms: f64| old.filter(|&old| old > 0.0 && ms.is_finite()).map(|old| 100.0 * ms / old);
+            let percent = |ms: f64| old.filter(|&old| old > 0.0 && ms.is_finite()).map(|old| 100.0 * ms / old);
             let size = old
                 .zip(new)
                 .and_then(|(old, new)| percent(new - old))
                 .map_or("-".into(), |percent| format!("{percent:+.1}%"));
-            let noise =
-                new.and(percent(change.noise_ms)).map_or("-".into(), |percent| format!("{percent:.1}%"));
+            let noise = new.and(percent(change.noise_ms)).map_or("-".into(), |percent| format!("{percent:.1}%"));
             let verdict = match change.verdict {
                 _ if old.is_none() => "only in new",
                 _ if new.is_none() => "only in old",

@@ -31,9 +31,6 @@ impl Report {
                 }
             }
         }
-        Ok(serde_json::to_writer(
-            writer,
-            &json!({ "displayTimeUnit": "ms", "traceEvents": Value::Array(events) }),
-        )?)
+        Ok(serde_json::to_writer(writer, &json!({ "displayTimeUnit": "ms", "traceEvents": Value::Array(events) }))?)
     }
 }

@@ -23,8 +23,7 @@ impl Scene {
                 motion_bounds(model, clip, controls.get(instance.model).unwrap_or(&plain))
             });
             let matrix = instance.world_from_model();
-            let (center, reach) =
-                (matrix.transform_point3(own.center()), matrix.matrix3.abs() * (own.size() / 2.0));
+            let (center, reach) = (matrix.transform_point3(own.center()), matrix.matrix3.abs() * (own.size() / 2.0));
             Some(Bounds { min: center - reach, max: center + reach })
         });
         placed.fold(Bounds::EMPTY, Bounds::union)

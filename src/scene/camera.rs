@@ -41,10 +41,7 @@ impl Camera {
         };
         let distance = bounds.corners().into_iter().map(needed).fold(0.1 * bounds.size().length(), f32::max);
         let least = 2e-6 * self.target.length();
-        Self {
-            eye: self.target - forward * if distance > 0.0 { distance.max(least) } else { 1.0 + least },
-            ..self
-        }
+        Self { eye: self.target - forward * if distance > 0.0 { distance.max(least) } else { 1.0 + least }, ..self }
     }
 
     /// Its right, up and forward directions.
@@ -70,9 +67,7 @@ impl Camera {
         let pitch = (-forward.y).clamp(-1.0, 1.0).asin();
         let rise = (pitch + angles.y).clamp(-MAX_PITCH, MAX_PITCH) - pitch;
         self.eye = self.target
-            + Quat::from_rotation_y(angles.x)
-                * Quat::from_axis_angle(right, -rise)
-                * (self.eye - self.target);
+            + Quat::from_rotation_y(angles.x) * Quat::from_axis_angle(right, -rise) * (self.eye - self.target);
     }
 
     /// Moves eye and target right and up, by shares of the picture's height.

@@ -33,16 +33,14 @@ impl Crowd {
     /// If a model was changed by hand so that it fails [`Model::check`].
     pub fn scene(&self, cast: &[(Arc<Model>, Option<usize>)]) -> Scene {
         let clip_of = |index: usize| cast[index].1.and_then(|clip| cast[index].0.clips.get(clip));
-        let size_of =
-            |index: usize| motion_bounds(&cast[index].0, clip_of(index), &Controls::default()).size();
+        let size_of = |index: usize| motion_bounds(&cast[index].0, clip_of(index), &Controls::default()).size();
         let sizes: Vec<Vec3> = (0..cast.len()).map(size_of).collect();
         let scale_of = |size: &Vec3| {
             let ratio = sizes[0].max_element() / size.max_element();
             self.scale * if ratio.is_normal() && ratio.max(ratio.recip()) > SAME_UNITS { ratio } else { 1.0 }
         };
         let scales: Vec<f32> = sizes.iter().map(scale_of).collect();
-        let widest =
-            sizes.iter().zip(&scales).map(|(size, scale)| size.x.max(size.z) * scale).fold(0.0, f32::max);
+        let widest = sizes.iter().zip(&scales).map(|(size, scale)| size.x.max(size.z) * scale).fold(0.0, f32::max);
         let spacing = self.spacing.unwrap_or(1.1 * widest);
 
         let count = self.count.max(cast.len());
@@ -51,8 +49,7 @@ impl Crowd {
         let instance = |(index, model): (usize, usize)| Instance {
             model,
             clip: cast[model].1,
-            time_offset: (index as f64 * 0.618034).fract() as f32
-                * clip_of(model).map_or(0.0, |clip| clip.duration),
+            time_offset: (index as f64 * 0.618034).fract() as f32 * clip_of(model).map_or(0.0, |clip| clip.duration),
             translation: Vec3::new(place(index % side), 0.0, place(index / side)),
             scale: scales[model],
             ..Instance::default()

@@ -40,14 +40,7 @@ pub struct Instance {
 
 impl Default for Instance {
     fn default() -> Self {
-        Self {
-            model: 0,
-            clip: None,
-            time_offset: 0.0,
-            translation: Vec3::ZERO,
-            rotation: Quat::IDENTITY,
-            scale: 1.0,
-        }
+        Self { model: 0, clip: None, time_offset: 0.0, translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: 1.0 }
     }
 }
 

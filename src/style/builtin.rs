@@ -52,12 +52,7 @@ fn xps() -> Settings {
     };
     Settings {
         shading: Shading { model: ShadingModel::Bands, own_looks: false },
-        shadow: Shadow {
-            brightness: 0.5,
-            tint: 0.0,
-            dark: vec3(0.35, 0.25, 0.20),
-            light: vec3(0.95, 0.85, 0.75),
-        },
+        shadow: Shadow { brightness: 0.5, tint: 0.0, dark: vec3(0.35, 0.25, 0.20), light: vec3(0.95, 0.85, 0.75) },
         bands: Bands {
             softness: 0.0,
             threshold1: 0.38,
@@ -73,13 +68,7 @@ fn xps() -> Settings {
         light3: light(vec3(0.0, 0.3, -1.0), 0.7),
         ramp: Ramp { image: "three-tone".into(), filter: RampFilter::Nearest, range: RampRange::Full },
         steps: Steps { light_position: Vec3::splat(10.0) },
-        contour: Contour {
-            enabled: false,
-            lit: 0.1,
-            unlit: 0.4,
-            curvature: false,
-            curvature_map: String::new(),
-        },
+        contour: Contour { enabled: false, lit: 0.1, unlit: 0.4, curvature: false, curvature_map: String::new() },
         outline: Outline {
             thickness: 1.0,
             base: 0.018,

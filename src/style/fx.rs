@@ -36,10 +36,7 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Style, StyleError> {
     }
     if !found {
         let example = "static const float TOON_THRESHOLD_1 = 0.38;";
-        return Err(StyleError::file(
-            path,
-            format!("it sets none of the XPS shader's constants, as in `{example}`"),
-        ));
+        return Err(StyleError::file(path, format!("it sets none of the XPS shader's constants, as in `{example}`")));
     }
     Ok(style)
 }
@@ -77,17 +74,14 @@ fn after_remark<'a>(remark: &'a str, line_so_far: &str) -> &'a str {
     let resumes = |&start: &usize| {
         let before = remark[..start].trim_end();
         let disabled = before.is_empty() || before.ends_with('/');
-        !declared.is_empty()
-            && !disabled
-            && !declared.contains(&constant_name(&remark[start + KEYWORDS.len()..]))
+        !declared.is_empty() && !disabled && !declared.contains(&constant_name(&remark[start + KEYWORDS.len()..]))
     };
     remark.match_indices(KEYWORDS).map(|(start, _)| start).find(resumes).map_or("", |start| &remark[start..])
 }
 
 /// The name in `float NAME = ...`.
 fn constant_name(declaration: &str) -> &str {
-    let mut words =
-        declaration.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let mut words = declaration.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     words.nth(1).unwrap_or_default()
 }
 
@@ -102,15 +96,11 @@ fn apply(style: &mut Style, code: &str) -> Result<bool, StyleError> {
                 && strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) <= 2
         };
         if names.iter().any(is_near) {
-            return Err(StyleError::Invalid(format!(
-                "there is no constant `{name}`{}",
-                did_you_mean(name, names)
-            )));
+            return Err(StyleError::Invalid(format!("there is no constant `{name}`{}", did_you_mean(name, names))));
         }
         return Ok(false);
     };
-    let statement =
-        code.split_once(';').map(|(statement, _)| statement).filter(|text| !text.contains(KEYWORDS));
+    let statement = code.split_once(';').map(|(statement, _)| statement).filter(|text| !text.contains(KEYWORDS));
     let (_, expression) = (statement.and_then(|statement| statement.split_once('=')))
         .ok_or_else(|| StyleError::Invalid(format!("{name} needs `=`, a value and `;`")))?;
     let put = style.put(None, Setting::find(key)?, literal(expression.trim()));
@@ -119,9 +109,9 @@ fn apply(style: &mut Style, code: &str) -> Result<bool, StyleError> {
 
 /// Reads `0.5f`, `float3(1, 0, 0)`, `float4(0, 0, 0, 1)` or `{1, 0, 0}`. Anything else stays text.
 fn literal(expression: &str) -> Value {
-    let list = expression.split_once(['(', '{']).filter(|(constructor, _)| {
-        matches!(constructor.trim(), "" | "float3" | "float4" | "half3" | "half4")
-    });
+    let list = expression
+        .split_once(['(', '{'])
+        .filter(|(constructor, _)| matches!(constructor.trim(), "" | "float3" | "float4" | "half3" | "half4"));
     let list = list.and_then(|(_, rest)| rest.strip_suffix([')', '}'])).unwrap_or(expression);
     let numbers: Option<Vec<f32>> =
         list.split(',').map(|number| number.trim().trim_end_matches(['f', 'F', 'h']).parse().ok()).collect();

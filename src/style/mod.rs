@@ -120,14 +120,11 @@ impl Style {
 
     /// One of [`Style::NAMES`].
     pub fn built_in(name: &str) -> Result<Self, StyleError> {
-        let base =
-            Self::NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
-                let names = Self::NAMES.join(", ");
-                let hint = did_you_mean(name, Self::NAMES);
-                StyleError::Invalid(format!(
-                    "there is no style `{name}`{hint} The built-in styles are {names}."
-                ))
-            })?;
+        let base = Self::NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = Self::NAMES.join(", ");
+            let hint = did_you_mean(name, Self::NAMES);
+            StyleError::Invalid(format!("there is no style `{name}`{hint} The built-in styles are {names}."))
+        })?;
         let settings = builtin::settings(base);
         let ramp = settings.ramp.image.clone();
         let pictures = BTreeMap::from([(ramp.clone(), Arc::new(Picture::ramp(&ramp)?))]);
@@ -189,21 +186,16 @@ impl Style {
             quoted ^= c == '"';
             c == '=' && !quoted
         };
-        let (key, text) = assignment.split_once(outside_quotes).ok_or_else(|| {
-            StyleError::Invalid(format!("`{assignment}` needs a value, as in outline.thickness=0.5"))
-        })?;
+        let (key, text) = assignment
+            .split_once(outside_quotes)
+            .ok_or_else(|| StyleError::Invalid(format!("`{assignment}` needs a value, as in outline.thickness=0.5")))?;
         let (pattern, key) = split_pattern(key.trim())?;
         self.put(pattern, Setting::find(key)?, Value::Text(unquote(text).into()))
     }
 
     /// Gives a setting a value, for the materials that match `pattern` or for all.
     /// On an error the style stays as it was.
-    pub fn put(
-        &mut self,
-        pattern: Option<&str>,
-        setting: &'static Setting,
-        value: Value,
-    ) -> Result<(), StyleError> {
+    pub fn put(&mut self, pattern: Option<&str>, setting: &'static Setting, value: Value) -> Result<(), StyleError> {
         let value = setting.accept(&value)?;
         if pattern.is_some() && !setting.is_per_material() {
             let key = setting.key();
@@ -255,8 +247,7 @@ impl Style {
     /// Every value of a setting that names a picture.
     fn picture_uses(&self) -> Vec<(&'static Setting, Value)> {
         let values = |setting: &'static Setting| {
-            let overridden =
-                self.overrides.iter().filter_map(|entry| entry.values.get(setting.key()).cloned());
+            let overridden = self.overrides.iter().filter_map(|entry| entry.values.get(setting.key()).cloned());
             overridden.chain([setting.get(&self.settings)]).map(move |value| (setting, value))
         };
         Setting::all().iter().filter(|setting| setting.kind().is_picture()).flat_map(values).collect()
@@ -270,8 +261,7 @@ impl Style {
         if self.picture_uses().iter().any(|(other, used)| other.kind() != setting.kind() && used == value) {
             return Err(StyleError::Invalid(format!("`{name}` cannot be both a ramp and a curvature map")));
         }
-        let picture =
-            if setting.kind() == Kind::Ramp { Picture::ramp(name) } else { Picture::open(name.as_ref()) };
+        let picture = if setting.kind() == Kind::Ramp { Picture::ramp(name) } else { Picture::open(name.as_ref()) };
         self.pictures.insert(name.into(), Arc::new(picture?));
         Ok(())
     }
@@ -313,7 +303,6 @@ fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Str
         let cut_short = if candidate.starts_with(&name) { 0.9 } else { 0.0 };
         likeness(&candidate).max(0.95 * likeness(last_word)).max(cut_short)
     };
-    let nearest =
-        known.into_iter().map(|known| (likeness(known), known)).reduce(|a, b| if b.0 > a.0 { b } else { a });
+    let nearest = known.into_iter().map(|known| (likeness(known), known)).reduce(|a, b| if b.0 > a.0 { b } else { a });
     nearest.map_or_else(|| ".".into(), |(_, nearest)| format!("; did you mean `{nearest}`?"))
 }

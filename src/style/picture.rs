@@ -55,8 +55,7 @@ impl Picture {
             return Err(StyleError::Invalid(format!("there is no ramp or file `{word}`{hint}")));
         }
         let Self { width, height, rgba } = Self::open(path)?;
-        let (length, stride) =
-            if height > width { (height as usize, width as usize) } else { (width as usize, 1) };
+        let (length, stride) = if height > width { (height as usize, width as usize) } else { (width as usize, 1) };
         let kept = length.min(LONGEST_RAMP);
         let texel = |x: usize| &rgba[4 * stride * ((2 * x + 1) * length / (2 * kept))..][..4];
         Ok(Self { width: kept as u32, height: 1, rgba: (0..kept).flat_map(texel).copied().collect() })

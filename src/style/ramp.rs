@@ -49,8 +49,7 @@ impl Gradient {
     pub fn from_picture(ramp: &Picture) -> Self {
         const MOST_STOPS: usize = 9;
         let colors: Vec<Vec3> = ramp.first_row().collect();
-        let mut starts: Vec<usize> =
-            (0..colors.len()).filter(|&x| x == 0 || colors[x] != colors[x - 1]).collect();
+        let mut starts: Vec<usize> = (0..colors.len()).filter(|&x| x == 0 || colors[x] != colors[x - 1]).collect();
         let smooth = starts.len() > MOST_STOPS;
         if smooth {
             starts = (0..MOST_STOPS).map(|stop| stop * (colors.len() - 1) / (MOST_STOPS - 1)).collect();

@@ -10,8 +10,7 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Style, StyleError> {
     let root = document.as_table();
 
     if let Some(version) = root.get("version")
-        && version.as_value().and_then(|value| Value::from_toml(value).number())
-            != Some(FORMAT_VERSION as f32)
+        && version.as_value().and_then(|value| Value::from_toml(value).number()) != Some(FORMAT_VERSION as f32)
     {
         let cause = format!("this inkhull reads style files of version {FORMAT_VERSION} only");
         return Err(file.error(version.span(), cause));
@@ -63,9 +62,8 @@ impl File<'_> {
         span: Span,
     ) -> Result<(), StyleError> {
         if let Some(table) = item.as_table_like() {
-            return entries(table).try_for_each(|(name, item, span)| {
-                self.apply(style, pattern, &format!("{key}.{name}"), item, span)
-            });
+            return entries(table)
+                .try_for_each(|(name, item, span)| self.apply(style, pattern, &format!("{key}.{name}"), item, span));
         }
         let mut put = || {
             let setting = Setting::find(key).map_err(|error| misplaced(key).unwrap_or(error))?;
@@ -97,9 +95,7 @@ fn misplaced(key: &str) -> Option<StyleError> {
             format!("`{rest}` is under [{table}]; move it above the first table, or under its own")
         }
         Some((_, rest)) if rest.contains('.') => {
-            format!(
-                "there is no setting `{key}`; {OVERRIDE_FORM}, with quotes around a name that holds a dot"
-            )
+            format!("there is no setting `{key}`; {OVERRIDE_FORM}, with quotes around a name that holds a dot")
         }
         Some(_) => return None,
     };

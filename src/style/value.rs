@@ -75,10 +75,7 @@ impl Kind {
             Self::Point => value.vector().map(Value::Vector),
             Self::Choice(words) => {
                 let text = value.text()?.trim();
-                words
-                    .iter()
-                    .find(|word| word.eq_ignore_ascii_case(text))
-                    .map(|word| Value::Text((*word).into()))
+                words.iter().find(|word| word.eq_ignore_ascii_case(text)).map(|word| Value::Text((*word).into()))
             }
             Self::Ramp => value.text().filter(|name| !name.is_empty()).map(|_| value.clone()),
             Self::Map => value.text().map(|_| value.clone()),
@@ -132,8 +129,7 @@ impl Value {
         let vector = match self {
             Self::Vector(vector) => *vector,
             Self::Text(text) => {
-                let parts =
-                    text.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')']).split(',');
+                let parts = text.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')']).split(',');
                 let numbers: Vec<f32> = parts.map(|part| part.trim().parse().ok()).collect::<Option<_>>()?;
                 Vec3::from_array(numbers.try_into().ok()?)
             }
@@ -154,9 +150,7 @@ impl Value {
         (value.as_bool().map(Self::Flag))
             .or_else(|| number(value).map(Self::Number))
             .or_else(|| vector().map(Self::Vector))
-            .unwrap_or_else(|| {
-                Self::Text(value.as_str().map_or_else(|| value.to_string().trim().into(), Into::into))
-            })
+            .unwrap_or_else(|| Self::Text(value.as_str().map_or_else(|| value.to_string().trim().into(), Into::into)))
     }
 
     pub(super) fn to_toml(&self) -> toml_edit::Value {

@@ -41,17 +41,14 @@ impl Style {
             Value::Text(text) => format!("{key}={text}"),
             _ => format!("{key}={}", value.to_string().replace(' ', "")),
         };
-        let changed = Setting::all()
-            .iter()
-            .filter(|setting| setting.get(&self.settings) != setting.get(&other.settings));
+        let changed =
+            Setting::all().iter().filter(|setting| setting.get(&self.settings) != setting.get(&other.settings));
         let mut assignments: Vec<_> =
             changed.map(|setting| assignment(setting.key(), &setting.get(&self.settings))).collect();
         for entry in &self.overrides {
             let key = |key| format!("{MATERIALS}.\"{}\".{key}", entry.pattern);
-            let changed = entry
-                .values
-                .iter()
-                .filter(|(key, value)| other.overridden(&entry.pattern, key) != Some(value));
+            let changed =
+                entry.values.iter().filter(|(key, value)| other.overridden(&entry.pattern, key) != Some(value));
             assignments.extend(changed.map(|(name, value)| assignment(&key(name), value)));
         }
         assignments
@@ -76,8 +73,7 @@ impl Style {
         if text.contains("\r\n") {
             updated = updated.replace("\r\n", "\n").replace('\n', "\r\n");
         }
-        files::write(path, |file| file.write_all(updated.as_bytes()))
-            .map_err(|cause| StyleError::file(path, cause))
+        files::write(path, |file| file.write_all(updated.as_bytes())).map_err(|cause| StyleError::file(path, cause))
     }
 
     fn update(&self, document: &mut DocumentMut, path: &Path) {
@@ -101,9 +97,7 @@ impl Style {
         let Some(materials) = child(root, MATERIALS, |table| table.set_implicit(true)) else { return };
         let wanted = || self.overrides.iter().map(|entry| entry.pattern.as_str());
         let mut present: Vec<String> = materials.iter().map(|(pattern, _)| pattern.into()).collect();
-        present.retain(|pattern| {
-            wanted().any(|wanted| wanted == pattern) || materials.remove(pattern).is_none()
-        });
+        present.retain(|pattern| wanted().any(|wanted| wanted == pattern) || materials.remove(pattern).is_none());
         let in_order = wanted().zip(&present).all(|(wanted, present)| wanted == present);
         for entry in &self.overrides {
             if !in_order && let Some(mut item) = materials.remove(&entry.pattern) {
@@ -125,10 +119,7 @@ impl Style {
 }
 
 /// The table and the name under which `table` already holds a setting.
-fn holder<'a>(
-    table: &'a mut dyn TableLike,
-    setting: &Setting,
-) -> Option<(&'a mut dyn TableLike, &'static str)> {
+fn holder<'a>(table: &'a mut dyn TableLike, setting: &Setting) -> Option<(&'a mut dyn TableLike, &'static str)> {
     if table.contains_key(setting.key()) {
         return Some((table, setting.key()));
     }
@@ -137,11 +128,7 @@ fn holder<'a>(
 }
 
 /// The table under `name`, which is made and shaped if it is not there.
-fn child<'a>(
-    parent: &'a mut dyn TableLike,
-    name: &str,
-    shape: impl Fn(&mut Table),
-) -> Option<&'a mut dyn TableLike> {
+fn child<'a>(parent: &'a mut dyn TableLike, name: &str, shape: impl Fn(&mut Table)) -> Option<&'a mut dyn TableLike> {
     if !parent.contains_key(name) {
         let mut table = Table::new();
         shape(&mut table);
@@ -157,10 +144,8 @@ fn write(table: &mut dyn TableLike, setting: &Setting, value: &Value, style_file
     };
     if let Some((holder, name)) = holder(table, setting) {
         // An unchanged value keeps its spelling, such as "#ffcc00" or 1.
-        let old = holder
-            .get(name)
-            .and_then(Item::as_value)
-            .and_then(|old| setting.kind().accept(&Value::from_toml(old)));
+        let old =
+            holder.get(name).and_then(Item::as_value).and_then(|old| setting.kind().accept(&Value::from_toml(old)));
         if old.map(|old| read::locate(setting, old, style_file)).as_ref() != Some(value) {
             replace(holder, name, written);
         }

@@ -35,15 +35,11 @@ impl Browser {
     pub fn new(purpose: Purpose, session: &Session, recent: &[PathBuf]) -> Self {
         let openable = [&MODEL_EXTENSIONS[..], &STYLE_EXTENSIONS, &PICTURE_EXTENSIONS, &["pose", "vrma"]];
         let (title, extensions, typed) = match purpose {
-            Purpose::Open => {
-                ("Open a model, style, ramp, pose or animation", openable.concat(), String::new())
-            }
+            Purpose::Open => ("Open a model, style, ramp, pose or animation", openable.concat(), String::new()),
             Purpose::Picture(..) => ("Choose a picture", PICTURE_EXTENSIONS.into(), String::new()),
             Purpose::SaveStyle => ("Save the style", vec!["toml"], "style.toml".into()),
             Purpose::SaveRamp => ("Save the ramp", vec!["png"], "ramp.png".into()),
-            Purpose::SavePose => {
-                ("Save the pose", vec!["pose"], format!("{}.pose", session.member().model.name))
-            }
+            Purpose::SavePose => ("Save the pose", vec!["pose"], format!("{}.pose", session.member().model.name)),
         };
         let (folder, entries) = (PathBuf::new(), Vec::new());
         let mut browser = Self {
@@ -80,9 +76,7 @@ impl Browser {
                     .filter(|path| !widgets::file_name(path).starts_with('.'));
                 self.entries = paths.map(|path| (!path.is_dir(), path)).collect();
                 self.entries.retain(|(is_file, path)| !is_file || has_extension(path, &self.extensions));
-                self.entries.sort_by_cached_key(|(is_file, path)| {
-                    (*is_file, widgets::file_name(path).to_lowercase())
-                });
+                self.entries.sort_by_cached_key(|(is_file, path)| (*is_file, widgets::file_name(path).to_lowercase()));
                 (self.folder, self.problem, self.to_replace) = (folder, None, None);
             }
         }
@@ -95,30 +89,20 @@ impl Browser {
             let size = [(width - 60.0).clamp(200.0, 620.0), (height - 220.0).clamp(60.0, 340.0)];
             let _wrap = ui.push_text_wrap_pos_with_pos(size[0]);
             self.places(ui);
-            let mut accepted =
-                ui.child_window("files").size(size).border(true).build(|| self.list(ui)) == Some(true);
+            let mut accepted = ui.child_window("files").size(size).border(true).build(|| self.list(ui)) == Some(true);
 
             if std::mem::take(&mut self.wants_focus) {
                 ui.set_keyboard_focus_here();
             }
             ui.set_next_item_width(size[0]);
-            ui.input_text("##name", &mut self.typed)
-                .hint("A name, or a whole path")
-                .auto_select_all(true)
-                .build();
+            ui.input_text("##name", &mut self.typed).hint("A name, or a whole path").auto_select_all(true).build();
             self.to_replace.take_if(|_| ui.is_item_edited());
-            accepted |= [imgui::Key::Enter, imgui::Key::KeypadEnter]
-                .into_iter()
-                .any(|key| ui.is_key_pressed_no_repeat(key));
+            accepted |=
+                [imgui::Key::Enter, imgui::Key::KeypadEnter].into_iter().any(|key| ui.is_key_pressed_no_repeat(key));
 
-            let replacing = self
-                .to_replace
-                .as_ref()
-                .map(|path| format!("{} exists. Replace it?", widgets::file_name(path)));
-            ui.text_colored(
-                theme::WARNING,
-                replacing.as_ref().or(self.problem.as_ref()).map_or("", String::as_str),
-            );
+            let replacing =
+                self.to_replace.as_ref().map(|path| format!("{} exists. Replace it?", widgets::file_name(path)));
+            ui.text_colored(theme::WARNING, replacing.as_ref().or(self.problem.as_ref()).map_or("", String::as_str));
             let verb = if replacing.is_some() {
                 "Replace"
             } else if self.saves() {
@@ -205,8 +189,7 @@ impl Browser {
             self.problem = Some(format!("{} does not exist.", must_exist.display()));
             return None;
         }
-        let unwarned =
-            self.saves() && path.exists() && self.to_replace.replace(path.clone()).as_ref() != Some(&path);
+        let unwarned = self.saves() && path.exists() && self.to_replace.replace(path.clone()).as_ref() != Some(&path);
         (!unwarned).then_some(path)
     }
 }

@@ -8,8 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 pub fn draw(ui: &Ui, session: &mut Session) {
     let model = session.member().model.clone();
     let controls = session.controls();
-    let [triangles, joints] =
-        [model.triangles.len(), model.joints.len()].map(|count| widgets::grouped(count as u64));
+    let [triangles, joints] = [model.triangles.len(), model.joints.len()].map(|count| widgets::grouped(count as u64));
     widgets::hint(ui, &format!("{}: {triangles} triangles, {joints} joints", model.name));
 
     if let Some(avatar) = &model.avatar {

@@ -10,17 +10,13 @@ const COMMANDS: [Command; 15] = [
     ("File", "Open…", "Ctrl+O", |panels, session| panels.browse(Purpose::Open, session)),
     ("File", "Open the built-in character", "", |panels, _| panels.ask_before(Request::LoadModel(None))),
     ("File", "Save style", "Ctrl+S", |_, session| session.requests.push(session.save_request())),
-    ("File", "Save style as…", "Ctrl+Shift+S", |panels, session| {
-        panels.browse(Purpose::SaveStyle, session)
-    }),
+    ("File", "Save style as…", "Ctrl+Shift+S", |panels, session| panels.browse(Purpose::SaveStyle, session)),
     ("File", "Save a screenshot", "F12", |_, session| session.requests.push(Request::Screenshot)),
     ("File", "Quit", "Ctrl+Q", |panels, _| panels.ask_before(Request::Quit)),
     ("Edit", "Undo", "Ctrl+Z", |_, session| session.step(-1)),
     ("Edit", "Redo", "Ctrl+Shift+Z", |_, session| session.step(1)),
     ("", "Redo", "Ctrl+Y", |_, session| session.step(1)),
-    ("Edit", "Copy the command line", "Ctrl+Shift+C", |_, session| {
-        session.requests.push(Request::CopyCommandLine)
-    }),
+    ("Edit", "Copy the command line", "Ctrl+Shift+C", |_, session| session.requests.push(Request::CopyCommandLine)),
     ("View", "Play or pause", "Space", |_, session| session.playing ^= true),
     ("View", "Frame the scene", "F", |_, session| session.frame_scene()),
     ("View", "Show or hide the timings", "T", |panels, _| panels.remembered.hide_timings ^= true),
@@ -57,8 +53,7 @@ pub fn menu_bar(ui: &Ui, panels: &mut Panels, session: &mut Session) -> f32 {
     for title in ["File", "Edit", "View", "Help"] {
         let Some(_menu) = ui.begin_menu(title) else { continue };
         for (_, label, keys, run) in COMMANDS.iter().filter(|command| command.0 == title) {
-            let enabled =
-                [("Undo", -1), ("Redo", 1)].iter().all(|(name, by)| name != label || session.can_step(*by));
+            let enabled = [("Undo", -1), ("Redo", 1)].iter().all(|(name, by)| name != label || session.can_step(*by));
             if ui.menu_item_config(label).shortcut(keys).enabled(enabled).build() {
                 run(panels, session);
             }
@@ -93,17 +88,13 @@ pub fn list(ui: &Ui, shown: &mut bool) {
     if !*shown {
         return;
     }
-    let window =
-        ui.window("Shortcuts").position(ui.io().display_size.map(|side| side / 2.0), Condition::Appearing);
+    let window = ui.window("Shortcuts").position(ui.io().display_size.map(|side| side / 2.0), Condition::Appearing);
     window
         .position_pivot([0.5; 2])
         .flags(WindowFlags::ALWAYS_AUTO_RESIZE | WindowFlags::NO_COLLAPSE)
         .opened(shown)
         .build(|| {
-            let keys = COMMANDS
-                .iter()
-                .map(|&(_, label, keys, _)| (label, keys))
-                .filter(|(_, keys)| !keys.is_empty());
+            let keys = COMMANDS.iter().map(|&(_, label, keys, _)| (label, keys)).filter(|(_, keys)| !keys.is_empty());
             for (label, keys) in GESTURES.into_iter().chain(keys) {
                 ui.text(label.trim_end_matches('…'));
                 ui.same_line_with_pos(220.0);

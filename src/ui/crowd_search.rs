@@ -26,8 +26,7 @@ impl CrowdSearch {
     fn next(&mut self, count: usize, fast_enough: bool) -> Option<usize> {
         *if fast_enough { &mut self.fast } else { &mut self.slow } = count;
         self.since = Instant::now();
-        (self.slow > self.fast + 1 + self.fast / 50)
-            .then(|| (2 * self.fast).min(self.fast.midpoint(self.slow)))
+        (self.slow > self.fast + 1 + self.fast / 50).then(|| (2 * self.fast).min(self.fast.midpoint(self.slow)))
     }
 }
 
@@ -41,9 +40,7 @@ impl Session {
     pub fn search_crowd(&mut self) {
         let Some(search) = &mut self.search else { return };
         // The GPU's own time does not wait for the display, so the present mode plays no part.
-        let cost = |sample: &stats::Sample| {
-            Some(sample.timing.gpu_ms().or(sample.frame_ms)?.max(sample.timing.cpu_ms))
-        };
+        let cost = |sample: &stats::Sample| Some(sample.timing.gpu_ms().or(sample.frame_ms)?.max(sample.timing.cpu_ms));
         let frames = self.stats.samples.iter().filter(|sample| sample.timing.started > search.since);
         let costs: Vec<f64> = frames.skip(WARM_UP).filter_map(cost).collect();
         if costs.len() < FRAMES {
@@ -56,8 +53,13 @@ impl Session {
         }
         let [width, height] = self.options.size;
         self.notices.inform(match search.fast {
-            0 => format!("Even one character takes {median:.1} ms at {width}x{height}, which is under 60 frames a second"),
-            most => format!("The largest crowd at 60 frames a second and {width}x{height} is {}", widgets::grouped(most as u64)),
+            0 => format!(
+                "Even one character takes {median:.1} ms at {width}x{height}, which is under 60 frames a second"
+            ),
+            most => format!(
+                "The largest crowd at 60 frames a second and {width}x{height} is {}",
+                widgets::grouped(most as u64)
+            ),
         });
         (self.crowd.count, self.search) = (search.fast.max(1), None);
     }
@@ -71,10 +73,6 @@ fn it_ends_just_under_the_limit() {
             (count, steps) = (next, steps + 1);
         }
         let best = limit.min(most);
-        assert!(
-            (best - best / 50..=best).contains(&search.fast) && steps < 25,
-            "{} for {limit}",
-            search.fast
-        );
+        assert!((best - best / 50..=best).contains(&search.fast) && steps < 25, "{} for {limit}", search.fast);
     }
 }

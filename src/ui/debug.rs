@@ -31,16 +31,13 @@ pub fn draw(ui: &Ui, session: &mut Session) {
 
     match session.machine.validation.as_ref().map(|log| log.messages()) {
         None => widgets::hint(ui, "Start with --validate to see the validation layer's messages here."),
-        Some(messages) if messages.is_empty() => {
-            widgets::hint(ui, "The validation layer has reported nothing.")
-        }
+        Some(messages) if messages.is_empty() => widgets::hint(ui, "The validation layer has reported nothing."),
         Some(messages) => messages.iter().enumerate().for_each(|(index, group)| message(ui, index, group)),
     }
 }
 
 fn message(ui: &Ui, index: usize, Message { id, error, pass, objects, text, count }: &Message) {
-    let color =
-        ui.push_style_color(imgui::StyleColor::Text, if *error { theme::ERROR } else { theme::WARNING });
+    let color = ui.push_style_color(imgui::StyleColor::Text, if *error { theme::ERROR } else { theme::WARNING });
     let node = ui.tree_node(format!("{count} × {id}###{index}"));
     color.end();
     let place = pass.iter().map(|pass| format!("pass {pass}")).chain(objects.iter().cloned());

@@ -25,9 +25,7 @@ impl Origin {
     /// The file that Save writes to. A shader is read, and never written.
     pub fn saved_to(&self) -> Option<&Path> {
         match self {
-            Self::File(path) if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("fx")) => {
-                Some(path)
-            }
+            Self::File(path) if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("fx")) => Some(path),
             _ => None,
         }
     }
@@ -78,11 +76,9 @@ fn unsaved_edits_survive_a_change_of_the_file() {
         style
     };
     let old = style(&["materials.a.rim.power=1", "materials.a.shadow.tint=1"]);
-    let mine =
-        style(&["materials.a.rim.power=1", "materials.a.shadow.tint=0", "rim.power=7", "shadow.tint=1"]);
+    let mine = style(&["materials.a.rim.power=1", "materials.a.shadow.tint=0", "rim.power=7", "shadow.tint=1"]);
     let mut document = Document { style: mine, origin: Origin::BuiltIn("default"), ramp: None };
     document.merge(&old, &style(&["materials.a.rim.power=2", "materials.a.shadow.tint=1", "rim.power=8"]));
-    let merged =
-        style(&["materials.a.rim.power=2", "materials.a.shadow.tint=0", "rim.power=8", "shadow.tint=1"]);
+    let merged = style(&["materials.a.rim.power=2", "materials.a.shadow.tint=0", "rim.power=8", "shadow.tint=1"]);
     assert_eq!(document.style, merged);
 }

@@ -47,8 +47,5 @@ fn a_new_step_replaces_what_was_undone() {
     [1, 2, 2, 3].into_iter().for_each(|state| history.record(state));
     assert_eq!(history.step(-1), Some(&2));
     history.record(4);
-    assert_eq!(
-        [1, -1, -1, -1, 1].map(|by| history.step(by).copied()),
-        [None, Some(2), Some(1), None, Some(2)]
-    );
+    assert_eq!([1, -1, -1, -1, 1].map(|by| history.step(by).copied()), [None, Some(2), Some(1), None, Some(2)]);
 }

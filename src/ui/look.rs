@@ -86,9 +86,7 @@ impl<'a> Rows<'a> {
         match widgets::row(ui, label, &help, || edit(ui, setting.kind(), setting.get(&self.values))) {
             Some(Edit::To(value)) => session.put(self.pattern, setting, value),
             Some(Edit::Browse) => {
-                session
-                    .requests
-                    .push(Request::Browse(Purpose::Picture(self.pattern.map(Into::into), setting)));
+                session.requests.push(Request::Browse(Purpose::Picture(self.pattern.map(Into::into), setting)));
             }
             None => {}
         }
@@ -115,16 +113,13 @@ fn edit(ui: &Ui, kind: Kind, mut value: Value) -> Option<Edit> {
             widgets::slider(ui, number, slider, &format!("%.{decimals}f"))
         }
         (Kind::Count(range), Value::Count(count)) => {
-            let doublings =
-                std::iter::successors(Some(range[0]), |&count| (count < range[1]).then(|| 2 * count));
+            let doublings = std::iter::successors(Some(range[0]), |&count| (count < range[1]).then(|| 2 * count));
             let entries = doublings.map(|count| (count.to_string(), Edit::To(Value::Count(count))));
             return widgets::pick(ui, &count.to_string(), entries);
         }
         (Kind::Color, Value::Vector(color)) => {
-            let changed = ui
-                .color_edit3_config("##color", color.as_mut())
-                .display_mode(imgui::ColorEditDisplayMode::Hex)
-                .build();
+            let changed =
+                ui.color_edit3_config("##color", color.as_mut()).display_mode(imgui::ColorEditDisplayMode::Hex).build();
             *color = color.clamp(glam::Vec3::ZERO, glam::Vec3::ONE);
             changed
         }

@@ -17,10 +17,8 @@ impl Panel {
         let names = || model.materials.iter().map(|material| material.name.as_str());
         let mut pattern = self.pattern.clone().unwrap_or_else(|| names().next().unwrap_or_default().into());
 
-        let others = overrides
-            .iter()
-            .map(|entry| entry.pattern.as_str())
-            .filter(|pattern| names().all(|name| name != *pattern));
+        let others =
+            overrides.iter().map(|entry| entry.pattern.as_str()).filter(|pattern| names().all(|name| name != *pattern));
         let entries = names().chain(others).map(|name| {
             let count = overrides.iter().find(|entry| entry.pattern == name).map(|entry| entry.values.len());
             (count.map_or(name.into(), |count| format!("{name} ({count} changed)")), name)

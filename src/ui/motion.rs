@@ -8,8 +8,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
     if session.cast.members.len() > 1 {
         let models = session.cast.members.iter().map(|member| &member.model.name).zip(0..);
         let help = "Which model the clip and the sections below belong to.";
-        let picked =
-            widgets::row(ui, "Model", help, || widgets::pick(ui, &session.member().model.name, models));
+        let picked = widgets::row(ui, "Model", help, || widgets::pick(ui, &session.member().model.name, models));
         session.selected = picked.unwrap_or(session.selected);
     }
 
@@ -24,8 +23,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
     let far_end = if session.machine.device.is_software() { 1000 } else { 100_000 };
     let far_end = far_end.min(session.machine.largest_crowd).max(2) as u32;
     let mut count = session.crowd.count as u32;
-    let help =
-        "How many characters there are, each posed and skinned on its own. Ctrl+click to type a number.";
+    let help = "How many characters there are, each posed and skinned on its own. Ctrl+click to type a number.";
     if widgets::row(ui, "Crowd", help, || widgets::count_slider(ui, &mut count, [1, far_end])) {
         (session.crowd.count, session.framing, session.search) = (count.max(1) as usize, true, None);
     }
@@ -33,8 +31,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
 
 pub fn staging(ui: &Ui, session: &mut Session) {
     let mut fov = session.camera.fov;
-    if widgets::row(ui, "Angle of view", "", || widgets::bounded_slider(ui, &mut fov, [5.0, 100.0], "%.0f°"))
-    {
+    if widgets::row(ui, "Angle of view", "", || widgets::bounded_slider(ui, &mut fov, [5.0, 100.0], "%.0f°")) {
         // The subject keeps its size.
         let height = session.camera.view_height();
         session.camera.fov = fov;
@@ -42,11 +39,9 @@ pub fn staging(ui: &Ui, session: &mut Session) {
     }
 
     let mut color = U8Vec3::from(session.options.background.unwrap_or_default()).as_vec3() / 255.0;
-    let picker =
-        ui.color_edit3_config("##color", color.as_mut()).display_mode(imgui::ColorEditDisplayMode::Hex);
+    let picker = ui.color_edit3_config("##color", color.as_mut()).display_mode(imgui::ColorEditDisplayMode::Hex);
     if widgets::row(ui, "Background", "", || picker.build()) {
-        session.options.background =
-            Some((color.clamp(Vec3::ZERO, Vec3::ONE) * 255.0).round().as_u8vec3().into());
+        session.options.background = Some((color.clamp(Vec3::ZERO, Vec3::ONE) * 255.0).round().as_u8vec3().into());
     }
 
     if let [first, second, ..] = session.scene.instances[..] {
@@ -67,8 +62,7 @@ pub fn staging(ui: &Ui, session: &mut Session) {
 /// Play, scrub and speed, along the bottom of the view.
 pub fn transport(ui: &Ui, view: View, session: &mut Session) {
     let member = session.member();
-    let Some(clip) = member.clip.map(|clip| &member.model.clips[clip]).filter(|clip| clip.duration > 0.0)
-    else {
+    let Some(clip) = member.clip.map(|clip| &member.model.clips[clip]).filter(|clip| clip.duration > 0.0) else {
         return;
     };
     let (duration, mut time) = (clip.duration, clip.wrap(session.time));
@@ -85,12 +79,7 @@ pub fn transport(ui: &Ui, view: View, session: &mut Session) {
         ui.set_next_item_width(-92.0);
         let id = ui.push_id("time");
         // The end of a loop is its start again.
-        if widgets::bounded_slider(
-            ui,
-            &mut time,
-            [0.0, duration * 0.9999],
-            &format!("%.2f / {duration:.2} s"),
-        ) {
+        if widgets::bounded_slider(ui, &mut time, [0.0, duration * 0.9999], &format!("%.2f / {duration:.2} s")) {
             (session.time, session.playing) = (time.into(), false);
         }
         id.end();

@@ -67,10 +67,7 @@ pub fn card(ui: &Ui, view: View, session: &Session) {
 }
 
 fn block(ui: &Ui, corner: Vec2, size: Vec2, color: theme::Color) {
-    ui.get_window_draw_list()
-        .add_rect(corner.to_array(), (corner + size).to_array(), color)
-        .filled(true)
-        .build();
+    ui.get_window_draw_list().add_rect(corner.to_array(), (corner + size).to_array(), color).filled(true).build();
 }
 
 pub fn draw(ui: &Ui, session: &mut Session) {
@@ -97,8 +94,7 @@ pub fn draw(ui: &Ui, session: &mut Session) {
         &session.machine.present_modes,
     );
     let current = format!("{:.0}%  {}x{}", session.resolution * 100.0, options.size[0], options.size[1]);
-    let scales =
-        [25_u8, 50, 75, 100, 150, 200].map(|percent| (format!("{percent}%"), f32::from(percent) / 100.0));
+    let scales = [25_u8, 50, 75, 100, 150, 200].map(|percent| (format!("{percent}%"), f32::from(percent) / 100.0));
     let picked = widgets::row(ui, "Resolution", "The picture's size, against the view's.", || {
         widgets::pick(ui, &current, scales)
     });
@@ -111,15 +107,12 @@ pub fn draw(ui: &Ui, session: &mut Session) {
     let record = ("Record a benchmark", "Times this scene, and saves the report in the working folder.");
     let copy = ("Copy command line", "The flags that give this scene, for the window, render or bench.");
     let clicked = widgets::buttons(ui, &[record, copy]);
-    session
-        .requests
-        .extend(clicked.map(|index| [Request::RecordBenchmark, Request::CopyCommandLine][index].clone()));
+    session.requests.extend(clicked.map(|index| [Request::RecordBenchmark, Request::CopyCommandLine][index].clone()));
 }
 
 /// The passes stacked for each frame, under a line for the whole frame's time.
 fn graph(ui: &Ui, session: &Session) {
-    let (corner, size) =
-        (Vec2::from(ui.cursor_screen_pos()), vec2(ui.content_region_avail()[0], GRAPH_HEIGHT));
+    let (corner, size) = (Vec2::from(ui.cursor_screen_pos()), vec2(ui.content_region_avail()[0], GRAPH_HEIGHT));
     ui.dummy(size.to_array());
     if !ui.is_item_visible() {
         return;

@@ -52,21 +52,14 @@ impl Panel {
         self.bone.take_if(|bone| *bone >= model.nodes.len());
         ui.set_next_item_width(-1.0);
         ui.input_text("##search", &mut self.search).hint("Search the bones").build();
-        ui.child_window("bones")
-            .size([0.0, 150.0])
-            .horizontal_scrollbar(true)
-            .build(|| self.tree(ui, &model, session));
+        ui.child_window("bones").size([0.0, 150.0]).horizontal_scrollbar(true).build(|| self.tree(ui, &model, session));
         match self.bone {
             Some(bone) => self.sliders(ui, bone, session),
             None => widgets::hint(ui, "Choose a bone here or in the view, then drag its rings."),
         }
         match widgets::buttons(
             ui,
-            &[
-                ("Reset all", ""),
-                ("Open…", "An XPS .pose file."),
-                ("Save…", "As a .pose file that XPS reads."),
-            ],
+            &[("Reset all", ""), ("Open…", "An XPS .pose file."), ("Save…", "As a .pose file that XPS reads.")],
         ) {
             Some(0) => session.controls().pose = Some(Default::default()),
             Some(1) => session.requests.push(Request::Browse(Purpose::Open)),
@@ -89,10 +82,8 @@ impl Panel {
                 offset.rotation = rotation(self.angles);
             }
         }
-        let step = imgui::Drag::new("##move")
-            .speed(session.bounds.size().y / 1000.0)
-            .range(-1e6, 1e6)
-            .display_format("%.3f");
+        let step =
+            imgui::Drag::new("##move").speed(session.bounds.size().y / 1000.0).range(-1e6, 1e6).display_format("%.3f");
         widgets::row(ui, "Move", "", || step.build_array(ui, offset.translation.as_mut()));
         if widgets::buttons(ui, &[("Reset this bone", "")]).is_some() {
             offset = Transform::IDENTITY;
@@ -113,15 +104,12 @@ impl Panel {
         }
         for row in imgui::ListClipper::new(rows.len() as i32).items_height(height).begin(ui).iter() {
             let Row { node, depth, has_children } = rows[row as usize];
-            let mut flags = TreeNodeFlags::NO_TREE_PUSH_ON_OPEN
-                | TreeNodeFlags::OPEN_ON_ARROW
-                | TreeNodeFlags::SPAN_FULL_WIDTH;
+            let mut flags =
+                TreeNodeFlags::NO_TREE_PUSH_ON_OPEN | TreeNodeFlags::OPEN_ON_ARROW | TreeNodeFlags::SPAN_FULL_WIDTH;
             flags.set(TreeNodeFlags::LEAF, !has_children);
             flags.set(TreeNodeFlags::SELECTED, self.bone == Some(node));
             let _id = ui.push_id_usize(node);
-            let _posed = pose
-                .contains_key(&node)
-                .then(|| ui.push_style_color(imgui::StyleColor::Text, theme::WARNING));
+            let _posed = pose.contains_key(&node).then(|| ui.push_style_color(imgui::StyleColor::Text, theme::WARNING));
             let _chosen = ui.push_style_color(imgui::StyleColor::Header, theme::FILL);
             ui.set_cursor_pos([ui.cursor_pos()[0] + 9.0 * depth as f32, ui.cursor_pos()[1]]);
             let entry = ui.tree_node_config(widgets::plain(&model.nodes[node].name)).flags(flags);
@@ -142,8 +130,7 @@ impl Panel {
         let listed = super::skeleton::bones(model);
         let search = self.search.trim().to_lowercase();
         if !search.is_empty() {
-            let found =
-                listed.iter().filter(|(node, _)| model.nodes[*node].name.to_lowercase().contains(&search));
+            let found = listed.iter().filter(|(node, _)| model.nodes[*node].name.to_lowercase().contains(&search));
             return found.map(|&(node, _)| Row { node, depth: 0, has_children: false }).collect();
         }
         let (mut children, mut stack) = (vec![Vec::new(); model.nodes.len()], Vec::new());

@@ -20,9 +20,7 @@ impl Panel {
         let style = &session.document.style;
         let name = &style.settings().ramp.image;
         let from_file = || style.picture(name).map(|picture| Gradient::from_picture(picture));
-        let Some(before) =
-            session.document.ramp.clone().or_else(|| Gradient::built_in(name)).or_else(from_file)
-        else {
+        let Some(before) = session.document.ramp.clone().or_else(|| Gradient::built_in(name)).or_else(from_file) else {
             return;
         };
         let mut ramp = before.clone();
@@ -33,9 +31,7 @@ impl Panel {
             widgets::bounded_slider(ui, &mut stop.position, [0.0, 1.0], "%.3f")
         });
         widgets::row(ui, "Colour", "", || {
-            ui.color_edit3_config("##color", stop.color.as_mut())
-                .display_mode(imgui::ColorEditDisplayMode::Hex)
-                .build()
+            ui.color_edit3_config("##color", stop.color.as_mut()).display_mode(imgui::ColorEditDisplayMode::Hex).build()
         });
         widgets::row(ui, "Blend", "Blends between the stops, in place of hard steps.", || {
             ui.checkbox("##smooth", &mut ramp.smooth)
@@ -82,9 +78,7 @@ impl Panel {
         let list = ui.get_window_draw_list();
         for x in (0..width as u32).step_by(2).map(|x| x as f32) {
             let (from, to) = (corner + Vec2::X * x, corner + Vec2::new(x + 2.0, BAR_HEIGHT));
-            list.add_rect(from.to_array(), to.to_array(), ramp.color_at(x / width).to_array())
-                .filled(true)
-                .build();
+            list.add_rect(from.to_array(), to.to_array(), ramp.color_at(x / width).to_array()).filled(true).build();
         }
         for (index, stop) in ramp.stops.iter().enumerate() {
             let center = (corner + Vec2::new(stop.position * width, BAR_HEIGHT)).to_array();

@@ -250,8 +250,7 @@ impl Session {
 
     pub fn style_is_unsaved(&self) -> bool {
         let same = |other: &Style| {
-            other.settings() == self.document.style.settings()
-                && other.overrides() == self.document.style.overrides()
+            other.settings() == self.document.style.settings() && other.overrides() == self.document.style.overrides()
         };
         !same(self.saved_style()) && !same(&self.given)
     }

@@ -48,16 +48,12 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panel: &mut pose::Panel)
     let (model, camera, pose) = (session.member().model.clone(), session.camera, session.pose());
     let clip = session.member().clip.map(|clip| &model.clips[clip]);
     let time = clip.map_or(0.0, |clip| clip.wrap(session.time + f64::from(instance.time_offset)));
-    let matrices: Vec<Affine3A> = model
-        .node_matrices(clip, time, &pose)
-        .iter()
-        .map(|&node| instance.world_from_model() * node)
-        .collect();
+    let matrices: Vec<Affine3A> =
+        model.node_matrices(clip, time, &pose).iter().map(|&node| instance.world_from_model() * node).collect();
     let project = |point: Vec3| camera.project(point, view.size).map(|at| at + view.corner);
     let joint = |node: usize| project(matrices[node].translation.into());
     let pointer = Some(Vec2::from(ui.io().mouse_pos)).filter(|_| panel.is_open && ui.is_item_hovered());
-    let distance =
-        |at: Vec2| pointer.map(|pointer| pointer.distance(at)).filter(|&distance| distance < REACH);
+    let distance = |at: Vec2| pointer.map(|pointer| pointer.distance(at)).filter(|&distance| distance < REACH);
 
     let bones = bones(&model);
     let nearness = bones.iter().filter_map(|&(node, _)| Some((distance(joint(node)?)?, node)));
@@ -77,16 +73,14 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panel: &mut pose::Panel)
     let mut touched: Option<(f32, Grab)> = None;
     if let Some(bone) = panel.bone.filter(|_| panel.is_open) {
         let (center, turn) = (Vec3::from(matrices[bone].translation), rotation_of(&matrices[bone]));
-        let radius =
-            RING_RADIUS / view.size.y * camera.view_height() * (center - camera.eye).dot(camera.axes()[2]);
+        let radius = RING_RADIUS / view.size.y * camera.view_height() * (center - camera.eye).dot(camera.axes()[2]);
         for (axis, color) in AXIS_COLORS.into_iter().enumerate() {
             let spoke = |step: usize| {
                 Quat::from_axis_angle(Vec3::AXES[axis], TAU * step as f32 / RING_STEPS as f32)
                     * Vec3::AXES[(axis + 1) % 3]
             };
             let spokes: Vec<Vec3> = (0..=RING_STEPS).map(|step| turn * spoke(step) * radius).collect();
-            let Some(ring) = spokes.iter().map(|&spoke| project(center + spoke)).collect::<Option<Vec<_>>>()
-            else {
+            let Some(ring) = spokes.iter().map(|&spoke| project(center + spoke)).collect::<Option<Vec<_>>>() else {
                 continue;
             };
             for (ends, spoke) in ring.windows(2).zip(&spokes) {
@@ -96,10 +90,7 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panel: &mut pose::Panel)
                     && touched.is_none_or(|(best, _)| miss < best)
                 {
                     let start = pose.get(&bone).copied().unwrap_or_default();
-                    touched = Some((
-                        miss,
-                        Grab { axis, tangent: (ends[1] - ends[0]).normalize_or(Vec2::X), start },
-                    ));
+                    touched = Some((miss, Grab { axis, tangent: (ends[1] - ends[0]).normalize_or(Vec2::X), start }));
                 }
             }
             let points: Vec<[f32; 2]> = ring.into_iter().map(Into::into).collect();

@@ -53,11 +53,8 @@ impl Stats {
     pub fn add(&mut self, timings: Vec<Timing>, ui_time: Duration) {
         push(&mut self.ui_ms, ui_time.as_secs_f64() * 1e3);
         for timing in timings {
-            let before = self
-                .samples
-                .back()
-                .map(|last| last.timing.started)
-                .filter(|&before| Some(before) >= self.woke);
+            let before =
+                self.samples.back().map(|last| last.timing.started).filter(|&before| Some(before) >= self.woke);
             let frame_ms = before.map(|before| (timing.started - before).as_secs_f64() * 1e3);
             push(&mut self.samples, Sample { timing, frame_ms });
         }
@@ -69,14 +66,12 @@ impl Stats {
     fn summarise(&self) -> Digest {
         let Some(last) = self.samples.back().map(|last| &last.timing) else { return Digest::default() };
         let mean = |value: &dyn Fn(&Sample) -> Option<f64>| {
-            let recent =
-                self.samples.iter().rev().take_while(|sample| last.started - sample.timing.started < RECENT);
+            let recent = self.samples.iter().rev().take_while(|sample| last.started - sample.timing.started < RECENT);
             let values: Vec<f64> = recent.filter_map(value).collect();
             (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
         };
         let pass_mean = |&(name, ms): &(&'static str, f64)| {
-            let of =
-                |sample: &Sample| sample.timing.passes.iter().find(|pass| pass.0 == name).map(|pass| pass.1);
+            let of = |sample: &Sample| sample.timing.passes.iter().find(|pass| pass.0 == name).map(|pass| pass.1);
             (name, mean(&of).unwrap_or(ms))
         };
         let all = |value: fn(&Sample) -> Option<f64>| self.samples.iter().filter_map(value).collect();

@@ -83,9 +83,8 @@ pub fn set_fonts(context: &mut Context, scale: f32, borrowed: Option<&Borrowed>)
         };
         FontSource::TtfData { data, size_pixels, config: Some(config) }
     };
-    let fonts = [(notosans::REGULAR_TTF, LETTERS)]
-        .into_iter()
-        .chain(borrowed.map(|font| (&font.data[..], font.letters)));
+    let fonts =
+        [(notosans::REGULAR_TTF, LETTERS)].into_iter().chain(borrowed.map(|font| (&font.data[..], font.letters)));
     context.fonts().clear();
     context.fonts().add_font(&fonts.map(source).collect::<Vec<_>>());
     context.io_mut().font_global_scale = FONT_SIZE / size_pixels;

@@ -10,8 +10,7 @@ const ZOOM_PER_NOTCH: f32 = 0.88;
 
 pub fn draw(ui: &Ui, view: View, session: &mut Session, pose: &mut pose::Panel) {
     let bare = ui.push_style_var(StyleVar::WindowPadding([0.0; 2]));
-    let flags =
-        WindowFlags::NO_BACKGROUND | WindowFlags::NO_BRING_TO_FRONT_ON_FOCUS | WindowFlags::NO_SCROLLBAR;
+    let flags = WindowFlags::NO_BACKGROUND | WindowFlags::NO_BRING_TO_FRONT_ON_FOCUS | WindowFlags::NO_SCROLLBAR;
     let window = widgets::fixed_window(ui, "view", view.corner, Vec2::ZERO).flags(widgets::FIXED | flags);
     let window = window.size(view.size.to_array(), Condition::Always).begin();
     bare.end();

@@ -20,10 +20,7 @@ pub fn fixed_window<'ui>(
     position: Vec2,
     pivot: Vec2,
 ) -> imgui::Window<'ui, 'ui, &'ui str> {
-    ui.window(name)
-        .position(position.to_array(), Condition::Always)
-        .position_pivot(pivot.to_array())
-        .flags(FIXED)
+    ui.window(name).position(position.to_array(), Condition::Always).position_pivot(pivot.to_array()).flags(FIXED)
 }
 
 /// A dialog in the middle of the window, which takes all input. `contents` says whether it stays open.
@@ -63,8 +60,7 @@ pub fn hint(ui: &Ui, text: &str) {
 /// A label, and `widget` in the rest of the line but for the place of a [`reset`] button.
 pub fn row<R>(ui: &Ui, label: &str, help: &str, widget: impl FnOnce() -> R) -> R {
     let _id = ui.push_id(label);
-    let (start, right) =
-        (Vec2::from(ui.cursor_screen_pos()), ui.window_content_region_min()[0] + LABEL_WIDTH);
+    let (start, right) = (Vec2::from(ui.cursor_screen_pos()), ui.window_content_region_min()[0] + LABEL_WIDTH);
     let end = vec2(ui.window_pos()[0] + right - 4.0, start.y + ui.frame_height());
     let result = ui.group(|| {
         let list = ui.get_window_draw_list();
@@ -97,8 +93,7 @@ pub fn reset(ui: &Ui, id: &str, changed: bool) -> bool {
     let center = Vec2::from(ui.item_rect_min()).midpoint(ui.item_rect_max().into()) + Vec2::X;
     let color = if ui.is_item_hovered() { theme::TEXT } else { theme::ACCENT };
     let arc = (0..=12).map(|step| (center + 5.0 * Vec2::from_angle(-2.3 + 0.4 * step as f32)).to_array());
-    let [a, b, c] =
-        [vec2(-6.5, -6.5), vec2(-1.0, -1.5), vec2(-6.5, -1.0)].map(|corner| (center + corner).to_array());
+    let [a, b, c] = [vec2(-6.5, -6.5), vec2(-1.0, -1.5), vec2(-6.5, -1.0)].map(|corner| (center + corner).to_array());
     let list = ui.get_window_draw_list();
     list.add_polyline(arc.collect(), color).thickness(1.5).build();
     list.add_triangle(a, b, c, color).filled(true).build();
@@ -109,9 +104,8 @@ pub fn reset(ui: &Ui, id: &str, changed: bool) -> bool {
 /// A slider that fills up to its value. Ctrl+click types a number, which may lie outside `range`.
 pub fn slider(ui: &Ui, value: &mut f32, [least, greatest]: [f32; 2], format: &str) -> bool {
     let share = (*value - least) / (greatest - least);
-    let changed = filled(ui, share, || {
-        ui.slider_config("##slider", least, greatest).display_format(format).build(value)
-    });
+    let changed =
+        filled(ui, share, || ui.slider_config("##slider", least, greatest).display_format(format).build(value));
     changed && value.is_finite()
 }
 
@@ -128,9 +122,7 @@ pub fn bounded_slider(ui: &Ui, value: &mut f32, range: [f32; 2], format: &str) -
 /// A slider on which each doubling takes the same length.
 pub fn count_slider(ui: &Ui, value: &mut u32, [least, greatest]: [u32; 2]) -> bool {
     let share = (*value as f32 / least as f32).ln() / (greatest as f32 / least as f32).ln();
-    filled(ui, share, || {
-        ui.slider_config("##count", least, greatest).flags(SliderFlags::LOGARITHMIC).build(value)
-    })
+    filled(ui, share, || ui.slider_config("##count", least, greatest).flags(SliderFlags::LOGARITHMIC).build(value))
 }
 
 /// Puts a bar under `slider` in place of its frame and its handle, which would hide the number.
@@ -143,23 +135,14 @@ fn filled(ui: &Ui, share: f32, slider: impl FnOnce() -> bool) -> bool {
         let list = ui.get_window_draw_list();
         list.add_rect(corner.to_array(), end.to_array(), [r, g, b, alpha]).filled(true).rounding(5.0).build();
     }
-    let glow = [
-        (FrameBg, 0.0),
-        (FrameBgHovered, 0.07),
-        (FrameBgActive, 0.1),
-        (SliderGrab, 0.0),
-        (SliderGrabActive, 0.0),
-    ];
+    let glow =
+        [(FrameBg, 0.0), (FrameBgHovered, 0.07), (FrameBgActive, 0.1), (SliderGrab, 0.0), (SliderGrabActive, 0.0)];
     let _colors = glow.map(|(slot, alpha)| ui.push_style_color(slot, theme::color(0xffffff, alpha)));
     slider()
 }
 
 /// A drop-down list that shows `current`, and gives the value of the entry that is picked.
-pub fn pick<T, L: AsRef<str>>(
-    ui: &Ui,
-    current: &str,
-    entries: impl IntoIterator<Item = (L, T)>,
-) -> Option<T> {
+pub fn pick<T, L: AsRef<str>>(ui: &Ui, current: &str, entries: impl IntoIterator<Item = (L, T)>) -> Option<T> {
     let _list = ui.begin_combo_with_flags("##pick", plain(current), imgui::ComboBoxFlags::HEIGHT_LARGE)?;
     let mut picked = None;
     for (index, (label, value)) in entries.into_iter().enumerate() {

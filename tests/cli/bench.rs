@@ -16,15 +16,9 @@ fn a_report_has_its_keys_and_its_numbers_agree() {
     let mean = |value: &serde_json::Value| value["mean"].as_f64().unwrap();
     let passes: f64 = json["passes"].as_object().unwrap().values().map(mean).sum();
     assert!(
-        (passes - mean(&json["gpu_ms"])).abs() < 1e-9
-            && mean(&json["frame_ms"]) > 0.0
-            && mean(&json["cpu_ms"]) > 0.0
+        (passes - mean(&json["gpu_ms"])).abs() < 1e-9 && mean(&json["frame_ms"]) > 0.0 && mean(&json["cpu_ms"]) > 0.0
     );
-    assert!(
-        ["pose", "cull", "skin", "toon", "outline"]
-            .iter()
-            .all(|pass| json["passes"][pass]["p99"].is_number())
-    );
+    assert!(["pose", "cull", "skin", "toon", "outline"].iter().all(|pass| json["passes"][pass]["p99"].is_number()));
     assert_eq!((&json["format_version"], &json["triangles"]["source"]), (&1.into(), &48.into()));
     assert!(
         json["device"]["name"].is_string()
@@ -64,10 +58,7 @@ fn sweeps_multiply_over_flags_and_settings() {
     let table = desk.draw(&format!("bench cube.glb {QUICK} {sweeps} --json r.json --html r.html"));
     let report = Report::from_json(&desk.text("r.json")).unwrap();
     let last = &report.runs[7];
-    assert_eq!(
-        (report.runs.len(), last.label().as_str()),
-        (8, "count=9 light1.direction=[0,1,0] pipeline=compute")
-    );
+    assert_eq!((report.runs.len(), last.label().as_str()), (8, "count=9 light1.direction=[0,1,0] pipeline=compute"));
     assert_eq!(
         (last.triangles.source, last.workload["style"]["settings"]["light1.direction"].to_string().as_str()),
         (108, "[0.0,1.0,0.0]")
@@ -86,10 +77,7 @@ fn the_suite_tries_every_pipeline_and_advises() {
     let desk = Desk::new().with_cube("cube.glb");
     let table = desk.draw(&format!("bench cube.glb --suite {QUICK} --json r.json"));
     let report = Report::from_json(&desk.text("r.json")).unwrap();
-    assert_eq!(
-        report.runs[..3].iter().map(|run| &run.pipeline).collect::<Vec<_>>(),
-        ["vertex", "compute", "culled"]
-    );
+    assert_eq!(report.runs[..3].iter().map(|run| &run.pipeline).collect::<Vec<_>>(), ["vertex", "compute", "culled"]);
     assert!(table.contains("cube x 10, 48x32, MSAA 1: "), "{table}");
 }
 
@@ -120,7 +108,5 @@ fn ctrl_c_keeps_what_has_been_measured() {
         std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
         child.wait().unwrap().success()
     });
-    assert!(
-        kept && Report::from_json(&desk.text("r.json")).unwrap().runs[0].marks.contains(&Mark::Interrupted)
-    );
+    assert!(kept && Report::from_json(&desk.text("r.json")).unwrap().runs[0].marks.contains(&Mark::Interrupted));
 }

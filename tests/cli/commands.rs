@@ -8,12 +8,8 @@ use serde_json::Value;
 fn exported(desk: &Desk, flags: &str) -> (Bounds, usize) {
     desk.draw(&format!("export {flags} -o posed.obj"));
     let text = desk.text("posed.obj");
-    let point =
-        |line: &str| Vec3::from_slice(&line.split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
-    (
-        text.lines().filter_map(|line| line.strip_prefix("v ")).map(point).collect(),
-        text.matches("\nf ").count(),
-    )
+    let point = |line: &str| Vec3::from_slice(&line.split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
+    (text.lines().filter_map(|line| line.strip_prefix("v ")).map(point).collect(), text.matches("\nf ").count())
 }
 
 #[test]
@@ -51,9 +47,7 @@ fn render_draws_the_mascot_with_the_given_picture_flags() {
     assert_eq!((picture.dimensions(), picture.get_pixel(0, 0).0), ((90, 60), [16, 32, 48, 255]));
     assert!(picture.pixels().filter(|pixel| pixel.0 != [16, 32, 48, 255]).count() > 600);
 
-    desk.draw(
-        "render -o b.png --size 90x60 --background transparent --eye -3,1,-3 --target 0,1,0 --supersample 2",
-    );
+    desk.draw("render -o b.png --size 90x60 --background transparent --eye -3,1,-3 --target 0,1,0 --supersample 2");
     let picture = desk.picture("b.png");
     assert_eq!([picture.get_pixel(0, 0)[3], picture.get_pixel(45, 25)[3]], [0, 255]);
 }
@@ -71,12 +65,10 @@ fn a_printed_style_draws_as_the_built_in_one() {
 #[test]
 fn inspect_needs_no_gpu() {
     let desk = Desk::new();
-    let ran = crate::Ran::of(
-        desk.command("inspect --json").env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none"),
-    );
+    let ran =
+        crate::Ran::of(desk.command("inspect --json").env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none"));
     let facts: Value = serde_json::from_str(&ran.out).unwrap();
-    let clips: Vec<_> =
-        facts["clips"].as_array().unwrap().iter().map(|clip| clip["name"].as_str().unwrap()).collect();
+    let clips: Vec<_> = facts["clips"].as_array().unwrap().iter().map(|clip| clip["name"].as_str().unwrap()).collect();
     assert_eq!(clips[..3], ["idle", "walk", "wave"]);
     assert!(
         facts["triangles"].as_u64() > Some(10_000)
@@ -100,8 +92,7 @@ fn the_manual_has_every_flag() {
     let manual = [include_str!("../../docs/cli.md"), include_str!("../../docs/benchmarking.md")].concat();
     for command in ["", "render", "bench", "export", "inspect"] {
         let help = Desk::new().ok(&format!("{command} -h"));
-        let flags =
-            help.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| word.starts_with("--"));
+        let flags = help.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| word.starts_with("--"));
         let missing: Vec<_> = flags.filter(|flag| !manual.contains(flag)).collect();
         assert!(missing.is_empty(), "{missing:?}");
     }

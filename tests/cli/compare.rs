@@ -11,8 +11,7 @@ fn report(rng: &mut Rng, ms: f64, jitter: f64, drift: f64) -> Report {
         let time = ms * (1.0 + drifts[index / 30] + jitter * (2.0 * rng.f64() - 1.0));
         Sample { frame_ms: time, cpu_ms: 0.1, pass_ms: vec![0.5, time - 0.5], ..Sample::default() }
     };
-    let samples =
-        Samples { passes: vec!["pose".into(), "toon".into()], frames: (0..300).map(frame).collect() };
+    let samples = Samples { passes: vec!["pose".into(), "toon".into()], frames: (0..300).map(frame).collect() };
     Report { runs: vec![Run::default().with_samples(samples)] }
 }
 
@@ -48,8 +47,7 @@ fn sweeps_pair_like_with_like_and_name_the_rest() {
     };
     let old = sweep(&[(1, "culled", 1.0), (300, "culled", 2.0)]);
     let found =
-        report::compare(&old, &sweep(&[(300, "vertex", 9.0), (300, "culled", 2.0), (900, "culled", 5.0)]))
-            .unwrap();
+        report::compare(&old, &sweep(&[(300, "vertex", 9.0), (300, "culled", 2.0), (900, "culled", 5.0)])).unwrap();
     assert!(found.pairs.len() == 1 && !found.pairs[0].is_regression());
     assert_eq!(
         found.unpaired,
@@ -116,8 +114,5 @@ fn a_report_of_format_1_opens_whole() {
     report.write_json(&mut written).unwrap();
     assert_eq!(Report::from_json(&String::from_utf8(written).unwrap()).unwrap(), report);
     let run = &report.runs[0];
-    assert_eq!(
-        (run.samples.frames.len(), run.pipeline.as_str(), run.triangles.source),
-        (2, "compute", 28_012)
-    );
+    assert_eq!((run.samples.frames.len(), run.pipeline.as_str(), run.triangles.source), (2, "compute", 28_012));
 }

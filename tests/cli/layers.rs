@@ -33,8 +33,7 @@ fn imports(code: &str) -> Vec<String> {
                 found.push(word.into());
                 at_start = false;
             }
-            depth +=
-                i32::from(token.ends_with('{') && (depth > 0 || at_start)) - i32::from(token.ends_with('}'));
+            depth += i32::from(token.ends_with('{') && (depth > 0 || at_start)) - i32::from(token.ends_with('}'));
             at_start |= depth == 1 && token.ends_with(',');
             if depth <= 0 {
                 break;
@@ -55,11 +54,7 @@ fn modules_import_only_from_the_rows_above() {
             let text = std::fs::read_to_string(&file).unwrap();
             let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
             for import in imports(&code.join("\n")) {
-                assert!(
-                    import == module || allowed.contains(&import.as_str()),
-                    "{} uses {import}",
-                    file.display()
-                );
+                assert!(import == module || allowed.contains(&import.as_str()), "{} uses {import}", file.display());
             }
             let uses_ash = text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "ash");
             assert!(!uses_ash || WITH_VULKAN.contains(&module), "{} uses Vulkan", file.display());

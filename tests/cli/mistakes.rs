@@ -25,8 +25,7 @@ fn bad_input_names_the_file_and_the_cause() {
     }
     assert_eq!(desk.text("kept.png"), "earlier");
     desk.write("mine.toml", "");
-    desk.run("bench --style mine.toml --json mine.toml")
-        .assert_fails_with(&["mine.toml", "not written over"]);
+    desk.run("bench --style mine.toml --json mine.toml").assert_fails_with(&["mine.toml", "not written over"]);
     desk.run("bench --json both --csv ./both").assert_fails_with(&["both", "not written over"]);
     desk.run("render -o nowhere/a.png").assert_fails_with(&["nowhere/a.png"]);
     desk.run("export cube.glb -o cube.glb").assert_fails_with(&["cube.glb", "not written over"]);
@@ -66,8 +65,7 @@ fn bad_usage_is_status_2() {
 #[test]
 fn what_the_layer_reports_is_status_3_and_can_be_saved() {
     let desk = Desk::new();
-    let ran = desk
-        .run("render -o a.png --size 32x32 --validate --inject leaked-buffer --validation-json said.json");
+    let ran = desk.run("render -o a.png --size 32x32 --validate --inject leaked-buffer --validation-json said.json");
     assert!(ran.status == Some(3) && ran.err.contains("leaked on purpose"), "{}", ran.err);
     assert!(desk.json("said.json")["messages"][0]["objects"].to_string().contains("leaked on purpose"));
 }

@@ -18,8 +18,7 @@ fn a_range_of_frames_is_the_same_as_in_the_whole_run() {
     assert!(!desk.path("part_01.png").exists() && !desk.path("all-0004.png").exists());
 
     desk.draw(&format!("{TURN} -o turn.apng"));
-    let mut apng =
-        png::Decoder::new(BufReader::new(File::open(desk.path("turn.apng")).unwrap())).read_info().unwrap();
+    let mut apng = png::Decoder::new(BufReader::new(File::open(desk.path("turn.apng")).unwrap())).read_info().unwrap();
     assert_eq!(apng.info().animation_control.unwrap().num_frames, 4);
     for number in 0..4 {
         let mut pixels = vec![0; 48 * 48 * 4];

@@ -18,8 +18,7 @@ pub fn file(name: &str, bytes: &[u8]) -> PathBuf {
 /// Uses every index in a model, as the renderer would.
 pub fn exercise(model: &Model) {
     model.check().unwrap();
-    let expressions =
-        model.avatar.iter().flat_map(|avatar| &avatar.expressions).map(|e| (e.name.clone(), 0.6));
+    let expressions = model.avatar.iter().flat_map(|avatar| &avatar.expressions).map(|e| (e.name.clone(), 0.6));
     let controls =
         Controls { expressions: expressions.collect(), look_at: [20.0, -20.0].into(), ..Controls::default() };
     let pose = model.appearance(&controls).pose;
@@ -67,8 +66,7 @@ fn with_changed_value(bytes: &[u8], random: &mut fastrand::Rng) -> Option<Vec<u8
 
 /// A value at a random depth, most often a leaf.
 fn pick<'a>(value: &'a mut Value, random: &mut fastrand::Rng) -> &'a mut Value {
-    let count =
-        value.as_array().map(Vec::len).or(value.as_object().map(|members| members.len())).unwrap_or(0);
+    let count = value.as_array().map(Vec::len).or(value.as_object().map(|members| members.len())).unwrap_or(0);
     if count == 0 || random.u8(..16) == 0 {
         return value;
     }

@@ -13,11 +13,7 @@ fn animated_cube() -> Gltf {
 #[test]
 fn each_fault_is_named_with_its_place() {
     let faults: [(&str, Value, &[&str]); 14] = [
-        (
-            "/accessors/0/count",
-            json!(4_000_000_000_u64),
-            &["mesh 0, primitive 0", "accessor 0", "do not fit"],
-        ),
+        ("/accessors/0/count", json!(4_000_000_000_u64), &["mesh 0, primitive 0", "accessor 0", "do not fit"]),
         ("/accessors/0/count", json!(20), &["index 23", "20 vertices"]),
         ("/accessors/1/count", json!(20), &["NORMAL", "20 elements"]),
         ("/accessors/0/type", json!("SCALAR"), &["POSITION"]),

@@ -47,9 +47,8 @@ fn a_sphere_is_closed_and_smooth_at_any_size() {
 fn each_patch_gets_its_kind_of_shell_and_like_ones_share_a_part() {
     let cup = Shape::cube_sides().into_iter().skip(1).fold(Shape::default(), Shape::and);
     let shapes = [Shape::quad(), Shape::cube(), cup, Shape::quad(), Shape::cube()];
-    let all = (0..)
-        .zip(shapes)
-        .fold(Shape::default(), |all, (i, shape)| all.and(shape.moved(Vec3::X * 5.0 * i as f32)));
+    let all =
+        (0..).zip(shapes).fold(Shape::default(), |all, (i, shape)| all.and(shape.moved(Vec3::X * 5.0 * i as f32)));
     let model = build(&all);
     assert_eq!(shells(&model), [(Shell::Closed, 24), (Shell::Open, 10), (Shell::Sheet, 4)]);
     let place = |triangle: &[u32; 3]| (model.vertices[triangle[0] as usize].position.x / 5.0).round() as u8;
@@ -104,8 +103,7 @@ fn broken_normals_are_rebuilt_and_bent_ones_kept() {
             shape.normals.as_flattened_mut().iter_mut().for_each(|number| *number *= spoil);
             let model = build(&shape);
             for (triangle, right) in model.triangles.iter().zip(&expected.triangles) {
-                let (found, right) =
-                    (model.vertices[triangle[0] as usize], expected.vertices[right[0] as usize]);
+                let (found, right) = (model.vertices[triangle[0] as usize], expected.vertices[right[0] as usize]);
                 assert!(found.normal.dot(right.normal) > 0.99, "{spoil}: {found:?}");
             }
         }
@@ -137,8 +135,7 @@ fn any_soup_of_triangles_keeps_its_triangles_and_morphs() {
     for seed in 0..200 {
         let mut random = fastrand::Rng::with_seed(seed);
         let count = random.u32(3..30);
-        let mut vectors =
-            || (0..count).map(|_| [0; 3].map(|_| f32::from(random.i8(-1..=1)))).collect::<Vec<_>>();
+        let mut vectors = || (0..count).map(|_| [0; 3].map(|_| f32::from(random.i8(-1..=1)))).collect::<Vec<_>>();
         let (positions, mut normals, deltas) = (vectors(), vectors(), vectors());
         normals.truncate(normals.len() * (seed as usize % 2));
         let triangles = (0..random.u32(1..40)).map(|_| [0; 3].map(|_| random.u32(..count))).collect();
@@ -153,8 +150,7 @@ fn any_soup_of_triangles_keeps_its_triangles_and_morphs() {
             all.sort_unstable();
             all
         };
-        let expected =
-            sorted(&shape.triangles, &|i| Vec3::from(shape.positions[i]) + 10.0 * Vec3::from(deltas[i]));
+        let expected = sorted(&shape.triangles, &|i| Vec3::from(shape.positions[i]) + 10.0 * Vec3::from(deltas[i]));
         let positions = posed(&model, 0.0);
         assert_eq!(sorted(&model.triangles, &|i| positions[i]), expected, "seed {seed}");
     }

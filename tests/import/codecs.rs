@@ -6,9 +6,7 @@ use super::{
     *,
 };
 use bytemuck::cast_slice;
-use draco_core::{
-    DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute,
-};
+use draco_core::{DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute};
 use image::ImageFormat;
 use serde_json::{Value, json};
 
@@ -34,10 +32,7 @@ fn common_pictures_are_told_apart_by_content() {
         file.json["images"][0]["mimeType"] = "image/jpeg".into();
         assert_eq!(texels(&file), rgba, "{format:?}");
     }
-    assert_eq!(
-        texels(&textured(&picture(1, &[[128, 128, 128, 255]], ImageFormat::Jpeg))),
-        [[128, 128, 128, 255]]
-    );
+    assert_eq!(texels(&textured(&picture(1, &[[128, 128, 128, 255]], ImageFormat::Jpeg))), [[128, 128, 128, 255]]);
 }
 
 #[test]
@@ -50,10 +45,7 @@ fn dds_blocks_and_masks_are_decoded() {
     let with_alpha = |code, alpha: [u8; 8]| decoded(2, four_cc(code), &[alpha, colors].concat());
     assert_eq!(with_alpha(b"DXT3", [0x3f, 0, 0, 0, 0, 0, 0, 0]), [[255, 0, 0, 255], [0, 0, 255, 51]]);
     assert_eq!(with_alpha(b"DXT5", [200, 10, 0b1000, 0, 0, 0, 0, 0]), [[255, 0, 0, 200], [0, 0, 255, 10]]);
-    assert_eq!(
-        decoded(1, [0x41, 0, 32, 0xff_0000, 0xff00, 0xff, 0xff00_0000], &[1, 2, 3, 4]),
-        [[3, 2, 1, 4]]
-    );
+    assert_eq!(decoded(1, [0x41, 0, 32, 0xff_0000, 0xff00, 0xff, 0xff00_0000], &[1, 2, 3, 4]), [[3, 2, 1, 4]]);
     assert_eq!(decoded(1, [0x40, 0, 24, 0xff_0000, 0xff00, 0xff, 0], &[1, 2, 3]), [[3, 2, 1, 255]]);
     assert_eq!(decoded(1, [0x40, 0, 16, 0xf800, 0x7e0, 0x1f, 0], &[0xe0, 0x07]), [[0, 255, 0, 255]]);
     assert_eq!(decoded(1, [0x2_0000, 0, 8, 0xff, 0, 0, 0], &[77]), [[77, 77, 77, 255]]);
@@ -66,8 +58,7 @@ fn ktx2(colors: [[u8; 4]; 2]) -> Vec<u8> {
     let blocks = colors.map(|color| (SOLID_MODE | u128::from(u32::from_le_bytes(color)) << 5).to_le_bytes());
     let header: [u32; 23] = [0, 1, 8, 4, 0, 0, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0, 160, 0, 32, 0, 32, 0];
     // The data format descriptor: UASTC in sRGB, 4 x 4 texels in 16 bytes, with alpha. Then padding.
-    let format: [u32; 14] =
-        [44, 0, 0x28_0002, 0x02_01a6, 0x0303, 16, 0, 0x037f_0000, 0, 0, u32::MAX, 0, 0, 0];
+    let format: [u32; 14] = [44, 0, 0x28_0002, 0x02_01a6, 0x0303, 16, 0, 0x037f_0000, 0, 0, u32::MAX, 0, 0, 0];
     [b"\xabKTX 20\xbb\r\n\x1a\n", cast_slice(&header), cast_slice(&format), blocks.as_flattened()].concat()
 }
 
@@ -93,9 +84,7 @@ fn supercompressed_basis_textures_are_transcoded() {
 
 #[test]
 fn a_ktx2_header_is_held_against_its_file() {
-    for (field, word) in
-        [(32, "flat"), (64, "cut short"), (80, "cut short"), (88, "cut short"), (96, "its size")]
-    {
+    for (field, word) in [(32, "flat"), (64, "cut short"), (80, "cut short"), (88, "cut short"), (96, "its size")] {
         let mut picture = ktx2([[0; 4]; 2]);
         picture[field..field + 8].fill(0xff);
         assert_warned(&textured(&picture).load(), word);
@@ -132,16 +121,14 @@ fn meshopt_views_are_decoded_and_filtered() {
     for (view, (bytes, mode, filter, count, stride)) in streams.into_iter().enumerate() {
         let stored = file.view(&bytes.unwrap());
         let mut packed = file.json["bufferViews"][stored].clone();
-        for (key, value) in [
-            ("mode", json!(mode)),
-            ("filter", json!(filter)),
-            ("count", json!(count)),
-            ("byteStride", json!(stride)),
-        ] {
+        for (key, value) in
+            [("mode", json!(mode)), ("filter", json!(filter)), ("count", json!(count)), ("byteStride", json!(stride))]
+        {
             packed[key] = value;
         }
         let extensions = json!({"EXT_meshopt_compression": packed});
-        file.json["bufferViews"][view] = json!({"buffer": 1, "byteLength": count * stride, "byteStride": stride, "extensions": extensions});
+        file.json["bufferViews"][view] =
+            json!({"buffer": 1, "byteLength": count * stride, "byteStride": stride, "extensions": extensions});
     }
     file.json["accessors"][1]["componentType"] = SHORT.into();
     file.json["buffers"] = json!([{"byteLength": file.binary.len()}, {"byteLength": 9999}]);

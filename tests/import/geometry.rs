@@ -22,12 +22,7 @@ fn skinned(joints: usize, influences: &[([u16; 4], [f32; 4])]) -> Gltf {
 #[test]
 fn interleaved_and_quantised_attributes_are_read_as_their_numbers() {
     let mut file = Gltf::of(&Shape::quad());
-    let rows = [
-        [-300_i16, 0, 0, 7, -32768, 0],
-        [300, 0, 0, 7, 32767, 0],
-        [-300, 9, 0, 7, 0, 0],
-        [300, 9, 0, 7, 0, 0],
-    ];
+    let rows = [[-300_i16, 0, 0, 7, -32768, 0], [300, 0, 0, 7, 32767, 0], [-300, 9, 0, 7, 0, 0], [300, 9, 0, 7, 0, 0]];
     let view = file.view(cast_slice(&rows));
     file.json["bufferViews"][view]["byteStride"] = 12.into();
     let accessor = |offset, shape, normalized| json!({"bufferView": view, "byteOffset": offset, "componentType": SHORT, "count": 4, "type": shape, "normalized": normalized});
@@ -86,8 +81,7 @@ fn mirrored_nodes_and_instances_keep_their_outside_out() {
     file.add("nodes", json!({"mesh": 0, "matrix": Mat4::from_scale(vec3(1.0, 1.0, -3.0))}));
     let scales = file.floats(&[[1.0, -1.0, 1.0], [-1.0, -1.0, 1.0]]);
     let moves = file.floats(&[[0.0, 0.0, 0.0], [9.0, 0.0, 0.0]]);
-    let instancing =
-        json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": scales, "TRANSLATION": moves}}});
+    let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": scales, "TRANSLATION": moves}}});
     file.add("nodes", json!({"mesh": 0, "extensions": instancing}));
     let model = file.load();
     assert!((volume(&model) - 8.0 * (2.0 + 3.0 + 1.0 + 1.0)).abs() < 1e-3);
@@ -96,8 +90,7 @@ fn mirrored_nodes_and_instances_keep_their_outside_out() {
 
 #[test]
 fn a_flattening_matrix_keeps_its_rotation() {
-    let matrix =
-        Mat4::from_scale_rotation_translation(vec3(2.0, 2.0, 0.0), Quat::from_rotation_y(1.0), Vec3::Y);
+    let matrix = Mat4::from_scale_rotation_translation(vec3(2.0, 2.0, 0.0), Quat::from_rotation_y(1.0), Vec3::Y);
     let mut file = Gltf::default();
     file.place(&Shape::quad(), json!({"matrix": matrix}));
     assert_near(posed(&file.load(), 0.0)[3], matrix.transform_point3(vec3(1.0, 1.0, 0.0)));
@@ -133,10 +126,7 @@ fn weights_are_the_largest_four_and_add_up_to_one() {
     assert_near(height(&[([1, 3, 60000, 0], [0.1, 0.3, 0.0, 0.0])]), Vec3::Z * 25.0);
     assert_near(height(&[([2, 3, 0, 0], [0.0; 4])]), Vec3::Z * 20.0);
     assert_near(height(&[([1, 2, 3, 0], [f32::NAN, -1.0, 0.5, 0.0])]), Vec3::Z * 30.0);
-    assert_near(
-        height(&[([9, 1, 2, 3], [0.1, 0.2, 0.2, 0.2]), ([4, 0, 0, 0], [0.2, 0.0, 0.0, 0.0])]),
-        Vec3::Z * 25.0,
-    );
+    assert_near(height(&[([9, 1, 2, 3], [0.1, 0.2, 0.2, 0.2]), ([4, 0, 0, 0], [0.2, 0.0, 0.0, 0.0])]), Vec3::Z * 25.0);
     assert_near(height(&[([1, 2, 1, 1], [0.25; 4])]), Vec3::Z * 12.5);
     assert_refused(skinned(2, &[([5, 0, 0, 0], [1.0; 4])]).try_load(), &["mesh 0", "vertex 0", "joint 5"]);
 }
@@ -156,14 +146,12 @@ fn morphs_are_sparse_named_and_animated_for_each_node() {
     let empty = file.add("accessors", json!({"componentType": FLOAT, "type": "VEC3", "count": 4}));
     let moves = file.floats(&[[0.0; 3], [0.0; 3], [0.0, 0.0, 4.0], [0.0; 3]]);
     let bends = file.sparse(4, &[0, 2], &[[1.0, 0.0, 0.0]; 2]);
-    file.primitive()["targets"] =
-        json!([{"POSITION": empty}, {"POSITION": moves, "NORMAL": bends, "TANGENT": -1}]);
+    file.primitive()["targets"] = json!([{"POSITION": empty}, {"POSITION": moves, "NORMAL": bends, "TANGENT": -1}]);
     file.json["meshes"][0]["extras"] = json!({"targetNames": ["", "smile"]});
     file.add("nodes", json!({"mesh": 0, "weights": [0, 0.25], "translation": [5, 0, 0]}));
     file.animate(0, "weights", &[0.0, 2.0], &[[0.0], [0.0], [0.0], [1.0]]);
     let model = file.load();
-    let summary: Vec<_> =
-        model.morphs.iter().map(|morph| (morph.name.as_str(), morph.deltas.len())).collect();
+    let summary: Vec<_> = model.morphs.iter().map(|morph| (morph.name.as_str(), morph.deltas.len())).collect();
     assert_eq!(summary, [("mesh 0.0", 0), ("smile", 2), ("mesh 0.0", 0), ("smile", 2)]);
     assert_eq!(model.morphs[1].deltas[1].normal, Vec3::X);
     let positions = posed(&model, 1.0);

@@ -75,9 +75,5 @@ fn assert_refused<T, E: ToString + Debug>(result: Result<T, E>, words: &[&str]) 
 
 #[track_caller]
 fn assert_warned(model: &Model, word: &str) {
-    assert!(
-        model.warnings.iter().any(|warning| warning.contains(word)),
-        "{:?} lacks {word:?}",
-        model.warnings
-    );
+    assert!(model.warnings.iter().any(|warning| warning.contains(word)), "{:?} lacks {word:?}", model.warnings);
 }

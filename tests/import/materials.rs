@@ -24,19 +24,10 @@ fn colour_glow_and_the_way_textures_lie_are_read() {
     }));
     let model = file.load();
     let material = &model.materials[0];
-    assert_eq!(
-        (material.base_color, material.emissive),
-        (Vec4::new(0.5, 0.5, 1.0, 1.0), Vec3::new(4.0, 2.0, 0.0))
-    );
-    assert_eq!(
-        (material.alpha, material.two_sided, material.unlit),
-        (Alpha::Mask { cutoff: 0.25 }, true, true)
-    );
+    assert_eq!((material.base_color, material.emissive), (Vec4::new(0.5, 0.5, 1.0, 1.0), Vec3::new(4.0, 2.0, 0.0)));
+    assert_eq!((material.alpha, material.two_sided, material.unlit), (Alpha::Mask { cutoff: 0.25 }, true, true));
     let texture = material.base_texture.unwrap();
-    assert_eq!(
-        (texture.uv_set, texture.sampler),
-        (1, Sampler { wrap: [Wrap::Clamp, Wrap::Mirror], nearest: true })
-    );
+    assert_eq!((texture.uv_set, texture.sampler), (1, Sampler { wrap: [Wrap::Clamp, Wrap::Mirror], nearest: true }));
     // V runs down, and the turn is counter-clockwise as seen.
     assert!(texture.transform.transform_point2(Vec2::ONE).abs_diff_eq(vec2(13.0, 18.0), 1e-4));
     assert_eq!(*model.images[0].rgba, [1, 2, 3, 4]);
@@ -45,16 +36,14 @@ fn colour_glow_and_the_way_textures_lie_are_read() {
 #[test]
 fn a_material_may_use_any_two_uv_sets() {
     let mut file = Gltf::of(&Shape::quad());
-    (0..4_u8)
-        .for_each(|set| _ = file.attribute(&format!("TEXCOORD_{set}"), FLOAT, &[[f32::from(set); 2]; 4]));
+    (0..4_u8).for_each(|set| _ = file.attribute(&format!("TEXCOORD_{set}"), FLOAT, &[[f32::from(set); 2]; 4]));
     file.texture(&png(1, &[[9; 4]]));
     let on = |set: u32| json!({"index": 0, "texCoord": set});
     file.material(json!({"pbrMetallicRoughness": {"baseColorTexture": on(3)}, "emissiveTexture": on(1)}));
     let model = file.load();
     let read = model.materials[0].textures().map(|texture| model.vertices[0].uv[texture.uv_set].x);
     assert_eq!(Vec::from_iter(read), [3.0, 1.0]);
-    file.json["materials"][0]["extensions"] =
-        json!({"VRMC_materials_mtoon": {"shadeMultiplyTexture": on(2)}});
+    file.json["materials"][0]["extensions"] = json!({"VRMC_materials_mtoon": {"shadeMultiplyTexture": on(2)}});
     assert_warned(&file.load(), "two UV sets");
 }
 
@@ -66,29 +55,20 @@ fn only_what_can_show_is_kept() {
     file.material(json!({"name": "used", "normalTexture": broken, "emissiveTexture": sound}));
     let model = file.load();
     assert_eq!((model.materials.len(), model.images.len(), model.warnings.len()), (1, 1, 0));
-    assert_eq!(
-        (model.materials[0].name.as_str(), model.materials[0].emissive_texture.unwrap().image),
-        ("used", 0)
-    );
+    assert_eq!((model.materials[0].name.as_str(), model.materials[0].emissive_texture.unwrap().image), ("used", 0));
 }
 
 #[test]
 fn a_missing_or_broken_texture_gives_a_plain_colour_and_a_warning() {
-    for image in [json!({"uri": "gone.png"}), json!({"bufferView": 0}), json!({"bufferView": 99}), json!({})]
-    {
+    for image in [json!({"uri": "gone.png"}), json!({"bufferView": 0}), json!({"bufferView": 99}), json!({})] {
         let mut file = Gltf::of(&Shape::quad());
         let texture = file.texture(b"");
         file.json["images"][0] = image;
         let pbr = json!({"baseColorTexture": texture, "baseColorFactor": [1, 0, 0, 1]});
-        file.material(
-            json!({"pbrMetallicRoughness": pbr, "emissiveTexture": texture, "emissiveFactor": [1, 1, 1]}),
-        );
+        file.material(json!({"pbrMetallicRoughness": pbr, "emissiveTexture": texture, "emissiveFactor": [1, 1, 1]}));
         let model = file.load();
         let material = &model.materials[0];
-        assert_eq!(
-            (material.textures().count(), material.base_color.y, material.emissive),
-            (0, 0.0, Vec3::ZERO)
-        );
+        assert_eq!((material.textures().count(), material.base_color.y, material.emissive), (0, 0.0, Vec3::ZERO));
         assert_warned(&model, "is left out");
     }
 }

@@ -16,7 +16,10 @@ fn rig() -> Model {
         "nodes",
         json!({"name": "root", "children": [1], "rotation": Quat::from_rotation_x(1.0), "scale": [-2, 2, 2]}),
     );
-    file.add("nodes", json!({"name": "rig:arm", "children": [2], "rotation": Quat::from_rotation_z(0.7), "translation": [1, 2, 3]}));
+    file.add(
+        "nodes",
+        json!({"name": "rig:arm", "children": [2], "rotation": Quat::from_rotation_z(0.7), "translation": [1, 2, 3]}),
+    );
     file.place(&Shape::quad(), json!({"name": "rig:arm"}));
     file.load()
 }
@@ -24,10 +27,7 @@ fn rig() -> Model {
 /// What `pose` does to the first `rig:arm`, in the model's axes.
 fn change(model: &Model, pose: &Pose) -> Affine3A {
     let [rest, posed] = [&Pose::new(), pose].map(|pose| model.node_matrices(None, 0.0, pose)[1]);
-    Affine3A {
-        matrix3: posed.matrix3 * rest.matrix3.inverse(),
-        translation: posed.translation - rest.translation,
-    }
+    Affine3A { matrix3: posed.matrix3 * rest.matrix3.inverse(), translation: posed.translation - rest.translation }
 }
 
 #[test]
@@ -55,24 +55,17 @@ fn a_saved_pose_reads_back() {
     let mut random = fastrand::Rng::with_seed(3);
     for round in 0..100 {
         let mut vector = || vec3(random.f32(), random.f32(), random.f32()) * 4.0 - 2.0;
-        let mut offset = || Transform {
-            translation: vector(),
-            rotation: Quat::from_scaled_axis(vector()),
-            scale: vector(),
-        };
+        let mut offset =
+            || Transform { translation: vector(), rotation: Quat::from_scaled_axis(vector()), scale: vector() };
         let mut saved = Pose::from([(round % 3, offset()), (2, offset())]);
         saved.extend(pose(&model, "root: 90 30 10").unwrap().into_iter().take(round % 2));
         import::save_pose(&path, &model, &saved).unwrap();
         let read = import::load_pose(&path, &model).unwrap();
         assert!(read.keys().eq(saved.keys()));
-        assert!(
-            read.values().zip(saved.values()).all(|(a, b)| a.matrix().abs_diff_eq(b.matrix(), 2e-3)),
-            "{round}"
-        );
+        assert!(read.values().zip(saved.values()).all(|(a, b)| a.matrix().abs_diff_eq(b.matrix(), 2e-3)), "{round}");
     }
     import::save_pose(&path, &model, &pose(&model, "rig:arm: 10 20 30").unwrap()).unwrap();
-    let expected =
-        "root: 0 0 0 0 0 0 1 1 1\r\nrig:arm: 10 20 30 0 0 0 1 1 1\r\nrig:arm: 0 0 0 0 0 0 1 1 1\r\n";
+    let expected = "root: 0 0 0 0 0 0 1 1 1\r\nrig:arm: 10 20 30 0 0 0 1 1 1\r\nrig:arm: 0 0 0 0 0 0 1 1 1\r\n";
     assert_eq!(std::fs::read_to_string(path).unwrap(), expected);
 }
 
@@ -94,9 +87,8 @@ fn a_folder_of_poses_plays_in_the_order_of_their_numbers() {
     let dance = folder.0.path().join("dance");
     assert_refused(import::load_motion(&dance, &mut model), &["dance", "no .pose"]);
     assert!(model.pose.is_some() && model.clips.is_empty());
-    let paths = [2, 9, 10].map(|number| {
-        folder.put(&format!("dance/step {number}.pose"), format!("rig:arm: 0 {number} 0 {number} 0 0"))
-    });
+    let paths = [2, 9, 10]
+        .map(|number| folder.put(&format!("dance/step {number}.pose"), format!("rig:arm: 0 {number} 0 {number} 0 0")));
     assert_eq!(import::load_motion(&dance, &mut model).unwrap(), 0);
     assert_eq!((&*model.clips[0].name, model.clips[0].duration, &model.pose), ("dance", 0.1, &None));
     for (frame, path) in paths.iter().enumerate() {

@@ -29,9 +29,9 @@ fn animation() -> Gltf {
 }
 
 fn avatars() -> [Model; 2] {
-    let new =
-        json!({"expressions": {"preset": {"blink": {"morphTargetBinds": morph_bind(1, 0.5)}}}, "lookAt": {}});
-    let old = json!({"blendShapeMaster": {"blendShapeGroups": [{"presetName": "blink", "binds": morph_bind(1, 50.0)}]}});
+    let new = json!({"expressions": {"preset": {"blink": {"morphTargetBinds": morph_bind(1, 0.5)}}}, "lookAt": {}});
+    let old =
+        json!({"blendShapeMaster": {"blendShapeGroups": [{"presetName": "blink", "binds": morph_bind(1, 50.0)}]}});
     [version_1(new).load(), version_0(old).load()]
 }
 
@@ -47,15 +47,9 @@ fn an_animation_moves_both_versions_alike() {
         assert_near(at(0.0, "leftLowerArm").translation, [0.5, 1.4, 0.0]);
         assert_near(at(1.0, "hips").translation, [0.0, 1.2, 0.1]);
         assert_near(at(1.0, "leftLowerArm").translation, [0.2, 1.9, 0.1]);
-        assert_near(
-            at(0.5, "leftLowerArm").translation,
-            vec3(0.2, 1.5, 0.05) + 0.3 * vec3(1.0, 1.0, 0.0).normalize(),
-        );
+        assert_near(at(0.5, "leftLowerArm").translation, vec3(0.2, 1.5, 0.05) + 0.3 * vec3(1.0, 1.0, 0.0).normalize());
         let (left, ahead) = 5.0_f32.to_radians().sin_cos();
-        assert_near(
-            (at(1.0, "leftEye") * at(0.0, "leftEye").inverse()).transform_vector3(Vec3::Z),
-            [left, 0.0, ahead],
-        );
+        assert_near((at(1.0, "leftEye") * at(0.0, "leftEye").inverse()).transform_vector3(Vec3::Z), [left, 0.0, ahead]);
         assert_near(Vec3::from_slice(&model.morph_weights(Some(clip), 0.5)), [0.0, 0.25, 0.0]);
     }
 }
@@ -65,8 +59,7 @@ fn an_avatar_with_no_clip_borrows_the_built_in_ones_and_keeps_its_rest_pose() {
     let names = |model: &Model| Vec::from_iter(model.clips.iter().map(|clip| clip.name.clone()));
     for model in avatars() {
         assert_eq!(names(&model), names(&import::mascot_rig()));
-        let elbow =
-            |clip| model.node_matrices(clip, 0.0, &Pose::new())[node(&model, "leftLowerArm")].translation;
+        let elbow = |clip| model.node_matrices(clip, 0.0, &Pose::new())[node(&model, "leftLowerArm")].translation;
         assert_near(elbow(None), [0.5, 1.4, 0.0]);
         assert!(elbow(model.clips.first()).y < 1.25, "the arm hangs");
         assert!(
@@ -89,13 +82,7 @@ fn bones_with_vrm_names_play_an_animation_and_others_are_refused() {
     import::load_motion(&path, &mut plain).unwrap();
     assert_near(plain.node_matrices(plain.clips.first(), 1.0, &Pose::new())[0].translation, [0.0, 1.2, 0.1]);
 
-    assert_refused(
-        import::load_motion(&path, &mut Gltf::of(&Shape::cube()).load()),
-        &["cheer.vrma", "humanoid"],
-    );
-    assert_refused(
-        import::load_motion(&folder.put("a.vrma", file.glb()), &mut plain),
-        &["not a VRM animation"],
-    );
+    assert_refused(import::load_motion(&path, &mut Gltf::of(&Shape::cube()).load()), &["cheer.vrma", "humanoid"]);
+    assert_refused(import::load_motion(&folder.put("a.vrma", file.glb()), &mut plain), &["not a VRM animation"]);
     assert_refused(import::load(&path), &["needs an avatar"]);
 }

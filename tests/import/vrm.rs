@@ -49,16 +49,14 @@ fn body(facing: f32) -> Gltf {
 
 pub fn version_1(mut vrm: Value) -> Gltf {
     let mut file = body(1.0);
-    vrm["humanoid"]["humanBones"] =
-        (0..).zip(BONES).map(|(node, name)| (name, json!({"node": node}))).collect();
+    vrm["humanoid"]["humanBones"] = (0..).zip(BONES).map(|(node, name)| (name, json!({"node": node}))).collect();
     file.json["extensions"] = json!({"VRMC_vrm": vrm});
     file
 }
 
 pub fn version_0(mut vrm: Value) -> Gltf {
     let mut file = body(-1.0);
-    vrm["humanoid"]["humanBones"] =
-        (0..).zip(BONES).map(|(node, name)| json!({"bone": name, "node": node})).collect();
+    vrm["humanoid"]["humanBones"] = (0..).zip(BONES).map(|(node, name)| json!({"bone": name, "node": node})).collect();
     file.json["extensions"] = json!({"VRM": vrm});
     file
 }
@@ -78,10 +76,7 @@ fn both_versions_face_the_camera_and_carry_their_credits() {
     let old = version_0(json!({"meta": {"title": "Ada", "author": "Ink hull", "licenseName": "CC_BY"}}));
     for model in [new.load(), old.load()] {
         let avatar = model.avatar.as_ref().unwrap();
-        assert_eq!(
-            (&*avatar.title, &*avatar.authors.concat(), &*avatar.licence),
-            ("Ada", "Ink hull", "CC BY")
-        );
+        assert_eq!((&*avatar.title, &*avatar.authors.concat(), &*avatar.licence), ("Ada", "Ink hull", "CC BY"));
         assert_near(
             model.node_matrices(None, 0.0, &Pose::new())[avatar.humanoid["leftEye"]].translation,
             [0.03, 1.6, 0.1],
@@ -98,8 +93,7 @@ fn mtoon_is_read_with_its_defaults_order_and_outline_mask() {
         "outlineWidthMode": "screenCoordinates", "outlineWidthFactor": 0.01, "outlineWidthMultiplyTexture": {"index": 0},
         "transparentWithZWrite": true, "renderQueueOffsetNumber": 2,
     });
-    file.json["materials"][1]["extensions"] =
-        json!({"VRMC_materials_mtoon": mtoon, "KHR_materials_unlit": {}});
+    file.json["materials"][1]["extensions"] = json!({"VRMC_materials_mtoon": mtoon, "KHR_materials_unlit": {}});
     file.json["materials"][1]["alphaMode"] = "BLEND".into();
     file.place(&Shape::quad(), json!({}));
     file.material(json!({"alphaMode": "BLEND"}));
@@ -119,10 +113,7 @@ fn mtoon_is_read_with_its_defaults_order_and_outline_mask() {
         ..MToon::default()
     };
     assert_eq!(material.mtoon, Some(expected));
-    assert_eq!(
-        Vec::from_iter(model.vertices[..4].iter().map(|vertex| vertex.outline_width)),
-        [0.0, 1.0, 0.5, 0.5]
-    );
+    assert_eq!(Vec::from_iter(model.vertices[..4].iter().map(|vertex| vertex.outline_width)), [0.0, 1.0, 0.5, 0.5]);
     assert!(model.vertices.iter().all(|vertex| vertex.color == Vec4::ONE));
 }
 
@@ -156,11 +147,7 @@ fn old_materials_become_the_new_form() {
     assert_eq!((mtoon.uv_scroll.y, mtoon.uv_rotation), (-2.0, std::f32::consts::PI));
     assert_eq!(convert("VRM/MToon", 2).mtoon.unwrap().outline, MToonOutline::Screen(0.0025));
     let unlit = convert("VRM/UnlitTransparentZWrite", 0);
-    assert!(
-        unlit.unlit
-            && unlit.mtoon.is_none()
-            && matches!(unlit.alpha, Alpha::Blend { writes_depth: true, .. })
-    );
+    assert!(unlit.unlit && unlit.mtoon.is_none() && matches!(unlit.alpha, Alpha::Blend { writes_depth: true, .. }));
 }
 
 #[test]
@@ -188,15 +175,11 @@ fn expressions_of_both_versions_change_morphs_colours_and_textures() {
     }}}}));
     let value = |property: &str, target: [f32; 4]| json!({"materialName": "skin", "propertyName": property, "targetValue": target});
     let values = [value("_Color", [1.0, 0.0, 0.0, 0.0]), value("_MainTex_ST", [3.0, 0.5, 0.5, 0.25])];
-    let group =
-        json!({"name": "Joy", "presetName": "joy", "binds": morph_bind(1, 50.0), "materialValues": values});
+    let group = json!({"name": "Joy", "presetName": "joy", "binds": morph_bind(1, 50.0), "materialValues": values});
     for file in [new, version_0(json!({"blendShapeMaster": {"blendShapeGroups": [group]}}))] {
         let Appearance { morphs, materials, .. } = face(&file.load(), &[("happy", 0.5)]);
         assert_eq!((morphs[1], materials[0].base_color), (Some(0.25), Vec4::new(1.0, 0.5, 0.5, 0.5)));
-        assert_eq!(
-            materials[0].base_texture.unwrap().transform.transform_point2(Vec2::ONE),
-            vec2(2.25, 0.875)
-        );
+        assert_eq!(materials[0].base_texture.unwrap().transform.transform_point2(Vec2::ONE), vec2(2.25, 0.875));
     }
 }
 
@@ -221,10 +204,9 @@ fn the_gaze_turns_eye_bones_or_weighs_expressions() {
     let binds = (0..)
         .zip(["lookLeft", "lookRight", "lookUp"])
         .map(|(i, name)| (name, json!({"morphTargetBinds": morph_bind(i, 1.0)})));
-    let model = version_1(
-        json!({"lookAt": {"type": "expression"}, "expressions": {"preset": binds.collect::<Value>()}}),
-    )
-    .load();
+    let model =
+        version_1(json!({"lookAt": {"type": "expression"}, "expressions": {"preset": binds.collect::<Value>()}}))
+            .load();
     let Appearance { morphs, pose, .. } = model.appearance(&gaze);
     assert_eq!((morphs, pose.len()), (vec![Some(0.5), Some(0.0), Some(1.0)], 0));
 }
@@ -268,8 +250,7 @@ fn springs_swing_toward_their_next_joint_and_malformed_ones_are_dropped() {
     });
     let model = file.load();
     let (tail, gravity) = (vec3(1.0, -1.0, 0.0), Vec3::Y * -2.0);
-    let joint =
-        SpringJoint { node: node(&model, "hair"), tail, hit_radius: 0.1, stiffness: 1.0, gravity, drag: 0.5 };
+    let joint = SpringJoint { node: node(&model, "hair"), tail, hit_radius: 0.1, stiffness: 1.0, gravity, drag: 0.5 };
     assert_eq!(model.springs, [Spring { joints: vec![joint], colliders: vec![0, 1], center: Some(0) }]);
     let capsule = ColliderShape::Capsule { from: Vec3::X, to: Vec3::Y, radius: 2.0, inside: false };
     let plane = ColliderShape::Plane { point: Vec3::ZERO, normal: Vec3::Y };

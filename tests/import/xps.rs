@@ -60,8 +60,7 @@ fn a_text_model_is_read_with_all_its_oddities() {
     folder.put("hair.png", builder::png(1, &[[1, 2, 3, 4]]));
     let model = import::load(&folder.put("Lara.mesh.ascii", TEXT)).unwrap();
     assert_eq!((model.name.as_str(), model.warnings.len(), model.sources.len()), ("Lara", 0, 2));
-    let bones: Vec<_> =
-        model.nodes.iter().map(|node| (node.name.as_str(), node.parent, node.hidden)).collect();
+    let bones: Vec<_> = model.nodes.iter().map(|node| (node.name.as_str(), node.parent, node.hidden)).collect();
     assert_eq!(bones, [("root ground", None, false), ("arm #1", Some(0), false), ("unused tip", None, true)]);
     assert_eq!(model.nodes[1].rest.translation, vec3(1.5, 1.5, 0.0));
     assert_eq!(model.triangles, [[0, 2, 1]; 2]);
@@ -69,10 +68,7 @@ fn a_text_model_is_read_with_all_its_oddities() {
     let [first, second, third] = model.vertices[..] else { panic!() };
     assert!(first.color.abs_diff_eq(Vec4::new(1.0, 0.216, 0.0, 0.2), 1e-3));
     assert_eq!((first.uv[0], first.weights), (vec2(0.25, 1e-7), Vec4::new(0.75, 0.25, 0.0, 0.0)));
-    assert_eq!(
-        (second.normal, second.color, second.joints[0], second.weights),
-        (Vec3::Z, Vec4::ONE, 1, Vec4::X)
-    );
+    assert_eq!((second.normal, second.color, second.joints[0], second.weights), (Vec3::Z, Vec4::ONE, 1, Vec4::X));
     assert_near(third.weights.truncate(), [0.6, 0.2, 0.2]);
     let material = &model.materials[0];
     assert_eq!((material.name.as_str(), material.two_sided), ("long_hair", true));
@@ -90,8 +86,7 @@ pub fn resaved(text: &str) -> Vec<Vec<u8>> {
         };
         text.lines().map(line).collect::<String>().into_bytes()
     };
-    let utf16 =
-        |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
     vec![
         format!("\u{feff}{text}").into(),
         utf16(u16::to_le_bytes),
@@ -141,8 +136,7 @@ fn names_give_groups_and_items() {
 
 #[test]
 fn a_mesh_with_no_bones_and_no_alpha_at_all_is_solid() {
-    let vertices =
-        ["0 0 0", "0 1 0", "1 0 0"].map(|position| format!("{position}\n0 0 1\n255 255 255 0\n")).concat();
+    let vertices = ["0 0 0", "0 1 0", "1 0 0"].map(|position| format!("{position}\n0 0 1\n255 255 255 0\n")).concat();
     let model = load("a.mesh.ascii", format!("0\n1\n7_card\n0\n0\n3\n{vertices}1\n0 1 2\n")).unwrap();
     assert_eq!((model.materials[0].alpha, model.vertices[0].color), (Alpha::Opaque, Vec4::ONE));
     assert_eq!(posed(&model, 0.0), [Vec3::ZERO, Vec3::Y, Vec3::X]);
@@ -156,8 +150,7 @@ fn random_model(random: &mut fastrand::Rng) -> Model {
     let rgba = [[255, 0, 255, 255], [0, 0, 0, 0]].repeat(15).concat().into();
     let images = &[Image { name: String::new(), width: 6, height: 5, rgba }];
     let name = "ü".repeat(random.usize(1..100));
-    let material =
-        Material { name, base_texture: Some(Texture::new(0)), alpha: Alpha::BLEND, ..Material::default() };
+    let material = Material { name, base_texture: Some(Texture::new(0)), alpha: Alpha::BLEND, ..Material::default() };
     let slices = Slices {
         positions: &positions,
         triangles: &triangles,
@@ -172,10 +165,7 @@ fn random_model(random: &mut fastrand::Rng) -> Model {
     for bone in 1..usize::from(bones) {
         let rest = Transform { translation: Vec3::Y, ..Transform::IDENTITY };
         model.nodes.push(Node { name: format!("bone {bone}"), parent: Some(bone - 1), rest, hidden: false });
-        model.joints.push(Joint {
-            node: bone,
-            node_from_bind: Affine3A::from_translation(Vec3::NEG_Y * bone as f32),
-        });
+        model.joints.push(Joint { node: bone, node_from_bind: Affine3A::from_translation(Vec3::NEG_Y * bone as f32) });
     }
     let first = random.u16(..bones - 3);
     let weights = random.choice([[1.0, 0.0, 0.0, 0.0], [0.5, 0.375, 0.125, 0.0], [0.25; 4]]).unwrap();
@@ -194,9 +184,8 @@ fn every_variant_reads_back_what_was_written() {
             let folder = Folder::new();
             save(&written, variant, folder.0.path());
             let model = import::load(folder.0.path()).unwrap();
-            let kept = |model: &Model| {
-                Vec::from_iter(model.vertices.iter().map(|v| (v.position, v.uv, v.joints, v.weights)))
-            };
+            let kept =
+                |model: &Model| Vec::from_iter(model.vertices.iter().map(|v| (v.position, v.uv, v.joints, v.weights)));
             assert_eq!(kept(&model), kept(&written), "seed {seed}, {variant:?}");
             model.vertices.iter().zip(&written.vertices).for_each(|(a, b)| assert_near(a.normal, b.normal));
             assert_eq!(
@@ -217,10 +206,7 @@ fn a_stored_pose_applies_until_another_is_given() {
     let model = load("a.xps", encode(&source, Variant::Version(2, 15), "arm #1: 0 0 0 0 0 7\n")).unwrap();
     assert_eq!(model.appearance(&Controls::default()).pose[&1].translation, Vec3::Z * 7.0);
     assert!(model.appearance(&Controls { pose: Some(Pose::new()), ..Controls::default() }).pose.is_empty());
-    assert_warned(
-        &load("a.xps", encode(&source, Variant::Version(2, 15), "nonsense")).unwrap(),
-        "stored pose",
-    );
+    assert_warned(&load("a.xps", encode(&source, Variant::Version(2, 15), "nonsense")).unwrap(), "stored pose");
 }
 
 #[test]

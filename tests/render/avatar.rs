@@ -28,10 +28,7 @@ fn mtoon_follows_its_formula() {
         rim_lift: 0.1,
         rim_lighting_mix: 0.5,
         matcap_color: vec3(0.2, 0.0, 0.0),
-        matcap_texture: Some(Texture {
-            sampler: Sampler { nearest: true, ..Sampler::default() },
-            ..Texture::new(1)
-        }),
+        matcap_texture: Some(Texture { sampler: Sampler { nearest: true, ..Sampler::default() }, ..Texture::new(1) }),
         ..MToon::default()
     };
     let mut model = mtoon_ball(mtoon, &[image(1, &[[188, 188, 188, 255]]), image(1, &[[255; 4], BLACK])]);
@@ -43,11 +40,7 @@ fn mtoon_follows_its_formula() {
         let up = to_eye.cross(vec3(to_eye.z, 0.0, -to_eye.x).normalize());
         let matcap = vec3(0.2, 0.0, 0.0) * f32::from(up.dot(normal) > 0.0);
         let rim = matcap + vec3(0.0, 0.3, 0.0) * (1.0 - normal.dot(to_eye) + 0.1).clamp(0.0, 1.0).powi(3);
-        encode(
-            (vec3(0.2, 0.1, 0.4) * 0.503).lerp(vec3(0.8, 0.5, 0.3), lit) * 0.8
-                + rim * 0.9
-                + vec3(0.0, 0.0, 0.1),
-        )
+        encode((vec3(0.2, 0.1, 0.4) * 0.503).lerp(vec3(0.8, 0.5, 0.3), lit) * 0.8 + rim * 0.9 + vec3(0.0, 0.0, 0.1))
     });
 }
 
@@ -56,10 +49,7 @@ fn mtoon_has_its_own_outline_and_other_styles_keep_its_mask() {
     let mut studio = Studio::new();
     let mut inked = |outline, name: &str, color| {
         let mut model = mtoon_ball(MToon { outline, outline_color: Vec3::Z, ..MToon::default() }, &[]);
-        model
-            .vertices
-            .iter_mut()
-            .for_each(|vertex| vertex.outline_width = f32::from(vertex.position.x > -0.2));
+        model.vertices.iter_mut().for_each(|vertex| vertex.outline_width = f32::from(vertex.position.x > -0.2));
         studio.show([model]);
         let pixels = studio.shoot(&style(name, if name == "xps" { "outline.base=0.09" } else { "" }));
         [-1.06, 1.06, 1.16].map(|x| seen_at(&pixels, [x, 0.0, 0.0]) == color)
@@ -75,12 +65,11 @@ fn mtoon_has_its_own_outline_and_other_styles_keep_its_mask() {
 fn mtoon_scrolls_its_textures() {
     let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
     let mtoon = MToon { shift: 1.0, uv_scroll: Vec2::X * 0.25, ..MToon::default() };
-    let material =
-        Material { mtoon: Some(mtoon), base_texture: Some(Texture::new(0)), ..Material::default() };
+    let material = Material { mtoon: Some(mtoon), base_texture: Some(Texture::new(0)), ..Material::default() };
     let mut studio = Studio::of([textured(&card(0.0), material, &[image(4, &[red, red, blue, blue])])]);
     let style = style("default", LIT);
-    let seen = [0.0, 2.0]
-        .map(|time| seen_at(&studio.render(&Frame { time, ..frame(&style) }).unwrap(), [-0.5, 0.0, 0.0]));
+    let seen =
+        [0.0, 2.0].map(|time| seen_at(&studio.render(&Frame { time, ..frame(&style) }).unwrap(), [-0.5, 0.0, 0.0]));
     assert_eq!(seen, [red, blue]);
 }
 
@@ -118,8 +107,7 @@ fn constraints_copy_roll_and_aim() {
         (ConstraintKind::Roll(Vec3::Y), 0.5, Quat::from_rotation_y(0.5) * Vec3::X),
         (ConstraintKind::Aim(Vec3::X), 1.0, vec3(0.0, 0.6, 0.8)),
     ] {
-        let mut model =
-            marked(&[(None, vec3(0.0, 3.0, 4.0)), (None, Vec3::ZERO)], Vec3::X, vec![track.clone()]);
+        let mut model = marked(&[(None, vec3(0.0, 3.0, 4.0)), (None, Vec3::ZERO)], Vec3::X, vec![track.clone()]);
         model.constraints.push(Constraint { node: 1, source: 0, kind, weight });
         studio.show([model]);
         let got = speck(&mut studio, 0.0, History::Still);
@@ -136,12 +124,9 @@ fn a_bone_may_copy_the_rotation_of_its_own_child() {
         times: vec![0.0],
         values: quarter.to_array().into(),
     };
-    let mut model =
-        marked(&[(None, Vec3::Z), (Some(0), Vec3::ZERO), (Some(1), Vec3::X)], Vec3::X, vec![track]);
+    let mut model = marked(&[(None, Vec3::Z), (Some(0), Vec3::ZERO), (Some(1), Vec3::X)], Vec3::X, vec![track]);
     model.constraints.push(Constraint { node: 1, source: 2, kind: ConstraintKind::Rotation, weight: 1.0 });
-    assert!(
-        speck(&mut Studio::of([model.clone()]), 0.0, History::Still).distance(vec3(-1.0, 1.0, 1.0)) < 1e-3
-    );
+    assert!(speck(&mut Studio::of([model.clone()]), 0.0, History::Still).distance(vec3(-1.0, 1.0, 1.0)) < 1e-3);
     model.constraints[0].kind = ConstraintKind::Aim(Vec3::X);
     assert!(model.check().is_err());
 }
@@ -162,19 +147,9 @@ fn chain(collider: Option<ColliderShape>) -> Model {
         times: (0..=100_u8).map(f32::from).collect(),
         values,
     };
-    let mut model = marked(
-        &[(None, Vec3::ZERO), (None, Vec3::ZERO), (Some(1), Vec3::ZERO), (Some(2), BONE)],
-        BONE,
-        vec![track],
-    );
-    let joint = |node| SpringJoint {
-        node,
-        tail: BONE,
-        hit_radius: 0.05,
-        stiffness: 1.0,
-        gravity: GRAVITY,
-        drag: 0.3,
-    };
+    let mut model =
+        marked(&[(None, Vec3::ZERO), (None, Vec3::ZERO), (Some(1), Vec3::ZERO), (Some(2), BONE)], BONE, vec![track]);
+    let joint = |node| SpringJoint { node, tail: BONE, hit_radius: 0.05, stiffness: 1.0, gravity: GRAVITY, drag: 0.3 };
     model.colliders.extend(collider.map(|shape| Collider { node: 0, shape }));
     model.springs.push(Spring {
         joints: vec![joint(2), joint(3)],
@@ -194,8 +169,7 @@ fn chain_end(step: i32, push_out: impl Fn(Vec3) -> Vec3) -> Vec3 {
             let on_bone = |tail: Vec3| head + (tail - head).normalize() * BONE.length();
             let next = *now + (*now - *before) * 0.7 + (rotation * BONE.normalize() + GRAVITY) / 60.0;
             (*before, *now) = (*now, on_bone(push_out(on_bone(next))));
-            rotation *=
-                Quat::from_rotation_arc(BONE.normalize(), rotation.inverse() * (*now - head).normalize());
+            rotation *= Quat::from_rotation_arc(BONE.normalize(), rotation.inverse() * (*now - head).normalize());
             head = *now;
         }
     }

@@ -19,13 +19,11 @@ fn draw(studio: &mut Studio, frame: &Frame, pipeline: Pipeline) -> (Pixels, Timi
 
 /// Small shapes of every kind of material, some mirrored, and two that lie in one plane.
 fn oddments(rng: &mut Rng) -> Vec<(Arc<Model>, Option<usize>)> {
-    let speckles: Vec<_> = (0..64)
-        .map(|_| [rng.u8(..), rng.u8(..), rng.u8(..), rng.choice([0, 100, 160, 255, 255]).unwrap()])
-        .collect();
+    let speckles: Vec<_> =
+        (0..64).map(|_| [rng.u8(..), rng.u8(..), rng.u8(..), rng.choice([0, 100, 160, 255, 255]).unwrap()]).collect();
     let fine_card = |across| Shape::grid(across, 17, |x, y| (Vec3::new(x - 0.5, y, 0.3 * x), Vec3::Z));
     let mut oddment = |(shape, alpha): (Shape, Alpha)| {
-        let base_texture =
-            Some(Texture { transform: Affine2::from_scale(Vec2::splat(2.0)), ..Texture::new(0) });
+        let base_texture = Some(Texture { transform: Affine2::from_scale(Vec2::splat(2.0)), ..Texture::new(0) });
         let material = Material { alpha, two_sided: rng.bool(), base_texture, ..Material::default() };
         let mut model = textured(&scaled(shape, 0.6), material, &[image(8, &speckles)]);
         if rng.bool() {
@@ -137,8 +135,7 @@ fn a_rasteriser_that_disagrees_gets_compute() {
 }
 
 fn far_crowd(studio: &mut Studio) -> Camera {
-    let scene: Scene =
-        Crowd { count: 100, ..Crowd::default() }.scene(&[(Arc::new(import::mascot()), Some(0))]);
+    let scene: Scene = Crowd { count: 100, ..Crowd::default() }.scene(&[(Arc::new(import::mascot()), Some(0))]);
     studio.set_scene(&scene).unwrap();
     Camera::framing(scene.bounds(&[]), 1.0, 30.0)
 }
@@ -150,18 +147,14 @@ fn auto_goes_by_the_scene_and_not_by_the_camera() {
     assert_eq!(draw(&mut studio, &frame(&style), Pipeline::Auto).1.pipeline, Pipeline::Compute);
     let far = far_crowd(&mut studio);
     for camera in [far, FRONT] {
-        assert_eq!(
-            draw(&mut studio, &Frame { camera, ..frame(&style) }, Pipeline::Auto).1.pipeline,
-            Pipeline::Culled
-        );
+        assert_eq!(draw(&mut studio, &Frame { camera, ..frame(&style) }, Pipeline::Auto).1.pipeline, Pipeline::Culled);
     }
 }
 
 #[test]
 fn levels_of_detail_thin_only_what_is_far_and_keep_its_shape() {
     let mut studio = Studio::new();
-    let silhouettes =
-        "shading.model=steps contour.enabled=true contour.lit=1 contour.unlit=1 outline.thickness=0";
+    let silhouettes = "shading.model=steps contour.enabled=true contour.lit=1 contour.unlit=1 outline.thickness=0";
     let style = style("xps", silhouettes);
     let far = Frame { camera: far_crowd(&mut studio), ..frame(&style) };
     let simpler = |frame: Frame<'_>| Options { lod: 1.0, ..frame.options };
@@ -169,24 +162,18 @@ fn levels_of_detail_thin_only_what_is_far_and_keep_its_shape() {
     let (thinned, after) = draw(&mut studio, &Frame { options: simpler(far), ..far }, Pipeline::Compute);
     assert!(after.triangles_drawn * 10 < before.triangles_drawn && after.triangles_in == before.triangles_in);
     // Each pixel that is solidly in or out, with all its neighbours, stays so.
-    let settled =
-        |&(x, y): &(u32, u32)| (0..9).all(|at| full.at(x + at % 3 - 1, y + at / 3 - 1) == full.at(x, y));
-    let inner: Vec<_> =
-        (1..SIDE - 1).flat_map(|y| (1..SIDE - 1).map(move |x| (x, y))).filter(settled).collect();
+    let settled = |&(x, y): &(u32, u32)| (0..9).all(|at| full.at(x + at % 3 - 1, y + at / 3 - 1) == full.at(x, y));
+    let inner: Vec<_> = (1..SIDE - 1).flat_map(|y| (1..SIDE - 1).map(move |x| (x, y))).filter(settled).collect();
     let moved = inner.iter().filter(|&&(x, y)| thinned.at(x, y) != full.at(x, y)).count();
     assert!(
         moved * 500 < inner.len() && count(&thinned, BACKGROUND) < thinned.rgba.len() * 9 / 10,
         "{moved} of {}",
         inner.len()
     );
-    assert!(
-        differing(&draw(&mut studio, &Frame { options: simpler(far), ..far }, Pipeline::Culled).0, &thinned)
-            <= 1
-    );
+    assert!(differing(&draw(&mut studio, &Frame { options: simpler(far), ..far }, Pipeline::Culled).0, &thinned) <= 1);
 
     studio.show([import::mascot()]);
-    let near =
-        Frame { camera: Camera { eye: Vec3::new(0.0, 1.2, 1.5), target: Vec3::Y, ..FRONT }, ..frame(&style) };
+    let near = Frame { camera: Camera { eye: Vec3::new(0.0, 1.2, 1.5), target: Vec3::Y, ..FRONT }, ..frame(&style) };
     assert!(
         draw(&mut studio, &near, Pipeline::Compute).0
             == draw(&mut studio, &Frame { options: simpler(near), ..near }, Pipeline::Compute).0
@@ -197,8 +184,7 @@ fn levels_of_detail_thin_only_what_is_far_and_keep_its_shape() {
 fn a_frozen_cull_camera_shows_what_was_left_out() {
     let mut studio = Studio::of([model(&Shape::sphere(64), Material::default())]);
     let style = flat();
-    let options =
-        Options { cull_camera: Some(Camera { eye: Vec3::X * 6.0, ..FRONT }), ..frame(&style).options };
+    let options = Options { cull_camera: Some(Camera { eye: Vec3::X * 6.0, ..FRONT }), ..frame(&style).options };
     let pixels = studio.render(&Frame { options, ..frame(&style) }).unwrap();
     assert_eq!([-0.6, 0.8].map(|x| seen_at(&pixels, [x, 0.0, 0.6])), [BACKGROUND, [255; 4]]);
 }

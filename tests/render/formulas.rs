@@ -29,9 +29,7 @@ fn bands(s: &Settings, &OnBall { normal, to_eye }: &OnBall) -> Vec3 {
     };
     let diffuse = |light: &Light| {
         let [f1, f2] = shares(light);
-        shadow.lerp(Vec3::ONE, f1 * s.bands.midtone + f2 * (1.0 - s.bands.midtone))
-            * light.color
-            * light.intensity
+        shadow.lerp(Vec3::ONE, f1 * s.bands.midtone + f2 * (1.0 - s.bands.midtone)) * light.color * light.intensity
     };
     let half = (s.light1.direction.normalize() + to_eye).normalize();
     let shine = normal.dot(half).max(0.0).powf(s.specular.power)
@@ -64,8 +62,7 @@ fn the_ramp_is_looked_up_by_the_light() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("ramp.png");
     std::fs::write(&file, crate::builder::png(4, &texels)).unwrap();
-    let texel =
-        |index: f32| glam::U8Vec4::from(texels[index.clamp(0.0, 3.0) as usize]).truncate().as_vec3() / 255.0;
+    let texel = |index: f32| glam::U8Vec4::from(texels[index.clamp(0.0, 3.0) as usize]).truncate().as_vec3() / 255.0;
     let mut studio = ball();
     for (linear, half) in [(false, false), (true, false), (false, true)] {
         let changes = [
@@ -78,16 +75,14 @@ fn the_ramp_is_looked_up_by_the_light() {
         assert_ball(&studio.shoot(&style), |point| {
             let facing = point.normal.dot(style.settings().light1.direction.normalize());
             let at = 4.0 * if half { facing / 2.0 + 0.5 } else { facing.max(0.0) };
-            encode(ALBEDO)
-                * if linear { texel(at - 0.5).lerp(texel(at + 0.5), (at + 0.5).fract()) } else { texel(at) }
+            encode(ALBEDO) * if linear { texel(at - 0.5).lerp(texel(at + 0.5), (at + 0.5).fract()) } else { texel(at) }
         });
     }
 }
 
 fn substance(point: &OnBall, light: Vec3) -> Vec3 {
     let d = point.normal.dot((light - point.normal).normalize()).max(0.0);
-    let step =
-        [(0.75, 1.0), (0.5, 0.5), (0.1, 0.1)].into_iter().find(|step| d > step.0).map_or(0.0, |step| step.1);
+    let step = [(0.75, 1.0), (0.5, 0.5), (0.1, 0.1)].into_iter().find(|step| d > step.0).map_or(0.0, |step| step.1);
     if point.normal.dot(point.to_eye) < mix(0.4, 0.1, d) { Vec3::ZERO } else { encode(ALBEDO * step) }
 }
 
@@ -105,8 +100,7 @@ fn a_model_is_lit_and_outlined_alike_at_any_size_and_place() {
     let mut studio = ball();
     let in_metres = studio.shoot(&style);
     let far_off = vec3(900.0, 0.0, 0.0);
-    let mut scene =
-        inkhull::scene::Scene::of(model(&scaled(Shape::sphere(192), 25.0), colored(ALBEDO.extend(1.0))));
+    let mut scene = inkhull::scene::Scene::of(model(&scaled(Shape::sphere(192), 25.0), colored(ALBEDO.extend(1.0))));
     (scene.instances[0].translation, scene.instances[0].scale) = (far_off, 4.0);
     studio.set_scene(&scene).unwrap();
     let camera = inkhull::scene::Camera { eye: far_off + 100.0 * FRONT.eye, target: far_off, ..FRONT };
@@ -120,11 +114,7 @@ fn the_contour_combines_with_the_bands() {
     let style = style("xps", "contour.enabled=true");
     assert_ball(&ball().shoot(&style), |point| {
         let d = point.normal.dot(style.settings().light1.direction.normalize()).max(0.0);
-        if point.normal.dot(point.to_eye) < mix(0.4, 0.1, d) {
-            Vec3::ZERO
-        } else {
-            bands(style.settings(), point)
-        }
+        if point.normal.dot(point.to_eye) < mix(0.4, 0.1, d) { Vec3::ZERO } else { bands(style.settings(), point) }
     });
 }
 
@@ -133,13 +123,9 @@ fn the_four_sliders_rebuild_nothing() {
     let mut studio = ball();
     let before = studio.shoot(&style("xps", ""));
     let (pipelines, memory) = (studio.pipeline_count(), studio.gpu().reserved_bytes());
-    for slider in [
-        "outline.thickness=2",
-        "outline.thickness=0",
-        "shadow.brightness=1",
-        "shadow.tint=1",
-        "bands.softness=1",
-    ] {
+    for slider in
+        ["outline.thickness=2", "outline.thickness=0", "shadow.brightness=1", "shadow.tint=1", "bands.softness=1"]
+    {
         assert!(differing(&before, &studio.shoot(&style("xps", slider))) > 100, "{slider}");
     }
     assert_eq!((studio.pipeline_count(), studio.gpu().reserved_bytes()), (pipelines, memory));

@@ -24,20 +24,16 @@ fn ring_width(pixels: &Pixels) -> f32 {
 
 /// Places where the body touches the background with no ink between.
 fn gaps(pixels: &Pixels) -> usize {
-    let touches = |a: usize, b: usize| {
-        [[WHITE, BACKGROUND], [BACKGROUND, WHITE]].contains(&[pixels.rgba[a], pixels.rgba[b]])
-    };
-    (0..pixels.rgba.len() - SIDE as usize)
-        .filter(|&at| touches(at, at + 1) || touches(at, at + SIDE as usize))
-        .count()
+    let touches =
+        |a: usize, b: usize| [[WHITE, BACKGROUND], [BACKGROUND, WHITE]].contains(&[pixels.rgba[a], pixels.rgba[b]]);
+    (0..pixels.rgba.len() - SIDE as usize).filter(|&at| touches(at, at + 1) || touches(at, at + SIDE as usize)).count()
 }
 
 #[test]
 fn model_units_thin_with_distance_and_pixels_do_not() {
     let mut studio = Studio::of([model(&Shape::sphere(96), Material::default())]);
     for distance in [6.0_f32, 12.0] {
-        let radius_on_screen =
-            |radius: f32| (radius / distance).asin().tan() * SIDE as f32 / FRONT.view_height();
+        let radius_on_screen = |radius: f32| (radius / distance).asin().tan() * SIDE as f32 / FRONT.view_height();
         let wanted = radius_on_screen(1.0 + 2.0 * 0.05 * 2.0 / 1.8) - radius_on_screen(1.0);
         let in_model_units =
             ring_width(&from(&mut studio, Vec3::Z * distance, "outline.thickness=2 outline.base=0.05"));
@@ -58,11 +54,7 @@ fn a_hard_edged_cube_has_a_closed_line_whatever_its_normals() {
         for eye in [vec3(4.0, 3.0, 4.0), vec3(0.0, 0.0, 6.0), vec3(-5.0, -1.0, 2.0)] {
             for width in ["outline.thickness=6", "outline.units=pixels outline.pixels=4"] {
                 let pixels = from(&mut studio, eye, width);
-                assert!(
-                    count(&pixels, WHITE) > 1000 && gaps(&pixels) == 0,
-                    "{eye} {width}: {} gaps",
-                    gaps(&pixels)
-                );
+                assert!(count(&pixels, WHITE) > 1000 && gaps(&pixels) == 0, "{eye} {width}: {} gaps", gaps(&pixels));
             }
         }
     }
@@ -79,11 +71,7 @@ fn sheets_sleeves_and_holes_never_fill_with_ink() {
     let two_sided = Material { two_sided: true, ..Material::default() };
     let slotted = |alpha| {
         let material = Material { alpha, base_texture: Some(Texture::new(0)), ..Material::default() };
-        textured(
-            &Shape::sphere(48),
-            material,
-            &[image(4, &[WHITE, [255, 255, 255, 0], [255, 255, 255, 90], WHITE])],
-        )
+        textured(&Shape::sphere(48), material, &[image(4, &[WHITE, [255, 255, 255, 0], [255, 255, 255, 90], WHITE])])
     };
     let glass = Material { alpha: Alpha::BLEND, ..colored([1.0, 1.0, 1.0, 0.5]) };
     let models = [
@@ -108,10 +96,7 @@ fn sheets_sleeves_and_holes_never_fill_with_ink() {
                     .filter(|at| (0..16).all(|cell| is_inked(at + cell / 4 * side + cell % 4)))
                     .count();
                 assert_eq!(blots, 0, "model {index} from {eye} in {units}");
-                assert!(
-                    index < 2 || count(&pixels, BLACK) > 30,
-                    "model {index} has no line from {eye} in {units}"
-                );
+                assert!(index < 2 || count(&pixels, BLACK) > 30, "model {index} has no line from {eye} in {units}");
             }
         }
     }
@@ -143,10 +128,8 @@ fn estimated_curvature_inks_sharp_edges_and_leaves_faces_and_balls_clear() {
 fn a_baked_outline_shell_gets_no_hull_of_its_own() {
     let mut shell = scaled(Shape::sphere(48), 1.1);
     shell.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-    let mut studio = Studio::of([
-        model(&Shape::sphere(48), Material::default()),
-        model(&shell, colored([0.0, 0.0, 1.0, 1.0])),
-    ]);
+    let mut studio =
+        Studio::of([model(&Shape::sphere(48), Material::default()), model(&shell, colored([0.0, 0.0, 1.0, 1.0]))]);
     let pixels = from(&mut studio, FRONT.eye, "");
     assert_eq!([0.0, 1.07].map(|x| seen_at(&pixels, [x, 0.0, 0.0])), [WHITE, [0, 0, 255, 255]]);
 }
@@ -172,9 +155,8 @@ fn a_two_sided_shape_that_is_wound_inside_out_gets_the_same_line() {
     turned.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
     studio.show([model(&turned, two_sided)]);
     for pipeline in [Pipeline::Compute, Pipeline::Culled] {
-        let pixels = studio
-            .render(&Frame { options: Options { pipeline, ..frame(&style).options }, ..frame(&style) })
-            .unwrap();
+        let pixels =
+            studio.render(&Frame { options: Options { pipeline, ..frame(&style).options }, ..frame(&style) }).unwrap();
         assert!(count(&wanted, BLACK) > 400 && differing(&pixels, &wanted) < 5);
     }
 }

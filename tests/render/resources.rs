@@ -18,10 +18,8 @@ fn ball(segments: u32) -> Model {
 #[test]
 fn each_failed_allocation_is_an_error_that_leaks_nothing_and_does_no_lasting_harm() {
     let style = style("default", "cast_shadows.enabled=true cast_shadows.resolution=256");
-    let frame = Frame {
-        options: Options { size: [32; 2], pipeline: Pipeline::Culled, ..Options::default() },
-        ..frame(&style)
-    };
+    let frame =
+        Frame { options: Options { size: [32; 2], pipeline: Pipeline::Culled, ..Options::default() }, ..frame(&style) };
     let draw = |renderer: &mut Renderer| -> Result<Pixels, Error> {
         Renderer::new(renderer.gpu())?;
         renderer.set_scene(&Scene::of(ball(8)))?;
@@ -47,8 +45,7 @@ fn each_failed_allocation_is_an_error_that_leaks_nothing_and_does_no_lasting_har
 
 #[test]
 fn changes_of_model_size_style_and_pipeline_leave_memory_flat() {
-    let styles =
-        [style("default", ""), style("gamestudio", "cast_shadows.enabled=true cast_shadows.resolution=256")];
+    let styles = [style("default", ""), style("gamestudio", "cast_shadows.enabled=true cast_shadows.resolution=256")];
     let mut studio = Studio::new();
     let mut round = || {
         for change in 0..12 {
@@ -142,9 +139,7 @@ fn each_frame_reports_its_passes_and_counts() {
     passes.retain(|&name| name != "clear");
     assert_eq!(passes, ["pose", "cull", "skin", "toon", "outline"]);
     assert!(
-        culled.gpu_ms().unwrap() > 0.0
-            && culled.triangles_in == triangles
-            && culled.triangles_drawn < 2 * triangles
+        culled.gpu_ms().unwrap() > 0.0 && culled.triangles_in == triangles && culled.triangles_drawn < 2 * triangles
     );
     assert_eq!(
         (unmeasured.gpu_ms(), unmeasured.triangles_drawn, unmeasured.vertices_skinned),

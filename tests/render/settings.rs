@@ -101,14 +101,8 @@ fn still_life() -> Studio {
     let nose = scaled(Shape::sphere(16), 0.2).moved(vec3(0.4, 0.2, 0.75));
     let glass = Material { alpha: inkhull::model::Alpha::BLEND, ..colored([0.4, 0.4, 0.4, 0.6]) };
     Studio::of([joined([
-        model(
-            &scaled(Shape::sphere(48), 0.8).and(nose),
-            Material { emissive: Vec3::splat(0.02), ..grey("ball") },
-        ),
-        model(
-            &scaled(Shape::cube(), 0.3).moved(vec3(-0.6, -0.6, 0.9)),
-            Material { unlit: true, ..grey("cube") },
-        ),
+        model(&scaled(Shape::sphere(48), 0.8).and(nose), Material { emissive: Vec3::splat(0.02), ..grey("ball") }),
+        model(&scaled(Shape::cube(), 0.3).moved(vec3(-0.6, -0.6, 0.9)), Material { unlit: true, ..grey("cube") }),
         model(&scaled(Shape::sphere(16), 0.25).moved(vec3(0.9, 0.8, -0.5)), glass),
     ])])
 }

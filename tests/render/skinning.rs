@@ -16,8 +16,7 @@ pub fn signed(rng: &mut Rng) -> Vec3 {
 }
 
 fn track(rng: &mut Rng, target: Target) -> Track {
-    let interpolation =
-        rng.choice([Interpolation::Step, Interpolation::Linear, Interpolation::Cubic]).unwrap();
+    let interpolation = rng.choice([Interpolation::Step, Interpolation::Linear, Interpolation::Cubic]).unwrap();
     let mut times: Vec<f32> = (0..rng.usize(1..6)).map(|_| 2.0 * rng.f32()).collect();
     times.sort_by(f32::total_cmp);
     let elements = times.len() * if interpolation == Interpolation::Cubic { 3 } else { 1 };
@@ -56,21 +55,16 @@ fn creature(rng: &mut Rng, joints: usize, morphs: usize) -> Model {
         vertex.joints = [0; 4].map(|_| rng.u16(..joints as u16));
     }
     for index in 0..morphs {
-        let moved: Vec<u32> =
-            (rng.u32(..150)..model.vertices.len() as u32).filter(|_| rng.u8(..4) == 0).collect();
+        let moved: Vec<u32> = (rng.u32(..150)..model.vertices.len() as u32).filter(|_| rng.u8(..4) == 0).collect();
         let deltas = moved
             .into_iter()
             .map(|vertex| MorphDelta { vertex, position: 0.1 * signed(rng), normal: Vec3::ZERO })
             .collect();
-        model.morphs.push(Morph {
-            name: format!("morph {index}"),
-            weight: f32::from(index % 5 == 0),
-            deltas,
-        });
+        model.morphs.push(Morph { name: format!("morph {index}"), weight: f32::from(index % 5 == 0), deltas });
     }
     for _ in 0..2 {
-        let of_nodes = (0..joints)
-            .flat_map(|node| [Target::Translation(node), Target::Rotation(node), Target::Scale(node)]);
+        let of_nodes =
+            (0..joints).flat_map(|node| [Target::Translation(node), Target::Rotation(node), Target::Scale(node)]);
         let targets: Vec<_> = of_nodes.chain((0..morphs).map(Target::Morph)).filter(|_| rng.bool()).collect();
         model.clips.push(Clip {
             name: "random".into(),
@@ -102,9 +96,7 @@ fn assert_skinned_as_on_the_cpu(studio: &mut Studio, scene: &Scene, time: f64) {
     for got in mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.positions[index as usize])) {
         let first = wanted.partition_point(|triangle| triangle[0].x < got[0].x - TOLERANCE);
         let near = (first..wanted.len()).take_while(|&index| wanted[index][0].x < got[0].x + TOLERANCE);
-        let error = |index: usize| {
-            (0..3).map(|corner| wanted[index][corner].distance(got[corner])).fold(0.0, f32::max)
-        };
+        let error = |index: usize| (0..3).map(|corner| wanted[index][corner].distance(got[corner])).fold(0.0, f32::max);
         let found = near
             .filter(|&index| !taken[index] && error(index) < TOLERANCE)
             .min_by(|&a, &b| error(a).total_cmp(&error(b)));
@@ -127,10 +119,7 @@ fn random_rigs_are_skinned_as_on_the_cpu() {
             scale: 0.5 + rng.f32(),
         };
         let scene = Scene { models, instances: (0..12).map(instance).collect() };
-        studio.set_limits(Limits {
-            batch_bytes: if seed % 2 == 0 { 40_000 } else { u64::MAX },
-            ..Limits::default()
-        });
+        studio.set_limits(Limits { batch_bytes: if seed % 2 == 0 { 40_000 } else { u64::MAX }, ..Limits::default() });
         assert_skinned_as_on_the_cpu(&mut studio, &scene, 86_400.0 + rng.f64());
     }
 }
@@ -153,9 +142,7 @@ fn normals_stay_right_under_uneven_scale_and_mirrors() {
     for pipeline in [Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled] {
         let style = flat();
         let options = Options { debug_view: DebugView::Normals, pipeline, ..frame(&style).options };
-        assert_ball(&studio.render(&Frame { options, ..frame(&style) }).unwrap(), |point| {
-            0.5 + 0.5 * point.normal
-        });
+        assert_ball(&studio.render(&Frame { options, ..frame(&style) }).unwrap(), |point| 0.5 + 0.5 * point.normal);
     }
 }
 
@@ -169,12 +156,8 @@ fn controls_set_morphs_bones_and_items() {
         .map(|vertex| MorphDelta { vertex, position: Vec3::Y, normal: Vec3::ZERO })
         .collect();
     model.morphs.push(Morph { name: "rise".into(), weight: 0.0, deltas });
-    let by_clip = Track {
-        target: Target::Morph(0),
-        interpolation: Interpolation::Step,
-        times: vec![0.0],
-        values: vec![3.0],
-    };
+    let by_clip =
+        Track { target: Target::Morph(0), interpolation: Interpolation::Step, times: vec![0.0], values: vec![3.0] };
     model.clips.push(Clip { tracks: vec![by_clip], ..Clip::default() });
     let mut studio = Studio::of([model]);
     let mut highest = |controls: Controls| {
@@ -203,13 +186,9 @@ fn the_camera_frames_the_whole_clip_in_any_units() {
         studio.set_scene(&scene).unwrap();
         let camera = inkhull::scene::Camera::framing(scene.bounds(&[]), 1.0, 30.0);
         for step in 0..10 {
-            let pixels =
-                studio.render(&Frame { camera, time: 0.199 * f64::from(step), ..frame(&flat()) }).unwrap();
+            let pixels = studio.render(&Frame { camera, time: 0.199 * f64::from(step), ..frame(&flat()) }).unwrap();
             let border = (0..SIDE).flat_map(|at| [(at, 0), (at, SIDE - 1), (0, at), (SIDE - 1, at)]);
-            assert!(
-                border.into_iter().all(|(x, y)| pixels.at(x, y) == BACKGROUND)
-                    && count(&pixels, [255; 4]) > 500
-            );
+            assert!(border.into_iter().all(|(x, y)| pixels.at(x, y) == BACKGROUND) && count(&pixels, [255; 4]) > 500);
         }
     }
 }
@@ -223,13 +202,11 @@ fn a_mirror_from_a_clip_or_a_pose_keeps_the_outside_out() {
     let mut assert_unharmed = |model: &Model, frame: Frame| {
         studio.show([model.clone()]);
         for pipeline in [Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled] {
-            let pixels =
-                studio.render(&Frame { options: Options { pipeline, ..frame.options }, ..frame }).unwrap();
+            let pixels = studio.render(&Frame { options: Options { pipeline, ..frame.options }, ..frame }).unwrap();
             assert!(differing(&pixels, &wanted) < 150, "{pipeline}: {}", differing(&pixels, &wanted));
         }
         let mesh = studio.posed_mesh(&frame).unwrap();
-        let corners =
-            mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.positions[index as usize]));
+        let corners = mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.positions[index as usize]));
         let volume: f32 = corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
         assert!((volume - 4.1).abs() < 0.1 && mesh.triangles.len() == ball.triangles.len(), "{volume}");
     };
@@ -239,12 +216,9 @@ fn a_mirror_from_a_clip_or_a_pose_keeps_the_outside_out() {
         Frame { controls: &[Controls { pose: Some(pose), ..Controls::default() }], ..frame(&style) },
     );
     let values = [Vec3::ONE.to_array(), mirror.to_array()].concat();
-    let track =
-        Track { target: Target::Scale(0), interpolation: Interpolation::Step, times: vec![0.0, 1.0], values };
-    let flipping = Model {
-        clips: vec![Clip { name: "flip".into(), duration: 2.0, tracks: vec![track] }],
-        ..ball.clone()
-    };
+    let track = Track { target: Target::Scale(0), interpolation: Interpolation::Step, times: vec![0.0, 1.0], values };
+    let flipping =
+        Model { clips: vec![Clip { name: "flip".into(), duration: 2.0, tracks: vec![track] }], ..ball.clone() };
     for time in [0.5, 1.5] {
         assert_unharmed(&flipping, Frame { time, ..frame(&style) });
     }

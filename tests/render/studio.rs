@@ -135,8 +135,7 @@ pub fn scaled(mut shape: Shape, by: f32) -> Shape {
 /// One model of several rigid, untextured ones.
 pub fn joined(models: impl IntoIterator<Item = Model>) -> Model {
     let join = |mut all: Model, model: Model| {
-        let (vertex, triangle, material) =
-            (all.vertices.len() as u32, all.triangles.len() as u32, all.materials.len());
+        let (vertex, triangle, material) = (all.vertices.len() as u32, all.triangles.len() as u32, all.materials.len());
         all.parts.extend(model.parts.into_iter().map(|part| Part {
             vertices: part.vertices.start + vertex..part.vertices.end + vertex,
             triangles: part.triangles.start + triangle..part.triangles.end + triangle,
@@ -198,25 +197,19 @@ pub struct OnBall {
 pub fn assert_ball(pixels: &Pixels, formula: impl Fn(&OnBall) -> Vec3) {
     let (mut on_ball, mut held) = (0, 0);
     for (x, y) in (0..SIDE).flat_map(|y| (0..SIDE).map(move |x| (x, y))) {
-        let across =
-            (Vec2::new(x as f32, y as f32) + 0.5 - SIDE as f32 / 2.0) * FRONT.view_height() / SIDE as f32;
+        let across = (Vec2::new(x as f32, y as f32) + 0.5 - SIDE as f32 / 2.0) * FRONT.view_height() / SIDE as f32;
         let ray = Vec3::new(across.x, -across.y, -1.0).normalize();
         let nearest = FRONT.eye - ray * FRONT.eye.dot(ray);
         if nearest.length() < 0.99 {
             let normal = nearest - ray * (1.0 - nearest.length_squared()).sqrt();
-            let at =
-                |nudge: Vec3| pixel(formula(&OnBall { normal: (normal + nudge).normalize(), to_eye: -ray }));
+            let at = |nudge: Vec3| pixel(formula(&OnBall { normal: (normal + nudge).normalize(), to_eye: -ray }));
             let wanted = at(Vec3::ZERO);
             on_ball += 1;
             if Vec3::AXES
                 .into_iter()
                 .all(|axis| is_near(at(axis * 0.004), wanted) && is_near(at(axis * -0.004), wanted))
             {
-                assert!(
-                    is_near(pixels.at(x, y), wanted),
-                    "at {x}, {y}: {:?} is not {wanted:?}",
-                    pixels.at(x, y)
-                );
+                assert!(is_near(pixels.at(x, y), wanted), "at {x}, {y}: {:?} is not {wanted:?}", pixels.at(x, y));
                 held += 1;
             }
         }

@@ -31,10 +31,7 @@ fn factor_texture_and_vertex_colour_multiply_in_linear_light() {
     let mut model = with_texture(Texture::new(0), Alpha::Opaque, 1, &[[188, 188, 255, 0]]);
     model.materials[0].base_color = Vec4::new(0.5, 1.0, 1.0, 0.0);
     model.vertices.iter_mut().for_each(|vertex| vertex.color = Vec4::new(1.0, 0.8, 0.25, 0.0));
-    assert_near(
-        seen_at(&Studio::of([model]).shoot(&flat()), Vec3::ZERO),
-        pixel(encode(vec3(0.25, 0.4, 0.25))),
-    );
+    assert_near(seen_at(&Studio::of([model]).shoot(&flat()), Vec3::ZERO), pixel(encode(vec3(0.25, 0.4, 0.25))));
 }
 
 #[test]
@@ -96,14 +93,11 @@ fn a_mask_cuts_at_its_cutoff_and_msaa_smooths_the_cut() {
         sampler: Sampler { wrap: [Wrap::Clamp; 2], nearest: false },
         ..Texture::new(0)
     };
-    let mut studio =
-        Studio::of([with_texture(slanted, Alpha::Mask { cutoff: 0.5 }, 2, &[[255, 0, 0, 0], RED])]);
+    let mut studio = Studio::of([with_texture(slanted, Alpha::Mask { cutoff: 0.5 }, 2, &[[255, 0, 0, 0], RED])]);
     let mut partly_covered = |msaa| {
-        let pixels =
-            with_options(&mut studio, &flat(), |options| Options { msaa, background: None, ..options });
+        let pixels = with_options(&mut studio, &flat(), |options| Options { msaa, background: None, ..options });
         assert_eq!([-0.1, 0.5].map(|x| seen_at(&pixels, [x, 0.0, 0.0])), [[0; 4], RED]);
-        let inside_the_card =
-            (30..98).flat_map(|y| (30..98).map(move |x| (x, y))).map(|(x, y)| pixels.at(x, y));
+        let inside_the_card = (30..98).flat_map(|y| (30..98).map(move |x| (x, y))).map(|(x, y)| pixels.at(x, y));
         inside_the_card
             .filter(|pixel| (1..255).contains(&pixel[3]))
             .inspect(|pixel| assert_eq!(pixel[..3], RED[..3]))
@@ -120,14 +114,10 @@ fn blended_surfaces_keep_their_order_from_any_side() {
     };
     let mut studio = Studio::new();
     for (red_queue, wanted) in [(0, [64, 64, 128, 255]), (1, [128, 64, 64, 255])] {
-        studio.show([joined([
-            pane(0.2, [1.0, 0.0, 0.0, 0.5], red_queue),
-            pane(-0.2, [0.0, 0.0, 1.0, 0.5], 0),
-        ])]);
+        studio.show([joined([pane(0.2, [1.0, 0.0, 0.0, 0.5], red_queue), pane(-0.2, [0.0, 0.0, 1.0, 0.5], 0)])]);
         for z in [6.0, -6.0] {
-            let pixels = studio
-                .render(&Frame { camera: Camera { eye: Vec3::Z * z, ..FRONT }, ..frame(&flat()) })
-                .unwrap();
+            let pixels =
+                studio.render(&Frame { camera: Camera { eye: Vec3::Z * z, ..FRONT }, ..frame(&flat()) }).unwrap();
             assert_near(seen_at(&pixels, Vec3::ZERO), wanted);
         }
     }
@@ -145,8 +135,7 @@ fn the_solid_texels_of_a_blended_surface_hide_what_is_drawn_later() {
 #[test]
 fn a_nearly_solid_surface_still_blends_and_is_never_painted_over_from_behind() {
     let pane = |z, color: [f32; 4]| model(&card(z), Material { alpha: Alpha::BLEND, ..colored(color) });
-    let pixels =
-        Studio::of([pane(0.5, [1.0, 0.0, 0.0, 0.9]), pane(-0.5, [0.0, 0.0, 1.0, 0.9])]).shoot(&flat());
+    let pixels = Studio::of([pane(0.5, [1.0, 0.0, 0.0, 0.9]), pane(-0.5, [0.0, 0.0, 1.0, 0.9])]).shoot(&flat());
     assert_near(seen_at(&pixels, Vec3::ZERO), [230, 25, 0, 255]);
 }
 
@@ -154,8 +143,7 @@ fn a_nearly_solid_surface_still_blends_and_is_never_painted_over_from_behind() {
 fn a_transparent_background_has_true_alpha_and_no_fringe() {
     let mut studio = Studio::of([model(&Shape::sphere(48), colored([1.0, 0.0, 1.0, 1.0]))]);
     let style = flat();
-    let clear =
-        Frame { options: Options { msaa: 4, background: None, ..frame(&style).options }, ..frame(&style) };
+    let clear = Frame { options: Options { msaa: 4, background: None, ..frame(&style).options }, ..frame(&style) };
     let alphas = [1, 3].map(|factor| {
         let pixels = studio.render_supersampled(&clear, factor).unwrap();
         assert!(pixels.rgba.iter().all(|pixel| pixel[3] == 0 || pixel[..3] == [255, 0, 255]));

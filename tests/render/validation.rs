@@ -35,9 +35,7 @@ fn a_missing_barrier_after_skinning_is_reported_with_its_buffer_and_pass() {
         let messages = with_fault(Fault::SkinBarrier, pipeline);
         let is_the_hazard = |message: &Message| {
             let names_the_buffer = message.objects.iter().any(|name| name == "the shared vertex buffer");
-            message.id == "SYNC-HAZARD-READ-AFTER-WRITE"
-                && names_the_buffer
-                && message.pass.as_deref() == Some("toon")
+            message.id == "SYNC-HAZARD-READ-AFTER-WRITE" && names_the_buffer && message.pass.as_deref() == Some("toon")
         };
         assert!(messages.iter().any(is_the_hazard), "{messages:#?}");
     }
@@ -45,9 +43,7 @@ fn a_missing_barrier_after_skinning_is_reported_with_its_buffer_and_pass() {
 
 #[test]
 fn a_wrong_layout_and_a_leak_are_reported() {
-    assert!(
-        with_fault(Fault::ImageLayout, Pipeline::Compute).iter().any(|message| message.id.contains("Layout"))
-    );
+    assert!(with_fault(Fault::ImageLayout, Pipeline::Compute).iter().any(|message| message.id.contains("Layout")));
     assert!(
         with_fault(Fault::LeakedBuffer, Pipeline::Compute)
             .iter()
@@ -65,11 +61,7 @@ fn every_debug_view_is_silent() {
 fn the_gpu_assisted_checks_are_silent() {
     for pipeline in [Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled] {
         assert_eq!(
-            messages(
-                Validation { checks: vec![Check::Gpu], ..Validation::default() },
-                pipeline,
-                &[DebugView::Off]
-            ),
+            messages(Validation { checks: vec![Check::Gpu], ..Validation::default() }, pipeline, &[DebugView::Off]),
             []
         );
     }
@@ -83,9 +75,7 @@ fn each_best_practices_warning_is_in_the_manual() {
         Pipeline::Culled,
         &[DebugView::Off],
     );
-    let unlisted: Vec<_> = messages
-        .iter()
-        .filter(|message| !manual.contains(message.id.trim_start_matches("UNASSIGNED-")))
-        .collect();
+    let unlisted: Vec<_> =
+        messages.iter().filter(|message| !manual.contains(message.id.trim_start_matches("UNASSIGNED-"))).collect();
     assert!(unlisted.is_empty(), "{unlisted:#?}");
 }

@@ -9,13 +9,8 @@ fn spelling_and_encoding_change_nothing() {
     let expected = styled("xps", &["rim.power=4", "materials.*hair*.outline.thickness=0"]);
     let utf16: Vec<u8> = format!("\u{feff}{FILE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let inline = "base = 'XPS'\nrim.power = 4\nmaterials = { '*hair*' = { outline = { thickness = 0 } } }";
-    let texts = [
-        FILE.into(),
-        format!("\u{feff}{FILE}"),
-        FILE.replace('\n', "\r\n"),
-        FILE.replace(".0", ""),
-        inline.into(),
-    ];
+    let texts =
+        [FILE.into(), format!("\u{feff}{FILE}"), FILE.replace('\n', "\r\n"), FILE.replace(".0", ""), inline.into()];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         assert_eq!(load("look.toml", bytes).unwrap(), expected);
     }

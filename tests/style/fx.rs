@@ -22,10 +22,7 @@ fn comments_and_other_code_are_ignored() {
         static const float4 LineColor =
             {1, 0, 0, 1}; // static const float RimPower = 8;
         float4 main() : COLOR { return LineColor; } // static const float RimPower = 7;";
-    assert_eq!(
-        load("toon.fx", shader).unwrap(),
-        styled("xps", &["specular.intensity=0.5", "outline.color=#ff0000"])
-    );
+    assert_eq!(load("toon.fx", shader).unwrap(), styled("xps", &["specular.intensity=0.5", "outline.color=#ff0000"]));
 }
 
 #[test]

@@ -21,7 +21,8 @@ fn pictures_are_found_from_the_style_file_wherever_it_is_saved() {
     write_grid(&at("art/wide.png"), 3, 2);
     write_grid(&at("art/tall.tga"), 1, 2);
     write_grid(&at("map.png"), 2, 2);
-    let text = "ramp.image = 'art\\wide.png'\ncontour.curvature_map = 'map.png'\nmaterials.face.ramp.image = 'art/tall.tga'";
+    let text =
+        "ramp.image = 'art\\wide.png'\ncontour.curvature_map = 'map.png'\nmaterials.face.ramp.image = 'art/tall.tga'";
     fs::write(at("look.toml"), text).unwrap();
     Style::open(&at("look.toml")).unwrap().save(&at("other/copy.toml")).unwrap();
     assert!(fs::read_to_string(at("other/copy.toml")).unwrap().contains("\"../art/wide.png\""));
@@ -29,10 +30,7 @@ fn pictures_are_found_from_the_style_file_wherever_it_is_saved() {
     for name in ["look.toml", "other/copy.toml"] {
         let style = Style::open(&at(name)).unwrap();
         assert_eq!(ramp(&style, "body").rgba, [0, 0, 0, 255, 1, 0, 0, 255, 2, 0, 0, 255]);
-        assert_eq!(
-            *ramp(&style, "face"),
-            Picture { width: 2, height: 1, rgba: vec![0, 0, 0, 255, 0, 1, 0, 255] }
-        );
+        assert_eq!(*ramp(&style, "face"), Picture { width: 2, height: 1, rgba: vec![0, 0, 0, 255, 0, 1, 0, 255] });
         assert_eq!(style.picture(&style.settings().contour.curvature_map).unwrap().height, 2);
     }
 

@@ -7,8 +7,7 @@ fn a_new_file_holds_only_what_differs() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("look.toml");
     styled("xps", &["rim.power=0.7", "materials.face.normals.round=1"]).save(&path).unwrap();
-    let expected =
-        "version = 1\nbase = \"xps\"\n\n[rim]\npower = 0.7\n\n[materials.face]\nnormals.round = 1.0\n";
+    let expected = "version = 1\nbase = \"xps\"\n\n[rim]\npower = 0.7\n\n[materials.face]\nnormals.round = 1.0\n";
     assert_eq!(fs::read_to_string(path).unwrap(), expected);
 }
 
@@ -79,10 +78,7 @@ fn any_run_of_edits_reads_back_from_a_file_and_from_the_command_line() {
             style.save(&path).unwrap();
             assert_eq!(Style::open(&path).unwrap(), style, "{}", fs::read_to_string(&path).unwrap());
             let assignments = style.assignments_from(&styled(style.base(), &[]));
-            assert_eq!(
-                styled(style.base(), &assignments.iter().map(String::as_str).collect::<Vec<_>>()),
-                style
-            );
+            assert_eq!(styled(style.base(), &assignments.iter().map(String::as_str).collect::<Vec<_>>()), style);
         }
     }
 }

@@ -13,13 +13,9 @@ fn source_styles_keep_their_numbers_and_add_nothing() {
     assert_eq!(bands("Anime"), [0.4, 0.40, 0.65, 0.05, 20.0]);
     for name in Style::NAMES.into_iter().filter(|&name| name != "default") {
         let s = Style::load(name).unwrap().settings().clone();
-        let switches =
-            [s.shading.own_looks, s.bands.smooth_edges, s.light1.follow_camera, s.cast_shadows.enabled];
+        let switches = [s.shading.own_looks, s.bands.smooth_edges, s.light1.follow_camera, s.cast_shadows.enabled];
         assert_eq!(switches, [false; 4], "{name}");
-        assert_eq!(
-            [s.outline.max_percent, s.outline.tint, s.outline.depth_offset, s.normals.round],
-            [0.0; 4]
-        );
+        assert_eq!([s.outline.max_percent, s.outline.tint, s.outline.depth_offset, s.normals.round], [0.0; 4]);
     }
 }
 
@@ -81,11 +77,7 @@ fn mistakes_are_named_and_change_nothing() {
 fn overrides_match_names_and_apply_in_order() {
     let style = styled(
         "xps",
-        &[
-            "materials.*hair*.rim.power=4",
-            "materials.Hair.001.rim.power=5",
-            "materials.\"a=b\".material.hidden=true",
-        ],
+        &["materials.*hair*.rim.power=4", "materials.Hair.001.rim.power=5", "materials.\"a=b\".material.hidden=true"],
     );
     let power = |name| style.for_material(name).rim.power;
     assert_eq!([power("face"), power("Back_HAIR"), power("Hair.001")], [2.5, 4.0, 5.0]);

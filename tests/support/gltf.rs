@@ -27,11 +27,9 @@ impl Shape {
     pub fn grid(across: u32, down: u32, at: impl Fn(f32, f32) -> (Vec3, Vec3)) -> Self {
         let points = (0..=down).flat_map(|y| (0..=across).map(move |x| (x, y)));
         let points = points.map(|(x, y)| at(x as f32 / across as f32, y as f32 / down as f32));
-        let (positions, normals) =
-            points.map(|(position, normal)| (position.to_array(), normal.to_array())).unzip();
+        let (positions, normals) = points.map(|(position, normal)| (position.to_array(), normal.to_array())).unzip();
         let corners = (0..down).flat_map(|y| (0..across).map(move |x| y * (across + 1) + x));
-        let triangles =
-            corners.flat_map(|i| [[i, i + 1, i + across + 2], [i, i + across + 2, i + across + 1]]);
+        let triangles = corners.flat_map(|i| [[i, i + 1, i + across + 2], [i, i + across + 2, i + across + 1]]);
         Self { positions, normals, triangles: triangles.collect() }
     }
 
@@ -146,10 +144,7 @@ impl Gltf {
             "indices": {"bufferView": self.view(cast_slice(indices)), "componentType": UNSIGNED_INT},
             "values": {"bufferView": self.view(cast_slice(values))},
         });
-        self.add(
-            "accessors",
-            json!({"componentType": FLOAT, "type": "VEC3", "count": count, "sparse": sparse}),
-        )
+        self.add("accessors", json!({"componentType": FLOAT, "type": "VEC3", "count": count, "sparse": sparse}))
     }
 
     /// Adds a mesh, and `node` with that mesh. Returns the node's index.
@@ -171,12 +166,7 @@ impl Gltf {
     }
 
     /// Gives the newest mesh an attribute.
-    pub fn attribute<T: Pod, const N: usize>(
-        &mut self,
-        name: &str,
-        component: u32,
-        rows: &[[T; N]],
-    ) -> usize {
+    pub fn attribute<T: Pod, const N: usize>(&mut self, name: &str, component: u32, rows: &[[T; N]]) -> usize {
         let accessor = self.accessor(component, rows);
         self.primitive()["attributes"][name] = accessor.into();
         accessor
@@ -202,10 +192,7 @@ impl Gltf {
         }
         let animation = &mut self.json["animations"][0];
         let sampler = append(&mut animation["samplers"], sampler);
-        append(
-            &mut animation["channels"],
-            json!({"sampler": sampler, "target": {"node": node, "path": path}}),
-        );
+        append(&mut animation["channels"], json!({"sampler": sampler, "target": {"node": node, "path": path}}));
     }
 
     /// The file as text, with its buffer at `uri`.
@@ -223,8 +210,7 @@ impl Gltf {
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let size = |bytes: usize| (bytes as u32).to_le_bytes();
-        let header =
-            [*b"glTF", size(2), size(28 + text.len() + self.binary.len()), size(text.len()), *b"JSON"];
+        let header = [*b"glTF", size(2), size(28 + text.len() + self.binary.len()), size(text.len()), *b"JSON"];
         [header.as_flattened(), &text, &size(self.binary.len()), b"BIN\0", &self.binary].concat()
     }
 

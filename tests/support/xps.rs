@@ -113,8 +113,7 @@ impl Writer {
     fn mesh(&mut self, model: &Model, parts: &[Part], joints: &[Affine3A]) {
         let (first, last) = (&parts[0], &parts[parts.len() - 1]);
         let material = &model.materials[first.material];
-        let group =
-            [[5, 7], [10, 21]][usize::from(material.unlit)][usize::from(material.alpha != Alpha::Opaque)];
+        let group = [[5, 7], [10, 21]][usize::from(material.unlit)][usize::from(material.alpha != Alpha::Opaque)];
         let item = first.item.map(|item| &model.items[item]);
         let item = item.map(|item| format!("{}{}.", if item.shown { '+' } else { '-' }, item.name));
         self.name(&format!("{group}_{}{}_0.1_0_0", item.unwrap_or_default(), material.name));
@@ -127,30 +126,19 @@ impl Writer {
         let vertices = &model.vertices[first.vertices.start as usize..last.vertices.end as usize];
         self.count(vertices.len(), "vertices");
         for vertex in vertices {
-            let bound =
-                || (0..4).map(|slot| (joints[usize::from(vertex.joints[slot])], vertex.weights[slot]));
-            let position: Vec3 =
-                bound().map(|(matrix, w)| w * matrix.transform_point3(vertex.position)).sum();
-            let normal: Vec3A =
-                bound().map(|(matrix, w)| w * matrix.transform_vector3a(vertex.normal.into())).sum();
+            let bound = || (0..4).map(|slot| (joints[usize::from(vertex.joints[slot])], vertex.weights[slot]));
+            let position: Vec3 = bound().map(|(matrix, w)| w * matrix.transform_point3(vertex.position)).sum();
+            let normal: Vec3A = bound().map(|(matrix, w)| w * matrix.transform_vector3a(vertex.normal.into())).sum();
             self.numbers(&position.to_array());
             self.numbers(&normal.normalize().to_array());
             let color = vertex.color * material.base_color;
-            self.numbers(
-                &[srgb(color.x), srgb(color.y), srgb(color.z), color.w].map(|c| (255.0 * c).round() as u8),
-            );
-            self.numbers(
-                &material.base_texture.map_or(vertex.uv[0].into(), |texture| repeating_uv(&texture, vertex)),
-            );
-            if matches!(
-                self.variant,
-                Variant::Headerless | Variant::Version(1, _) | Variant::Version(2, ..=12)
-            ) {
+            self.numbers(&[srgb(color.x), srgb(color.y), srgb(color.z), color.w].map(|c| (255.0 * c).round() as u8));
+            self.numbers(&material.base_texture.map_or(vertex.uv[0].into(), |texture| repeating_uv(&texture, vertex)));
+            if matches!(self.variant, Variant::Headerless | Variant::Version(1, _) | Variant::Version(2, ..=12)) {
                 self.numbers(&[1.0_f32, 0.0, 0.0, 1.0]);
             }
             let weighty = vertex.weights.to_array().iter().filter(|&&weight| weight > 0.0).count();
-            let count =
-                if matches!(self.variant, Variant::Text | Variant::Version(3, _)) { weighty } else { 4 };
+            let count = if matches!(self.variant, Variant::Text | Variant::Version(3, _)) { weighty } else { 4 };
             if matches!(self.variant, Variant::Version(3, _)) {
                 self.numbers(&[count as u16]);
             }
@@ -159,9 +147,7 @@ impl Writer {
         }
         let triangles = &model.triangles[first.triangles.start as usize..last.triangles.end as usize];
         self.count(triangles.len(), "faces");
-        triangles
-            .iter()
-            .for_each(|&[a, b, c]| self.numbers(&[a, c, b].map(|corner| corner - first.vertices.start)));
+        triangles.iter().for_each(|&[a, b, c]| self.numbers(&[a, c, b].map(|corner| corner - first.vertices.start)));
     }
 }
 
@@ -196,25 +182,18 @@ pub fn four_cc(code: &[u8; 4]) -> [u32; 7] {
 /// BC3, with each texel taking the nearest level between its block's extremes.
 pub fn dds(image: &Image) -> Vec<u8> {
     let mut data = Vec::new();
-    for (top, left) in
-        (0..image.height).step_by(4).flat_map(|y| (0..image.width).step_by(4).map(move |x| (y, x)))
-    {
+    for (top, left) in (0..image.height).step_by(4).flat_map(|y| (0..image.width).step_by(4).map(move |x| (y, x))) {
         let texels: [[u8; 4]; 16] = std::array::from_fn(|i| {
-            let (x, y) =
-                ((left + i as u32 % 4).min(image.width - 1), (top + i as u32 / 4).min(image.height - 1));
+            let (x, y) = ((left + i as u32 % 4).min(image.width - 1), (top + i as u32 / 4).min(image.height - 1));
             image.rgba.as_chunks().0[(y * image.width + x) as usize]
         });
         // The codes for the levels from the first end to the second.
         let pack = |codes: &[u64], bits: usize, share: &dyn Fn([u8; 4]) -> f32| -> u64 {
-            let code =
-                |&texel| codes[(share(texel).clamp(0.0, 1.0) * (codes.len() - 1) as f32).round() as usize];
+            let code = |&texel| codes[(share(texel).clamp(0.0, 1.0) * (codes.len() - 1) as f32).round() as usize];
             texels.iter().map(code).enumerate().map(|(i, code)| code << (bits * i)).sum()
         };
         data.extend([255, 0]);
-        data.extend(
-            &pack(&[0, 2, 3, 4, 5, 6, 7, 1], 3, &|texel| 1.0 - f32::from(texel[3]) / 255.0).to_le_bytes()
-                [..6],
-        );
+        data.extend(&pack(&[0, 2, 3, 4, 5, 6, 7, 1], 3, &|texel| 1.0 - f32::from(texel[3]) / 255.0).to_le_bytes()[..6]);
         let rgb = |texel: [u8; 4]| Vec3::from([0, 1, 2].map(|channel| f32::from(texel[channel])));
         let mut sorted = texels.map(rgb);
         sorted.sort_by(|a, b| b.element_sum().total_cmp(&a.element_sum()));

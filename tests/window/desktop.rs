@@ -42,11 +42,7 @@ pub struct Process(pub Child);
 
 impl Process {
     pub fn start(command: &mut Command) -> Self {
-        Self(
-            command
-                .spawn()
-                .unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program())),
-        )
+        Self(command.spawn().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program())))
     }
 }
 
@@ -107,10 +103,8 @@ impl Desktop {
         let mut server = home.command("Xvfb");
         server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1400x1000x24"]);
         let mut server = Process::start(server.stdout(Stdio::piped()).stderr(Stdio::null()));
-        let display = format!(
-            ":{}",
-            BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
-        );
+        let display =
+            format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
         let mut manager = home.command("openbox");
         manager.args(["--startup", "touch ready"]).env("DISPLAY", &display);
         let manager = Process::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
@@ -140,9 +134,8 @@ impl Desktop {
         let process = Process::start(command.stderr(File::create(self.home.path("log")).unwrap()));
         let mut app = App { desktop: self, process, window: String::new(), log_read: 0 };
         // The title gets its dash with the first frame.
-        app.window = wait_for("the window", || {
-            Some(self.xdotool("search --name .-.inkhull")).filter(|id| !id.is_empty())
-        });
+        app.window =
+            wait_for("the window", || Some(self.xdotool("search --name .-.inkhull")).filter(|id| !id.is_empty()));
         app.send("windowactivate --sync WINDOW");
         app.rest();
         app
@@ -202,11 +195,7 @@ impl App<'_> {
     /// Does what Ctrl-C in its terminal does.
     pub fn interrupt(&self) {
         assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -INT {}", self.process.0.id())])
-                .status()
-                .unwrap()
-                .success()
+            Command::new("sh").args(["-c", &format!("kill -INT {}", self.process.0.id())]).status().unwrap().success()
         );
     }
 

@@ -58,8 +58,7 @@ fn the_copied_command_line_renders_the_screenshot() {
     assert!(line.contains("--count=") && line.contains("light1.direction="), "{line}");
     let render = line.replacen("inkhull", "\"$0\" render -o again.png", 1);
     assert!(desktop.command("sh").args(["-c", &render, INKHULL]).status().unwrap().success());
-    let [shot, again] =
-        ["inkhull-002.png", "again.png"].map(|name| image::open(desktop.home.path(name)).unwrap());
+    let [shot, again] = ["inkhull-002.png", "again.png"].map(|name| image::open(desktop.home.path(name)).unwrap());
     assert!(shot == again);
     assert_eq!(desktop.home.read("inkhull-001.png"), "mine");
     app.act("key ctrl+z");
@@ -114,9 +113,7 @@ fn a_bone_is_found_turned_and_saved() {
     let model = import::mascot();
     let mut pose = import::load_pose(&desktop.home.path("arm.pose"), &model).unwrap();
     pose.retain(|_, offset| !offset.rotation.is_near_identity());
-    let turned = pose
-        .iter()
-        .map(|(&node, offset)| (model.nodes[node].name.as_str(), offset.rotation.to_scaled_axis()));
+    let turned = pose.iter().map(|(&node, offset)| (model.nodes[node].name.as_str(), offset.rotation.to_scaled_axis()));
     let [("leftUpperArm", turn)] = turned.collect::<Vec<_>>()[..] else { panic!("{pose:?}") };
     assert!(turn.truncate().length() < 1e-4 && (-1.6..-0.9).contains(&turn.z), "{turn}");
 }

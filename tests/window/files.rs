@@ -26,10 +26,7 @@ fn a_style_edited_on_disk_appears_and_keeps_its_comments() {
     app.send("key ctrl+s");
     app.hear("Saved look.toml");
     assert!(
-        desktop
-            .home
-            .read("look.toml")
-            .ends_with("# my line\n[outline]\ncolor = '#ff0000' # loud\nthickness = 2.0\n")
+        desktop.home.read("look.toml").ends_with("# my line\n[outline]\ncolor = '#ff0000' # loud\nthickness = 2.0\n")
     );
     app.quit();
 }
@@ -92,8 +89,7 @@ fn a_benchmark_is_recorded_and_the_largest_crowd_found() {
     app.click(at::PERFORMANCE);
     app.send("mousemove --window WINDOW 80 698 click 1");
     app.hear("inkhull-bench-001.json");
-    let report: serde_json::Value =
-        serde_json::from_str(&desktop.home.read("inkhull-bench-001.json")).unwrap();
+    let report: serde_json::Value = serde_json::from_str(&desktop.home.read("inkhull-bench-001.json")).unwrap();
     assert!(report["frame_ms"]["mean"].as_f64() > Some(0.0));
     assert_eq!(report["workload"]["count"], 3);
 

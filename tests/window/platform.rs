@@ -41,8 +41,7 @@ fn an_unsaved_style_outlives_a_forced_end() {
 #[test]
 fn bench_runs_in_a_window_and_marks_vsync() {
     let desktop = Desktop::new();
-    let arguments =
-        "bench ball.glb --window=fifo --validate --size 320x200 --frames 5 --warmup 1 --json out.json";
+    let arguments = "bench ball.glb --window=fifo --validate --size 320x200 --frames 5 --warmup 1 --json out.json";
     assert!(desktop.command(INKHULL).args(arguments.split(' ')).output().unwrap().status.success());
     let report: serde_json::Value = serde_json::from_str(&desktop.home.read("out.json")).unwrap();
     assert!(report["passes"]["overlay"].is_object() && report["marks"].to_string().contains("vsync"));
@@ -58,10 +57,7 @@ fn a_missing_file_or_display_ends_with_one_message() {
     ] {
         let output = command.arg(file).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(1) && said.contains(words) && said.lines().count() == 1,
-            "{said}"
-        );
+        assert!(output.status.code() == Some(1) && said.contains(words) && said.lines().count() == 1, "{said}");
     }
 }
 
@@ -74,9 +70,7 @@ fn it_draws_on_wayland() {
     wait_for("weston", || home.path("wayland-test").exists().then_some(()));
 
     let mut app = home.command(INKHULL);
-    app.args(["--validate", "--size", "640x400"])
-        .env("WAYLAND_DISPLAY", "wayland-test")
-        .env("WAYLAND_DEBUG", "client");
+    app.args(["--validate", "--size", "640x400"]).env("WAYLAND_DISPLAY", "wayland-test").env("WAYLAND_DEBUG", "client");
     let _app = Process::start(app.stderr(File::create(home.path("log")).unwrap()));
     // The protocol's trace shows the title of the first frame, and the frames that follow.
     let log = wait_for("ten frames", || {

@@ -63,8 +63,7 @@ fn drop_idle_alpha(model: &mut Model, meshes: &[Mesh]) {
         })
         .collect();
     for mesh in meshes {
-        solid[mesh.material] =
-            solid[mesh.material] && mesh.vertices.iter().all(|vertex| vertex.color.w >= 1.0);
+        solid[mesh.material] = solid[mesh.material] && mesh.vertices.iter().all(|vertex| vertex.color.w >= 1.0);
     }
     for &(material, change) in model.avatar.iter().flat_map(|a| &a.expressions).flat_map(|e| &e.materials) {
         solid[material] &= !matches!(change, MaterialChange::BaseColor(color) if color.w < 1.0);
@@ -74,8 +73,7 @@ fn drop_idle_alpha(model: &mut Model, meshes: &[Mesh]) {
         material.base_texture.iter().for_each(|texture| asked[texture.image] = true);
     }
     let is_solid = |image: &Image| image.rgba.as_chunks::<4>().0.iter().all(|texel| texel[3] == u8::MAX);
-    let solid_images: Vec<bool> =
-        model.images.par_iter().zip(asked).map(|(i, asked)| asked && is_solid(i)).collect();
+    let solid_images: Vec<bool> = model.images.par_iter().zip(asked).map(|(i, asked)| asked && is_solid(i)).collect();
     for (material, solid) in model.materials.iter_mut().zip(solid) {
         if solid && material.base_texture.is_none_or(|texture| solid_images[texture.image]) {
             material.alpha = Alpha::Opaque;
@@ -83,11 +81,7 @@ fn drop_idle_alpha(model: &mut Model, meshes: &[Mesh]) {
     }
 }
 
-pub(super) fn bake_outline_masks(
-    meshes: &mut [Mesh],
-    masks: &BTreeMap<usize, Texture>,
-    images: &[Option<Image>],
-) {
+pub(super) fn bake_outline_masks(meshes: &mut [Mesh], masks: &BTreeMap<usize, Texture>, images: &[Option<Image>]) {
     meshes.par_iter_mut().for_each(|mesh| {
         let Some(mask) = masks.get(&mesh.material) else { return };
         let Some(image) = &images[mask.image] else { return };

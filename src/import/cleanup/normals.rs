@@ -33,10 +33,8 @@ fn rebuild_missing(mesh: &mut Mesh, points: &[u32]) {
             (0..3).for_each(|slot| sums[triangle[slot] as usize] += face.angles[slot] * face.normal);
         }
     }
-    for (vertex, sum) in mesh.vertices.iter_mut().zip(sums).filter(|(vertex, _)| vertex.normal == Vec3::ZERO)
-    {
+    for (vertex, sum) in mesh.vertices.iter_mut().zip(sums).filter(|(vertex, _)| vertex.normal == Vec3::ZERO) {
         let own = Vec3::from(sum).normalize_or(vertex.outline_normal);
-        vertex.normal =
-            if own.dot(vertex.outline_normal) > SMOOTH_COSINE { vertex.outline_normal } else { own };
+        vertex.normal = if own.dot(vertex.outline_normal) > SMOOTH_COSINE { vertex.outline_normal } else { own };
     }
 }

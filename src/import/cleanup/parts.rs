@@ -36,15 +36,10 @@ pub(super) fn cut(mut mesh: Mesh, points: &[u32], surface: &Surface) -> Vec<(She
             *corner = first_equal[*corner as usize];
             numbers[*corner as usize] = 0;
         }
-        let kept: Vec<u32> =
-            (0..shells.len() as u32).filter(|&vertex| numbers[vertex as usize] == 0).collect();
+        let kept: Vec<u32> = (0..shells.len() as u32).filter(|&vertex| numbers[vertex as usize] == 0).collect();
         if kept.len() < shells.len() {
             (0..).zip(&kept).for_each(|(new, &old)| numbers[old as usize] = new);
-            piece
-                .triangles
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|corner| *corner = numbers[*corner as usize]);
+            piece.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
             piece.select_vertices(&kept);
         }
         pieces.extend((!kept.is_empty()).then_some((kind, piece)));

@@ -45,8 +45,7 @@ impl Face {
         let [a, b, c] = triangle.map(|corner| points[corner as usize]);
         let [a, b, c] = (a != b && b != c && c != a).then(|| mesh.corners(triangle))?;
         let edges = [(b - a).try_normalize()?, (c - b).try_normalize()?, (a - c).try_normalize()?];
-        let normal =
-            Some(edges[2].cross(edges[0])).filter(|cross| cross.length_squared() > 1e-12)?.normalize();
+        let normal = Some(edges[2].cross(edges[0])).filter(|cross| cross.length_squared() > 1e-12)?.normalize();
         let (first, second) = (edges[0].angle_between(-edges[2]), edges[1].angle_between(-edges[0]));
         Some(Self { normal, angles: [first, second, (PI - first - second).max(0.0)] })
     }
@@ -91,8 +90,7 @@ pub(super) struct Surface {
 impl Surface {
     /// Also parts the two sides of doubled faces, which adds points and may add vertices.
     pub fn measure(meshes: &mut [Mesh], welds: &mut Welds) -> Self {
-        let (mut fans, (mut patch_of, mut count)) =
-            rayon::join(|| fans(meshes, welds), || connect(meshes, welds));
+        let (mut fans, (mut patch_of, mut count)) = rayon::join(|| fans(meshes, welds), || connect(meshes, welds));
         if fans.iter().any(Fan::is_cancelled) {
             part_sides(meshes, welds, &fans);
             (fans, (patch_of, count)) = rayon::join(|| self::fans(meshes, welds), || connect(meshes, welds));

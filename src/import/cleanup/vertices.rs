@@ -43,8 +43,7 @@ impl Influences {
         vertex.joints = [*joints.get(self.largest[0].0 as usize).unwrap_or(&joints[0]); 4];
         for (slot, (joint, weight)) in vertex.joints.iter_mut().zip(self.largest) {
             if weight > 0.0 {
-                let missing =
-                    || Fault(format!("joint {joint} does not exist, as there are {}", joints.len()));
+                let missing = || Fault(format!("joint {joint} does not exist, as there are {}", joints.len()));
                 *slot = *joints.get(joint as usize).ok_or_else(missing)?;
             }
         }
@@ -72,8 +71,7 @@ pub(super) fn repair(mesh: &mut Mesh) -> Result<()> {
     mesh.vertices.par_iter_mut().with_min_len(BATCH).for_each(|vertex| {
         vertex.normal = vertex.normal.normalize_or_zero();
         vertex.uv = vertex.uv.map(|uv| if uv.is_finite() { uv } else { Vec2::ZERO });
-        vertex.color =
-            Vec4::select(vertex.color.is_nan_mask(), Vec4::ONE, vertex.color.clamp(Vec4::ZERO, Vec4::ONE));
+        vertex.color = Vec4::select(vertex.color.is_nan_mask(), Vec4::ONE, vertex.color.clamp(Vec4::ZERO, Vec4::ONE));
     });
     if mesh.flat {
         let deltas = mesh.morphs.iter().flat_map(|(_, deltas)| deltas);
@@ -96,8 +94,7 @@ fn drop_unused(mesh: &mut Mesh, mut uses: Vec<u32>) {
 fn make_flat(mesh: &mut Mesh) {
     let triangles = std::mem::take(&mut mesh.triangles);
     mesh.select_vertices(triangles.as_flattened());
-    mesh.triangles =
-        (0..triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+    mesh.triangles = (0..triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
     mesh.vertices.par_chunks_exact_mut(3).with_min_len(BATCH).for_each(|corners| {
         let [a, b, c] = [0, 1, 2].map(|corner| corners[corner].position);
         // Adding zero turns -0 into 0, so that equal normals have equal bits.

@@ -13,21 +13,14 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn new(
-        view: &'a [u8],
-        offset: u64,
-        stride: usize,
-        component: ComponentType,
-        size: [usize; 2],
-    ) -> Result<Self> {
+    fn new(view: &'a [u8], offset: u64, stride: usize, component: ComponentType, size: [usize; 2]) -> Result<Self> {
         let [count, width] = size;
         let row = width * component.size();
         let stride = if stride == 0 { row } else { stride };
         ensure!(stride >= row, "its rows of {row} bytes are {stride} apart");
         let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(row));
         let bytes = view.get(offset as usize..).and_then(|rest| rest.get(..length));
-        let short =
-            || Fault(format!("{count} elements from byte {offset} do not fit in {} bytes", view.len()));
+        let short = || Fault(format!("{count} elements from byte {offset} do not fit in {} bytes", view.len()));
         Ok(Self { bytes: bytes.ok_or_else(short)?.into(), stride, component })
     }
 
@@ -92,11 +85,7 @@ impl Data<'_> {
             let (index_bytes, value_bytes) =
                 (self.view(indices.buffer_view.value())?, self.view(values.buffer_view.value())?);
             let indices = Rows::new(index_bytes, indices.byte_offset.0, 0, index_type.0, [replaced, 1])?;
-            Ok((
-                replaced,
-                indices,
-                Rows::new(value_bytes, values.byte_offset.0, 0, component, [replaced, width])?,
-            ))
+            Ok((replaced, indices, Rows::new(value_bytes, values.byte_offset.0, 0, component, [replaced, width])?))
         });
         let (dense, sparse) = (dense.transpose()?, sparse.transpose()?);
         Ok(Accessor { count, width, component, normalized: json.normalized, dense, sparse })
@@ -155,11 +144,7 @@ impl Accessor<'_> {
         self.sparse.iter().flat_map(move |(replaced, indices, values)| {
             (0..*replaced).map(move |row| {
                 let index = indices.index(row);
-                ensure!(
-                    (index as usize) < self.count,
-                    "sparse index {index} is past {} elements",
-                    self.count
-                );
+                ensure!((index as usize) < self.count, "sparse index {index} is past {} elements", self.count);
                 Ok((index, values, row))
             })
         })
@@ -169,10 +154,7 @@ impl Accessor<'_> {
     pub fn numbers(&self) -> Result<Vec<f32>> {
         let mut numbers = vec![0.0; self.count * self.width];
         if let Some(dense) = &self.dense {
-            numbers
-                .chunks_exact_mut(self.width)
-                .enumerate()
-                .for_each(|(row, out)| self.read(dense, row, out));
+            numbers.chunks_exact_mut(self.width).enumerate().for_each(|(row, out)| self.read(dense, row, out));
         }
         for replacement in self.replacements() {
             let (index, values, row) = replacement?;
@@ -185,20 +167,12 @@ impl Accessor<'_> {
     pub fn indices(&self) -> Result<Vec<u32>> {
         ensure!(self.width == 1, "they are not scalars");
         self.backed_count()?;
-        Ok(self
-            .numbers()?
-            .into_iter()
-            .map(|number| if number >= 0.0 { number as u32 } else { u32::MAX })
-            .collect())
+        Ok(self.numbers()?.into_iter().map(|number| if number >= 0.0 { number as u32 } else { u32::MAX }).collect())
     }
 
     /// Visits the stored elements among the rising indices `wanted`, with their positions in `wanted`.
     /// A later visit replaces an earlier one. Numbers beyond the accessor's width are 1, as alpha needs.
-    pub fn visit<const N: usize>(
-        &self,
-        wanted: &[u32],
-        mut visit: impl FnMut(usize, [f32; N]),
-    ) -> Result<()> {
+    pub fn visit<const N: usize>(&self, wanted: &[u32], mut visit: impl FnMut(usize, [f32; N])) -> Result<()> {
         ensure!(self.width >= N.min(3), "it has {} numbers a vertex, not {N}", self.width);
         let needed = wanted.last().map_or(0, |&last| last as usize + 1);
         ensure!(needed <= self.count, "it has {} elements for {needed} vertices", self.count);

@@ -49,8 +49,7 @@ pub(super) fn read(data: &Data, hierarchy: &Hierarchy, morphs: &MorphsOfNodes) -
     })?;
     let all = || channels.iter().flatten();
     limits::TRACKS.check_sum(all().map(|channel| channel.targets.count()))?;
-    limits::KEYS
-        .check_sum(all().map(|channel| channel.times.count.saturating_mul(channel.targets.count().max(1))))?;
+    limits::KEYS.check_sum(all().map(|channel| channel.times.count.saturating_mul(channel.targets.count().max(1))))?;
     try_map(&channels, |number, channels| {
         let mut clip = Clip { name: name_or(&animations[number].name, "clip", number), ..Clip::default() };
         for channel in channels {
@@ -86,8 +85,7 @@ impl<'a> Channel<'a> {
             Valid(Curve::CubicSpline) => Interpolation::Cubic,
             _ => Interpolation::Linear,
         };
-        let (times, mut values) =
-            (data.accessor(sampler.input.value())?, data.accessor(sampler.output.value())?);
+        let (times, mut values) = (data.accessor(sampler.input.value())?, data.accessor(sampler.output.value())?);
         if matches!(targets, Targets::Node(Target::Rotation(_)) | Targets::Morphs(_)) {
             values = values.fractions();
         }
@@ -115,12 +113,10 @@ impl<'a> Channel<'a> {
         ensure!(values.iter().all(|value| value.is_finite()), "a value is not a finite number");
         match &self.targets {
             &Targets::Node(target) => clip.tracks.push(Track { target, interpolation, times, values }),
-            Targets::Morphs(morphs) => {
-                clip.tracks.extend(morphs.clone().enumerate().map(|(column, morph)| {
-                    let values = values[column..].iter().step_by(width).copied().collect();
-                    Track { target: Target::Morph(morph), interpolation, times: times.clone(), values }
-                }))
-            }
+            Targets::Morphs(morphs) => clip.tracks.extend(morphs.clone().enumerate().map(|(column, morph)| {
+                let values = values[column..].iter().step_by(width).copied().collect();
+                Track { target: Target::Morph(morph), interpolation, times: times.clone(), values }
+            })),
         }
         Ok(())
     }

@@ -50,8 +50,7 @@ pub(super) struct Buffers<'a> {
 impl<'a> Buffers<'a> {
     pub fn load(document: &Document, binary: Option<&'a [u8]>, folder: &Folder) -> Self {
         let fetch = |uri: &str| fetch(uri, folder).at(format_args!("{:?}", uri_name(uri).unwrap_or("data")));
-        let uris =
-            document.buffers.par_iter().map(|buffer| buffer.uri.as_deref().filter(|uri| !uri.is_empty()));
+        let uris = document.buffers.par_iter().map(|buffer| buffer.uri.as_deref().filter(|uri| !uri.is_empty()));
         Self { binary, fetched: uris.map(|uri| uri.map(fetch)).collect() }
     }
 

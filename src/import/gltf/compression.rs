@@ -34,8 +34,7 @@ impl<'a> Meshopt<'a> {
 
     pub fn decode(&self, buffers: &Buffers) -> Result<Vec<u8>> {
         let Self { json, count, stride } = *self;
-        let [buffer, offset, length] =
-            ["buffer", "byteOffset", "byteLength"].map(|k| json[k].index().unwrap_or(0));
+        let [buffer, offset, length] = ["buffer", "byteOffset", "byteLength"].map(|k| json[k].index().unwrap_or(0));
         let packed = buffers.range(buffer, offset as u64, length as u64)?;
         // No stream packs tighter, so a wild count costs no memory.
         ensure!(self.size() / 2048 <= packed.len(), "its meshopt data is too short for {count} elements");
@@ -45,9 +44,7 @@ impl<'a> Meshopt<'a> {
             ("TRIANGLES", 4) if count % 3 == 0 => bytes(meshopt::decode_index_buffer::<u32>(packed, count)),
             ("INDICES", 2) => bytes(meshopt::decode_index_sequence::<u16>(packed, count)),
             ("INDICES", 4) => bytes(meshopt::decode_index_sequence::<u32>(packed, count)),
-            (mode, _) => {
-                Err(Fault(format!("meshopt mode {mode:?} cannot give {count} elements of {stride} bytes")))
-            }
+            (mode, _) => Err(Fault(format!("meshopt mode {mode:?} cannot give {count} elements of {stride} bytes"))),
         }
     }
 
@@ -93,8 +90,7 @@ pub(super) struct Draco<'a> {
 impl<'a> Draco<'a> {
     /// `triangles` is what the primitive declares, which has been held against the limits.
     pub fn decode(packed: &[u8], json: &'a Value, triangles: usize) -> Result<Self> {
-        let limits =
-            DecodeLimits::default().with_max_faces(triangles as u64).with_max_points(3 * triangles as u64);
+        let limits = DecodeLimits::default().with_max_faces(triangles as u64).with_max_points(3 * triangles as u64);
         // No vertex is near 256 bytes.
         let limits = limits.with_max_decoded_bytes(limits.max_decoded_bytes.min(256 * limits.max_points));
         let mut mesh = draco_core::Mesh::new();

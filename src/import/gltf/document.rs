@@ -11,8 +11,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 
 /// A few bytes of JSON can become hundreds in memory, so its punctuation is counted before it is parsed.
-const JSON: [Limit; 2] =
-    [Limit { max: 1 << 21, what: "JSON objects" }, Limit { max: 1 << 23, what: "JSON values" }];
+const JSON: [Limit; 2] = [Limit { max: 1 << 21, what: "JSON objects" }, Limit { max: 1 << 23, what: "JSON values" }];
 /// Untyped JSON takes the most room.
 const LOOSE_JSON: [Limit; 2] = [Limit { max: 1 << 18, ..JSON[0] }, Limit { max: 1 << 20, ..JSON[1] }];
 
@@ -97,19 +96,9 @@ impl Document {
         check_size(&[text], JSON)?;
         let sections: Sections = serde_json::from_str(text).at("its JSON is broken, or not glTF 2.0")?;
 
-        let Sections { asset, scene, scenes, materials, textures, images, samplers, extensions, .. } =
-            sections;
-        let loose = [
-            asset,
-            scene,
-            scenes,
-            materials,
-            textures,
-            images,
-            samplers,
-            extensions,
-            sections.extensions_required,
-        ];
+        let Sections { asset, scene, scenes, materials, textures, images, samplers, extensions, .. } = sections;
+        let loose =
+            [asset, scene, scenes, materials, textures, images, samplers, extensions, sections.extensions_required];
         let loose = loose.map(|raw| raw.map_or("null", RawValue::get));
         check_size(&loose, LOOSE_JSON).at("its materials and extensions")?;
         let [asset, scene, scenes, materials, textures, images, samplers, extensions, required] =
@@ -126,8 +115,7 @@ impl Document {
         limits::CLIPS.check(sections.animations.as_ref().map_or(0, Vec::len))?;
         let scenes = scenes.list();
         let chosen = scene.index().and_then(|scene| scenes.get(scene));
-        let roots =
-            chosen.into_iter().chain(scenes).map(|scene| scene["nodes"].list()).find(|n| !n.is_empty());
+        let roots = chosen.into_iter().chain(scenes).map(|scene| scene["nodes"].list()).find(|n| !n.is_empty());
         let document = Self {
             accessors: typed(sections.accessors, "accessor", |_| {})?,
             animations: typed(sections.animations, "animation", repair_animation)?,

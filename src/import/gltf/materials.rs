@@ -48,13 +48,10 @@ pub(super) fn read_used(
             (material.mtoon, material.unlit) = (Some(look), false);
             draft.outline_masks.extend(outline_mask.map(|mask| (index, mask)));
         }
-        let mut all =
-            Vec::from_iter(material.texture_slots().flatten().chain(draft.outline_masks.get_mut(&index)));
+        let mut all = Vec::from_iter(material.texture_slots().flatten().chain(draft.outline_masks.get_mut(&index)));
         if !choose_uv_sets(&mut all, &mut uv_sets[index]) {
-            let warning = format!(
-                "material {:?} uses over two UV sets, and the first stands in for the rest",
-                material.name
-            );
+            let warning =
+                format!("material {:?} uses over two UV sets, and the first stands in for the rest", material.name);
             draft.model.warnings.push(warning);
         }
         draft.model.materials[index] = material;
@@ -78,9 +75,7 @@ fn choose_uv_sets(textures: &mut [&mut Texture], sets: &mut [u32; 2]) -> bool {
 pub(super) fn emissive_strength(material: &Value) -> f32 {
     let extensions = &material["extensions"];
     let strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number();
-    strength
-        .or(extensions["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"].number())
-        .unwrap_or(1.0)
+    strength.or(extensions["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"].number()).unwrap_or(1.0)
 }
 
 fn read(json: &Value, index: usize, textures: &mut Textures) -> Material {
@@ -95,9 +90,7 @@ fn read(json: &Value, index: usize, textures: &mut Textures) -> Material {
     let emissive = json["emissiveFactor"].numbers().map_or(Vec3::ZERO, Vec3::from) * emissive_strength(json);
     let rgb = || color.numbers().map(|rgb| Vec3::from(rgb).extend(1.0));
     Material {
-        name: Some(json["name"].text())
-            .filter(|n| !n.is_empty())
-            .map_or(format!("material {index}"), Into::into),
+        name: Some(json["name"].text()).filter(|n| !n.is_empty()).map_or(format!("material {index}"), Into::into),
         base_color: color.numbers().map(Vec4::from).or_else(rgb).unwrap_or(Vec4::ONE),
         base_texture: textures.get(texture),
         emissive,
@@ -159,18 +152,10 @@ impl<'a> Textures<'a> {
             MIRRORED_REPEAT => Wrap::Mirror,
             _ => Wrap::Repeat,
         });
-        Some(Texture {
-            sampler: Sampler { wrap, nearest: code("magFilter") == NEAREST },
-            ..Texture::new(number)
-        })
+        Some(Texture { sampler: Sampler { wrap, nearest: code("magFilter") == NEAREST }, ..Texture::new(number) })
     }
 
-    pub fn decode(
-        &self,
-        data: &Data,
-        folder: &Folder,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<Option<Image>>> {
+    pub fn decode(&self, data: &Data, folder: &Folder, warnings: &mut Vec<String>) -> Result<Vec<Option<Image>>> {
         let json = |index: Option<usize>| index.map_or(&Value::Null, |index| &self.document.images[index]);
         let fetched: Vec<_> = (self.wanted.par_iter())
             .map(|&index| {

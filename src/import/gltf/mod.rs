@@ -40,12 +40,7 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let mut textures = Textures::new(&document);
     let uv_sets = materials::read_used(&document, &scene.used_materials(), &mut textures, &mut draft)?;
     let ((meshes, clips), images) = rayon::join(
-        || {
-            rayon::join(
-                || scene.meshes(&data, &uv_sets),
-                || animations::read(&data, &hierarchy, &scene.morphs),
-            )
-        },
+        || rayon::join(|| scene.meshes(&data, &uv_sets), || animations::read(&data, &hierarchy, &scene.morphs)),
         || textures.decode(&data, folder, &mut draft.model.warnings),
     );
     (draft.meshes, draft.model.clips, draft.images) = (meshes?, clips?, images?);
@@ -67,8 +62,7 @@ fn try_map<T: Sync, U: Send>(items: &[T], map: impl Fn(usize, &T) -> Result<U> +
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     let failed = AtomicUsize::new(usize::MAX);
     let attempt = |(index, item)| {
-        (index < failed.load(Relaxed))
-            .then(|| map(index, item).inspect_err(|_| _ = failed.fetch_min(index, Relaxed)))
+        (index < failed.load(Relaxed)).then(|| map(index, item).inspect_err(|_| _ = failed.fetch_min(index, Relaxed)))
     };
     let results: Vec<_> = items.par_iter().enumerate().map(attempt).collect();
     results.into_iter().flatten().collect()

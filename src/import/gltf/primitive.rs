@@ -58,8 +58,7 @@ impl<'a> Primitive<'a> {
         };
         let stored = data.accessor(positions.value()).at("POSITION")?.count;
         limits::VERTICES.check(stored)?;
-        let corners =
-            json.indices.map_or(Ok(stored), |i| data.accessor(i.value()).map(|a| a.count)).at("indices")?;
+        let corners = json.indices.map_or(Ok(stored), |i| data.accessor(i.value()).map(|a| a.count)).at("indices")?;
         let triangles = if mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) };
         let has_normals = json.attributes.contains_key(&Valid(Semantic::Normals));
         let vertices = if has_normals { stored.min(corners) } else { triangles.saturating_mul(3) };
@@ -100,9 +99,7 @@ impl<'a> Primitive<'a> {
         let stored = attributes.get(Semantic::Positions, |positions| positions.backed_count())?.unwrap_or(0);
         let mut triangles = match (&attributes.draco, self.json.indices) {
             (Some(draco), _) => triangulate(draco.indices(), Mode::Triangles),
-            (None, Some(indices)) => {
-                triangulate(data.accessor(indices.value())?.indices().at("indices")?, self.mode)
-            }
+            (None, Some(indices)) => triangulate(data.accessor(indices.value())?.indices().at("indices")?, self.mode),
             (None, None) => triangulate((0..stored as u32).collect(), self.mode),
         };
         let used = renumber(&mut triangles, stored)?;
@@ -121,24 +118,14 @@ impl<'a> Primitive<'a> {
         );
         let (vertices, mut morphs) = (vertices?, morphs?);
         morphs.retain(|(_, deltas)| !deltas.is_empty());
-        Ok(Mesh {
-            place: self.place.clone(),
-            vertices,
-            triangles,
-            flat,
-            material: self.material,
-            item: None,
-            morphs,
-        })
+        Ok(Mesh { place: self.place.clone(), vertices, triangles, flat, material: self.material, item: None, morphs })
     }
 }
 
 fn triangulate(indices: Vec<u32>, mode: Mode) -> Vec<[u32; 3]> {
     let runs = indices.windows(3);
     match mode {
-        Mode::TriangleStrip => {
-            runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect()
-        }
+        Mode::TriangleStrip => runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
         Mode::TriangleFan => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
@@ -188,18 +175,12 @@ impl Attributes<'_> {
     fn vertices(&self, used: &[u32], binding: &Binding, uv_sets: [u32; 2]) -> Result<Vec<Vertex>> {
         let blank = Vertex { normal: Vec3::ZERO, joints: [binding.joints[0]; 4], ..Vertex::default() };
         let mut vertices = vec![blank; used.len()];
-        self.get(Semantic::Positions, |a| {
-            a.visit(used, |i, position| vertices[i].position = position.into())
-        })?;
+        self.get(Semantic::Positions, |a| a.visit(used, |i, position| vertices[i].position = position.into()))?;
         self.get(Semantic::Normals, |a| a.visit(used, |i, normal| vertices[i].normal = normal.into()))?;
         // Without a second set, the first stands in for it.
-        self.get(Semantic::TexCoords(uv_sets[0]), |a| {
-            a.visit(used, |i, uv| vertices[i].uv = [uv.into(); 2])
-        })?;
+        self.get(Semantic::TexCoords(uv_sets[0]), |a| a.visit(used, |i, uv| vertices[i].uv = [uv.into(); 2]))?;
         self.get(Semantic::TexCoords(uv_sets[1]), |a| a.visit(used, |i, uv| vertices[i].uv[1] = uv.into()))?;
-        self.get(Semantic::Colors(0), |a| {
-            a.fractions().visit(used, |i, color| vertices[i].color = color.into())
-        })?;
+        self.get(Semantic::Colors(0), |a| a.fractions().visit(used, |i, color| vertices[i].color = color.into()))?;
         if binding.skinned {
             for (index, (vertex, influences)) in vertices.iter_mut().zip(self.influences(used)?).enumerate() {
                 influences.bind(vertex, &binding.joints).at(format_args!("vertex {}", used[index]))?;
@@ -218,8 +199,7 @@ impl Attributes<'_> {
             let Some(joints) = self.get(Semantic::Joints(set), four)? else { break };
             let weights = self.get(Semantic::Weights(set), |weights| four(weights.fractions()))?;
             let weights = weights.unwrap_or_else(|| vec![[0.0; 4]; used.len()]);
-            for (influences, (joints, weights)) in influences.iter_mut().zip(joints.into_iter().zip(weights))
-            {
+            for (influences, (joints, weights)) in influences.iter_mut().zip(joints.into_iter().zip(weights)) {
                 (0..4).for_each(|slot| influences.add(joints[slot] as u32, weights[slot]));
             }
         }
@@ -249,10 +229,7 @@ fn morph(data: &Data, target: &MorphTarget, used: &[u32], flat: bool) -> Result<
     };
     let positions = moved(target.positions)?;
     if let Some((vertex, _)) = positions.iter().find(|(_, delta)| !delta.is_finite()) {
-        return Err(Fault(format!(
-            "the position of vertex {} is not a finite number",
-            used[*vertex as usize]
-        )));
+        return Err(Fault(format!("the position of vertex {} is not a finite number", used[*vertex as usize])));
     }
     let normals = moved(target.normals.filter(|_| !flat))?;
     let mut deltas = Vec::with_capacity(positions.len().max(normals.len()));

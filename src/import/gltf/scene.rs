@@ -72,18 +72,15 @@ impl<'a> Scene<'a> {
         if document.nodes.iter().all(|node| node.mesh.is_none()) {
             // A library of meshes.
             for mesh in 0..document.meshes.len() {
-                model.nodes.push(Node {
-                    name: name_or(&document.meshes[mesh].name, "mesh", mesh),
-                    ..Node::default()
-                });
+                model.nodes.push(Node { name: name_or(&document.meshes[mesh].name, "mesh", mesh), ..Node::default() });
                 reader.place(model, mesh, model.nodes.len() - 1, &json::Node::default())?;
             }
         }
         if let Some(first) = reader.skipped.first() {
             let more = if reader.skipped.len() > 1 { " and others" } else { "" };
-            model.warnings.push(format!(
-                "mesh {first}{more}: points and lines are left out, as only triangles are drawn"
-            ));
+            model
+                .warnings
+                .push(format!("mesh {first}{more}: points and lines are left out, as only triangles are drawn"));
         }
         Ok(reader.scene)
     }
@@ -120,9 +117,7 @@ fn shown_nodes(data: &Data, hierarchy: &Hierarchy, model: &Model) -> Vec<(usize,
         visible[node] = extension!(json, "KHR_node_visibility")["visible"] != false;
         shown.extend(json.mesh.map(|_| (node, index)));
     }
-    for (node, parent) in
-        model.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?)))
-    {
+    for (node, parent) in model.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?))) {
         in_scene[node] |= in_scene[parent];
         visible[node] &= visible[parent];
     }
@@ -160,9 +155,10 @@ impl Reader<'_, '_> {
                 self.count([1, 0, 0, 0], 1)?;
                 continue;
             };
-            let skin = json.skin.filter(|_| primitive.is_skinned()).map(|skin| {
-                self.skin(model, skin.value()).at(format_args!("{node_place}: skin {}", skin.value()))
-            });
+            let skin = json
+                .skin
+                .filter(|_| primitive.is_skinned())
+                .map(|skin| self.skin(model, skin.value()).at(format_args!("{node_place}: skin {}", skin.value())));
             let (binding, copies) = match skin.transpose()?.filter(|joints| !joints.is_empty()) {
                 Some(joints) => (Binding { joints, skinned: true, first_morph }, Vec::new()),
                 None => {
@@ -183,11 +179,9 @@ impl Reader<'_, '_> {
 
     fn add_morphs(&mut self, model: &mut Model, mesh_index: usize, node: &json::Node) -> Result<()> {
         let mesh = &self.data.document.meshes[mesh_index];
-        let names =
-            self.morph_names.entry(mesh_index).or_insert_with(|| morph_names(mesh, mesh_index)).clone()?;
+        let names = self.morph_names.entry(mesh_index).or_insert_with(|| morph_names(mesh, mesh_index)).clone()?;
         limits::MORPHS.check(model.morphs.len() + names.len())?;
-        let weights =
-            node.weights.iter().chain(&mesh.weights).take(1).flatten().copied().chain(std::iter::repeat(0.0));
+        let weights = node.weights.iter().chain(&mesh.weights).take(1).flatten().copied().chain(std::iter::repeat(0.0));
         model.morphs.extend(names.into_iter().zip(weights).map(|(name, weight)| Morph {
             name,
             weight,
@@ -226,18 +220,11 @@ impl Reader<'_, '_> {
         let mut matrices = vec![Mat4::IDENTITY.to_cols_array(); count];
         if let Some(accessor) = skin.inverse_bind_matrices {
             let accessor = self.data.accessor(accessor.value())?;
-            ensure!(
-                accessor.width == 16 && accessor.count >= count,
-                "it lacks bind matrices for {count} joints"
-            );
+            ensure!(accessor.width == 16 && accessor.count >= count, "it lacks bind matrices for {count} joints");
             matrices = accessor.gather(&Vec::from_iter(0..count as u32))?;
         }
         let joints = skin.joints.iter().zip(&matrices).map(|(node, matrix)| {
-            self.joint(
-                model,
-                self.hierarchy.node(node.value())?,
-                Affine3A::from_mat4(Mat4::from_cols_array(matrix)),
-            )
+            self.joint(model, self.hierarchy.node(node.value())?, Affine3A::from_mat4(Mat4::from_cols_array(matrix)))
         });
         let joints = joints.collect::<Result<_>>()?;
         Ok(self.skins.entry(index).or_insert(joints).clone())
@@ -248,8 +235,7 @@ impl Reader<'_, '_> {
         let attributes = &extension!(json, "EXT_mesh_gpu_instancing")["attributes"];
         let open = |name: &str| attributes[name].index().map(|index| self.data.accessor(index)).transpose();
         let (translations, rotations, scales) = (open("TRANSLATION")?, open("ROTATION")?, open("SCALE")?);
-        let count =
-            [&translations, &rotations, &scales].into_iter().flatten().map(|a| a.count).min().unwrap_or(1);
+        let count = [&translations, &rotations, &scales].into_iter().flatten().map(|a| a.count).min().unwrap_or(1);
         limits::JOINTS.check(count)?;
         let all = Vec::from_iter(0..count as u32);
         let translations = translations.map_or(Ok(vec![[0.0; 3]; count]), |a| a.gather(&all))?;

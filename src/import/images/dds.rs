@@ -20,9 +20,7 @@ pub(super) fn texels(bytes: &[u8]) -> Result<Vec<u8>> {
     let format = &dds.header.spf;
     let code = format.fourcc.as_ref().map(|code| code.0.to_le_bytes());
     match (code.as_ref(), dds.header10.as_ref().map(|header| header.dxgi_format)) {
-        (Some(b"DXT1"), _) | (_, Some(Dxgi::BC1_UNorm | Dxgi::BC1_UNorm_sRGB)) => {
-            blocks(&dds, 8, bcdec_rs::bc1)
-        }
+        (Some(b"DXT1"), _) | (_, Some(Dxgi::BC1_UNorm | Dxgi::BC1_UNorm_sRGB)) => blocks(&dds, 8, bcdec_rs::bc1),
         (Some(b"DXT2" | b"DXT3"), _) | (_, Some(Dxgi::BC2_UNorm | Dxgi::BC2_UNorm_sRGB)) => {
             blocks(&dds, 16, bcdec_rs::bc2)
         }
@@ -75,9 +73,7 @@ fn masked(dds: &Dds, bits: u32, masks: [u32; 4]) -> Result<Vec<u8>> {
     let data = data(dds, texel_bytes * dds.header.width as usize * dds.header.height as usize)?;
     let texels = data.par_chunks_exact(texel_bytes).map(|bytes| {
         let texel = bytes.iter().rfold(0, |texel, &byte| texel << 8 | u32::from(byte));
-        masks.map(
-            |mask| if mask == 0 { 255 } else { ((texel & mask) as f32 / mask as f32 * 255.0 + 0.5) as u8 },
-        )
+        masks.map(|mask| if mask == 0 { 255 } else { ((texel & mask) as f32 / mask as f32 * 255.0 + 0.5) as u8 })
     });
     Ok(texels.collect::<Vec<_>>().into_flattened())
 }

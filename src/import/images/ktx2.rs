@@ -21,7 +21,6 @@ pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32)> {
 }
 
 pub(super) fn texels(bytes: &[u8]) -> Result<Vec<u8>> {
-    let texels =
-        Transcoder::new(bytes).and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
+    let texels = Transcoder::new(bytes).and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
     texels.map_err(|error| Fault(format!("it is no Basis Universal picture that can be decoded ({error:?})")))
 }

@@ -31,12 +31,8 @@ pub(super) fn decode_all(pictures: &[Encoded], warnings: &mut Vec<String>) -> Re
     let decode = |(&(name, _), sized): (&Encoded, Result<_>)| {
         let (bytes, (width, height)) = sized?;
         // A fault in a codec costs one texture, not the open window.
-        let rgba =
-            std::panic::catch_unwind(|| texels(bytes)).map_err(|_| Fault("its decoder failed".into()))??;
-        ensure!(
-            !rgba.is_empty() && rgba.len() == 4 * width as usize * height as usize,
-            "its size is impossible"
-        );
+        let rgba = std::panic::catch_unwind(|| texels(bytes)).map_err(|_| Fault("its decoder failed".into()))??;
+        ensure!(!rgba.is_empty() && rgba.len() == 4 * width as usize * height as usize, "its size is impossible");
         Ok(Image { name: name.into(), width, height, rgba: Arc::new(rgba) })
     };
     let images: Vec<Result<Image>> = pictures.par_iter().zip(sized).with_max_len(1).map(decode).collect();

@@ -22,13 +22,7 @@ fn idle(f: &mut Frame) {
     f.turn("chest", -1.5 * breath, 0.0, -1.5 * f.wave(1.0, 0.1));
     f.turn("head", -2.0 + 2.0 * f.wave(2.0, 0.25), 9.0 * f.wave(1.0, 0.0), -5.0 * f.wave(1.0, 0.2));
     for (side, sign) in SIDES {
-        f.arm(
-            side,
-            sign,
-            -61.0 + 3.0 * f.wave(2.0, 0.2),
-            8.0 + 4.0 * sign * sway,
-            18.0 + 5.0 * f.wave(2.0, 0.3),
-        );
+        f.arm(side, sign, -61.0 + 3.0 * f.wave(2.0, 0.2), 8.0 + 4.0 * sign * sway, 18.0 + 5.0 * f.wave(2.0, 0.3));
         f.plant(side, Vec3::ZERO, 0.0, 9.0 * sign);
     }
     f.follow_through(2.0, 0.6);
@@ -121,8 +115,7 @@ impl Frame {
         let reach = ankle - (BONES[thigh].from - pelvis);
         // Thigh and shin are equally long.
         let bend = (reach.length() / BONES[thigh].from.distance(BONES[foot].from)).min(1.0).acos();
-        self.rotations[thigh] =
-            Quat::from_rotation_arc(Vec3::NEG_Y, reach.normalize()) * Quat::from_rotation_x(-bend);
+        self.rotations[thigh] = Quat::from_rotation_arc(Vec3::NEG_Y, reach.normalize()) * Quat::from_rotation_x(-bend);
         self.rotations[shin] = Quat::from_rotation_x(2.0 * bend);
         self.rotations[foot] =
             (hips * self.rotations[thigh] * self.rotations[shin]).inverse() * degrees(pitch, yaw, 0.0);
@@ -133,12 +126,7 @@ impl Frame {
         for link in 1..=5 {
             let lag = 0.1 * link as f32;
             let (wag, curl) = (self.wave(cycles, lag), self.wave(cycles, lag + 0.2));
-            self.turn(
-                &format!("tail{link}"),
-                0.0,
-                7.0 * strength * wag,
-                link as f32 * (1.3 * strength * curl - 0.5),
-            );
+            self.turn(&format!("tail{link}"), 0.0, 7.0 * strength * wag, link as f32 * (1.3 * strength * curl - 0.5));
         }
         let bob = strength * self.wave(2.0, 0.45);
         for (side, sign) in SIDES {
@@ -170,13 +158,9 @@ fn bake(name: &str, duration: f32, pose: fn(&mut Frame)) -> Clip {
         times: (0..=keys).map(|key| duration * (key as f32 / keys as f32)).collect(),
         values: frames.iter().flat_map(|frame| value(frame).into_iter().take(target.width())).collect(),
     };
-    let mut tracks =
-        vec![track(Target::Translation(0), &|frame| (BONES[0].from + frame.hips).extend(0.0).into())];
-    let turning =
-        (0..BONES.len()).filter(|&bone| frames.iter().any(|frame| frame.rotations[bone] != Quat::IDENTITY));
-    tracks.extend(
-        turning.map(|bone| track(Target::Rotation(bone), &|frame| frame.rotations[bone].normalize().into())),
-    );
+    let mut tracks = vec![track(Target::Translation(0), &|frame| (BONES[0].from + frame.hips).extend(0.0).into())];
+    let turning = (0..BONES.len()).filter(|&bone| frames.iter().any(|frame| frame.rotations[bone] != Quat::IDENTITY));
+    tracks.extend(turning.map(|bone| track(Target::Rotation(bone), &|frame| frame.rotations[bone].normalize().into())));
     tracks.extend([0, 1].map(|morph| track(Target::Morph(morph), &|frame| [frame.morphs[morph]; 4])));
     Clip { name: name.into(), duration, tracks }
 }

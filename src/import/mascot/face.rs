@@ -147,12 +147,7 @@ pub fn mouth() -> Mesh {
 
 /// Adds a grid of quads that floats `lift` above the face. `shape` takes coordinates from 0 to 1 to a
 /// texture coordinate, a place seen from the front, and that place under each morph.
-fn patch(
-    mesh: &mut Mesh,
-    [columns, rows]: [u32; 2],
-    lift: f32,
-    shape: impl Fn(Vec2) -> (Vec2, Vec2, [Vec2; 2]),
-) {
+fn patch(mesh: &mut Mesh, [columns, rows]: [u32; 2], lift: f32, shape: impl Fn(Vec2) -> (Vec2, Vec2, [Vec2; 2])) {
     let on_face = |at: Vec2| (0..12).fold(at.extend(0.45), |p, _| p - Vec3::Z * (head(p) - lift));
     mesh.morphs.resize(MORPHS.len(), Vec::new());
     for row in 0..=rows {
@@ -167,8 +162,7 @@ fn patch(
             }
             if row > 0 && column > 0 {
                 let below = vertex - columns - 1;
-                let has_area =
-                    |[a, b, _]: &[u32; 3]| mesh.positions[*a as usize] != mesh.positions[*b as usize];
+                let has_area = |[a, b, _]: &[u32; 3]| mesh.positions[*a as usize] != mesh.positions[*b as usize];
                 let halves = [[below - 1, below, vertex], [vertex, vertex - 1, below - 1]];
                 mesh.triangles.extend(halves.into_iter().filter(has_area));
             }

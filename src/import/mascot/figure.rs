@@ -54,12 +54,7 @@ pub fn pieces() -> Vec<Piece> {
             Plain(RED),
             &["chest", "neck", "scarf"],
         ),
-        (
-            "paws",
-            Solid(paws, [-0.65, 0.6, -0.11], [0.65, 0.8, 0.11], 0.021),
-            Painted(&PADS),
-            &["Arm", "Hand"],
-        ),
+        ("paws", Solid(paws, [-0.65, 0.6, -0.11], [0.65, 0.8, 0.11], 0.021), Painted(&PADS), &["Arm", "Hand"]),
         (
             "shorts",
             Solid(shorts, [-0.26, 0.23, -0.21], [0.26, 0.56, 0.22], 0.029),
@@ -67,18 +62,8 @@ pub fn pieces() -> Vec<Piece> {
             &["hips", "spine", "UpperLeg"],
         ),
         ("legs", Solid(legs, [-0.2, 0.08, -0.09], [0.2, 0.4, 0.09], 0.029), Plain(FUR), &["Leg"]),
-        (
-            "boots",
-            Solid(boots, [-0.24, -0.02, -0.12], [0.24, 0.21, 0.2], 0.021),
-            Plain(YELLOW),
-            &["LowerLeg", "Foot"],
-        ),
-        (
-            "tail",
-            Solid(tail, [-0.08, 0.25, -0.54], [0.78, 1.02, -0.06], 0.021),
-            Painted(&BRISTLES),
-            &["tail"],
-        ),
+        ("boots", Solid(boots, [-0.24, -0.02, -0.12], [0.24, 0.21, 0.2], 0.021), Plain(YELLOW), &["LowerLeg", "Foot"]),
+        ("tail", Solid(tail, [-0.08, 0.25, -0.54], [0.78, 1.02, -0.06], 0.021), Painted(&BRISTLES), &["tail"]),
     ];
     let build = |(name, shape, look, bones)| {
         let mut mesh = match shape {
@@ -203,9 +188,8 @@ fn brush_space(p: Vec3) -> Vec3 {
 fn tail(p: Vec3) -> f32 {
     // A quadratic spline rounds each corner of the bones.
     let link = |ends: &[Vec3]| {
-        let at = |t: f32| {
-            ends[0].midpoint(ends[1]).lerp(ends[1], t).lerp(ends[1].lerp(ends[1].midpoint(ends[2]), t), t)
-        };
+        let at =
+            |t: f32| ends[0].midpoint(ends[1]).lerp(ends[1], t).lerp(ends[1].lerp(ends[1].midpoint(ends[2]), t), t);
         [0.0, 0.25, 0.5, 0.75]
             .map(|t| p.distance(at(t).lerp(at(t + 0.25), super::field::along(p, at(t), at(t + 0.25)))))
     };
@@ -219,13 +203,8 @@ fn tail(p: Vec3) -> f32 {
     blend((curve - 0.048).min(root).min(ferrule), bristles, 0.02)
 }
 
-const BRISTLES: Canvas = Canvas {
-    min: vec2(-0.7, -0.45),
-    max: vec2(0.2, 0.45),
-    width: 224,
-    project: brush_space,
-    paint: bristles,
-};
+const BRISTLES: Canvas =
+    Canvas { min: vec2(-0.7, -0.45), max: vec2(0.2, 0.45), width: 224, project: brush_space, paint: bristles };
 
 fn bristles(brush: &mut Brush) {
     let Vec2 { x, y } = brush.at;

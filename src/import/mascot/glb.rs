@@ -21,18 +21,15 @@ const MIRRORED_REPEAT: u32 = 33648;
 pub fn write(pieces: &[Piece], rig: &Model) -> Vec<u8> {
     let mut file = File::default();
     let pictures: Vec<Option<Vec<u8>>> = pieces.par_iter().map(png).collect();
-    let materials: Vec<Value> =
-        pieces.iter().zip(pictures).map(|(piece, png)| file.material(piece, png)).collect();
+    let materials: Vec<Value> = pieces.iter().zip(pictures).map(|(piece, png)| file.material(piece, png)).collect();
 
     // glTF gives every primitive of a mesh the same morphs, so the features are a mesh of their own.
     let (mut body, mut features) = (Vec::new(), Vec::new());
     for (material, piece) in pieces.iter().enumerate() {
-        if piece.mesh.morphs.is_empty() { &mut body } else { &mut features }
-            .push(file.primitive(piece, material));
+        if piece.mesh.morphs.is_empty() { &mut body } else { &mut features }.push(file.primitive(piece, material));
     }
     let bone = |(index, node): (usize, &crate::model::Node)| {
-        let children: Vec<usize> =
-            (0..rig.nodes.len()).filter(|&i| rig.nodes[i].parent == Some(index)).collect();
+        let children: Vec<usize> = (0..rig.nodes.len()).filter(|&i| rig.nodes[i].parent == Some(index)).collect();
         let mut bone = json!({"name": node.name, "translation": node.rest.translation});
         if !children.is_empty() {
             bone["children"] = children.into();
@@ -41,16 +38,12 @@ pub fn write(pieces: &[Piece], rig: &Model) -> Vec<u8> {
     };
     let mut nodes: Vec<Value> = rig.nodes.iter().enumerate().map(bone).collect();
     let (body_node, features_node) = (nodes.len(), nodes.len() + 1);
-    nodes.extend([
-        json!({"name": "body", "mesh": 0, "skin": 0}),
-        json!({"name": "features", "mesh": 1, "skin": 0}),
-    ]);
+    nodes.extend([json!({"name": "body", "mesh": 0, "skin": 0}), json!({"name": "features", "mesh": 1, "skin": 0})]);
 
     let binds: Vec<Mat4> = BONES.iter().map(|bone| Mat4::from_translation(-bone.from)).collect();
     let binds = file.accessor(&binds, FLOAT, "MAT4");
     let animations: Vec<Value> = rig.clips.iter().map(|clip| file.animation(clip, features_node)).collect();
-    let textures: Vec<Value> =
-        (0..file.images.len()).map(|image| json!({"source": image, "sampler": 0})).collect();
+    let textures: Vec<Value> = (0..file.images.len()).map(|image| json!({"source": image, "sampler": 0})).collect();
     let document = json!({
         "asset": {"version": "2.0", "generator": "inkhull"},
         "scene": 0,
@@ -69,8 +62,7 @@ pub fn write(pieces: &[Piece], rig: &Model) -> Vec<u8> {
     });
     // The writer works the length out itself.
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let glb =
-        gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(file.bytes.into()) };
+    let glb = gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(file.bytes.into()) };
     glb.to_vec().expect("writing to memory cannot fail")
 }
 
@@ -101,9 +93,8 @@ impl File {
 
     fn accessor<T: Pod>(&mut self, items: &[T], component: u32, shape: &str) -> usize {
         let view = self.view(bytemuck::cast_slice(items));
-        self.accessors.push(
-            json!({"bufferView": view, "componentType": component, "count": items.len(), "type": shape}),
-        );
+        self.accessors
+            .push(json!({"bufferView": view, "componentType": component, "count": items.len(), "type": shape}));
         self.accessors.len() - 1
     }
 
@@ -114,8 +105,7 @@ impl File {
     }
 
     fn positions(&mut self, points: &[Vec3]) -> usize {
-        let (accessor, bounds) =
-            (self.accessor(points, FLOAT, "VEC3"), Bounds::from_iter(points.iter().copied()));
+        let (accessor, bounds) = (self.accessor(points, FLOAT, "VEC3"), Bounds::from_iter(points.iter().copied()));
         self.ranged(accessor, bounds.min.as_ref(), bounds.max.as_ref())
     }
 
@@ -133,8 +123,7 @@ impl File {
     }
 
     fn primitive(&mut self, Piece { mesh, binding, .. }: &Piece, material: usize) -> Value {
-        let (joints, weights): (Vec<_>, Vec<_>) =
-            mesh.positions.iter().map(|&point| binding.weights(point)).unzip();
+        let (joints, weights): (Vec<_>, Vec<_>) = mesh.positions.iter().map(|&point| binding.weights(point)).unzip();
         let mut primitive = json!({
             "material": material,
             "indices": self.accessor(mesh.triangles.as_flattened(), UNSIGNED_INT, "SCALAR"),
@@ -164,15 +153,12 @@ impl File {
         for track in bones {
             let values = &track.values;
             outputs.push(match track.target {
-                Target::Rotation(node) => {
-                    (node, "rotation", self.accessor(values.as_chunks::<4>().0, FLOAT, "VEC4"))
-                }
+                Target::Rotation(node) => (node, "rotation", self.accessor(values.as_chunks::<4>().0, FLOAT, "VEC4")),
                 _ => (0, "translation", self.accessor(values.as_chunks::<3>().0, FLOAT, "VEC3")),
             });
         }
         let keys = 0..morphs[0].values.len();
-        let weights: Vec<f32> =
-            keys.flat_map(|key| morphs.iter().map(move |track| track.values[key])).collect();
+        let weights: Vec<f32> = keys.flat_map(|key| morphs.iter().map(move |track| track.values[key])).collect();
         outputs.push((features_node, "weights", self.accessor(&weights, FLOAT, "SCALAR")));
 
         let channel = |(sampler, (node, path, output))| {
@@ -181,8 +167,7 @@ impl File {
                 json!({"input": times, "output": output}),
             )
         };
-        let (channels, samplers): (Vec<Value>, Vec<Value>) =
-            outputs.into_iter().enumerate().map(channel).unzip();
+        let (channels, samplers): (Vec<Value>, Vec<Value>) = outputs.into_iter().enumerate().map(channel).unzip();
         json!({"name": clip.name, "channels": channels, "samplers": samplers})
     }
 }

@@ -22,16 +22,14 @@ pub fn surface(field: Field, bounds: Bounds, cell: f32) -> Mesh {
     let size = (bounds.size() / cell / 2.0).ceil().as_usizevec3() * 2 + 2;
     let origin = bounds.center() - (size - 1).as_vec3() * cell / 2.0;
     let strides = [1, size.x, size.x * size.y];
-    let coordinates =
-        |index: usize| USizeVec3::new(index % size.x, index / size.x % size.y, index / strides[2]);
+    let coordinates = |index: usize| USizeVec3::new(index % size.x, index / size.x % size.y, index / strides[2]);
     let point = |index: usize| origin + coordinates(index).as_vec3() * cell;
 
     let mut distances = Vec::with_capacity(size.element_product());
     while distances.len() < size.element_product() {
         let distance = field(point(distances.len()));
         // Far from the surface only the sign matters, and it cannot change for several samples.
-        let run =
-            ((0.8 * distance.abs() / cell - 1.0).max(1.0) as usize).min(size.x - distances.len() % size.x);
+        let run = ((0.8 * distance.abs() / cell - 1.0).max(1.0) as usize).min(size.x - distances.len() % size.x);
         distances.extend(std::iter::repeat_n(distance, run));
     }
 

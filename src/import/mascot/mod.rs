@@ -42,8 +42,7 @@ mod tests {
         assert!((10_000..30_000).contains(&model.triangles.len()), "{}", model.triangles.len());
         for part in &model.parts {
             let name = model.materials[part.material].name.as_str();
-            let expected =
-                if ["eyes", "lashes", "mouth"].contains(&name) { Shell::Sheet } else { Shell::Closed };
+            let expected = if ["eyes", "lashes", "mouth"].contains(&name) { Shell::Sheet } else { Shell::Closed };
             assert_eq!(part.shell, expected, "{name}");
         }
         assert!(model.vertices.iter().filter(|vertex| vertex.weights.w > 0.02).count() > 300);

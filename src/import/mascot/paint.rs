@@ -75,8 +75,7 @@ impl Canvas {
         image.par_chunks_mut(3 * self.width as usize).enumerate().for_each(|(y, row)| {
             let down = ((y as u32 % rows) as f32 + 0.5) / rows as f32;
             for (x, texel) in row.chunks_exact_mut(3).enumerate() {
-                let at =
-                    vec2(self.min.x + (x as f32 + 0.5) * size, self.max.y - down * (self.max.y - self.min.y));
+                let at = vec2(self.min.x + (x as f32 + 0.5) * size, self.max.y - down * (self.max.y - self.min.y));
                 let mut brush = Brush { at, behind: y as u32 >= rows, size, color: CREAM };
                 (self.paint)(&mut brush);
                 texel.copy_from_slice(&brush.color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8));

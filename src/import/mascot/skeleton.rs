@@ -25,8 +25,7 @@ pub struct Bone {
 /// Parents come first.
 pub static BONES: LazyLock<Vec<Bone>> = LazyLock::new(|| {
     let up = |y| vec3(0.0, y, 0.0);
-    let bone =
-        |name: &str, parent: &str, from, to| Bone { name: name.into(), parent: parent.into(), from, to };
+    let bone = |name: &str, parent: &str, from, to| Bone { name: name.into(), parent: parent.into(), from, to };
     let mut bones = vec![
         bone("hips", "", up(0.44), up(0.52)),
         bone("spine", "hips", up(0.52), up(0.63)),
@@ -69,12 +68,7 @@ pub fn nodes() -> Vec<Node> {
     let node = |bone: &Bone| {
         let parent = BONES.iter().position(|other| other.name == bone.parent);
         let translation = bone.from - parent.map_or(Vec3::ZERO, |parent| BONES[parent].from);
-        Node {
-            name: bone.name.clone(),
-            parent,
-            rest: Transform { translation, ..Transform::IDENTITY },
-            hidden: false,
-        }
+        Node { name: bone.name.clone(), parent, rest: Transform { translation, ..Transform::IDENTITY }, hidden: false }
     };
     BONES.iter().map(node).collect()
 }
@@ -87,11 +81,7 @@ pub struct Binding {
 impl Binding {
     /// The bones whose names hold one of these words.
     pub fn to(words: &[&str]) -> Self {
-        Self {
-            bones: (0..BONES.len())
-                .filter(|&i| words.iter().any(|word| BONES[i].name.contains(word)))
-                .collect(),
-        }
+        Self { bones: (0..BONES.len()).filter(|&i| words.iter().any(|word| BONES[i].name.contains(word))).collect() }
     }
 
     /// The four bones that pull hardest on `point`, and their weights.

@@ -14,14 +14,10 @@ pub(super) fn tracks(
     avatar: &Avatar,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Track>> {
-    let moving = source
-        .motion
-        .expressions
-        .iter()
-        .filter_map(|(name, target)| Some((name, *source.tracks.get(target)?)));
+    let moving =
+        source.motion.expressions.iter().filter_map(|(name, target)| Some((name, *source.tracks.get(target)?)));
     let moving: BTreeMap<_, _> = moving.collect();
-    let inputs: Vec<Option<&Track>> =
-        avatar.expressions.iter().map(|e| moving.get(&e.name).copied()).collect();
+    let inputs: Vec<Option<&Track>> = avatar.expressions.iter().map(|e| moving.get(&e.name).copied()).collect();
     let gaze = source.motion.gaze.and_then(|target| source.tracks.get(&target).copied());
     let gaze_at = |time: f32| {
         let turn = gaze.map_or(Quat::IDENTITY, |track| Quat::from_vec4(track.sample(time)));
@@ -45,15 +41,12 @@ pub(super) fn tracks(
             }
         }
     }
-    let recolors =
-        avatar.expressions.iter().zip(shows).filter(|(e, shows)| *shows && !e.materials.is_empty());
-    warnings.extend(
-        recolors.map(|(e, _)| format!("a clip cannot play what expression {:?} does to materials", e.name)),
-    );
+    let recolors = avatar.expressions.iter().zip(shows).filter(|(e, shows)| *shows && !e.materials.is_empty());
+    warnings
+        .extend(recolors.map(|(e, _)| format!("a clip cannot play what expression {:?} does to materials", e.name)));
 
-    let morph_track = |(morph, weights): (usize, Vec<f32>)| {
-        track(Target::Morph(morph), &times, weights.into_iter().map(Vec4::splat))
-    };
+    let morph_track =
+        |(morph, weights): (usize, Vec<f32>)| track(Target::Morph(morph), &times, weights.into_iter().map(Vec4::splat));
     let mut tracks: Vec<Track> = morphs.into_iter().map(morph_track).collect();
     for eye in model.eyes().iter().filter(|_| gaze.is_some()) {
         let rotation = |&time: &f32| (model.nodes[eye.node].rest.rotation * eye.turn(gaze_at(time))).into();

@@ -28,8 +28,7 @@ pub fn load_pose(path: &Path, model: &Model) -> Result<Pose, Error> {
 
 /// Writes a `.pose` file that XPS can read.
 pub fn save_pose(path: &Path, model: &Model, pose: &Pose) -> Result<(), Error> {
-    files::write(path, |out| Bones::of(model).write(pose, out))
-        .map_err(|cause| Error::Io { path: path.into(), cause })
+    files::write(path, |out| Bones::of(model).write(pose, out)).map_err(|cause| Error::Io { path: path.into(), cause })
 }
 
 /// Adds a clip from a `.vrma` animation, a folder of numbered `.pose` files or a single one, and returns its

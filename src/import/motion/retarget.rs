@@ -4,8 +4,7 @@ use super::{face, track};
 use crate::{
     import::error::{Result, ensure},
     model::{
-        Avatar, Clip, Expression, Interpolation, Model, Node, Pose, Target, Track, Transform, limits,
-        rotation_of,
+        Avatar, Clip, Expression, Interpolation, Model, Node, Pose, Target, Track, Transform, limits, rotation_of,
     },
 };
 use glam::{Affine3A, Quat, Vec3};
@@ -46,20 +45,14 @@ impl Motion {
 
     pub fn retarget(&self, model: &Model, warnings: &mut Vec<String>) -> Result<Clip> {
         let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(avatar_by_names(model)), Cow::Borrowed);
-        ensure!(
-            avatar.humanoid.contains_key("hips"),
-            "it needs a VRM humanoid, and {:?} is none",
-            model.name
-        );
+        ensure!(avatar.humanoid.contains_key("hips"), "it needs a VRM humanoid, and {:?} is none", model.name);
         let lacked: Vec<_> = ["leftUpperArm", "rightUpperArm", "leftUpperLeg", "rightUpperLeg"]
             .into_iter()
             .filter(|bone| !avatar.humanoid.contains_key(*bone))
             .collect();
         if !lacked.is_empty() && model.avatar.is_none() {
-            warnings.push(format!(
-                "no bone is named {}, so the animation leaves those limbs still",
-                lacked.join(" or ")
-            ));
+            warnings
+                .push(format!("no bone is named {}, so the animation leaves those limbs still", lacked.join(" or ")));
         }
         let skeleton = Model { nodes: self.nodes.clone(), ..Model::default() };
         let mut source = Source {
@@ -70,20 +63,14 @@ impl Motion {
         };
         let rest = model.node_matrices(None, 0.0, &Pose::new());
         // The source's node for each of the model's nodes that both have.
-        let pairs =
-            avatar.humanoid.iter().filter_map(|(bone, &node)| Some((node, *self.humanoid.get(bone)?)));
+        let pairs = avatar.humanoid.iter().filter_map(|(bone, &node)| Some((node, *self.humanoid.get(bone)?)));
         let pairs: BTreeMap<usize, usize> = pairs.collect();
         let mut tracks = Vec::new();
         for (&node, &bone) in &pairs {
             // A bone also takes the turns of those above it that the model lacks.
             let above = lineage(&model.nodes, node).skip(1).find_map(|ancestor| pairs.get(&ancestor));
             let chain: Vec<_> = lineage(&self.nodes, bone).take_while(|link| Some(link) != above).collect();
-            tracks.extend(source.rotation(
-                &chain,
-                node,
-                model.nodes[node].rest.rotation,
-                rotation_of(&rest[node]),
-            )?);
+            tracks.extend(source.rotation(&chain, node, model.nodes[node].rest.rotation, rotation_of(&rest[node]))?);
         }
         if let Some(&bone) = self.humanoid.get("hips") {
             let hips = avatar.humanoid["hips"];
@@ -126,21 +113,14 @@ impl Source<'_> {
         let (tracks, frames): (Vec<_>, Vec<_>) = chain.iter().rev().filter_map(link).unzip();
         let times = self.times(&tracks, false, tracks.len())?;
         let rotation = |&time: &f32| {
-            let turns =
-                tracks.iter().zip(&frames).map(|(t, &(a, b))| a * Quat::from_vec4(t.sample(time)) * b);
+            let turns = tracks.iter().zip(&frames).map(|(t, &(a, b))| a * Quat::from_vec4(t.sample(time)) * b);
             (local * axes.inverse() * turns.product::<Quat>() * axes).normalize().into()
         };
         Ok((!times.is_empty()).then(|| track(Target::Rotation(node), &times, times.iter().map(rotation))))
     }
 
     /// The track that moves the hips, by distances in proportion to their height.
-    fn hips(
-        &mut self,
-        bone: usize,
-        node: usize,
-        rest: Vec3,
-        parent_from_model: Affine3A,
-    ) -> Result<Option<Track>> {
+    fn hips(&mut self, bone: usize, node: usize, rest: Vec3, parent_from_model: Affine3A) -> Result<Option<Track>> {
         let chain: Vec<usize> = lineage(&self.motion.nodes, bone).collect();
         let above = chain[1..].iter().flat_map(|&link| [Target::Translation(link), Target::Rotation(link)]);
         let targets = above.chain([Target::Translation(bone)]);
@@ -150,9 +130,7 @@ impl Source<'_> {
         // Some files rest with the hips on the floor, and only their keys say how high they are.
         let (start, scale) = if start.y > 1e-3 { (start, rest.y.abs() / start.y) } else { (rest, 1.0) };
         let position = |&time: &f32| {
-            let at = chain
-                .iter()
-                .fold(Vec3::ZERO, |at, &link| self.local(link, time).matrix().transform_point3(at));
+            let at = chain.iter().fold(Vec3::ZERO, |at, &link| self.local(link, time).matrix().transform_point3(at));
             parent_from_model.transform_point3(rest + (at - start) * scale).extend(0.0)
         };
         Ok((!times.is_empty()).then(|| track(Target::Translation(node), &times, times.iter().map(position))))
@@ -186,8 +164,7 @@ fn avatar_by_names(model: &Model) -> Avatar {
         .iter()
         .enumerate()
         .for_each(|(index, morph)| morphs.entry(&morph.name).or_default().push((index, 1.0)));
-    let expression =
-        |(name, morphs): (&str, _)| Expression { name: name.into(), morphs, ..Expression::default() };
+    let expression = |(name, morphs): (&str, _)| Expression { name: name.into(), morphs, ..Expression::default() };
     Avatar {
         humanoid: by_name(&model.nodes),
         expressions: morphs.into_iter().map(expression).collect(),

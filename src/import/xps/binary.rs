@@ -129,8 +129,7 @@ impl Source for Bytes<'_> {
     }
 
     fn vertex(&mut self, layout: Layout) -> Result<StoredVertex> {
-        let (position, normal, color) =
-            (self.get("a position")?, self.get("a normal")?, self.get("a colour")?);
+        let (position, normal, color) = (self.get("a position")?, self.get("a normal")?, self.get("a colour")?);
         let mut vertex = StoredVertex { position, normal, color, ..StoredVertex::default() };
         let uvs = self.take(8 * layout.uv_layers, "texture coordinates")?;
         vertex.uv = uvs.chunks(8).nth(layout.diffuse_layer).map(pod_read_unaligned).unwrap_or_default();
@@ -139,8 +138,7 @@ impl Source for Bytes<'_> {
         }
         if layout.has_bones {
             let count = if self.counts_influences { self.get::<u16>("a number of bones")?.into() } else { 4 };
-            let (bones, weights) =
-                (self.take(2 * count, "a vertex's bones")?, self.take(4 * count, "weights")?);
+            let (bones, weights) = (self.take(2 * count, "a vertex's bones")?, self.take(4 * count, "weights")?);
             for (&bone, &weight) in bones.as_chunks().0.iter().zip(weights.as_chunks().0) {
                 vertex.influences.add(u16::from_le_bytes(bone).into(), f32::from_le_bytes(weight));
             }

@@ -95,10 +95,8 @@ fn read(source: &mut impl Source, folder: &Folder, doubt: &str) -> Result<Draft>
     let mut reader = Reader::default();
     reader.read(source).map_err(|fault| Fault(format!("{doubt}{}: {fault}", source.place())))?;
     let Reader { mut draft, textures, .. } = reader;
-    let found: Vec<_> = textures
-        .iter()
-        .map(|path| folder.read(folder.find_by_name(path).or_else(|| folder.find(path))))
-        .collect();
+    let found: Vec<_> =
+        textures.iter().map(|path| folder.read(folder.find_by_name(path).or_else(|| folder.find(path)))).collect();
     let pictures = textures.iter().zip(&found).map(|(path, bytes)| (last_name(path), images::borrow(bytes)));
     draft.images = images::decode_all(&pictures.collect::<Vec<_>>(), &mut draft.model.warnings)?;
     Ok(draft)
@@ -136,12 +134,7 @@ impl Reader {
             let name = source.name("a bone's name")?;
             let parent = usize::try_from(source.parent()?).ok().filter(|&parent| parent != index);
             positions.push(source.position()?);
-            nodes.push(Node {
-                hidden: name.to_lowercase().starts_with("unused"),
-                name,
-                parent,
-                ..Node::default()
-            });
+            nodes.push(Node { hidden: name.to_lowercase().starts_with("unused"), name, parent, ..Node::default() });
         }
         self.has_bones = !nodes.is_empty();
         if !self.has_bones {
@@ -154,30 +147,20 @@ impl Reader {
         }
         let model = &mut self.draft.model;
         let hierarchy = Hierarchy::append(model, nodes, None, "bone")?;
-        let joint = |(&node, position): (_, Vec3)| Joint {
-            node,
-            node_from_bind: Affine3A::from_translation(-position),
-        };
+        let joint =
+            |(&node, position): (_, Vec3)| Joint { node, node_from_bind: Affine3A::from_translation(-position) };
         model.joints = hierarchy.nodes().iter().zip(positions).map(joint).collect();
         Ok(())
     }
 
-    fn mesh(
-        &mut self,
-        source: &mut impl Source,
-        name: &str,
-        joints: &[u16],
-        linear: &[f32; 256],
-    ) -> Result<()> {
+    fn mesh(&mut self, source: &mut impl Source, name: &str, joints: &[u16], linear: &[f32; 256]) -> Result<()> {
         let uv_layers = source.bounded(UV_LAYERS, 0, 0)?;
         let mut diffuse = None;
         for _ in 0..source.bounded(TEXTURES, 0, 5)? {
-            diffuse
-                .get_or_insert((source.name("a texture's path")?, source.count("the texture's UV layer")?));
+            diffuse.get_or_insert((source.name("a texture's path")?, source.count("the texture's UV layer")?));
         }
         let diffuse_layer = diffuse.as_ref().map(|&(_, layer)| layer).filter(|&layer| layer < uv_layers);
-        let layout =
-            Layout { uv_layers, diffuse_layer: diffuse_layer.unwrap_or(0), has_bones: self.has_bones };
+        let layout = Layout { uv_layers, diffuse_layer: diffuse_layer.unwrap_or(0), has_bones: self.has_bones };
 
         let count = source.bounded(limits::VERTICES, self.vertices, 28)?;
         let mut vertices = Vec::with_capacity(count);

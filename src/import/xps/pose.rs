@@ -111,8 +111,7 @@ fn parse(line: &str) -> Result<(&str, Transform)> {
     let wrong = || unexpected("a bone's name, a colon, and 3, 6 or 9 numbers", line);
     let (name, numbers) = line.rsplit_once(':').ok_or_else(wrong)?;
     let numbers = words(numbers).take(10).map(|word| number(word).filter(|number| number.is_finite()));
-    let numbers =
-        numbers.collect::<Option<Vec<_>>>().filter(|all| matches!(all.len(), 3 | 6 | 9)).ok_or_else(wrong)?;
+    let numbers = numbers.collect::<Option<Vec<_>>>().filter(|all| matches!(all.len(), 3 | 6 | 9)).ok_or_else(wrong)?;
     let triple = |index: usize| numbers.get(3 * index..3 * index + 3).map(Vec3::from_slice);
     let [x, y, z] = [0, 1, 2].map(|axis| numbers[axis].to_radians());
     let offset = Transform {

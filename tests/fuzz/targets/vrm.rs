@@ -13,8 +13,7 @@ use std::sync::LazyLock;
 
 static AVATAR: LazyLock<Model> = LazyLock::new(|| {
     let nodes = import::mascot_rig().nodes;
-    let expression =
-        |name: &str| Expression { name: name.into(), morphs: vec![(0, 1.0)], ..Expression::default() };
+    let expression = |name: &str| Expression { name: name.into(), morphs: vec![(0, 1.0)], ..Expression::default() };
     let avatar = Avatar {
         humanoid: nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), index)).collect(),
         expressions: ["happy", "blink", "aa"].map(expression).into(),

@@ -19,11 +19,9 @@ impl Reader<'_> {
         }
         limits::EXPRESSIONS.check(named_expressions(json).count())?;
         let meta = &json["meta"];
-        let line = |text: &Value| {
-            Some(text.text().replace(char::is_control, " ").trim().to_owned()).filter(|t| !t.is_empty())
-        };
-        let licences: Vec<_> =
-            [&meta["licenseUrl"], &meta["otherLicenseUrl"]].into_iter().filter_map(line).collect();
+        let line =
+            |text: &Value| Some(text.text().replace(char::is_control, " ").trim().to_owned()).filter(|t| !t.is_empty());
+        let licences: Vec<_> = [&meta["licenseUrl"], &meta["otherLicenseUrl"]].into_iter().filter_map(line).collect();
         let expressions = named_expressions(json).filter(|(_, json)| json.is_object());
         self.model.avatar = Some(Avatar {
             title: line(&meta["name"]).unwrap_or_default(),
@@ -52,22 +50,18 @@ impl Reader<'_> {
         for bind in json["morphTargetBinds"].list() {
             let of_node = bind["node"].index().and_then(|node| morphs.get(&node).cloned());
             let morph = of_node.zip(bind["index"].index()).and_then(|(mut morphs, index)| morphs.nth(index));
-            let morph =
-                self.keep(&what, morph.ok_or_else(|| Fault("its morph target does not exist".into())));
+            let morph = self.keep(&what, morph.ok_or_else(|| Fault("its morph target does not exist".into())));
             expression.morphs.extend(morph.map(|morph| (morph, bind["weight"].number_or(1.0))));
         }
         for bind in json["materialColorBinds"].list() {
-            let change = self
-                .material(bind)
-                .and_then(|index| Ok((index, color_change(bind, &self.document.materials[index])?)));
+            let change =
+                self.material(bind).and_then(|index| Ok((index, color_change(bind, &self.document.materials[index])?)));
             expression.materials.extend(self.keep(&what, change));
         }
         for bind in json["textureTransformBinds"].list() {
             let pair = |name: &str, default| bind[name].numbers().map_or(default, Vec2::from);
-            let change = MaterialChange::Textures {
-                scale: pair("scale", Vec2::ONE),
-                offset: pair("offset", Vec2::ZERO),
-            };
+            let change =
+                MaterialChange::Textures { scale: pair("scale", Vec2::ONE), offset: pair("offset", Vec2::ZERO) };
             expression.materials.extend(self.keep(&what, self.material(bind)).map(|index| (index, change)));
         }
         expression

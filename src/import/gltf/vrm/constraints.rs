@@ -25,11 +25,8 @@ impl Reader<'_> {
         let circular = self.model.circular_constraints();
         for (constraint, circular) in std::mem::take(&mut self.model.constraints).into_iter().zip(circular) {
             let what = format!("the constraint of node {:?}", self.model.nodes[constraint.node].name);
-            let sound = if circular {
-                Err(Fault("it depends on a circle of constraints".into()))
-            } else {
-                Ok(constraint)
-            };
+            let sound =
+                if circular { Err(Fault("it depends on a circle of constraints".into())) } else { Ok(constraint) };
             let kept = self.keep(what, sound);
             self.model.constraints.extend(kept);
         }
@@ -43,12 +40,7 @@ impl Reader<'_> {
             _ => (&json["rotation"], ConstraintKind::Rotation),
         };
         let weight = json["weight"].number_or(1.0).clamp(0.0, 1.0);
-        Ok(Constraint {
-            node: self.hierarchy.node(index)?,
-            source: self.node(&json["source"])?,
-            kind,
-            weight,
-        })
+        Ok(Constraint { node: self.hierarchy.node(index)?, source: self.node(&json["source"])?, kind, weight })
     }
 }
 

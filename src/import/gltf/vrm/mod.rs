@@ -74,9 +74,8 @@ impl Reader<'_> {
     /// What was read, or else a warning.
     fn keep<T>(&mut self, what: impl Display, read: Result<T>) -> Option<T> {
         let warnings = &mut self.model.warnings;
-        let warn = |fault| {
-            warnings.extend((warnings.len() < MOST_WARNINGS).then(|| format!("{what} is left out: {fault}")))
-        };
+        let warn =
+            |fault| warnings.extend((warnings.len() < MOST_WARNINGS).then(|| format!("{what} is left out: {fault}")));
         read.map_err(warn).ok()
     }
 

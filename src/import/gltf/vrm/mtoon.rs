@@ -24,8 +24,7 @@ pub(in crate::import::gltf) fn set_order(material: &mut Material, json: &Value) 
     let writes = settings["transparentWithZWrite"] == true;
     if let Alpha::Blend { writes_depth, solid_from } = &mut material.alpha {
         // An avatar's author has set the order, so no part of a material may jump it.
-        (*writes_depth, *solid_from) =
-            if settings.is_object() { (writes, f32::MAX) } else { (false, *solid_from) };
+        (*writes_depth, *solid_from) = if settings.is_object() { (writes, f32::MAX) } else { (false, *solid_from) };
     }
     let offset = settings["renderQueueOffsetNumber"].number_or(0.0).clamp(-5000.0, 5000.0);
     material.render_queue =

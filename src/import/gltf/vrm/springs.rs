@@ -29,8 +29,7 @@ impl Reader<'_> {
         if springs.is_empty() {
             return Ok(());
         }
-        limits::SPRING_JOINTS
-            .check_sum(springs.iter().map(|spring| spring["joints"].list().len().max(2) - 1))?;
+        limits::SPRING_JOINTS.check_sum(springs.iter().map(|spring| spring["joints"].list().len().max(2) - 1))?;
         limits::COLLIDERS.check(json["colliders"].list().len())?;
         let rest = self.model.node_matrices(None, 0.0, &Pose::new());
         let mut skeleton = Skeleton { taken: vec![false; rest.len()], rest };
@@ -51,10 +50,8 @@ impl Reader<'_> {
         let swings = self.model.swinging_nodes();
         let groups = self.collider_groups(json, &swings);
         for (spring, json) in self.model.springs.iter_mut().zip(springs) {
-            let named: BTreeSet<usize> =
-                json["colliderGroups"].list().iter().filter_map(Value::index).collect();
-            let colliders: BTreeSet<_> =
-                named.into_iter().filter_map(|group| groups.get(group)).flatten().collect();
+            let named: BTreeSet<usize> = json["colliderGroups"].list().iter().filter_map(Value::index).collect();
+            let colliders: BTreeSet<_> = named.into_iter().filter_map(|group| groups.get(group)).flatten().collect();
             spring.colliders = colliders.into_iter().copied().collect();
             spring.center.take_if(|&mut center| swings[center]);
         }
@@ -67,8 +64,7 @@ impl Reader<'_> {
         let mut chain = Vec::new();
         for pair in joints.windows(2) {
             let (node, tail) = (self.node(&pair[0]["node"])?, self.node(&pair[1]["node"])?);
-            let mut ancestors =
-                std::iter::successors(self.model.nodes[tail].parent, |&n| self.model.nodes[n].parent);
+            let mut ancestors = std::iter::successors(self.model.nodes[tail].parent, |&n| self.model.nodes[n].parent);
             ensure!(ancestors.any(|ancestor| ancestor == node), "a joint does not hang from the one before");
             ensure!(!skeleton.taken[node], "node {:?} is in another spring too", self.model.nodes[node].name);
             chain.extend(skeleton.joint(node, skeleton.position(tail), &pair[0]));
@@ -91,9 +87,7 @@ impl Reader<'_> {
             let here = skeleton.position(node);
             let tail = match (children.first(), self.model.nodes[node].parent) {
                 (Some(child), _) => skeleton.position(self.hierarchy.node(child.value())?),
-                (None, Some(parent)) => {
-                    here + LEAF_LENGTH * (here - skeleton.position(parent)).normalize_or_zero()
-                }
+                (None, Some(parent)) => here + LEAF_LENGTH * (here - skeleton.position(parent)).normalize_or_zero(),
                 (None, None) => here,
             };
             joints.extend(skeleton.joint(node, tail, settings));
@@ -109,17 +103,15 @@ impl Reader<'_> {
             let collider = self.node(&json["node"]).and_then(|node| {
                 ensure!(!swings[node], "it hangs from a spring");
                 let extended = shape(&json["extensions"]["VRMC_springBone_extended_collider"]["shape"]);
-                let shape =
-                    extended.or(shape(&json["shape"])).ok_or_else(|| Fault("it has no shape".into()))?;
+                let shape = extended.or(shape(&json["shape"])).ok_or_else(|| Fault("it has no shape".into()))?;
                 Ok(Collider { node, shape })
             });
             let collider = self.keep(format_args!("collider {index}"), collider);
             numbers.push(collider.map(|_| self.model.colliders.len()));
             self.model.colliders.extend(collider);
         }
-        let members = |group: &Value| {
-            group["colliders"].list().iter().filter_map(|c| *numbers.get(c.index()?)?).collect()
-        };
+        let members =
+            |group: &Value| group["colliders"].list().iter().filter_map(|c| *numbers.get(c.index()?)?).collect();
         json["colliderGroups"].list().iter().take(limits::COLLIDERS.max).map(members).collect()
     }
 }

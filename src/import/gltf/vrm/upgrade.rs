@@ -75,8 +75,7 @@ fn bones(old: &[Value]) -> Map<String, Value> {
 }
 
 fn look_at(old: &Value) -> Value {
-    let range =
-        |name: &str| json!({"inputMaxValue": old[name]["xRange"], "outputScale": old[name]["yRange"]});
+    let range = |name: &str| json!({"inputMaxValue": old[name]["xRange"], "outputScale": old[name]["yRange"]});
     json!({
         "type": if old["lookAtTypeName"] == "BlendShape" { "expression" } else { "bone" },
         "rangeMapHorizontalInner": range("lookAtHorizontalInner"),
@@ -100,12 +99,10 @@ fn expressions(groups: &[Value], document: &Document) -> Result<Map<String, Valu
     for (index, node) in document.nodes.iter().enumerate() {
         node.mesh.into_iter().for_each(|mesh| nodes.entry(mesh.value()).or_default().push(index));
     }
-    let nodes_of = |bind: &Value| {
-        bind["mesh"].index().and_then(|mesh| nodes.get(&mesh)).map_or(&[usize::MAX][..], Vec::as_slice)
-    };
+    let nodes_of =
+        |bind: &Value| bind["mesh"].index().and_then(|mesh| nodes.get(&mesh)).map_or(&[usize::MAX][..], Vec::as_slice);
     let binds = groups.iter().flat_map(|group| group["binds"].list()).map(|bind| nodes_of(bind).len());
-    limits::EXPRESSION_BINDS
-        .check_sum(binds.chain(groups.iter().map(|group| group["materialValues"].list().len())))?;
+    limits::EXPRESSION_BINDS.check_sum(binds.chain(groups.iter().map(|group| group["materialValues"].list().len())))?;
     limits::EXPRESSIONS.check(groups.len())?;
     let materials = document.materials.list().iter().enumerate().rev();
     let materials: FxHashMap<_, _> = materials.map(|(index, json)| (json["name"].text(), index)).collect();
@@ -155,8 +152,7 @@ fn material_bind(old: &Value, material: Option<&usize>) -> Option<Value> {
 
 /// A spring here has `tree`, the root of its bones, and its joints' settings in place of `joints`.
 fn springs(old: &Value) -> Result<Value> {
-    let vector =
-        |old: &Value, signs: [f32; 3]| [0, 1, 2].map(|i| signs[i] * old[["x", "y", "z"][i]].number_or(0.0));
+    let vector = |old: &Value, signs: [f32; 3]| [0, 1, 2].map(|i| signs[i] * old[["x", "y", "z"][i]].number_or(0.0));
     let mut colliders = Vec::new();
     let mut groups = Vec::new();
     limits::COLLIDERS
@@ -170,11 +166,9 @@ fn springs(old: &Value) -> Result<Value> {
         groups.push(json!({"colliders": Vec::from_iter(first..colliders.len())}));
     }
     let mut springs = Vec::new();
-    limits::SPRING_JOINTS
-        .check_sum(old["boneGroups"].list().iter().map(|group| group["bones"].list().len()))?;
+    limits::SPRING_JOINTS.check_sum(old["boneGroups"].list().iter().map(|group| group["bones"].list().len()))?;
     for group in old["boneGroups"].list() {
-        let colliders: Vec<_> =
-            group["colliderGroups"].list().iter().take(groups.len()).map(Value::index).collect();
+        let colliders: Vec<_> = group["colliderGroups"].list().iter().take(groups.len()).map(Value::index).collect();
         springs.extend(group["bones"].list().iter().filter_map(Value::index).map(|root| {
             json!({
                 "tree": root,
@@ -206,8 +200,7 @@ impl Properties<'_> {
     }
 
     fn texture(&self, name: &str) -> Value {
-        let [u, v, scale_u, scale_v] =
-            self.0["vectorProperties"]["_MainTex"].numbers().unwrap_or([0.0, 0.0, 1.0, 1.0]);
+        let [u, v, scale_u, scale_v] = self.0["vectorProperties"]["_MainTex"].numbers().unwrap_or([0.0, 0.0, 1.0, 1.0]);
         let transform = texture_transform([u, v], [scale_u, scale_v]);
         json!({"index": self.0["textureProperties"][name].index(), "extensions": {"KHR_texture_transform": transform}})
     }
@@ -271,8 +264,7 @@ fn material(name: &str, old: &Value) -> Option<Value> {
     let queue = old["renderQueue"].number().filter(|&queue| queue > 0.0);
     let mut settings = if is_mtoon { properties.mtoon() } else { json!({}) };
     settings["transparentWithZWrite"] = writes_depth.into();
-    settings["renderQueueOffsetNumber"] =
-        json!(queue.map(|queue| queue - usual_queue(alpha_mode, writes_depth)));
+    settings["renderQueueOffsetNumber"] = json!(queue.map(|queue| queue - usual_queue(alpha_mode, writes_depth)));
     Some(json!({
         "name": name,
         "pbrMetallicRoughness": {"baseColorFactor": properties.color("_Color"), "baseColorTexture": properties.texture("_MainTex")},
