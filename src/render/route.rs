@@ -7,7 +7,7 @@ use super::{
     cull::Culling,
     layout::{Run, View},
     pipelines::Pipelines,
-    plan::Plan,
+    plan::{Piece, Plan},
     skin::Batches,
 };
 use crate::gpu::Gpu;
@@ -62,8 +62,21 @@ impl Router {
 
     /// Culling has a cost that grows with the samples, and saves one that grows with the triangles.
     fn culling_pays(&self, job: &Job) -> bool {
-        let samples = job.view.size.element_product() as u64 * u64::from(job.samples);
-        job.triangles_in > if self.gpu.info().is_software() { 2 * samples } else { 75_000 + samples / 100 }
+        let pixels = job.view.size.element_product() as u64;
+        if self.gpu.info().is_software() {
+            // There it pays only if the triangles are tiny, and if most of them hide what is behind them.
+            let total = |occludes| {
+                job.plan
+                    .pieces
+                    .iter()
+                    .filter(|piece| piece.occludes == occludes)
+                    .map(Piece::triangle_total)
+                    .sum::<u64>()
+            };
+            job.triangles_in > pixels / 2 && total(true) >= 2 * total(false)
+        } else {
+            job.triangles_in > 75_000 + pixels * u64::from(job.samples) / 100
+        }
     }
 
     fn can_cull(&mut self, &Job { plan, samples, .. }: &Job) -> Result<bool, Error> {
