@@ -34,6 +34,8 @@ pub struct Gpu {
     allocator: RefCell<Option<memory::Allocator>>,
     allocations_until_failure: Cell<Option<u32>>,
     validation: Option<Validation>,
+    /// Whether the layer's GPU-assisted checks are on.
+    pub(super) instrumented: bool,
     pub(super) instance: Rc<Instance>,
 }
 
@@ -88,6 +90,7 @@ impl Gpu {
             allocator: RefCell::new(None),
             allocations_until_failure: Cell::new(None),
             validation: options.validation.clone(),
+            instrumented,
             device,
             queue: Queue::new(queue),
             adapter,

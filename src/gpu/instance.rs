@@ -44,14 +44,15 @@ impl Instance {
         let mut features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&enabled)
             .disabled_validation_features(&disabled);
-        // Without this, newer layers ignore what shaders read and write, and so miss the skinning barrier.
-        let on = vk::TRUE.to_ne_bytes();
-        let mut settings = [vk::LayerSettingEXT::default()
-            .layer_name(LAYER)
-            .setting_name(c"syncval_shader_accesses_heuristic")
-            .ty(vk::LayerSettingTypeEXT::BOOL32)
-            .values(&on)];
-        settings[0].value_count = 1;
+        let (on, off) = (vk::TRUE.to_ne_bytes(), vk::FALSE.to_ne_bytes());
+        let switch = |(name, value)| {
+            let setting =
+                vk::LayerSettingEXT::default().layer_name(LAYER).setting_name(name).ty(vk::LayerSettingTypeEXT::BOOL32);
+            vk::LayerSettingEXT { value_count: 1, ..setting.values(value) }
+        };
+        // Without the first, newer layers ignore what shaders read and write, and so miss the skinning
+        // barrier. Without the second they stop after ten of a kind; the log does its own grouping.
+        let settings = [(c"syncval_shader_accesses_heuristic", &on[..]), (c"enable_message_limit", &off)].map(switch);
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         let mut teardown_messenger = log.messenger();
         let layers = [LAYER.as_ptr()];

@@ -94,7 +94,10 @@ impl Gpu {
             finished.truncate(REMEMBERED);
             finished.push_front((number, Instant::now()));
         }
-        self.graveyard.collect(self, pending.front().map_or(self.queue.submitted.get(), |(oldest, _)| oldest - 1));
+        let done = pending.front().map_or(self.queue.submitted.get(), |(oldest, _)| oldest - 1);
+        // The GPU-assisted checks of layer 1.4.341 still look at a command buffer just after its fence,
+        // and crash if it is gone.
+        self.graveyard.collect(self, done.saturating_sub(self.instrumented.into()));
         Ok(())
     }
 
