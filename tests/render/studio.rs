@@ -12,7 +12,7 @@ use inkhull::{
 };
 use std::{
     ops::{Deref, DerefMut},
-    sync::Arc,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 pub const SIDE: u32 = 128;
@@ -57,6 +57,11 @@ impl Studio {
 }
 
 pub fn renderer_under(validation: Validation) -> Renderer {
+    // Layer 1.3.239 can crash when one thread opens or closes a device while another draws. So each
+    // test's thread takes its turn, and keeps it until it ends.
+    static LAYER: Mutex<()> = Mutex::new(());
+    thread_local!(static TURN: MutexGuard<'static, ()> = LAYER.lock().unwrap_or_else(PoisonError::into_inner));
+    TURN.with(|_| ());
     Renderer::new(&Gpu::new(&gpu::Options { device: None, validation: Some(validation) }).unwrap()).unwrap()
 }
 
