@@ -2,11 +2,12 @@
 
 use super::{App, Error, Result, Staging};
 use crate::{
+    files::has_extension,
     import,
     model::{Controls, Model, Pose},
     render::Shaders,
     style::{Setting, Style, Value},
-    ui::{self, Cast, Member, Origin, Purpose, Request, file_name, has_extension},
+    ui::{self, Cast, Member, Origin, Purpose, Request, file_name},
 };
 use std::{
     path::{Path, PathBuf},

@@ -99,14 +99,9 @@ pub fn run(launch: Launch, load: impl FnOnce() -> Result<Cast> + Send + 'static)
         // A wrong file is the first thing to mend.
         Err(error) => return load().and(Err(no_display(error))),
     };
-    let (proxy, mut asked) = (events.create_proxy(), false);
-    // Ctrl-C in the terminal keeps an unsaved style; a second one ends even a frame that takes very long.
-    let on_interrupt = move || {
-        if std::mem::replace(&mut asked, true) || proxy.send_event(Request::Interrupt).is_err() {
-            std::process::exit(130);
-        }
-    };
-    ctrlc::set_handler(on_interrupt).map_err(|cause| Error::Other(cause.to_string()))?;
+    let proxy = events.create_proxy();
+    // Ctrl-C in the terminal keeps an unsaved style.
+    crate::cli::signals::on_ctrl_c(move || proxy.send_event(Request::Interrupt).is_ok());
     let first = loading::first_job(load, launch.staging);
     let mut handler =
         Handler { start: Some((launch, first)), app: None, proxy: events.create_proxy(), outcome: Ok(()) };
@@ -197,7 +192,8 @@ impl App {
             WindowEvent::DroppedFile(path) => {
                 let requests = &mut self.session.requests;
                 // A model opens before what was dropped with it.
-                let place = if crate::ui::has_extension(path, &import::MODEL_EXTENSIONS) { 0 } else { requests.len() };
+                let place =
+                    if crate::files::has_extension(path, &import::MODEL_EXTENSIONS) { 0 } else { requests.len() };
                 requests.insert(place, Request::Chosen(Purpose::Open, path.clone()));
             }
             WindowEvent::ScaleFactorChanged { .. } => self.shell.fonts_are_stale = true,

@@ -2,8 +2,9 @@
 
 use super::{App, Error, Result, command_line, loading::Job};
 use crate::{
+    files::Gate,
     import,
-    style::{Setting, Style, Value},
+    style::{Kind, Setting, Style, Value},
     ui::{Origin, file_name},
 };
 use std::{
@@ -15,6 +16,10 @@ use std::{
 
 impl App {
     pub(super) fn save_style(&mut self, path: PathBuf) -> Result<()> {
+        // A style that was opened under another kind of name is still saved to its own file.
+        if self.session.document.origin.saved_to() != Some(&path) {
+            self.admit(&path, &["toml"])?;
+        }
         let document = &mut self.session.document;
         document.style.save_as(document.origin.saved_to().unwrap_or(&path), &path)?;
         document.origin = Origin::File(path.clone());
@@ -26,6 +31,7 @@ impl App {
 
     pub(super) fn save_ramp(&mut self, path: &Path) -> Result<()> {
         let Some(ramp) = &self.session.document.ramp else { return Ok(()) };
+        self.admit(path, &["png"])?;
         ramp.picture().save(path)?;
         self.saved(path, "");
         self.session.put(None, Setting::find("ramp.image")?, Value::Text(path.to_string_lossy().into()));
@@ -33,11 +39,22 @@ impl App {
     }
 
     pub(super) fn save_pose(&mut self, path: PathBuf) -> Result<()> {
+        self.admit(&path, &["pose"])?;
         let pose = self.session.pose();
         import::save_pose(&path, &self.session.member().model, &pose)?;
         self.saved(&path, "");
         self.session.member_mut().pose_file = Some((path, pose));
         Ok(())
+    }
+
+    /// A style, a ramp or a pose may replace its own file, and no other that the scene is made of.
+    fn admit(&self, path: &Path, extensions: &'static [&'static str]) -> Result<()> {
+        let (gate, members) = (Gate::default(), &self.session.cast.members);
+        let of_models = members.iter().flat_map(|member| member.model.files());
+        let maps = self.session.document.style.picture_files_of(Kind::Map);
+        (gate.protect(of_models).and(gate.protect(maps)))
+            .and_then(|()| gate.admit(path, extensions))
+            .map_err(|refusal| Error::Other(refusal.to_string()))
     }
 
     fn saved(&mut self, path: &Path, remark: &str) {

@@ -2,6 +2,7 @@
 
 use super::{Failure, values};
 use crate::{
+    files::Gate,
     gpu::{self, Check, Fault},
     render::{DebugView, Options, Pipeline},
     scene::Camera,
@@ -139,16 +140,19 @@ impl GpuArgs {
     pub fn with<T>(
         &self,
         log: &gpu::Log,
+        gate: &Gate,
         command: impl FnOnce(&gpu::Options) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
+        self.validation_json.iter().try_for_each(|path| gate.admit(path, &["json"]))?;
         let validation = gpu::Validation { checks: self.validate.clone(), fault: self.inject, log: log.clone() };
         let outcome = command(&gpu::Options {
             device: self.device.clone(),
             validation: (!self.validate.is_empty()).then_some(validation),
         });
-        if let Some(path) = &self.validation_json {
+        // A command that failed with nothing to report may not have got to know all its inputs.
+        if let Some(path) = self.validation_json.as_ref().filter(|_| outcome.is_ok() || !log.messages().is_empty()) {
             let messages = serde_json::json!({ "format_version": 1, "messages": log.messages() });
-            super::save(path, |file| Ok(serde_json::to_writer_pretty(file, &messages)?))?;
+            gate.save(path, |file| Ok(writeln!(file, "{messages:#}")?))?;
         }
         outcome
     }

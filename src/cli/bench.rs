@@ -3,19 +3,22 @@
 use super::{
     Cli, Command, Failure,
     args::{GpuArgs, PictureArgs, SceneArgs},
-    print, save,
+    print, printable,
     setup::{self, Cast},
+    signals,
     sweep::{self, Axis},
     values,
 };
 use crate::{
     bench::{self, Length, Output, Schedule},
+    files::{Gate, Refusal},
     gpu,
     render::{self, Frame, Limits, Measure, Pixels, Renderer},
     report::{Report, Run},
 };
 use clap::Parser;
 use std::{
+    io::Write,
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
@@ -78,7 +81,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 struct Outputs {
-    /// The report, with every sample, for `inkhull compare`
+    /// The report, with every sample, for `inkhull compare`; - is standard output
     #[arg(long, value_name = "OUT.json")]
     json: Option<PathBuf>,
     /// A row for each frame
@@ -95,17 +98,32 @@ struct Outputs {
     screenshot: Option<PathBuf>,
 }
 
+impl Args {
+    /// Shows the gate the files that the flags name, and so finds a bad style too.
+    fn protect(&self, gate: &Gate) -> Result<(), Failure> {
+        self.scene.protect(gate)?;
+        #[cfg(feature = "app")]
+        setup::protect_shaders(self.shaders.as_deref(), gate)?;
+        self.picture.load_style(gate).map(drop)
+    }
+}
+
 impl Outputs {
-    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.json, &self.csv, &self.trace, &self.html, &self.screenshot].into_iter().flatten()
+    fn admit(&self, gate: &Gate) -> Result<(), Refusal> {
+        let admit = |path: &Option<PathBuf>, extensions| path.iter().try_for_each(|path| gate.admit(path, extensions));
+        admit(&self.json, &["json"])?;
+        admit(&self.csv, &["csv"])?;
+        admit(&self.trace, &["json"])?;
+        admit(&self.html, &["html", "htm"])?;
+        admit(&self.screenshot, &["png"])
     }
 
     /// Writes all that it can, so that one bad path does not lose the rest.
-    fn write(&self, report: &Report, picture: Option<&Pixels>) -> Result<(), Failure> {
+    fn write(&self, gate: &Gate, report: &Report, picture: Option<&Pixels>) -> Result<(), Failure> {
         let mut png = Vec::new();
         picture.iter().try_for_each(|picture| picture.write_png(&mut png))?;
-        let write = |path: &Option<PathBuf>, fill: &dyn Fn(&mut dyn std::io::Write) -> std::io::Result<()>| {
-            path.iter().try_for_each(|path| save(path, |file| Ok(fill(file)?)))
+        let write = |path: &Option<PathBuf>, fill: &dyn Fn(&mut dyn Write) -> std::io::Result<()>| {
+            path.iter().try_for_each(|path| gate.save(path, |file| Ok(fill(file)?)))
         };
         let results = [
             write(&self.json, &|file| report.write_json(file)),
@@ -114,7 +132,7 @@ impl Outputs {
             write(&self.html, &|file| report.write_html(file, Some(&png))),
             write(&self.screenshot, &|file| file.write_all(&png)),
         ];
-        results.into_iter().collect()
+        Ok(results.into_iter().collect::<Result<(), _>>()?)
     }
 }
 
@@ -137,32 +155,29 @@ impl<O: Output> Output for UntilCtrlC<O> {
     }
 }
 
-pub fn run(args: &Args, gpu: &gpu::Options, started: Instant) -> Result<(), Failure> {
-    // A second Ctrl-C ends even a frame that takes very long.
-    ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    })?;
+pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate, started: Instant) -> Result<(), Failure> {
+    args.protect(gate)?;
+    args.outputs.admit(gate)?;
+    signals::on_ctrl_c(|| !INTERRUPTED.swap(true, Ordering::Relaxed));
     #[cfg(feature = "app")]
     if let Some(mode) = args.window {
-        let cast = Cast::load(&args.scene)?;
+        let cast = Cast::load(&args.scene, gate)?;
         let (window, mut renderer) = crate::app::BenchWindow::open(gpu, args.picture.options().size, mode)?;
-        return run_on(args, &mut renderer, &mut UntilCtrlC(window), cast, started);
+        return run_on(args, gate, &mut renderer, &mut UntilCtrlC(window), cast, started);
     }
-    let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
-    run_on(args, &mut renderer, &mut UntilCtrlC(bench::Headless), cast, started)
+    let (mut renderer, cast) = setup::open(gpu, &args.scene, gate)?;
+    run_on(args, gate, &mut renderer, &mut UntilCtrlC(bench::Headless), cast, started)
 }
 
 /// Runs the benchmark or the sweep, and writes what was measured, also if a later run fails.
 fn run_on(
     args: &Args,
+    gate: &Gate,
     renderer: &mut Renderer,
     output: &mut dyn Output,
     mut cast: Cast,
     mut started: Instant,
 ) -> Result<(), Failure> {
-    cast.protect(&args.picture.style_files(&args.picture.load_style()?), args.outputs.paths())?;
     let suite = args.suite.then(|| sweep::Suite::new(renderer.gpu().info().is_software()));
     let cases = sweep::cases(suite.as_ref().map_or(&args.sweep, |suite| &suite.axes))?;
     let own_flags = suite
@@ -170,6 +185,7 @@ fn run_on(
         .flat_map(|suite| suite.flags(args.frames.is_none() && args.seconds.is_none(), args.picture.size.is_none()));
     let own_flags: Vec<String> = own_flags.collect();
     let variations = cases.iter().map(|case| varied(case, &own_flags)).collect::<Result<Vec<_>, _>>()?;
+    variations.iter().try_for_each(|varied| varied.protect(gate))?;
 
     let (mut report, mut picture, mut loaded_for) = (Report::default(), None, &args.scene);
     let progress = super::progress_bar(cases.len() as u64);
@@ -182,9 +198,9 @@ fn run_on(
         }
         progress.set_message(Run { swept: case.clone(), ..Run::default() }.label());
         if !varied.scene.has_cast_of(loaded_for) {
-            (cast, loaded_for) = (Cast::load(&varied.scene)?, &varied.scene);
+            (cast, loaded_for) = (Cast::load(&varied.scene, gate)?, &varied.scene);
         }
-        if let Some(run) = run_one(varied, renderer, output, &cast, started)? {
+        if let Some(run) = run_one(varied, gate, renderer, output, &cast, started)? {
             report.runs.push(Run { swept: case.clone(), ..run });
             picture = (args.outputs.html.is_some() || args.outputs.screenshot.is_some())
                 .then(|| renderer.pixels())
@@ -198,8 +214,9 @@ fn run_on(
     if report.runs.is_empty() {
         return outcome.and(Err("stopped before any frame was timed".into()));
     }
-    let written = args.outputs.write(&report, picture.as_ref());
-    let printed = print(&report.to_text());
+    let written = args.outputs.write(gate, &report, picture.as_ref());
+    let table = report.to_text();
+    let printed = if gate.has_stdout() { write!(std::io::stderr(), "{}", printable(&table)) } else { print(&table) };
     outcome.and(written).and(printed.map_err(Into::into))
 }
 
@@ -209,19 +226,20 @@ fn varied(case: &sweep::Case, flags: &[String]) -> Result<Args, Failure> {
     let files = before.split_off(before.iter().position(|word| word == "--").unwrap_or(before.len()));
     let added = flags.iter().cloned().chain(case.iter().map(sweep::as_flag)).map(Into::into);
     match Cli::try_parse_from(before.into_iter().chain(added).chain(files))?.command {
-        Some(Command::Bench(args)) => args.picture.load_style().map(|_| *args),
+        Some(Command::Bench(args)) => Ok(*args),
         _ => unreachable!("these are the arguments of `bench`"),
     }
 }
 
 fn run_one(
     args: &Args,
+    gate: &Gate,
     renderer: &mut Renderer,
     output: &mut dyn Output,
     cast: &Cast,
     started: Instant,
 ) -> Result<Option<Run>, Failure> {
-    let style = args.picture.load_style()?;
+    let style = args.picture.load_style(gate)?;
     renderer.set_limits(Limits { batch_bytes: args.batch_mib << 20, ..Limits::default() });
     #[cfg(feature = "app")]
     if let Some(folder) = &args.shaders {

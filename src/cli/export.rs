@@ -5,14 +5,14 @@ use super::{
     args::{GpuArgs, SceneArgs},
     setup,
 };
-use crate::{gpu, render::Frame, scene::Camera, style::Style};
+use crate::{files::Gate, gpu, render::Frame, scene::Camera, style::Style};
 use glam::Vec3;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  inkhull export hero.glb --clip walk --time 0.4 -o step.obj")]
 pub struct Args {
-    /// The file to write
+    /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT.obj")]
     output: PathBuf,
     #[command(flatten)]
@@ -24,12 +24,10 @@ pub struct Args {
 /// They are all in memory before they are written, and make a file of gigabytes.
 const MAX_TRIANGLES: u64 = 50_000_000;
 
-pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
-    let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
-    cast.protect(
-        &[&args.scene.pose, &args.scene.animation].into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>(),
-        [&args.output],
-    )?;
+pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
+    args.scene.protect(gate)?;
+    gate.admit(&args.output, &["obj"])?;
+    let (mut renderer, cast) = setup::open(gpu, &args.scene, gate)?;
     let each = cast.members.iter().map(|member| member.0.triangles.len() as u64).fold(1, u64::max);
     if each.saturating_mul(args.scene.count) > MAX_TRIANGLES {
         return Err(format!(
@@ -45,7 +43,7 @@ pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
         controls: &cast.controls,
         ..Frame::new(&style, any_camera)
     })?;
-    super::save(&args.output, |file| {
+    gate.save(&args.output, |file| {
         for Vec3 { x, y, z } in &mesh.positions {
             writeln!(file, "v {x} {y} {z}")?;
         }
@@ -53,5 +51,6 @@ pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
             writeln!(file, "f {a} {b} {c}")?;
         }
         Ok(())
-    })
+    })?;
+    Ok(())
 }

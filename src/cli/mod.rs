@@ -8,23 +8,29 @@ mod inspect;
 mod movie;
 mod render;
 pub(crate) mod setup;
+pub(crate) mod signals;
 mod sweep;
 mod values;
 #[cfg(feature = "app")]
 mod window;
 
-use crate::{files, gpu, style::Style};
+use crate::{
+    files::{self, Gate, Refusal},
+    gpu,
+    style::Style,
+};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::{
     io::{self, Write},
-    path::Path,
     process::ExitCode,
     time::Instant,
 };
 
-/// Anything that ends a command with a message and exit status 1; a [`clap::Error`] gives status 2.
+/// Anything that ends a command with a message and exit status 1; a [`clap::Error`] or an output's wrong
+/// extension gives status 2.
 pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
+const BAD_USAGE: u8 = 2;
 const VALIDATION_REPORTED: u8 = 3;
 
 const EXAMPLES: &str = "\
@@ -85,7 +91,10 @@ pub fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         eprintln!("inkhull: {}", printable(&failure.to_string()));
-        ExitCode::FAILURE
+        match failure.downcast_ref() {
+            Some(Refusal::Extension(..)) => ExitCode::from(BAD_USAGE),
+            _ => ExitCode::FAILURE,
+        }
     });
     let messages = log.messages();
     if messages.is_empty() {
@@ -100,13 +109,15 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli, started: Instant, log: &gpu::Log) -> Result<ExitCode, Failure> {
+    signals::watch()?;
+    let gate = &Gate::default();
     match cli.command {
-        Some(Command::Render(args)) => args.gpu.with(log, |gpu| render::run(&args, gpu))?,
-        Some(Command::Bench(args)) => args.gpu.with(log, |gpu| bench::run(&args, gpu, started))?,
+        Some(Command::Render(args)) => args.gpu.with(log, gate, |gpu| render::run(&args, gpu, gate))?,
+        Some(Command::Bench(args)) => args.gpu.with(log, gate, |gpu| bench::run(&args, gpu, gate, started))?,
         Some(Command::Compare(args)) => return compare::run(&args),
-        Some(Command::Export(args)) => args.gpu.with(log, |gpu| export::run(&args, gpu))?,
+        Some(Command::Export(args)) => args.gpu.with(log, gate, |gpu| export::run(&args, gpu, gate))?,
         Some(Command::Inspect(args)) => inspect::run(&args)?,
-        Some(Command::Style { name }) => print(&Style::load(&name)?.to_toml())?,
+        Some(Command::Style { name }) => print_style(&Style::load(&name)?)?,
         Some(Command::Devices) => inspect::devices()?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -114,7 +125,7 @@ fn run(cli: Cli, started: Instant, log: &gpu::Log) -> Result<ExitCode, Failure> 
             io::stdout().write_all(&script)?;
         }
         #[cfg(feature = "app")]
-        None => cli.window.gpu.with(log, |gpu| window::run(&cli.window, gpu))?,
+        None => cli.window.gpu.with(log, gate, |gpu| window::run(&cli.window, gpu, gate))?,
         #[cfg(not(feature = "app"))]
         None => return Err("this build has no window; `inkhull --help` lists the commands".into()),
     }
@@ -130,9 +141,10 @@ fn print(text: &str) -> io::Result<()> {
     io::stdout().write_all(printable(text).as_bytes())
 }
 
-/// Writes a file whole or not at all, and names it if that fails.
-fn save(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), Failure>) -> Result<(), Failure> {
-    files::write(path, fill).map_err(|cause| format!("{}: {cause}", path.display()).into())
+/// Its pictures' paths are relative where it is known which style file the shell has opened.
+fn print_style(style: &Style) -> io::Result<()> {
+    let file = std::fs::canonicalize("/dev/stdout").ok().filter(|file| files::has_extension(file, &["toml"]));
+    print(&file.map_or_else(|| style.to_toml(), |file| style.to_toml_at(&file)))
 }
 
 /// A mistake in the arguments that clap cannot see.

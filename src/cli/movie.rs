@@ -1,7 +1,7 @@
 //! Writes moving pictures: numbered PNGs, APNG and GIF.
 
-use super::{Failure, save, usage};
-use crate::render::Pixels;
+use super::{Failure, usage};
+use crate::{files::Gate, render::Pixels};
 use rayon::prelude::*;
 use std::{
     ops::Range,
@@ -23,6 +23,7 @@ impl Format {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("gif") => Ok(Some(Self::Gif)),
             Some("apng") => Ok(Some(Self::Apng)),
+            _ if Gate::is_stream(path) => Ok(moves.then_some(Self::Apng)),
             Some("png") | None => Ok((moves || marked).then_some(Self::Numbered)),
             Some(other) => Err(usage(format!("pictures are written as .png, .apng or .gif, not as .{other}"))),
         }
@@ -40,6 +41,17 @@ fn numbered(path: &Path, number: u32) -> PathBuf {
         None => format!("{name}-{number:04}.png"),
     };
     path.with_file_name(name)
+}
+
+/// Makes the frames' folder, and shows the gate all that they would replace, before the first is drawn.
+fn admit_numbered(gate: &Gate, path: &Path, numbers: Range<u32>) -> Result<(), Failure> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+    }
+    let mut names = numbers.map(|number| numbered(path, number));
+    // The first stands for all that are new.
+    let mut telling = names.next().into_iter().chain(names.filter(|name| name.symlink_metadata().is_ok()));
+    Ok(telling.try_for_each(|name| gate.admit(&name, &["png"]))?)
 }
 
 type Frames = Vec<(u32, Pixels)>;
@@ -65,6 +77,7 @@ fn in_handfuls(
 }
 
 pub fn write(
+    gate: &Gate,
     format: Format,
     path: &Path,
     numbers: Range<u32>,
@@ -72,12 +85,14 @@ pub fn write(
     mut draw: impl FnMut(u32) -> Result<Pixels, Failure>,
 ) -> Result<(), Failure> {
     match format {
-        Format::Numbered => in_handfuls(numbers, draw, |frames| {
-            frames
-                .into_par_iter()
-                .try_for_each(|(number, pixels)| save(&numbered(path, number), |file| Ok(pixels.write_png(file)?)))
-        }),
-        Format::Apng => save(path, |file| {
+        Format::Numbered => {
+            admit_numbered(gate, path, numbers.clone())?;
+            let save = |(number, pixels): (u32, Pixels)| {
+                gate.save(&numbered(path, number), |file| Ok(pixels.write_png(file)?))
+            };
+            in_handfuls(numbers, draw, |frames| Ok(frames.into_par_iter().try_for_each(save)?))?;
+        }
+        Format::Apng => gate.save(path, |file| {
             let first = draw(numbers.start)?;
             let mut encoder = Pixels::png_encoder(first.size, file);
             encoder.set_animated(numbers.len() as u32, 0)?;
@@ -88,9 +103,9 @@ pub fn write(
                 writer.write_image_data(draw(number)?.rgba.as_flattened())?;
             }
             Ok(writer.finish()?)
-        }),
-        Format::Gif if fps > 50 => Err(usage("a GIF plays at 50 frames a second at most")),
-        Format::Gif => save(path, |file| {
+        })?,
+        Format::Gif if fps > 50 => return Err(usage("a GIF plays at 50 frames a second at most")),
+        Format::Gif => gate.save(path, |file| {
             let first = gif_frame(numbers.start, draw(numbers.start)?, fps);
             let mut encoder = gif::Encoder::new(file, first.width, first.height, &[])?;
             encoder.set_repeat(gif::Repeat::Infinite)?;
@@ -102,8 +117,9 @@ pub fn write(
             })?;
             encoder.into_inner()?;
             Ok(())
-        }),
+        })?,
     }
+    Ok(())
 }
 
 fn gif_frame(number: u32, mut pixels: Pixels, fps: u16) -> gif::Frame<'static> {

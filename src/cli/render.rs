@@ -6,6 +6,7 @@ use super::{
     movie, setup, values,
 };
 use crate::{
+    files::Gate,
     gpu,
     model::Bounds,
     render::{Frame, History, Renderer},
@@ -54,20 +55,24 @@ pub struct Args {
 /// A turntable takes at least this long, in whole loops of the clip.
 const TURN_SECONDS: f32 = 4.0;
 
-pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
+pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
     let moves = args.turntable || args.frames.is_some() || args.range.is_some();
     let format = movie::Format::of(&args.output, moves)?;
-    let style = args.picture.load_style()?;
-    let (mut renderer, cast) = setup::open(gpu, &args.scene)?;
-    if let (Some(movie::Format::Numbered), Some(folder)) = (format, args.output.parent()) {
-        std::fs::create_dir_all(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+    let style = args.picture.load_style(gate)?;
+    args.scene.protect(gate)?;
+    match format {
+        None => gate.admit(&args.output, &["png"])?,
+        Some(movie::Format::Apng) => gate.admit(&args.output, &["apng"])?,
+        Some(movie::Format::Gif) => gate.admit(&args.output, &["gif"])?,
+        // Their names depend on the clip's length.
+        Some(movie::Format::Numbered) => {}
     }
-    cast.protect(&args.picture.style_files(&style), [&args.output])?;
+    let (mut renderer, cast) = setup::open(gpu, &args.scene, gate)?;
     let scene = cast.stage(&args.scene, &mut renderer)?;
     let mut first = args.picture.frame(&style, &cast, &scene, args.scene.time);
     let Some(format) = format else {
         let pixels = renderer.render_supersampled(&first, args.supersample)?;
-        return super::save(&args.output, |file| Ok(pixels.write_png(file)?));
+        return Ok(gate.save(&args.output, |file| Ok(pixels.write_png(file)?))?);
     };
 
     if args.turntable && args.picture.eye.is_none() {
@@ -90,7 +95,7 @@ pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
         progress.inc(1);
         Ok(renderer.render_supersampled(&frame, args.supersample)?)
     };
-    movie::write(format, &args.output, range, args.fps, draw)
+    movie::write(gate, format, &args.output, range, args.fps, draw)
 }
 
 fn seconds(scene: &Scene, turntable: bool) -> f32 {

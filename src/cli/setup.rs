@@ -5,6 +5,7 @@ use super::{
     args::{PictureArgs, SceneArgs},
 };
 use crate::{
+    files::{self, Gate, Refusal},
     gpu::{self, Gpu},
     import,
     model::{Controls, Model},
@@ -27,7 +28,8 @@ pub struct Cast {
 }
 
 impl Cast {
-    pub fn load(args: &SceneArgs) -> Result<Self, Failure> {
+    pub fn load(args: &SceneArgs, gate: &Gate) -> Result<Self, Failure> {
+        args.protect(gate)?;
         let mut models: Vec<Model> = match args.files.as_slice() {
             [] => vec![import::mascot()],
             files => files.par_iter().map(|path| import::load(path)).collect::<Result<_, _>>()?,
@@ -55,11 +57,9 @@ impl Cast {
                 pose: pose_file.map(|path| import::load_pose(path, model)).transpose()?,
             });
         }
+        gate.protect(models.iter().flat_map(Model::files))?;
         for model in &models {
-            model
-                .warnings
-                .iter()
-                .for_each(|warning| eprintln!("warning: {}", super::printable(&format!("{}: {warning}", model.name))));
+            model.warnings.iter().for_each(|warning| warn(model, warning));
         }
         if let Some(wanted) = &args.clip {
             choose_clips(wanted, &models, &mut clips)?;
@@ -105,24 +105,30 @@ impl Cast {
         renderer.set_scene(&scene)?;
         Ok(scene)
     }
+}
 
-    /// Refuses outputs that cannot be written, or that would replace one another or any of the inputs.
-    pub fn protect<'a>(&self, inputs: &[&Path], outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
-        let sources = self.members.iter().flat_map(|member| &member.0.sources).map(PathBuf::as_path);
-        let mut taken: Vec<PathBuf> =
-            sources.chain(inputs.iter().copied()).filter_map(|path| path.canonicalize().ok()).collect();
-        for output in outputs {
-            let folder = Path::new(".").join(output.parent().unwrap_or(output)).canonicalize();
-            let folder = folder.map_err(|_| format!("{}: its folder does not exist", output.display()))?;
-            let real = output.canonicalize().unwrap_or_else(|_| folder.join(output.file_name().unwrap_or_default()));
-            if taken.contains(&real) && (real.is_file() || !real.exists()) {
-                return Err(
-                    format!("{} is an input or another output, and is not written over", output.display()).into()
-                );
-            }
-            taken.push(real);
-        }
-        Ok(())
+fn warn(model: &Model, warning: &str) {
+    eprintln!("warning: {}", super::printable(&format!("{}: {warning}", model.name)));
+}
+
+/// The files in `folder` that have one of `extensions`. Any other there may be an earlier output.
+fn files_in(folder: &Path, extensions: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| files::has_extension(path, extensions))
+}
+
+/// Protects the sources in the folder that `--shaders` names.
+#[cfg(feature = "app")]
+pub fn protect_shaders(folder: Option<&Path>, gate: &Gate) -> Result<(), Refusal> {
+    gate.protect(folder.iter().flat_map(|folder| files_in(folder, &["comp", "vert", "frag", "glsl"])))
+}
+
+impl SceneArgs {
+    /// Protects the files that the flags name. Those that the files name are known only once they are loaded.
+    pub fn protect(&self, gate: &Gate) -> Result<(), Refusal> {
+        let motions = || self.pose.iter().chain(&self.animation);
+        let poses = motions().flat_map(|folder| files_in(folder, &["pose"]));
+        gate.protect(self.files.iter().chain(motions()).cloned().chain(poses))
     }
 }
 
@@ -136,7 +142,13 @@ fn choose_clips(wanted: &str, models: &[Model], clips: &mut [Option<usize>]) -> 
     if wanted == "none" {
         clips.fill(None);
     } else if models.iter().any(|model| find(model).is_some()) {
-        clips.iter_mut().zip(models).for_each(|(clip, model)| *clip = find(model).or(*clip));
+        for (clip, model) in clips.iter_mut().zip(models) {
+            *clip = find(model).or_else(|| {
+                let instead = clip.map_or("stands still".into(), |own| format!("plays {:?}", model.clips[own].name));
+                warn(model, &format!("it has no clip {wanted:?}, and {instead}"));
+                *clip
+            });
+        }
     } else {
         let names = models.iter().flat_map(|model| &model.clips).map(|clip| &clip.name);
         known("clip", [&wanted.to_owned()].into_iter(), models, names)?;
@@ -171,17 +183,14 @@ fn known<'a, 'b>(
 }
 
 impl PictureArgs {
-    pub fn load_style(&self) -> Result<Style, Failure> {
+    pub fn load_style(&self, gate: &Gate) -> Result<Style, Failure> {
         let mut style = Style::load(&self.style)?;
+        gate.protect(style.picture_files().chain([Path::new(&self.style)]))?;
         for assignment in &self.set {
             style.set(assignment).map_err(|cause| format!("--set {assignment}: {cause}"))?;
+            gate.protect(style.picture_files())?;
         }
         Ok(style)
-    }
-
-    /// The files that `style` was read from.
-    pub fn style_files<'a>(&'a self, style: &'a Style) -> Vec<&'a Path> {
-        style.picture_files().chain([Path::new(&self.style)]).collect()
     }
 
     /// What the flags leave open is chosen to frame the scene.
@@ -212,9 +221,9 @@ impl PictureArgs {
 }
 
 /// Opens the device while the models load, as each takes a good part of a short run.
-pub fn open(gpu: &gpu::Options, args: &SceneArgs) -> Result<(Renderer, Cast), Failure> {
+pub fn open(gpu: &gpu::Options, args: &SceneArgs, gate: &Gate) -> Result<(Renderer, Cast), Failure> {
     let (renderer, cast) = std::thread::scope(|threads| {
-        let cast = threads.spawn(|| Cast::load(args));
+        let cast = threads.spawn(|| Cast::load(args, gate));
         let renderer = Gpu::new(gpu).map_err(Into::into).and_then(|gpu| Renderer::new(&gpu));
         (renderer, cast.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     app::{self, Launch, Staging},
+    files::Gate,
     gpu::{self, PresentMode},
     scene::Crowd,
     ui::{Cast, Member},
@@ -29,28 +30,31 @@ pub struct Args {
     pub gpu: GpuArgs,
 }
 
-pub fn run(args: &Args, gpu: &gpu::Options) -> Result<(), Failure> {
+pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
     let (scene, picture) = (args.scene.clone(), &args.picture);
     if let Some(folder) = args.shaders.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(format!("--shaders {}: there is no such folder", folder.display()).into());
     }
+    scene.protect(gate)?;
+    setup::protect_shaders(args.shaders.as_deref(), gate)?;
     let count = usize::try_from(scene.count).unwrap_or(usize::MAX);
     let crowd = Crowd { count, spacing: scene.spacing, scale: scene.scale };
     let launch = Launch {
         gpu: gpu.clone(),
         style_name: picture.style.clone(),
-        style: picture.load_style()?,
+        style: picture.load_style(gate)?,
         staging: Staging { crowd, time: scene.time, eye: picture.eye, target: picture.target, fov: picture.fov },
         options: picture.options(),
         size: picture.size,
         present_mode: args.present_mode,
         shaders: args.shaders.clone(),
     };
-    Ok(app::run(launch, move || load(&scene).map_err(|failure| app::Error::Other(failure.to_string())))?)
+    let gate = gate.clone();
+    Ok(app::run(launch, move || load(&scene, &gate).map_err(|failure| app::Error::Other(failure.to_string())))?)
 }
 
-fn load(args: &SceneArgs) -> Result<Cast, Failure> {
-    let setup::Cast { members, controls } = setup::Cast::load(args)?;
+fn load(args: &SceneArgs, gate: &Gate) -> Result<Cast, Failure> {
+    let setup::Cast { members, controls } = setup::Cast::load(args, gate)?;
     let motion = args.animation.clone().or(args.pose.clone().filter(|path| path.is_dir()));
     let members = members.into_iter().zip(&controls).map(|((model, clip), controls)| Member {
         model,

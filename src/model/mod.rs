@@ -60,6 +60,15 @@ pub struct Model {
     pub avatar: Option<Avatar>,
     /// The files that it was read from, the main one first.
     pub sources: Vec<std::path::PathBuf>,
+    /// The files that it or its motions name, whether they were read or not.
+    pub named_files: Vec<std::path::PathBuf>,
     /// What was left out or repaired on loading.
     pub warnings: Vec<String>,
+}
+
+impl Model {
+    /// Every file that belongs to it, and that no output may replace.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::PathBuf> {
+        self.sources.iter().chain(&self.named_files)
+    }
 }

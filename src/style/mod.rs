@@ -179,6 +179,12 @@ impl Style {
         self.pictures.keys().filter(|name| Gradient::built_in(name).is_none()).map(Path::new)
     }
 
+    /// Those of them that are ramps, or curvature maps.
+    pub fn picture_files_of(&self, kind: Kind) -> impl Iterator<Item = PathBuf> {
+        let uses = self.picture_uses().into_iter().filter(move |(setting, _)| setting.kind() == kind);
+        uses.filter_map(|(setting, value)| read::picture_file(setting, &value).map(PathBuf::from))
+    }
+
     /// Applies `KEY=VALUE`, or `materials.PATTERN.KEY=VALUE` for some materials only.
     pub fn set(&mut self, assignment: &str) -> Result<(), StyleError> {
         let mut quoted = false;

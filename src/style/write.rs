@@ -9,8 +9,22 @@ use std::{
 use toml_edit::{DocumentMut, Item, Key, Table, TableLike};
 
 impl Style {
-    /// A style file with every setting and a comment on each, to save and edit.
+    /// A style file with every setting and a comment on each, to save and edit. Its pictures have absolute
+    /// paths, so it loads from any folder.
     pub fn to_toml(&self) -> String {
+        self.listing(|picture| std::path::absolute(picture).unwrap_or(picture.into()).to_string_lossy().into())
+    }
+
+    /// The same for the file at `path`, from whose folder the pictures are found.
+    pub fn to_toml_at(&self, path: &Path) -> String {
+        self.listing(|picture| relative_to(path, picture))
+    }
+
+    fn listing(&self, name_of_picture: impl Fn(&Path) -> String) -> String {
+        let written = |setting: &Setting, value: &Value| match read::picture_file(setting, value) {
+            Some(picture) => Value::Text(name_of_picture(picture.as_ref())),
+            None => value.clone(),
+        };
         let mut lines = vec![
             "# An inkhull style: use it with --style FILE.toml.".into(),
             "# A setting that is left out keeps the value that it has in the base style.".into(),
@@ -21,7 +35,7 @@ impl Style {
             lines.push(format!("\n# {}\n[{}]", group[0].group_help(), group[0].group()));
             for setting in group {
                 lines.push(format!("# {}\n# Takes {}.", setting.help(), setting.kind()));
-                lines.push(format!("{} = {}", setting.name(), setting.get(&self.settings)));
+                lines.push(format!("{} = {}", setting.name(), written(setting, &setting.get(&self.settings))));
             }
         }
         lines.push("\n# Overrides hold for the materials whose names match, and apply in order.".into());
@@ -30,7 +44,9 @@ impl Style {
         }
         for entry in &self.overrides {
             lines.push(format!("[{MATERIALS}.{}]", Key::new(&entry.pattern)));
-            lines.extend(entry.values.iter().map(|(key, value)| format!("{key} = {value}")));
+            for (key, value) in &entry.values {
+                lines.extend(Setting::find(key).map(|setting| format!("{key} = {}", written(setting, value))));
+            }
         }
         lines.join("\n") + "\n"
     }

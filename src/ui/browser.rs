@@ -1,7 +1,7 @@
 //! The file dialog. It is the app's own, so it needs no desktop portal and looks alike everywhere.
 
 use super::{Purpose, Request, Session, theme, widgets};
-use crate::import::MODEL_EXTENSIONS;
+use crate::{files::has_extension, import::MODEL_EXTENSIONS};
 use imgui::Ui;
 use std::path::{Path, PathBuf};
 
@@ -9,11 +9,6 @@ use std::path::{Path, PathBuf};
 pub const PICTURE_EXTENSIONS: [&str; 6] = ["png", "tga", "bmp", "jpg", "jpeg", "webp"];
 /// How the names of styles end.
 pub const STYLE_EXTENSIONS: [&str; 2] = ["toml", "fx"];
-
-/// Whether the name ends in one of `extensions`, in any case.
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|end| extensions.iter().any(|known| end.eq_ignore_ascii_case(known)))
-}
 
 pub struct Browser {
     purpose: Purpose,

@@ -22,7 +22,7 @@ mod unsaved;
 mod viewport;
 mod widgets;
 
-pub use browser::{PICTURE_EXTENSIONS, STYLE_EXTENSIONS, has_extension};
+pub use browser::{PICTURE_EXTENSIONS, STYLE_EXTENSIONS};
 pub use document::{Document, Origin};
 pub use session::{Cast, Machine, Member, Purpose, Request, Session};
 

@@ -40,6 +40,44 @@ fn several_files_are_mixed_in_the_crowd() {
 }
 
 #[test]
+fn a_model_that_lacks_the_named_clip_says_so() {
+    let desk = Desk::new().with_cube("cube.glb");
+    desk.write("mascot.glb", inkhull::import::mascot_glb());
+    desk.write("statue.glb", crate::builder::Gltf::of(&crate::builder::Shape::cube()).glb());
+    let ran = desk.run("export cube.glb mascot.glb statue.glb --clip walk -o a.obj --validate");
+    let lines: Vec<_> = ran.err.lines().collect();
+    assert!(ran.status == Some(0) && lines.len() == 2, "{}", ran.err);
+    assert!(lines[0].starts_with("warning: cube: it has no clip \"walk\", and plays \""), "{}", ran.err);
+    assert_eq!(lines[1], "warning: statue: it has no clip \"walk\", and stands still");
+}
+
+#[test]
+fn a_printed_style_finds_its_pictures_wherever_it_is_put() {
+    let desk = Desk::new();
+    ["sub", "other"].iter().for_each(|folder| std::fs::create_dir(desk.path(folder)).unwrap());
+    for (name, red) in [("ramp", 1), ("hair", 2), ("map", 3)] {
+        desk.write(&format!("sub/{name}.png"), crate::builder::png(1, &[[red, 0, 0, 255]]));
+    }
+    let text = "ramp.image = 'ramp.png'\ncontour.curvature_map = 'map.png'\nmaterials.hair.ramp.image = 'hair.png'";
+    desk.write("sub/m.toml", text);
+    let reds = |name: &str| {
+        let style = inkhull::Style::open(&desk.path(name)).unwrap();
+        let (all, hair) = (style.settings(), style.for_material("hair"));
+        [&all.ramp.image, &hair.ramp.image, &all.contour.curvature_map].map(|name| style.picture(name).unwrap().rgba[0])
+    };
+    for name in ["sub/full.toml", "other/full.toml", "full.toml"] {
+        desk.write(name, desk.ok("style sub/m.toml"));
+        assert_eq!(reds(name), [1, 2, 3], "piped to {name}");
+        desk.command("style sub/m.toml").stdout(std::fs::File::create(desk.path(name)).unwrap()).status().unwrap();
+        assert_eq!(reds(name), [1, 2, 3], "redirected to {name}");
+    }
+    if cfg!(target_os = "linux") {
+        std::fs::rename(desk.path("sub"), desk.path("moved")).unwrap();
+        assert_eq!(reds("moved/full.toml"), [1, 2, 3]);
+    }
+}
+
+#[test]
 fn render_draws_the_mascot_with_the_given_picture_flags() {
     let desk = Desk::new();
     desk.draw("render -o a.png --size 90x60 --background #102030");

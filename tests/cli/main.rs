@@ -9,6 +9,8 @@ mod compare;
 mod layers;
 mod mistakes;
 mod movies;
+#[cfg(unix)]
+mod outputs;
 
 use std::{path::PathBuf, process::Command};
 

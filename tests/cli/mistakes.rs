@@ -26,7 +26,7 @@ fn bad_input_names_the_file_and_the_cause() {
     assert_eq!(desk.text("kept.png"), "earlier");
     desk.write("mine.toml", "");
     desk.run("bench --style mine.toml --json mine.toml").assert_fails_with(&["mine.toml", "not written over"]);
-    desk.run("bench --json both --csv ./both").assert_fails_with(&["both", "not written over"]);
+    desk.run("bench --json both.json --trace ./both.json").assert_fails_with(&["both", "not written over"]);
     desk.run("render -o nowhere/a.png").assert_fails_with(&["nowhere/a.png"]);
     desk.run("export cube.glb -o cube.glb").assert_fails_with(&["cube.glb", "not written over"]);
 }

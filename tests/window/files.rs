@@ -1,4 +1,7 @@
-use crate::desktop::{Desktop, at, count, ink, red};
+use crate::{
+    desktop::{Desktop, at, count, ink, red},
+    gltf::{Gltf, Shape},
+};
 use std::fs;
 
 #[test]
@@ -97,4 +100,24 @@ fn a_benchmark_is_recorded_and_the_largest_crowd_found() {
     app.hear("60 frames a second");
     assert!(count(&app.picture(), |color| color != [0xDF, 0xE6, 0xEE]) > 1000);
     app.quit();
+}
+
+#[test]
+fn a_ramp_is_not_saved_over_a_texture_of_the_model() {
+    let desktop = Desktop::new();
+    let mut file = Gltf::of(&Shape::sphere(24));
+    file.json["images"] = serde_json::json!([{ "uri": "skin.png" }]);
+    desktop.home.write("ball.glb", file.glb());
+    desktop.home.write("skin.png", "mine");
+    let mut app = desktop.open("ball.glb --style xps");
+    app.click(at::RAMP_EDITOR);
+    app.drag([186, 390], [288, 390]);
+    app.act("key ctrl+q");
+    app.act("key Return");
+    app.choose("skin");
+    app.rest();
+    // Replace it? Yes.
+    app.send("key Return");
+    app.hear("not written over");
+    assert_eq!(desktop.home.read("skin.png"), "mine");
 }

@@ -1,6 +1,10 @@
 //! The bytes of a glTF file: buffers, the views into them, and what URIs name.
 
-use super::{compression::Meshopt, document::Document, value::extension};
+use super::{
+    compression::Meshopt,
+    document::Document,
+    value::{Lenient, extension},
+};
 use crate::{
     import::{
         error::{At, Fault, Result, ensure, lookup},
@@ -14,7 +18,12 @@ use base64::{
 };
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 const UNPACKED_BYTES: Limit = Limit { max: MAX_FILE_BYTES as usize, what: "bytes of decompressed buffers" };
 
@@ -30,10 +39,37 @@ pub(super) fn fetch(uri: &str, folder: &Folder) -> Result<Arc<Vec<u8>>> {
         return bytes.map(Arc::new).at("its data URI is broken");
     }
     ensure!(!uri.contains("://") || uri.starts_with("file:"), "only files beside the model are read");
-    // Some exporters escape and some do not; some store the path on their author's disk.
-    let spellings = [&*percent_decode_str(uri).decode_utf8_lossy(), uri].map(String::from);
+    folder.read(find(uri, folder))
+}
+
+/// Some exporters escape and some do not.
+fn spellings(uri: &str) -> [String; 2] {
+    [&*percent_decode_str(uri).decode_utf8_lossy(), uri].map(String::from)
+}
+
+fn find(uri: &str, folder: &Folder) -> Option<PathBuf> {
+    let spellings = spellings(uri);
     let found = spellings.iter().find_map(|path| folder.find(path));
-    folder.read(found.or_else(|| spellings.iter().find_map(|path| folder.find_by_name(path))))
+    // Some store the path on their author's disk.
+    found.or_else(|| spellings.iter().find_map(|path| folder.find_by_name(path)))
+}
+
+/// The files of all buffers and images, also of those that a toon look does not read.
+pub(super) fn named_files(document: &Document, folder: &Folder) -> Vec<PathBuf> {
+    let of_buffers = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+    let of_images = document.images.list().iter().filter_map(|image| image["uri"].as_str());
+    let uris: BTreeSet<&str> = of_buffers.chain(of_images).filter(|uri| uri_name(uri).is_some()).collect();
+    let files = |uri: &str| {
+        // An absolute path is never read, but on the author's own disk it is the original.
+        let stated = spellings(uri.strip_prefix("file://").unwrap_or(uri)).map(PathBuf::from);
+        stated.into_iter().filter(|path| is_on_this_machine(path)).chain(find(uri, folder))
+    };
+    uris.into_iter().flat_map(files).collect()
+}
+
+/// Windows would ask the network about a path that starts with two slashes.
+fn is_on_this_machine(path: &Path) -> bool {
+    path.is_absolute() && !path.to_string_lossy().chars().take(2).all(std::path::is_separator)
 }
 
 /// A name for what a URI names, unless it is data.

@@ -24,6 +24,7 @@ use document::Document;
 use materials::Textures;
 use rayon::prelude::*;
 use scene::{MorphsOfNodes, Scene};
+use std::path::PathBuf;
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let (mut document, binary) = Document::parse(bytes)?;
@@ -44,17 +45,18 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
         || textures.decode(&data, folder, &mut draft.model.warnings),
     );
     (draft.meshes, draft.model.clips, draft.images) = (meshes?, clips?, images?);
+    draft.model.named_files = buffers::named_files(&document, folder);
     Ok(draft)
 }
 
-/// Reads a `.vrma` file.
-pub(super) fn read_motion(bytes: &[u8], folder: &Folder) -> Result<Motion> {
+/// Reads a `.vrma` file. Also returns the files that it names.
+pub(super) fn read_motion(bytes: &[u8], folder: &Folder) -> Result<(Motion, Vec<PathBuf>)> {
     let (document, binary) = Document::parse(bytes)?;
     let buffers = Buffers::load(&document, binary, folder);
     let mut rig = Model::default();
     let hierarchy = nodes::read(&document, false, &mut rig)?;
     rig.clips = animations::read(&Data::new(&document, &buffers)?, &hierarchy, &MorphsOfNodes::default())?;
-    vrm::motion(&document, &hierarchy, rig)
+    Ok((vrm::motion(&document, &hierarchy, rig)?, buffers::named_files(&document, folder)))
 }
 
 /// Maps in parallel, and on failure reports the first item that failed, whichever thread was faster.

@@ -36,12 +36,15 @@ pub fn save_pose(path: &Path, model: &Model, pose: &Pose) -> Result<(), Error> {
 pub fn load_motion(path: &Path, model: &mut Model) -> Result<usize, Error> {
     let in_file = |fault: Fault| fault.in_file(path.display());
     let is_poses = path.is_dir() || is_pose(path);
-    let mut warnings = Vec::new();
+    let (mut warnings, mut named_files) = (Vec::new(), Vec::new());
     let clip = if is_poses {
         clip_of_poses(&read_poses(path, model)?, model)
     } else {
         let motion = gltf::read_motion(&read(path)?, &Folder::beside(Some(path)));
-        motion.and_then(|motion| motion.retarget(model, &mut warnings))
+        motion.and_then(|(motion, named)| {
+            named_files = named;
+            motion.retarget(model, &mut warnings)
+        })
     };
     model.clips.push(Clip { name: model_name(path), ..clip.map_err(in_file)? });
     if let Err(invalid) = model.check() {
@@ -50,6 +53,7 @@ pub fn load_motion(path: &Path, model: &mut Model) -> Result<usize, Error> {
     }
     model.pose.take_if(|_| is_poses);
     model.warnings.extend(warnings);
+    model.named_files.extend(named_files);
     Ok(model.clips.len() - 1)
 }
 
