@@ -69,6 +69,12 @@ pub enum Interpolation {
 }
 
 impl Track {
+    /// A linear track. Each value is padded as [`Track::sample`] pads it.
+    pub(crate) fn linear(target: Target, times: &[f32], values: impl Iterator<Item = Vec4>) -> Self {
+        let values = values.flat_map(|value| value.to_array().into_iter().take(target.width())).collect();
+        Self { target, interpolation: Interpolation::Linear, times: times.to_vec(), values }
+    }
+
     /// The value at `time`, padded with zeros. Before the first key and after the last, they hold.
     pub fn sample(&self, time: f32) -> Vec4 {
         let width = self.target.width();

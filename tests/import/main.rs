@@ -10,6 +10,7 @@ mod check;
 mod cleanup;
 mod codecs;
 mod geometry;
+mod mascot;
 mod materials;
 mod paths;
 mod poses;

@@ -1,6 +1,6 @@
 //! Leaving only the materials, images and transparency that can show.
 
-use super::Mesh;
+use super::draft::Mesh;
 use crate::model::{Alpha, Image, MaterialChange, Model, Texture, Wrap};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;

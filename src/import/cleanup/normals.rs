@@ -1,7 +1,7 @@
 //! The three normals of a vertex.
 
 use super::{
-    BATCH, Mesh,
+    draft::{BATCH, Mesh},
     surface::{Face, Surface},
 };
 use crate::model::Bounds;

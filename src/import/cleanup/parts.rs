@@ -1,7 +1,7 @@
 //! From meshes to parts: one for each material, item and kind of shell, since each part costs draws.
 
 use super::{
-    BATCH, Mesh,
+    draft::{BATCH, Mesh},
     surface::{Surface, scramble},
 };
 use crate::model::{Model, MorphDelta, Part, Shell, Vertex};

@@ -1,6 +1,6 @@
 //! The shape of the welded surface: at each point, and of each connected patch.
 
-use super::{Mesh, weld::Welds};
+use super::{draft::Mesh, weld::Welds};
 use crate::model::Shell;
 use glam::Vec3A;
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! Making each vertex sound.
 
-use super::{BATCH, Mesh};
+use super::draft::{BATCH, Mesh};
 use crate::{
     import::error::{Fault, Result},
     model::{Vertex, limits},

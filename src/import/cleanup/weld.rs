@@ -1,6 +1,6 @@
 //! Finding the vertices that are one point of the surface: they coincide, and move together.
 
-use super::Mesh;
+use super::draft::Mesh;
 use crate::model::{Model, Target, Transform, Vertex};
 use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! Animations, as clips.
 
-use super::{accessor::Accessor, buffers::Data, nodes::name_or, scene::MorphsOfNodes, try_map};
+use super::{accessor::Accessor, buffers::Data, nodes::name_or, parallel::try_map, scene::MorphsOfNodes};
 use crate::{
     import::{
         error::{At, Result, ensure, lookup},

@@ -1,8 +1,8 @@
 //! The bytes of a glTF file: buffers, the views into them, and what URIs name.
 
 use super::{
-    compression::Meshopt,
     document::Document,
+    meshopt::Meshopt,
     value::{Lenient, extension},
 };
 use crate::{
@@ -115,7 +115,9 @@ impl<'a> Data<'a> {
         };
         UNPACKED_BYTES.check_sum(document.views.iter().filter_map(packing).map(|packed| packed.size()))?;
         let views = document.views.par_iter().map(|view| match packing(view) {
-            Some(packed) => packed.decode(buffers).map(Cow::Owned),
+            Some(packed) => {
+                packed.decode(|buffer, offset, length| buffers.range(buffer, offset, length)).map(Cow::Owned)
+            }
             None => {
                 let offset = view.byte_offset.unwrap_or_default().0;
                 buffers.range(view.buffer.value(), offset, view.byte_length.0).map(Cow::Borrowed)

@@ -1,6 +1,6 @@
 //! The JSON of a glTF file, repaired where the gltf crate's types would refuse what exporters write.
 
-use super::{try_map, value::Lenient};
+use super::{parallel::try_map, value::Lenient};
 use crate::{
     files,
     import::error::{At, Fault, Result, ensure},

@@ -3,8 +3,8 @@
 use super::{
     buffers::{Data, fetch, uri_name},
     document::Document,
+    mtoon,
     value::Lenient,
-    vrm,
 };
 use crate::{
     import::{
@@ -41,9 +41,9 @@ pub(super) fn read_used(
     for (index, json) in used.iter().filter_map(|&index| Some((index, all.get(index)?))) {
         let mut material = read(json, index, textures);
         if is_vrm {
-            vrm::mtoon::set_order(&mut material, json);
+            mtoon::set_order(&mut material, json);
         }
-        if let Some((look, outline_mask)) = mtoon(json).map(|json| vrm::mtoon::read(json, textures)) {
+        if let Some((look, outline_mask)) = mtoon(json).map(|json| mtoon::read(json, |info| textures.get(info))) {
             // Unlit is only what viewers without MToon fall back on.
             (material.mtoon, material.unlit) = (Some(look), false);
             draft.outline_masks.extend(outline_mask.map(|mask| (index, mask)));

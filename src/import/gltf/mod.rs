@@ -3,10 +3,13 @@
 mod accessor;
 mod animations;
 mod buffers;
-mod compression;
 mod document;
+mod draco;
 mod materials;
+mod meshopt;
+mod mtoon;
 mod nodes;
+mod parallel;
 mod primitive;
 mod scene;
 mod value;
@@ -16,13 +19,12 @@ use super::{
     cleanup::Draft,
     error::{Result, ensure},
     folder::Folder,
-    motion::Motion,
+    retarget::Motion,
 };
 use crate::model::Model;
 use buffers::{Buffers, Data};
 use document::Document;
 use materials::Textures;
-use rayon::prelude::*;
 use scene::{MorphsOfNodes, Scene};
 use std::path::PathBuf;
 
@@ -57,15 +59,4 @@ pub(super) fn read_motion(bytes: &[u8], folder: &Folder) -> Result<(Motion, Vec<
     let hierarchy = nodes::read(&document, false, &mut rig)?;
     rig.clips = animations::read(&Data::new(&document, &buffers)?, &hierarchy, &MorphsOfNodes::default())?;
     Ok((vrm::motion(&document, &hierarchy, rig)?, buffers::named_files(&document, folder)))
-}
-
-/// Maps in parallel, and on failure reports the first item that failed, whichever thread was faster.
-fn try_map<T: Sync, U: Send>(items: &[T], map: impl Fn(usize, &T) -> Result<U> + Sync) -> Result<Vec<U>> {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-    let failed = AtomicUsize::new(usize::MAX);
-    let attempt = |(index, item)| {
-        (index < failed.load(Relaxed)).then(|| map(index, item).inspect_err(|_| _ = failed.fetch_min(index, Relaxed)))
-    };
-    let results: Vec<_> = items.par_iter().enumerate().map(attempt).collect();
-    results.into_iter().flatten().collect()
 }

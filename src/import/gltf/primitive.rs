@@ -3,8 +3,8 @@
 use super::{
     accessor::Accessor,
     buffers::Data,
-    compression::Draco,
-    try_map,
+    draco::Draco,
+    parallel::try_map,
     value::{Lenient, extension},
 };
 use crate::{

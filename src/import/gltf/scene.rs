@@ -3,8 +3,8 @@
 use super::{
     buffers::Data,
     nodes::{name_or, unit_rotation},
+    parallel::try_map,
     primitive::{Binding, Primitive},
-    try_map,
     value::{Lenient, extension},
 };
 use crate::{

@@ -1,6 +1,6 @@
 //! `.xps` and `.mesh`: little-endian and unaligned.
 
-use super::{Layout, Source, StoredVertex};
+use super::source::{Layout, Source, StoredVertex};
 use crate::{
     files,
     import::error::{Fault, Result, ensure},
@@ -8,7 +8,11 @@ use crate::{
 use bytemuck::{Pod, pod_read_unaligned};
 use glam::Vec3;
 
-pub(super) const MAGIC: u32 = 323_232;
+const MAGIC: u32 = 323_232;
+
+pub(in crate::import) fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC.to_le_bytes())
+}
 
 /// What a header says about the picture.
 #[derive(Default)]
@@ -59,7 +63,7 @@ impl<'a> Bytes<'a> {
 
     /// Reads the header, if there is one.
     pub fn header(&mut self) -> Result<Settings> {
-        if !super::is_binary(self.bytes) {
+        if !is_binary(self.bytes) {
             return Ok(Settings::default());
         }
         let [_, _, major, minor]: [u16; 4] = self.get("the version")?;

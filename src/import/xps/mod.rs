@@ -3,14 +3,18 @@
 mod binary;
 mod names;
 pub(super) mod pose;
+mod source;
 mod text;
 
+pub(super) use binary::is_binary;
+
 use super::{
-    cleanup::{Draft, Influences, Mesh},
+    cleanup::{Draft, Mesh},
+    color::linear_from_srgb,
     error::{At, Fault, Result, ensure},
     folder::{Folder, last_name},
     hierarchy::Hierarchy,
-    images, linear_from_srgb,
+    images,
 };
 use crate::{
     files,
@@ -19,58 +23,15 @@ use crate::{
         limits::{self, Limit},
     },
 };
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec3};
 use names::MeshName;
 use rustc_hash::FxHashMap;
+use source::{Layout, Source, StoredVertex};
 
 const UV_LAYERS: Limit = Limit { max: 64, what: "UV layers" };
 const TEXTURES: Limit = Limit { max: 64, what: "textures of one mesh" };
 /// XNALara draws alpha from here up with depth writes, and the rest without.
 const ALPHA: Alpha = Alpha::Blend { solid_from: 200.0 / 255.0, writes_depth: false };
-
-/// The two forms hold the same things in the same order.
-trait Source {
-    /// Where the reading has got to, for a message.
-    fn place(&self) -> String;
-    fn count(&mut self, what: &str) -> Result<usize>;
-    /// The most items of `bytes` bytes in the binary form that the rest of the file could hold.
-    fn room(&self, bytes: usize) -> usize;
-    fn name(&mut self, what: &str) -> Result<String>;
-    fn parent(&mut self) -> Result<i32>;
-    fn position(&mut self) -> Result<Vec3>;
-    fn vertex(&mut self, layout: Layout) -> Result<StoredVertex>;
-    fn triangle(&mut self) -> Result<[u32; 3]>;
-
-    /// A count of items that take at least `bytes` bytes each, on top of `earlier` ones.
-    fn bounded(&mut self, limit: Limit, earlier: usize, bytes: usize) -> Result<usize> {
-        let count = self.count(limit.what)?;
-        ensure!(count <= self.room(bytes), "{count} {} cannot fit in the rest of the file", limit.what);
-        limit.check(earlier + count)?;
-        Ok(count)
-    }
-}
-
-/// What each vertex of a mesh holds.
-#[derive(Clone, Copy)]
-struct Layout {
-    uv_layers: usize,
-    /// The one layer that is kept: the diffuse texture's.
-    diffuse_layer: usize,
-    has_bones: bool,
-}
-
-#[derive(Default)]
-struct StoredVertex {
-    position: Vec3,
-    normal: Vec3,
-    color: [u8; 4],
-    uv: Vec2,
-    influences: Influences,
-}
-
-pub(super) fn is_binary(bytes: &[u8]) -> bool {
-    bytes.starts_with(&binary::MAGIC.to_le_bytes())
-}
 
 pub(super) fn read_text(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     read(&mut text::Lines::new(&files::text(bytes)), folder, "")

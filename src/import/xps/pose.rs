@@ -4,7 +4,7 @@
 //! have one, and get the same turn and move in their own axes.
 
 use super::{
-    Source,
+    source::Source,
     text::{Lines, number, unexpected, words},
 };
 use crate::{

@@ -1,6 +1,6 @@
 //! `.mesh.ascii`: one item a line.
 
-use super::{Layout, Source, StoredVertex};
+use super::source::{Layout, Source, StoredVertex};
 use crate::import::error::{Fault, Result, ensure};
 use glam::Vec3;
 use std::str::{FromStr, SplitWhitespace};

@@ -1,6 +1,6 @@
 //! `VRMC_vrm`: credits, humanoid, expressions and gaze.
 
-use super::{Reader, named_expressions};
+use super::reader::{Reader, named_expressions};
 use crate::{
     import::{
         error::{Fault, Result},

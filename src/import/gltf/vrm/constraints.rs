@@ -1,6 +1,6 @@
 //! `VRMC_node_constraint`.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::{
     import::{
         error::{Fault, Result},

@@ -3,7 +3,7 @@
 
 mod avatar;
 mod constraints;
-pub(super) mod mtoon;
+mod reader;
 mod springs;
 mod upgrade;
 
@@ -12,23 +12,13 @@ pub(super) use upgrade::upgrade;
 use super::{document::Document, scene::MorphsOfNodes, value::Lenient};
 use crate::{
     import::{
-        error::{Fault, Result, ensure},
+        error::{Result, ensure},
         hierarchy::Hierarchy,
-        motion::Motion,
+        retarget::Motion,
     },
     model::{Model, Target},
 };
-use serde_json::Value;
-use std::{collections::BTreeMap, fmt::Display};
-
-/// More warnings than this would only bury the first.
-const MOST_WARNINGS: usize = 100;
-
-struct Reader<'a> {
-    document: &'a Document,
-    hierarchy: &'a Hierarchy,
-    model: &'a mut Model,
-}
+use reader::{Reader, named_expressions};
 
 /// Adds the avatar, constraints and springs, where the file has them.
 pub(super) fn read(
@@ -59,34 +49,4 @@ pub(super) fn motion(document: &Document, hierarchy: &Hierarchy, mut rig: Model)
         clip: rig.clips.swap_remove(0),
         nodes: rig.nodes,
     })
-}
-
-fn named_expressions(json: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    json["expressions"]["preset"].members().chain(json["expressions"]["custom"].members())
-}
-
-impl Reader<'_> {
-    /// The model's index for a node that the file names.
-    fn node(&self, json: &Value) -> Result<usize> {
-        self.hierarchy.node(json.index().ok_or_else(|| Fault("it names no node".into()))?)
-    }
-
-    /// What was read, or else a warning.
-    fn keep<T>(&mut self, what: impl Display, read: Result<T>) -> Option<T> {
-        let warnings = &mut self.model.warnings;
-        let warn =
-            |fault| warnings.extend((warnings.len() < MOST_WARNINGS).then(|| format!("{what} is left out: {fault}")));
-        read.map_err(warn).ok()
-    }
-
-    fn nodes_by_name<'v>(
-        &mut self,
-        members: impl Iterator<Item = (&'v String, &'v Value)>,
-        what: &str,
-    ) -> BTreeMap<String, usize> {
-        let pair = |(name, json): (&String, &Value)| {
-            Some((name.clone(), self.keep(format_args!("{what} {name:?}"), self.node(&json["node"]))?))
-        };
-        members.filter(|(_, json)| !json.is_null()).filter_map(pair).collect()
-    }
 }

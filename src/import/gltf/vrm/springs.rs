@@ -1,6 +1,6 @@
 //! `VRMC_springBone` with its extended colliders, and the trees of bones that swing in VRM 0.x.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::{
     import::{
         error::{Fault, Result, ensure},

@@ -1,11 +1,10 @@
 //! Rewriting VRM 0.x as 1.0. The old version holds Unity's values: sRGB colours, V upward, and Z reversed.
 
-use super::mtoon::usual_queue;
 use crate::{
     import::{
+        color::linear_from_srgb,
         error::Result,
-        gltf::{document::Document, value::Lenient},
-        linear_from_srgb,
+        gltf::{document::Document, mtoon::usual_queue, value::Lenient},
     },
     model::limits,
 };

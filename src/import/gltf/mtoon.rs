@@ -1,9 +1,7 @@
 //! `VRMC_materials_mtoon`, and the order in which VRM draws materials.
 
-use crate::{
-    import::gltf::{materials::Textures, value::Lenient},
-    model::{Alpha, MToon, MToonOutline, Material, Texture},
-};
+use super::value::Lenient;
+use crate::model::{Alpha, MToon, MToonOutline, Material, Texture};
 use glam::{Vec2, Vec3};
 use serde_json::Value;
 
@@ -18,7 +16,7 @@ pub(super) fn usual_queue(alpha_mode: &str, writes_depth: bool) -> f32 {
 }
 
 /// Gives a material its place in the order. Every material of a file with VRM's looks needs one.
-pub(in crate::import::gltf) fn set_order(material: &mut Material, json: &Value) {
+pub(super) fn set_order(material: &mut Material, json: &Value) {
     // An unlit material of version 0.x has an order but no MToon.
     let settings = json["extensions"].get("VRMC_materials_mtoon").unwrap_or(&json["extensions"]["VRM"]);
     let writes = settings["transparentWithZWrite"] == true;
@@ -32,22 +30,22 @@ pub(in crate::import::gltf) fn set_order(material: &mut Material, json: &Value) 
 }
 
 /// The look, and the texture that scales the outline's width.
-pub(in crate::import::gltf) fn read(json: &Value, textures: &mut Textures) -> (MToon, Option<Texture>) {
+pub(super) fn read(json: &Value, mut texture: impl FnMut(&Value) -> Option<Texture>) -> (MToon, Option<Texture>) {
     let color = |name: &str, default| json[name].numbers().map_or(default, Vec3::from);
     let share = |name: &str, default| json[name].number_or(default).clamp(0.0, 1.0);
     let width = json["outlineWidthFactor"].number_or(0.0);
-    let matcap_texture = textures.get(&json["matcapTexture"]);
+    let matcap_texture = texture(&json["matcapTexture"]);
     let mtoon = MToon {
         shade_color: color("shadeColorFactor", Vec3::ZERO),
-        shade_texture: textures.get(&json["shadeMultiplyTexture"]),
+        shade_texture: texture(&json["shadeMultiplyTexture"]),
         shift: json["shadingShiftFactor"].number_or(0.0),
-        shift_texture: textures.get(&json["shadingShiftTexture"]),
+        shift_texture: texture(&json["shadingShiftTexture"]),
         shift_texture_scale: json["shadingShiftTexture"]["scale"].number_or(1.0),
         toony: share("shadingToonyFactor", 0.9),
         matcap_color: color("matcapFactor", Vec3::ONE),
         matcap_texture,
         rim_color: color("parametricRimColorFactor", Vec3::ZERO),
-        rim_texture: textures.get(&json["rimMultiplyTexture"]),
+        rim_texture: texture(&json["rimMultiplyTexture"]),
         rim_lighting_mix: share("rimLightingMixFactor", 1.0),
         rim_power: json["parametricRimFresnelPowerFactor"].number_or(5.0).max(0.0),
         rim_lift: json["parametricRimLiftFactor"].number_or(0.0),
@@ -62,7 +60,7 @@ pub(in crate::import::gltf) fn read(json: &Value, textures: &mut Textures) -> (M
             ["X", "Y"].map(|axis| json[format!("uvAnimationScroll{axis}SpeedFactor")].number_or(0.0)),
         ),
         uv_rotation: json["uvAnimationRotationSpeedFactor"].number_or(0.0),
-        uv_motion_mask: textures.get(&json["uvAnimationMaskTexture"]),
+        uv_motion_mask: texture(&json["uvAnimationMaskTexture"]),
     };
-    (mtoon, textures.get(&json["outlineWidthMultiplyTexture"]))
+    (mtoon, texture(&json["outlineWidthMultiplyTexture"]))
 }

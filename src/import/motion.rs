@@ -1,19 +1,15 @@
 //! Poses and motions from other files, for a model that is already open.
 
-mod face;
-mod retarget;
-
-pub(super) use retarget::Motion;
-
 use super::{
     error::{Error, Fault, Result, ensure},
     folder::{self, Folder},
-    gltf, model_name, read,
+    gltf,
+    input::{model_name, read},
     xps::pose::Bones,
 };
 use crate::{
     files,
-    model::{Clip, Interpolation, Model, Pose, Target, Track, Transform, limits},
+    model::{Clip, Model, Pose, Target, Track, Transform, limits},
 };
 use glam::Vec4;
 use std::{collections::BTreeSet, path::Path};
@@ -95,7 +91,7 @@ fn clip_of_poses(poses: &[Pose], model: &Model) -> Result<Clip> {
         let mut add = |target: Target, value: fn(Transform) -> Vec4| {
             let posed = |pose: &&Pose| value(rest.offset_by(pose.get(&node).copied().unwrap_or_default()));
             if frames.iter().any(|pose| posed(pose) != value(rest)) {
-                tracks.push(track(target, &times, frames.iter().map(posed)));
+                tracks.push(Track::linear(target, &times, frames.iter().map(posed)));
             }
         };
         add(Target::Translation(node), |local| local.translation.extend(0.0));
@@ -103,10 +99,4 @@ fn clip_of_poses(poses: &[Pose], model: &Model) -> Result<Clip> {
         add(Target::Scale(node), |local| local.scale.extend(0.0));
     }
     Ok(Clip { name: String::new(), duration: times[times.len() - 1], tracks })
-}
-
-/// A linear track. Each value is padded as [`Track::sample`] pads it.
-fn track(target: Target, times: &[f32], values: impl Iterator<Item = Vec4>) -> Track {
-    let values = values.flat_map(|value| value.to_array().into_iter().take(target.width())).collect();
-    Track { target, interpolation: Interpolation::Linear, times: times.to_vec(), values }
 }

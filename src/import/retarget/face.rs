@@ -1,6 +1,6 @@
 //! A motion's expressions and gaze, baked into tracks of morphs and eye bones.
 
-use super::{retarget::Source, track};
+use super::source::Source;
 use crate::{
     import::error::Result,
     model::{Avatar, Model, Target, Track},
@@ -45,12 +45,13 @@ pub(super) fn tracks(
     warnings
         .extend(recolors.map(|(e, _)| format!("a clip cannot play what expression {:?} does to materials", e.name)));
 
-    let morph_track =
-        |(morph, weights): (usize, Vec<f32>)| track(Target::Morph(morph), &times, weights.into_iter().map(Vec4::splat));
+    let morph_track = |(morph, weights): (usize, Vec<f32>)| {
+        Track::linear(Target::Morph(morph), &times, weights.into_iter().map(Vec4::splat))
+    };
     let mut tracks: Vec<Track> = morphs.into_iter().map(morph_track).collect();
     for eye in model.eyes().iter().filter(|_| gaze.is_some()) {
         let rotation = |&time: &f32| (model.nodes[eye.node].rest.rotation * eye.turn(gaze_at(time))).into();
-        tracks.push(track(Target::Rotation(eye.node), &times, times.iter().map(rotation)));
+        tracks.push(Track::linear(Target::Rotation(eye.node), &times, times.iter().map(rotation)));
     }
     Ok(tracks)
 }

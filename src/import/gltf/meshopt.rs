@@ -1,9 +1,8 @@
-//! Draco primitives and meshopt buffer views.
+//! Buffer views that meshoptimizer has compressed.
 
-use super::{accessor::Accessor, buffers::Buffers, value::Lenient};
+use super::value::Lenient;
 use crate::import::error::{At, Fault, Result, ensure};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use serde_json::Value;
 
 /// A compressed buffer view.
@@ -32,10 +31,11 @@ impl<'a> Meshopt<'a> {
         self.count.saturating_mul(self.stride)
     }
 
-    pub fn decode(&self, buffers: &Buffers) -> Result<Vec<u8>> {
+    /// `range` gives a buffer's bytes, by offset and length.
+    pub fn decode<'b>(&self, range: impl Fn(usize, u64, u64) -> Result<&'b [u8]>) -> Result<Vec<u8>> {
         let Self { json, count, stride } = *self;
         let [buffer, offset, length] = ["buffer", "byteOffset", "byteLength"].map(|k| json[k].index().unwrap_or(0));
-        let packed = buffers.range(buffer, offset as u64, length as u64)?;
+        let packed = range(buffer, offset as u64, length as u64)?;
         // No stream packs tighter, so a wild count costs no memory.
         ensure!(self.size() / 2048 <= packed.len(), "its meshopt data is too short for {count} elements");
         match (json["mode"].text(), stride) {
@@ -79,34 +79,4 @@ impl<'a> Meshopt<'a> {
 
 fn bytes<T: Pod>(decoded: meshopt::Result<Vec<T>>) -> Result<Vec<u8>> {
     Ok(cast_slice(&decoded.at("its meshopt data is broken")?).to_vec())
-}
-
-/// A decoded Draco primitive.
-pub(super) struct Draco<'a> {
-    mesh: draco_core::Mesh,
-    attributes: &'a Value,
-}
-
-impl<'a> Draco<'a> {
-    /// `triangles` is what the primitive declares, which has been held against the limits.
-    pub fn decode(packed: &[u8], json: &'a Value, triangles: usize) -> Result<Self> {
-        let limits = DecodeLimits::default().with_max_faces(triangles as u64).with_max_points(3 * triangles as u64);
-        // No vertex is near 256 bytes.
-        let limits = limits.with_max_decoded_bytes(limits.max_decoded_bytes.min(256 * limits.max_points));
-        let mut mesh = draco_core::Mesh::new();
-        let mut buffer = DecoderBuffer::new(packed).with_limits(limits);
-        MeshDecoder::new().decode(&mut buffer, &mut mesh).at("its Draco data is broken")?;
-        Ok(Self { mesh, attributes: &json["attributes"] })
-    }
-
-    pub fn indices(&self) -> Vec<u32> {
-        self.mesh.faces().iter().flatten().map(|point| point.0).collect()
-    }
-
-    /// The attribute `name`, if it is compressed. `declared` says how to take its numbers.
-    pub fn attribute(&self, name: &str, declared: &Accessor) -> Option<Accessor<'static>> {
-        let attribute = self.mesh.attribute_by_unique_id(self.attributes[name].index()?.try_into().ok()?)?;
-        let numbers = attribute.read_f32s(self.mesh.num_points(), declared.width);
-        Some(declared.with_numbers(&numbers, attribute.data_type() != draco_core::DataType::Float32))
-    }
 }
