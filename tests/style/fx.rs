@@ -38,3 +38,56 @@ fn errors_give_the_line_and_the_remedy() {
     }
     assert_refused(load("toon.fx", "float4 main();"), &["sets none"]);
 }
+
+#[test]
+fn constants_are_read_whatever_their_qualifiers() {
+    let expected = styled("xps", &["rim.power=4"]);
+    for shader in [
+        "const static float RimPower = 4;",
+        "uniform const half RimPower=4.0h;",
+        "static\nconst\nfloat\nRimPower\n= 4;",
+        "float RimPower : POWER : register(c3) = 4;",
+        "float RimPower < string Help = \"a > b; // c\"; float UIMax = 9; > = 4;",
+        "static const float3 Own = float3(1, PI, 3), RimPower = 4, Other = 9;",
+        "#define RimPower (4)",
+        "float UserParameter1; float UserParameter5 = 1; float RimPower = 4;",
+        "float RimPower = 4; float f(float SPEC_POWER = 9) { float RimPower = 9; }",
+    ] {
+        assert_eq!(load("toon.fx", shader).unwrap(), expected, "{shader}");
+    }
+}
+
+#[test]
+fn only_the_branches_that_are_compiled_count() {
+    let expected = styled("xps", &["rim.power=4"]);
+    for lines in [
+        "YES|#if 0|NO|#endif",
+        "#if 1 // on|YES|#else|NO|#endif",
+        "YES|# if 0|#if 1|NO|#else|NO|#endif|NO|#endif",
+        "#define LOOK 2|#if LOOK == 1|NO|#elif (LOOK >= 2 || SOFT) && !defined(HARD)|YES|#else|NO|#endif",
+        "#define SOFT|#ifdef SOFT|YES|#endif|#ifndef SOFT|NO|#endif|#undef SOFT|#ifdef SOFT|NO|#endif",
+        "YES|#if 0|#define SOFT|#endif|#if defined SOFT|NO|#endif",
+        "#if VERSION(1) + 2|float4 main();|#endif|YES",
+    ] {
+        let shader = lines.replace("||", "or").replace('|', "\n").replace(" or ", " || ");
+        let shader = shader.replace("YES", "float RimPower = 4;").replace("NO", "static const float RimPower = 9;");
+        assert_eq!(load("toon.fx", shader).unwrap(), expected, "{lines}");
+    }
+    assert_refused(load("toon.fx", "#if VERSION(1)\nfloat RimPower = 4;\n#endif"), &["toon.fx:2:", "`#if`"]);
+}
+
+#[test]
+fn any_soup_of_tokens_is_read_or_refused_by_name() {
+    let tokens: Vec<_> =
+        "#if |#elif |#else|#endif|#define |defined|static |const |float |RimPower|ü|4|\n|\n|//|/*|*/| "
+            .split('|')
+            .chain("= ; , ( ) { } < > ! && \"".split(' '))
+            .collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let shader: String = (0..40).flat_map(|_| random.choice(&tokens).copied()).collect();
+        if let Err(error) = load("toon.fx", format!("float RimPower = 4;\n{shader}")) {
+            assert!(error.to_string().contains("toon.fx:"), "{shader}");
+        }
+    }
+}
