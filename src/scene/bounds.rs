@@ -1,12 +1,14 @@
 //! The space that a scene takes up over the whole of its clips.
 
 use super::Scene;
-use crate::model::{Appearance, Bounds, Clip, Controls, Model, Morph, MorphDelta};
+use crate::model::{Appearance, Bounds, Clip, Controls, Model, Morph, MorphDelta, Target};
 use glam::Vec3;
 use std::collections::{BTreeSet, HashMap};
 
-/// Poses looked at in a clip. A limb that moves faster than this catches is missed by very little.
+/// Poses looked at in a clip, evenly spread.
 const POSES: usize = 48;
+/// The most that are added for its keys, and again for its tracks' peaks.
+const MORE_POSES: usize = 256;
 
 impl Scene {
     /// The box around all instances through their whole clips. `controls` go by model.
@@ -34,10 +36,29 @@ impl Scene {
 pub(super) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
     let appearance = model.appearance(controls);
     let outliers = outliers(model, &appearance);
-    let duration = clip.map_or(0.0, |clip| clip.duration);
-    let poses = if duration > 0.0 { POSES } else { 0 };
-    let times = (0..=poses).map(|pose| duration * pose as f32 / POSES as f32);
-    times.flat_map(|time| outliers.posed_positions(clip, time, &appearance.pose)).collect()
+    let times = clip.map_or(vec![0.0], telling_times);
+    times.into_iter().flat_map(|time| outliers.posed_positions(clip, time, &appearance.pose)).collect()
+}
+
+/// Even steps alone would miss a short jump in a long clip. So the keys count too, with the middles between
+/// them, where turns and curves bulge. Where keys are too many, each move's farthest still counts.
+fn telling_times(clip: &Clip) -> Vec<f32> {
+    let thinned = |mut times: Vec<f32>| {
+        times.sort_by(f32::total_cmp);
+        times.dedup();
+        let step = times.len().div_ceil(MORE_POSES).max(1);
+        times.into_iter().step_by(step)
+    };
+    let shared = clip.tracks.chunk_by(|a, b| a.times == b.times).map(|tracks| &tracks[0].times);
+    let keys = shared.flat_map(|times| times.windows(2)).flat_map(|pair| [pair[0], pair[0].midpoint(pair[1]), pair[1]]);
+    let moves = clip.tracks.iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
+    let peaks = moves.flat_map(|track| {
+        let mut extremes = Extremes::default();
+        (0..).zip(&track.times).for_each(|(key, &time)| extremes.add(key, track.sample(time).truncate()));
+        extremes.indices().map(|key| track.times[key as usize])
+    });
+    let even = (0..=POSES).map(|pose| clip.duration * pose as f32 / POSES as f32);
+    even.chain(thinned(keys.collect())).chain(thinned(peaks.collect())).collect()
 }
 
 /// A model with only those vertices that can end up outermost: for each joint and each morph, the
@@ -57,7 +78,7 @@ fn outliers(model: &Model, appearance: &Appearance) -> Model {
         }
         extremes
     });
-    let kept: BTreeSet<u32> = by_joint.into_iter().chain(by_morph).flat_map(Extremes::vertices).collect();
+    let kept: BTreeSet<u32> = by_joint.into_iter().chain(by_morph).flat_map(Extremes::indices).collect();
 
     let thinned = |(morph, set): (&Morph, &Option<f32>)| {
         let delta_of = |(old, new): (&u32, u32)| {
@@ -79,21 +100,21 @@ fn outliers(model: &Model, appearance: &Appearance) -> Model {
     }
 }
 
-/// The farthest vertex so far toward each face and corner of a cube.
+/// The farthest point so far toward each face and corner of a cube.
 #[derive(Clone, Default)]
 struct Extremes([Option<(f32, u32)>; 14]);
 
 impl Extremes {
-    fn add(&mut self, vertex: u32, Vec3 { x, y, z }: Vec3) {
+    fn add(&mut self, index: u32, Vec3 { x, y, z }: Vec3) {
         let reaches = [x, y, z, x + y + z, x + y - z, x - y + z, x - y - z];
         for (best, reach) in self.0.iter_mut().zip(reaches.into_iter().flat_map(|reach| [reach, -reach])) {
             if best.is_none_or(|(farthest, _)| reach > farthest) {
-                *best = Some((reach, vertex));
+                *best = Some((reach, index));
             }
         }
     }
 
-    fn vertices(self) -> impl Iterator<Item = u32> {
-        self.0.into_iter().flatten().map(|(_, vertex)| vertex)
+    fn indices(self) -> impl Iterator<Item = u32> {
+        self.0.into_iter().flatten().map(|(_, index)| index)
     }
 }
