@@ -52,6 +52,32 @@ fn dds_blocks_and_masks_are_decoded() {
     assert_warned(&textured(&dds_file(64, 64, four_cc(b"DXT1"), &colors)).load(), "cut short");
 }
 
+#[test]
+fn dds_is_decoded_from_grey_and_typeless_formats_and_careless_headers() {
+    let decoded = |file: &[u8]| texels(&textured(file))[0];
+    let old = |format, data: &[u8]| decoded(&dds_file(1, 1, format, data));
+    assert_eq!(old([0x2_0000, 0, 16, 0xffff, 0, 0, 0], &[0, 0x80]), [128, 128, 128, 255]);
+    assert_eq!(old([0x2_0001, 0, 16, 0xff, 0, 0, 0xff00], &[7, 9]), [7, 7, 7, 9]);
+    assert_eq!(old([0x2_0001, 0, 8, 0xf, 0, 0, 0xf0], &[0x21]), [17, 17, 17, 34]);
+    assert_eq!(old([0x2_0000, 0, 8, 0xff_0000, 0, 0, 0], &[7]), [7, 7, 7, 255]);
+    assert_eq!(old([0x40, 0, 8, 0xff, 0, 0, 0], &[7]), [7, 7, 7, 255]);
+    assert_eq!(old([2, 0, 8, 0, 0, 0, 0xff], &[7]), [255, 255, 255, 7]);
+    assert_eq!(old(four_cc(b"ATI1"), &[7, 0, 0, 0, 0, 0, 0, 0]), [7, 7, 7, 255]);
+    assert_eq!(old([4, 36, 0, 0, 0, 0, 0], &[1, 1, 2, 2, 3, 3, 4, 4]), [1, 2, 3, 4]);
+
+    let red = [0x00, 0xf8, 0, 0, 0, 0, 0, 0];
+    let dxgi = |format: u32, data: &[u8]| old(four_cc(b"DX10"), &[cast_slice(&[format, 3, 0, 1, 0]), data].concat());
+    assert_eq!(dxgi(70, &red), [255, 0, 0, 255]);
+    assert_eq!(dxgi(76, &[[9, 0, 0, 0, 0, 0, 0, 0], red].concat()), [255, 0, 0, 9]);
+    assert_eq!([27, 88].map(|format| dxgi(format, &[1, 2, 3, 4])), [[1, 2, 3, 4], [3, 2, 1, 255]]);
+    // The header's size, the format's size, and its flags.
+    for byte in [4, 76, 80] {
+        let mut file = dds_file(1, 1, four_cc(b"DXT1"), &red);
+        file[byte] = 0;
+        assert_eq!(decoded(&file), [255, 0, 0, 255]);
+    }
+}
+
 /// A KTX2 file of 8 x 4 texels: two UASTC blocks, each of one colour.
 fn ktx2(colors: [[u8; 4]; 2]) -> Vec<u8> {
     const SOLID_MODE: u128 = 0x17;
