@@ -171,9 +171,10 @@ impl App {
     fn pose(&self, path: PathBuf) -> Job {
         let (member, model) = (self.session.selected, self.session.member().model.clone());
         Job::new(loading(&path), move || {
-            let pose = import::load_pose(&path, &model)?;
+            let (pose, warnings) = import::load_pose_and_warnings(&path, &model)?;
             Ok(move |app: &mut App| {
                 app.opened(&path);
+                warnings.iter().for_each(|warning| app.session.notices.inform(warning));
                 let Cast { members, controls } = &mut app.session.cast;
                 controls[member].pose = Some(pose.clone());
                 // A pose is meant to be seen as it was saved, not on top of a clip.

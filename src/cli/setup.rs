@@ -8,7 +8,7 @@ use crate::{
     files::{self, Gate, Refusal},
     gpu::{self, Gpu},
     import,
-    model::{Controls, Model},
+    model::{Controls, Item, Model},
     render::{self, Frame, Renderer},
     scene::{Camera, Crowd, Scene},
     style::Style,
@@ -49,12 +49,15 @@ impl Cast {
                 .iter()
                 .map(|item| (item.clone(), true))
                 .chain(args.hide.iter().map(|item| (item.clone(), false)));
+            let (pose, warnings) =
+                pose_file.map(|path| import::load_pose_and_warnings(path, model)).transpose()?.unzip();
+            model.warnings.extend(warnings.into_iter().flatten());
             controls.push(Controls {
                 morphs: args.morph.iter().cloned().collect(),
                 expressions: args.expression.iter().cloned().collect(),
                 look_at: args.look_at.unwrap_or_default(),
                 items: switches.collect(),
-                pose: pose_file.map(|path| import::load_pose(path, model)).transpose()?,
+                pose,
             });
         }
         gate.protect(models.iter().flat_map(Model::files))?;
@@ -80,11 +83,11 @@ impl Cast {
             "item",
             controls[0].items.keys(),
             &models,
-            models.iter().flat_map(|model| &model.items).map(|item| &item.name),
+            models.iter().flat_map(|model| &model.items).flat_map(Item::names),
         )?;
         known(
             "expression",
-            controls[0].expressions.keys(),
+            controls[0].expressions.keys().filter(|name| avatars().all(|avatar| avatar.expression(name).is_none())),
             &models,
             avatars().flat_map(|avatar| &avatar.expressions).map(|face| &face.name),
         )?;
@@ -161,10 +164,10 @@ fn known<'a, 'b>(
     kind: &str,
     mut wanted: impl Iterator<Item = &'a String>,
     models: &[Model],
-    names: impl Iterator<Item = &'b String>,
+    names: impl Iterator<Item = &'b (impl AsRef<str> + ?Sized + 'b)>,
 ) -> Result<(), Failure> {
     const LISTED: usize = 12;
-    let mut names: Vec<&str> = names.map(String::as_str).collect();
+    let mut names: Vec<&str> = names.map(AsRef::as_ref).collect();
     let Some(unknown) = wanted.find(|wanted| !names.contains(&wanted.as_str())) else { return Ok(()) };
     names.sort_by_cached_key(|name| (strsim::levenshtein(name, unknown), *name));
     names.dedup();

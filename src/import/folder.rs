@@ -3,7 +3,7 @@
 use super::error::{Fault, Result, ensure};
 use crate::files;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -17,11 +17,17 @@ pub(super) struct Folder {
     /// `None` for a model that came from memory.
     path: Option<PathBuf>,
     files: Mutex<BTreeMap<PathBuf, Arc<Vec<u8>>>>,
+    /// Files that the model names, whether or not they are read.
+    named: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Folder {
     pub fn beside(file: Option<&Path>) -> Self {
-        Self { path: file.and_then(Path::parent).map(Path::to_path_buf), files: Mutex::default() }
+        Self {
+            path: file.and_then(Path::parent).map(Path::to_path_buf),
+            files: Mutex::default(),
+            named: Mutex::default(),
+        }
     }
 
     /// Finds a regular file by its relative path, in any letter case and with either kind of slash.
@@ -34,7 +40,8 @@ impl Folder {
         for name in relative.split(['/', '\\']).filter(|name| !name.is_empty()) {
             path = Some(path.join(name)).filter(|exact| exact.exists()).or_else(|| {
                 let name = name.to_lowercase();
-                entries(&path).into_iter().find(|entry| lowercase_name(entry) == name)
+                let mut alike = entries(&path).into_iter().filter(|entry| lowercase_name(entry) == name);
+                alike.next().filter(|_| !has_lost_letters(&name) || alike.next().is_none())
             })?;
         }
         path.is_file().then_some(path)
@@ -59,9 +66,22 @@ impl Folder {
         Ok(files.entry(path).or_insert(Arc::new(bytes)).clone())
     }
 
-    pub fn into_paths_read(self) -> impl Iterator<Item = PathBuf> {
-        self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_keys()
+    /// Counts a file among the model's own without reading it.
+    pub fn note(&self, found: Option<PathBuf>) {
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).extend(found);
     }
+
+    /// The files that were read or noted.
+    pub fn into_paths(self) -> BTreeSet<PathBuf> {
+        let mut paths = self.named.into_inner().unwrap_or_else(PoisonError::into_inner);
+        paths.extend(self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_keys());
+        paths
+    }
+}
+
+/// Whether a name was not UTF-8. Different ones then look alike.
+pub(super) fn has_lost_letters(name: &str) -> bool {
+    name.contains(char::REPLACEMENT_CHARACTER)
 }
 
 /// What follows the last slash of either kind.

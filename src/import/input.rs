@@ -10,8 +10,31 @@ use std::path::{Path, PathBuf};
 /// How the names of model files end, without the dot.
 pub const MODEL_EXTENSIONS: [&str; 6] = ["vrm", "glb", "gltf", "xps", "mesh", "ascii"];
 
+/// How many levels of folders are searched for a model. Archives often unpack into one or two of their own.
+const FOLDER_LEVELS: usize = 3;
+
+/// The extensions of archives, with the offset and the bytes of their signatures.
+const ARCHIVES: [(&str, usize, &[u8]); 9] = [
+    ("zip", 0, b"PK\x03\x04"),
+    ("rar", 0, b"Rar!\x1a\x07"),
+    ("7z", 0, b"7z\xbc\xaf\x27\x1c"),
+    ("gz", 0, b"\x1f\x8b\x08"),
+    ("xz", 0, b"\xfd7zXZ\0"),
+    ("zst", 0, b"\x28\xb5\x2f\xfd"),
+    ("bz2", 4, b"1AY&SY"),
+    ("tar", 257, b"ustar\x0000"),
+    ("tar", 257, b"ustar  \0"),
+];
+
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    files::read(path, MAX_FILE_BYTES).map_err(|cause| Error::Io { path: path.into(), cause })
+    let bytes = files::read(path, MAX_FILE_BYTES).map_err(|cause| Error::Io { path: path.into(), cause })?;
+    let is_signed = |&(_, offset, signature): &(_, usize, &[u8])| {
+        bytes.get(offset..).is_some_and(|rest| rest.starts_with(signature))
+    };
+    if ARCHIVES.iter().any(is_signed) {
+        return Err(Fault("it is an archive; unpack it first".into()).in_file(path.display()));
+    }
+    Ok(bytes)
 }
 
 /// The file's name up to its extensions, or its folder's where the file has a name that many share.
@@ -23,25 +46,43 @@ pub(super) fn model_name(path: &Path) -> String {
     folder.map_or(name.into(), |folder| folder.to_string_lossy().into())
 }
 
-/// The one model in a folder. Where it is there in several formats, the richest is taken.
+/// The one model in a folder, or else in the nearest level below it that has any.
 pub(super) fn model_in(folder: &Path) -> Result<PathBuf, Error> {
-    let rank = |path: &Path| {
-        let name = folder::lowercase_name(path);
+    let (mut folders, mut archive) = (vec![folder.to_path_buf()], None);
+    for _ in 0..FOLDER_LEVELS {
+        let entries = folders.iter().flat_map(|folder| folder::entries(folder));
         // macOS leaves a `._` file beside each file in an archive.
-        let (_, extension) = name.rsplit_once('.').filter(|_| !name.starts_with('.') && path.is_file())?;
-        MODEL_EXTENSIONS.iter().position(|&known| known == extension)
-    };
-    let mut models = folder::entries(folder);
-    models.retain(|path| rank(path).is_some());
-    models.sort_by_cached_key(|path| rank(path));
-    let same = |a: &Path, b: &Path| model_name(a).eq_ignore_ascii_case(&model_name(b));
-    let problem = match models.first() {
-        Some(first) if models.iter().all(|other| same(first, other)) => return Ok(first.clone()),
-        Some(_) => {
-            let names: Vec<_> = models.iter().filter_map(|path| path.file_name()).collect();
-            format!("the folder holds several models, so name one of {names:?}")
+        let visible = entries.filter(|path| !folder::lowercase_name(path).starts_with('.'));
+        let files: Vec<_>;
+        (folders, files) = visible.partition(|path| path.is_dir());
+        let models: Vec<_> = files.iter().filter(|path| rank(path, MODEL_EXTENSIONS).is_some()).collect();
+        if !models.is_empty() {
+            return only_model(&models, folder).map_err(|fault| fault.in_file(folder.display()));
         }
+        archive = archive.or(files.into_iter().find(|path| rank(path, ARCHIVES.map(|(name, ..)| name)).is_some()));
+    }
+    let problem = match archive.as_deref().and_then(Path::file_name) {
+        Some(name) => format!("the folder holds no model, but the archive {name:?}; unpack it first"),
         None => "the folder holds no .gltf, .glb, .vrm, .xps, .mesh or .mesh.ascii file".into(),
     };
     Err(Fault(problem).in_file(folder.display()))
+}
+
+/// Where one model is there in several formats, the richest is taken.
+fn only_model(models: &[&PathBuf], folder: &Path) -> Result<PathBuf, Fault> {
+    const LISTED: usize = 12;
+    let same = |a: &Path, b: &Path| a.parent() == b.parent() && model_name(a).eq_ignore_ascii_case(&model_name(b));
+    let richest = models.iter().min_by_key(|path| rank(path, MODEL_EXTENSIONS));
+    richest.filter(|richest| models.iter().all(|other| same(richest, other))).map(|&path| path.clone()).ok_or_else(
+        || {
+            let names: Vec<_> = models.iter().take(LISTED).flat_map(|path| path.strip_prefix(folder)).collect();
+            Fault(format!("the folder holds several models, so name one, such as one of {names:?}"))
+        },
+    )
+}
+
+/// The place of a file's extension among `extensions`.
+fn rank<const N: usize>(path: &Path, extensions: [&str; N]) -> Option<usize> {
+    let extension = path.extension()?;
+    extensions.iter().position(|known| extension.eq_ignore_ascii_case(known))
 }

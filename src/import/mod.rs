@@ -17,7 +17,7 @@ mod xps;
 pub use error::Error;
 pub use input::MODEL_EXTENSIONS;
 pub use mascot::{mascot_glb, mascot_rig};
-pub use motion::{load_motion, load_pose, save_pose};
+pub use motion::{load_motion, load_pose, load_pose_and_warnings, save_pose};
 pub use slices::{Slices, from_slices};
 
 use crate::model::Model;
@@ -27,7 +27,7 @@ use input::{model_in, model_name, read};
 use retarget::Motion;
 use std::path::Path;
 
-/// Opens a glTF, GLB, VRM or XPS model, or the model in a folder.
+/// Opens a glTF, GLB, VRM or XPS model, or the one model in a folder or its subfolders.
 pub fn load(path: &Path) -> Result<Model, Error> {
     let path = &if path.is_dir() { model_in(path)? } else { path.to_path_buf() };
     let folder = Folder::beside(Some(path));
@@ -46,7 +46,7 @@ pub fn load(path: &Path) -> Result<Model, Error> {
     drop(bytes);
     let mut model = draft.and_then(finish).map_err(|fault| fault.in_file(path.display()))?;
     model.name = model_name(path);
-    model.sources = std::iter::once(path.clone()).chain(folder.into_paths_read()).collect();
+    model.sources = std::iter::once(path.clone()).chain(folder.into_paths()).collect();
     Ok(model)
 }
 

@@ -19,6 +19,11 @@ const POSES_PER_SECOND: f32 = 30.0;
 
 /// Reads an XPS `.pose` file for any model. Bones that the model lacks are skipped.
 pub fn load_pose(path: &Path, model: &Model) -> Result<Pose, Error> {
+    load_pose_and_warnings(path, model).map(|(pose, _)| pose)
+}
+
+/// The same as [`load_pose`], with warnings of stray lines and of a pose that was made for other bones.
+pub fn load_pose_and_warnings(path: &Path, model: &Model) -> Result<(Pose, Vec<String>), Error> {
     read_pose(path, &Bones::of(model))
 }
 
@@ -34,7 +39,7 @@ pub fn load_motion(path: &Path, model: &mut Model) -> Result<usize, Error> {
     let is_poses = path.is_dir() || is_pose(path);
     let (mut warnings, mut named_files) = (Vec::new(), Vec::new());
     let clip = if is_poses {
-        clip_of_poses(&read_poses(path, model)?, model)
+        clip_of_poses(&read_poses(path, model, &mut warnings)?, model)
     } else {
         let motion = gltf::read_motion(&read(path)?, &Folder::beside(Some(path)));
         motion.and_then(|(motion, named)| {
@@ -58,16 +63,13 @@ fn is_pose(path: &Path) -> bool {
     name.ends_with(".pose") && !name.starts_with("._")
 }
 
-fn read_pose(path: &Path, bones: &Bones) -> Result<Pose, Error> {
-    let pose = bones.read(&files::text(&read(path)?)).and_then(|(pose, known)| {
-        ensure!(known > 0, "it names none of the model's bones");
-        Ok(pose)
-    });
-    pose.map_err(|fault| fault.in_file(path.display()))
+fn read_pose(path: &Path, bones: &Bones) -> Result<(Pose, Vec<String>), Error> {
+    let (pose, warnings) = bones.read(&files::text(&read(path)?)).map_err(|fault| fault.in_file(path.display()))?;
+    Ok((pose, warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect()))
 }
 
 /// The poses of a folder, by the numbers in their names, so that 9 comes before 10.
-fn read_poses(path: &Path, model: &Model) -> Result<Vec<Pose>, Error> {
+fn read_poses(path: &Path, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Pose>, Error> {
     let mut paths = if path.is_dir() { folder::entries(path) } else { vec![path.into()] };
     paths.retain(|path| is_pose(path));
     paths.sort_by_cached_key(|path| {
@@ -75,7 +77,10 @@ fn read_poses(path: &Path, model: &Model) -> Result<Vec<Pose>, Error> {
         name.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect::<Vec<u128>>()
     });
     let bones = Bones::of(model);
-    paths.iter().map(|path| read_pose(path, &bones)).collect()
+    let (poses, of_files): (_, Vec<_>) = paths.iter().map(|path| read_pose(path, &bones)).collect::<Result<_, _>>()?;
+    // The frames of one motion have the same faults, so one file speaks for all.
+    warnings.extend(of_files.into_iter().max_by_key(Vec::len).unwrap_or_default());
+    Ok(poses)
 }
 
 fn clip_of_poses(poses: &[Pose], model: &Model) -> Result<Clip> {

@@ -13,7 +13,7 @@ pub struct Controls {
     pub expressions: BTreeMap<String, f32>,
     /// Where an avatar looks: degrees to its left, and degrees up.
     pub look_at: Vec2,
-    /// Items switched on or off, by name.
+    /// Items switched on or off, by any of their [names](super::Item::names).
     pub items: BTreeMap<String, bool>,
     /// Replaces the pose that is stored in the model.
     pub pose: Option<Pose>,
@@ -37,7 +37,7 @@ impl Model {
     pub fn appearance(&self, controls: &Controls) -> Appearance {
         let item_shown = |index: usize| {
             let item = &self.items[index];
-            controls.items.get(&item.name).copied().unwrap_or(item.shown)
+            item.names().find_map(|name| controls.items.get(name)).copied().unwrap_or(item.shown)
         };
         let mut appearance = Appearance {
             morphs: vec![None; self.morphs.len()],
@@ -55,8 +55,8 @@ impl Model {
     }
 
     fn show_face(&self, avatar: &Avatar, controls: &Controls, appearance: &mut Appearance) {
-        let asked = avatar.expressions.iter().map(|expression| controls.expressions.get(&expression.name).copied());
-        let weights = avatar.expression_weights(asked.collect(), controls.look_at);
+        let asked = avatar.by_expression(controls.expressions.iter().map(|(name, &weight)| (name, weight)));
+        let weights = avatar.expression_weights(asked, controls.look_at);
         for (expression, weight) in avatar.expressions.iter().zip(weights) {
             let Some(weight) = weight else { continue };
             for &(morph, share) in &expression.morphs {

@@ -64,6 +64,7 @@ impl MaterialChange {
         let mtoon = material.mtoon.as_mut().zip(base.mtoon.as_ref());
         match (self, mtoon) {
             (Self::BaseColor(to), _) => material.base_color += (to - base.base_color) * weight,
+            (Self::Emissive(_), _) if base.unlit => {}
             (Self::Emissive(to), _) => material.emissive += (to - base.emissive) * weight,
             (Self::ShadeColor(to), Some((m, base))) => m.shade_color += (to - base.shade_color) * weight,
             (Self::MatcapColor(to), Some((m, base))) => m.matcap_color += (to - base.matcap_color) * weight,
@@ -123,6 +124,21 @@ fn share(number: f32) -> f32 {
 }
 
 impl Avatar {
+    /// The index of an expression. One whose name is in lower case also answers to what its author typed.
+    pub fn expression(&self, name: &str) -> Option<usize> {
+        let find = |name: &str| self.expressions.iter().position(|expression| expression.name == name);
+        find(name).or_else(|| find(&name.to_lowercase()))
+    }
+
+    /// Sorts values that go by name into one place for each expression.
+    pub(crate) fn by_expression<'a, T: Clone>(&self, named: impl Iterator<Item = (&'a String, T)>) -> Vec<Option<T>> {
+        let mut values = vec![None; self.expressions.len()];
+        for (index, value) in named.filter_map(|(name, value)| Some((self.expression(name)?, value))) {
+            values[index] = Some(value);
+        }
+        values
+    }
+
     /// The weight that each expression shows with, from those asked for and the gaze in degrees left and up.
     /// `None` is for an expression that nothing sets or blocks.
     pub(crate) fn expression_weights(&self, mut weights: Vec<Option<f32>>, gaze: Vec2) -> Vec<Option<f32>> {

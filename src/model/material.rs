@@ -12,6 +12,8 @@ pub struct Material {
     pub base_color: Vec4,
     /// Multiplies the colour and alpha.
     pub base_texture: Option<Texture>,
+    /// Shadows baked into a picture, which multiplies the colour but not the alpha.
+    pub light_map: Option<Texture>,
     /// Light that it gives off; may exceed 1.
     pub emissive: Vec3,
     /// Multiplies the light that it gives off.
@@ -34,6 +36,7 @@ impl Default for Material {
             name: String::new(),
             base_color: Vec4::ONE,
             base_texture: None,
+            light_map: None,
             emissive: Vec3::ZERO,
             emissive_texture: None,
             alpha: Alpha::Opaque,
@@ -52,7 +55,7 @@ impl Material {
             .mtoon
             .iter()
             .flat_map(|m| [&m.shade_texture, &m.shift_texture, &m.matcap_texture, &m.rim_texture, &m.uv_motion_mask]);
-        [&self.base_texture, &self.emissive_texture].into_iter().chain(mtoon).flatten()
+        [&self.base_texture, &self.light_map, &self.emissive_texture].into_iter().chain(mtoon).flatten()
     }
 
     /// Every place for a texture.
@@ -66,7 +69,7 @@ impl Material {
                 &mut m.uv_motion_mask,
             ]
         });
-        [&mut self.base_texture, &mut self.emissive_texture].into_iter().chain(mtoon)
+        [&mut self.base_texture, &mut self.light_map, &mut self.emissive_texture].into_iter().chain(mtoon)
     }
 }
 

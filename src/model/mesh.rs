@@ -97,10 +97,19 @@ pub struct MorphDelta {
 /// A thing that can be switched on and off, such as a hat.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
-    /// Its label.
+    /// Its label. In a tree of items, such as `Weapons|Sword`, its groups come first.
     pub name: String,
     /// Whether it starts switched on.
     pub shown: bool,
+}
+
+impl Item {
+    /// What switches it, closest first: its label, the last part of that, and then the same for each group.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        const MOST_LEVELS: usize = 16;
+        let paths = std::iter::successors(Some(self.name.as_str()), |path| Some(path.rsplit_once('|')?.0));
+        paths.take(MOST_LEVELS).flat_map(|path| [path, path.rsplit_once('|').map_or(path, |(_, last)| last)])
+    }
 }
 
 /// An axis-aligned box.

@@ -74,6 +74,19 @@ pub struct Joint {
 pub type Pose = BTreeMap<usize, Transform>;
 
 impl Model {
+    /// For each node, whether a clip, a constraint or a spring moves it within its parent.
+    pub(crate) fn moved_nodes(&self) -> Vec<bool> {
+        let mut moved = vec![false; self.nodes.len()];
+        for track in self.clips.iter().flat_map(|clip| &clip.tracks) {
+            if let Target::Translation(node) | Target::Rotation(node) | Target::Scale(node) = track.target {
+                moved[node] = true;
+            }
+        }
+        self.constraints.iter().for_each(|constraint| moved[constraint.node] = true);
+        self.springs.iter().flat_map(|spring| &spring.joints).for_each(|joint| moved[joint.node] = true);
+        moved
+    }
+
     /// Each node's place in the model at `time` in `clip`, without constraints or springs.
     pub fn node_matrices(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Vec<Affine3A> {
         let mut locals: Vec<Transform> = self.nodes.iter().map(|node| node.rest).collect();

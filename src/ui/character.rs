@@ -32,7 +32,7 @@ pub fn draw(ui: &Ui, session: &mut Session) {
 
     for (index, item) in model.items.iter().enumerate() {
         let _id = ui.push_id_usize(index);
-        let mut shown = controls.items.get(&item.name).copied().unwrap_or(item.shown);
+        let mut shown = item.names().find_map(|name| controls.items.get(name)).copied().unwrap_or(item.shown);
         if ui.checkbox(widgets::plain(&item.name), &mut shown) {
             controls.items.insert(item.name.clone(), shown);
         }

@@ -73,8 +73,8 @@ fn small_files_that_ask_for_too_much_are_refused_by_the_limit() {
     file.json["nodes"][0]["extensions"] =
         json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": instances}}});
     assert_refused(file.try_load(), &["triangles", "limit"]);
-    file.json["accessors"][instances]["count"] = 70_000.into();
-    assert_refused(file.try_load(), &["joints", "65536"]);
+    file.json["accessors"][instances]["count"] = 300_000.into();
+    assert_refused(file.try_load(), &["meshes", "262144"]);
     assert_refused(load("deep.gltf", format!("{{\"materials\":{}", "[".repeat(100_000))), &["JSON"]);
 }
 

@@ -168,3 +168,17 @@ fn slices_that_do_not_fit_are_refused() {
     textured.material.base_texture = Some(inkhull::model::Texture::new(0));
     refused(textured, &["image 0"]);
 }
+
+#[test]
+fn heaps_of_collapsed_triangles_go_unless_a_morph_opens_them() {
+    let heap = |size: u32| Shape::grid(size, size, |x, y| (Vec3::splat(5.0), vec3(x, y, 1.0)));
+    assert_eq!(build(&Shape::cube().and(heap(2))).triangles.len(), 12 + 8);
+    let model = build(&Shape::cube().and(heap(40)));
+    assert_eq!((model.triangles.len(), model.rest_bounds().max), (12, Vec3::ONE));
+    assert_eq!(build(&heap(40)).triangles.len(), 1);
+
+    let mut file = Gltf::of(&heap(40));
+    let spread = Shape::grid(40, 40, |x, y| (vec3(x, y, 0.0), Vec3::Z));
+    file.primitive()["targets"] = json!([{"POSITION": file.floats(&spread.positions)}]);
+    assert_eq!(file.load().triangles.len(), 3200);
+}

@@ -190,3 +190,26 @@ fn minus_one_null_and_whole_floats_change_nothing() {
     file.json["bufferViews"][0]["target"] = 0.into();
     assert_eq!(file.load().vertices, expected.vertices);
 }
+
+#[test]
+fn still_meshes_share_joints_where_they_are_too_many() {
+    let with_copies = |copies: usize| {
+        let mut file = Gltf::default();
+        let turn = Quat::from_rotation_y(0.5);
+        file.add("nodes", json!({"children": [1], "rotation": turn}));
+        file.place(&Shape::quad(), json!({"translation": [0, 0, -5], "rotation": turn, "scale": [-1, 2, 3]}));
+        file.primitive()["targets"] = json!([{"POSITION": file.floats(&[[1.0; 3]; 4])}]);
+        file.json["meshes"][0]["weights"] = json!([1]);
+        file.animate(0, "translation", &[0.0, 1.0], &[[0.0; 3], [7.0; 3]]);
+        file.place(&Shape::quad(), json!({}));
+        (1..copies).for_each(|copy| _ = file.add("nodes", json!({"mesh": 1, "translation": [0, 0, copy]})));
+        file.load()
+    };
+    let (few, many) = (with_copies(2), with_copies(70_000));
+    assert_eq!((few.joints.len(), many.joints.len(), many.triangles.len()), (3, 2, 140_002));
+    let [expected, found] = [&few, &many].map(|model| posed(model, 1.0));
+    assert_eq!(few.triangles, many.triangles[..6]);
+    expected.iter().zip(&found).for_each(|(&expected, &found)| assert_near(found, expected));
+    assert_near(many.vertices[0].normal, Quat::from_rotation_y(0.5) * Vec3::Z);
+    assert_near(found[found.len() - 1], [1.0, 1.0, 69_999.0]);
+}

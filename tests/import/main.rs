@@ -9,6 +9,7 @@ mod broken;
 mod check;
 mod cleanup;
 mod codecs;
+mod framing;
 mod geometry;
 mod mascot;
 mod materials;

@@ -19,18 +19,19 @@ fn colour_glow_and_the_way_textures_lie_are_read() {
         "extensions": {
             "KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [0.5, 0.5, 1, 1], "diffuseTexture": texture},
             "KHR_materials_emissive_strength": {"emissiveStrength": 4},
-            "KHR_materials_unlit": {},
         },
     }));
     let model = file.load();
     let material = &model.materials[0];
     assert_eq!((material.base_color, material.emissive), (Vec4::new(0.5, 0.5, 1.0, 1.0), Vec3::new(4.0, 2.0, 0.0)));
-    assert_eq!((material.alpha, material.two_sided, material.unlit), (Alpha::Mask { cutoff: 0.25 }, true, true));
+    assert_eq!((material.alpha, material.two_sided, material.unlit), (Alpha::Mask { cutoff: 0.25 }, true, false));
     let texture = material.base_texture.unwrap();
     assert_eq!((texture.uv_set, texture.sampler), (1, Sampler { wrap: [Wrap::Clamp, Wrap::Mirror], nearest: true }));
     // V runs down, and the turn is counter-clockwise as seen.
     assert!(texture.transform.transform_point2(Vec2::ONE).abs_diff_eq(vec2(13.0, 18.0), 1e-4));
     assert_eq!(*model.images[0].rgba, [1, 2, 3, 4]);
+    file.json["materials"][0]["extensions"]["KHR_materials_unlit"] = json!({});
+    assert!(file.load().materials[0].unlit);
 }
 
 #[test]

@@ -69,3 +69,29 @@ fn a_folder_opens_its_one_model() {
     assert_refused(import::load(&hero), &["several", "villain.glb"]);
     assert_refused(import::load(&hero.join("absent.glb")), &["absent.glb"]);
 }
+
+#[test]
+fn a_model_is_found_below_its_folder() {
+    let (folder, glb) = (Folder::new(), Gltf::of(&Shape::quad()).glb());
+    let found = || import::load(folder.0.path()).map(|model| model.sources[0].clone());
+    folder.put("__MACOSX/Hero/._hero.glb", "");
+    folder.put(".trash/old.glb", "");
+    for nearer in ["Hero/Hero/hero.glb", "Hero/hero.glb"] {
+        let path = folder.put(nearer, &glb);
+        assert_eq!(found().unwrap(), path);
+    }
+    folder.put("Nude/hero.glb", &glb);
+    assert_refused(found(), &["several", "Hero/hero.glb", "Nude/hero.glb"]);
+}
+
+#[test]
+fn an_archive_must_be_unpacked_first() {
+    let tar = [&[0; 257][..], b"ustar  \0"].concat();
+    for bytes in [&b"PK\x03\x04"[..], b"Rar!\x1a\x07\x01", b"7z\xbc\xaf\x27\x1c", b"\x1f\x8b\x08", &tar] {
+        assert_refused(load("hero.download", bytes), &["hero.download", "unpack it first"]);
+    }
+    let folder = Folder::new();
+    let poses = folder.put("Hero.ZIP", b"PK\x03\x04");
+    assert_refused(import::load(folder.0.path()), &["Hero.ZIP", "unpack it first"]);
+    assert_refused(import::load_pose(&poses, &import::mascot_rig()), &["unpack it first"]);
+}

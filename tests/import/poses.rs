@@ -72,11 +72,56 @@ fn a_saved_pose_reads_back() {
 #[test]
 fn a_wrong_pose_is_refused_by_line() {
     let model = rig();
-    for line in ["root 1 2 3", "root: 1 2", "root: 1 2 x", "root: 1 2 NaN", "root: 1,2,3"] {
+    for line in ["root: 1 2", "root: 1 2 x", "root: 1 2 NaN", "root: 1,2,3"] {
         assert_refused(pose(&model, format!("rig:arm: 0 0 0\n\n{line}")), &["a.pose", "line 3", line]);
     }
     assert_refused(load("a.pose", "root: 1 2 3"), &["needs a model"]);
     assert_refused(pose(&model, "tail: 1 2 3"), &["none of the model's bones"]);
+}
+
+#[test]
+fn stray_lines_and_mostly_unknown_bones_give_warnings() {
+    let model = rig();
+    let expected = pose(&model, "root: 1 2 3").unwrap();
+    for (more, words) in [
+        ("tail: 1 2 3\n# ear: 1 2 3\n; a remark", &[][..]),
+        ("my pose by X", &["a.pose", "line 1", "my pose by X"]),
+        ("Author: X\n[Pose]\n4 5 6", &["line 1", "3 such lines"]),
+        ("tail: 1 2 3\near: 1 2 3", &["2 of its 3 bones", "tail"]),
+    ] {
+        let folder = Folder::new();
+        let path = folder.put("a.pose", format!("{more}\nroot: 1 2 3"));
+        let (pose, warnings) = import::load_pose_and_warnings(&path, &model).unwrap();
+        assert_eq!((&pose, warnings.len()), (&expected, words.len().min(1)));
+        let mut played = model.clone();
+        import::load_motion(folder.0.path(), &mut played).unwrap();
+        assert_eq!(played.warnings, warnings);
+        words.iter().for_each(|word| assert_warned(&played, word));
+    }
+}
+
+#[test]
+fn an_old_pose_has_a_line_for_each_bone_in_the_files_order() {
+    let model = load("a.mesh.ascii", xps::TEXT).unwrap();
+    let named = pose(&model, "arm #1: 10 20 30\nunused tip: 0 0 5 1 2 3").unwrap();
+    assert_eq!(pose(&model, "A title\n10 20 30\n0 0 0\n0 0 5 1 2 3").unwrap(), named);
+    assert_refused(pose(&model, "10 20 30\n0 0 0"), &["no names", "3 bones", "has 2"]);
+}
+
+#[test]
+fn names_that_are_not_utf8_never_turn_another_bone() {
+    let in_latin_1 = |text: &str| Vec::from_iter(text.chars().map(|letter| letter as u8));
+    let text = xps::TEXT.replace("arm #1", "äö").replace("root ground", "öü").replace("unused tip", "Füße");
+    let model = load("a.mesh.ascii", in_latin_1(&text)).unwrap();
+    assert_warned(&model, "not UTF-8");
+    assert_refused(pose(&model, in_latin_1("äö: 0 0 60")), &["not UTF-8"]);
+    assert_refused(pose(&load("a.mesh.ascii", text).unwrap(), in_latin_1("äö: 0 0 60")), &["not UTF-8"]);
+    assert!(pose(&model, in_latin_1("Füße: 0 0 60")).unwrap().keys().eq(&[2]));
+
+    let folder = Folder::new();
+    let (path, saved) = (folder.put("a.pose", ""), Transform { translation: Vec3::X, ..Transform::IDENTITY });
+    import::save_pose(&path, &model, &Pose::from([(1, saved)])).unwrap();
+    assert_eq!(import::load_pose(&path, &model).unwrap(), Pose::from([(1, saved)]));
 }
 
 #[test]

@@ -151,6 +151,49 @@ fn old_materials_become_the_new_form() {
 }
 
 #[test]
+fn an_old_material_with_no_shade_texture_shades_with_its_main_one() {
+    let old = json!({"name": "skin", "shader": "VRM/MToon", "textureProperties": {"_MainTex": 0}});
+    let material = version_0(json!({"materialProperties": [old]})).load().materials.remove(0);
+    assert_eq!(material.mtoon.unwrap().shade_texture, Some(material.base_texture.unwrap()));
+}
+
+#[test]
+fn an_unlit_material_takes_no_emission() {
+    let glow = json!([{"material": 1, "type": "emissionColor", "targetValue": [1, 1, 1, 1]}]);
+    let mut file = version_1(json!({"expressions": {"preset": {"happy": {"materialColorBinds": glow}}}}));
+    file.json["materials"][1]["emissiveFactor"] = json!([1, 1, 1]);
+    for (extension, expected) in [("KHR_materials_unlit", Vec3::ZERO), ("VRMC_materials_mtoon", Vec3::ONE)] {
+        file.json["materials"][1]["extensions"][extension] = json!({});
+        let model = file.load();
+        assert_eq!([0.0, 1.0].map(|weight| face(&model, &[("happy", weight)]).materials[0].emissive), [expected; 2]);
+    }
+}
+
+#[test]
+fn meshes_for_the_first_person_only_start_hidden() {
+    for (kind, shown) in [("firstPersonOnly", false), ("thirdPersonOnly", true), ("auto", true)] {
+        let flag = kind[..1].to_uppercase() + &kind[1..];
+        let new = version_1(json!({"firstPerson": {"meshAnnotations": [{"node": FACE, "type": kind}]}}));
+        let old = version_0(json!({"firstPerson": {"meshAnnotations": [{"mesh": 0, "firstPersonFlag": flag}]}}));
+        for mut file in [new, old] {
+            file.place(&Shape::quad(), json!({}));
+            assert_eq!(face(&file.load(), &[]).shown, [shown, true]);
+        }
+    }
+}
+
+#[test]
+fn old_expressions_with_no_preset_go_by_their_names_in_lower_case() {
+    let groups = [("Surprised", "unknown", 0), ("Blink", "unknown", 1), ("Shut", "blink", 2), ("Joy", "", 1)]
+        .map(|(name, preset, morph)| json!({"name": name, "presetName": preset, "binds": morph_bind(morph, 100.0)}));
+    let model = version_0(json!({"blendShapeMaster": {"blendShapeGroups": groups}})).load();
+    assert!(model.avatar.as_ref().unwrap().expressions.iter().any(|expression| expression.name == "surprised"));
+    for (name, morph) in [("surprised", 0), ("Surprised", 0), ("Blink", 1), ("blink", 2), ("happy", 1)] {
+        assert_eq!(face(&model, &[(name, 1.0)]).morphs.iter().position(Option::is_some), Some(morph), "{name}");
+    }
+}
+
+#[test]
 fn expressions_follow_the_binary_and_override_rules() {
     let model = version_1(json!({"expressions": {"preset": {
         "happy": {"morphTargetBinds": morph_bind(0, 0.5), "overrideBlink": "blend", "overrideMouth": "blend"},

@@ -121,6 +121,12 @@ fn names_give_groups_and_items() {
         ("10_eye", "eye", true, true, None),
         ("21_glow_0,5", "glow", false, true, None),
         ("25_-hat.brim_0.1", "hat.brim", false, false, Some(("hat", false))),
+        ("24_-hat_0.1_0_0_head_head neck upper", "hat", true, false, Some(("hat", false))),
+        ("24_-hat_2_0.1_0_0_head_1", "hat_2", true, false, Some(("hat_2", false))),
+        ("24_+hat_0.1_head", "hat", true, false, Some(("hat", true))),
+        ("24_+hair_1.0_0.0_0.0.001", "hair", true, false, Some(("hair", true))),
+        ("5_arm_2_left", "arm_2_left", true, false, None),
+        ("7_hair_0.1_", "hair", false, false, None),
         ("+belt", "belt", true, false, Some(("belt", true))),
     ] {
         let model = named(stored);
@@ -132,6 +138,78 @@ fn names_give_groups_and_items() {
     let hat = named("5_-hat");
     let worn = Controls { items: [("hat".into(), true)].into(), ..Controls::default() };
     assert_eq!([hat.appearance(&Controls::default()).shown, hat.appearance(&worn).shown], [[false], [true]]);
+}
+
+/// A model with one bone, and a triangle for each mesh's name and textures. UV layer `n` lies at `n`.
+fn triangles(bone: &str, meshes: &[(&str, &[(&str, usize)])]) -> String {
+    let vertex = |position| format!("{position}\n0 0 1\n255 255 255 255\n0 0\n1 1\n2 2\n0\n1\n");
+    let vertices = ["0 0 0", "0 1 0", "1 0 0"].map(vertex).concat();
+    let mesh = |(name, textures): &(&str, &[(&str, usize)])| {
+        let paths: String = textures.iter().map(|(path, layer)| format!("{path}\n{layer}\n")).collect();
+        format!("{name}\n3\n{}\n{paths}3\n{vertices}1\n0 1 2\n", textures.len())
+    };
+    format!("1\n{bone}\n-1\n0 0 0\n{}\n{}", meshes.len(), meshes.iter().map(mesh).collect::<String>())
+}
+
+#[test]
+fn an_item_is_switched_by_its_name_or_its_groups_and_the_closest_wins() {
+    let names = ["5_+Gear|Weapons|Sword.blade", "5_-Gear|Weapons|Shield", "5_+Gear|Hat"];
+    let model = load("a.mesh.ascii", triangles("root", &names.map(|name| (name, &[][..])))).unwrap();
+    let shown = |switches: &[(&str, bool)]| {
+        let items = switches.iter().map(|&(name, shown)| (name.into(), shown)).collect();
+        model.appearance(&Controls { items, ..Controls::default() }).shown
+    };
+    assert_eq!(shown(&[]), [true, false, true]);
+    assert_eq!(shown(&[("Weapons", false)]), [false, false, true]);
+    assert_eq!(shown(&[("Gear|Weapons", true)]), [true; 3]);
+    assert_eq!(shown(&[("Gear|Weapons|Sword", false)]), [false, false, true]);
+    assert_eq!(shown(&[("Gear", false), ("Shield", true)]), [false, true, false]);
+}
+
+#[test]
+fn groups_give_lightmaps_and_emission_maps_and_every_texture_is_a_source() {
+    let folder = Folder::new();
+    let names = ["0.png", "1.png", "2.png", "3.png"];
+    names.iter().for_each(|name| _ = folder.put(name, builder::png(1, &[[9; 4]])));
+    folder.put("white.png", builder::png(1, &[[255, 255, 255, 0]]));
+    let open = |name, textures: &[(&str, usize)]| {
+        import::load(&folder.put("a.mesh.ascii", triangles("root", &[(name, textures)]))).unwrap()
+    };
+    for (name, light, emission) in [
+        ("5_a", None, None),
+        ("4_a", None, None),
+        ("24_a", Some(("1.png", 0.0)), None),
+        ("17_a", Some(("1.png", 1.0)), None),
+        ("30_a", None, Some(("2.png", 2.0))),
+        ("36_a_0.1_8_0", None, Some(("2.png", 16.0))),
+        ("39_a", None, Some(("3.png", 0.0))),
+    ] {
+        let model = open(name, &[(names[0], 0), (names[1], 0), (names[2], 2), (names[3], 7)]);
+        let seen = |map: Texture| {
+            (&*model.images[map.image].name, map.transform.transform_point2(model.vertices[0].uv[map.uv_set]).x)
+        };
+        let material = &model.materials[0];
+        assert_eq!((material.light_map.map(seen), material.emissive_texture.map(seen)), (light, emission), "{name}");
+        assert_eq!(material.emissive == Vec3::ONE, emission.is_some());
+        assert_eq!(model.sources[1..], names.map(|name| folder.0.path().join(name)));
+    }
+    for (name, map) in [("3_a", "white.png"), ("3_a", "absent.png"), ("30_a", "absent.png"), ("30_a", "")] {
+        let material = open(name, &[(names[0], 0), (map, 0), (map, 0)]).materials.remove(0);
+        assert_eq!((material.light_map, material.emissive), (None, Vec3::ZERO));
+    }
+}
+
+#[test]
+fn a_name_may_be_blank_or_a_number() {
+    for (bone, mesh, texture) in [("", "a", "a"), ("a", "", "a"), ("a", "a", ""), ("", "", ""), ("7", "8", "9")] {
+        let text = triangles(bone, &[(mesh, &[(texture, 0), (texture, 0)])]);
+        for text in [text.clone(), text.replace('\n', "\r\r\n")] {
+            let model = load("a.mesh.ascii", text).unwrap();
+            assert_eq!((&*model.nodes[0].name, model.triangles.len()), (bone, 1));
+            assert_eq!(model.materials[0].name, if mesh.is_empty() { "mesh 0" } else { mesh });
+            assert_eq!(model.warnings.is_empty(), texture.is_empty());
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What a format's reader hands to the clean-up.
 
-use crate::model::{Image, Model, MorphDelta, Texture, Vertex};
+use crate::model::{Image, Joint, Model, MorphDelta, Texture, Vertex};
 use glam::Vec3A;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -22,8 +22,10 @@ pub(in crate::import) struct Draft {
 pub(in crate::import) struct Mesh {
     /// What to call it in a message.
     pub place: String,
-    /// Bound to the model's joints. The clean-up fills in what no file holds.
+    /// Bound to the model's joints, unless it is `rigid`. The clean-up fills in what no file holds.
     pub vertices: Vec<Vertex>,
+    /// For a mesh with no skin, what moves all of it. The clean-up adds that to the model's joints.
+    pub rigid: Option<Joint>,
     /// Counter-clockwise in bind space.
     pub triangles: Vec<[u32; 3]>,
     /// Whether it came without normals, so that each triangle takes its own.

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 pub(super) fn tidy(model: &mut Model, meshes: &mut [Mesh], images: Vec<Option<Image>>) {
     keep_used_materials(model, meshes);
+    drop_white_light_maps(model, &images);
     keep_used_images(model, images);
     drop_idle_alpha(model, meshes);
 }
@@ -27,6 +28,17 @@ fn keep_used_materials(model: &mut Model, meshes: &mut [Mesh]) {
     // MToon ignores vertex colours.
     for mesh in meshes.iter_mut().filter(|mesh| model.materials[mesh.material].mtoon.is_some()) {
         mesh.vertices.iter_mut().for_each(|vertex| vertex.color = Vec4::ONE);
+    }
+}
+
+/// Many XPS models list a white picture only to fill their group's place for a lightmap.
+fn drop_white_light_maps(model: &mut Model, images: &[Option<Image>]) {
+    let is_white = |image: &Image| image.rgba.as_chunks::<4>().0.iter().all(|texel| texel[..3] == [u8::MAX; 3]);
+    let mut known = vec![None; images.len()];
+    for material in &mut model.materials {
+        material
+            .light_map
+            .take_if(|map| *known[map.image].get_or_insert_with(|| images[map.image].as_ref().is_some_and(is_white)));
     }
 }
 

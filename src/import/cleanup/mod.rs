@@ -1,9 +1,11 @@
 //! From what a file says to what the renderer needs. Every format passes through [`finish`].
 
+mod collapsed;
 mod draft;
 mod materials;
 mod normals;
 mod parts;
+mod rigid;
 mod surface;
 mod vertices;
 mod weld;
@@ -22,6 +24,8 @@ pub(super) fn finish(draft: Draft) -> Result<Model> {
     meshes.retain(|mesh| !mesh.triangles.is_empty());
     ensure!(!meshes.is_empty(), "it has no triangles");
     model.check_skeleton()?;
+    rigid::bind(&mut model, &mut meshes)?;
+    collapsed::drop_triangles(&mut meshes);
     limits::VERTICES.check_sum(meshes.iter().map(vertices::count_when_repaired))?;
     let repaired: Vec<_> = meshes.par_iter_mut().map(|mesh| vertices::repair(mesh).at(&mesh.place)).collect();
     repaired.into_iter().collect::<Result<()>>()?;

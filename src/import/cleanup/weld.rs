@@ -1,7 +1,7 @@
 //! Finding the vertices that are one point of the surface: they coincide, and move together.
 
 use super::draft::Mesh;
-use crate::model::{Model, Target, Transform, Vertex};
+use crate::model::{Model, Transform, Vertex};
 use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 use std::{collections::hash_map::Entry, hash::Hash};
@@ -65,15 +65,7 @@ fn move_together(a: &Vertex, b: &Vertex, motions: &[usize]) -> bool {
 /// A number for each joint, equal for joints that always have the same matrix. Many exporters give each
 /// material of one object a node of its own.
 fn joint_motions(model: &Model) -> Vec<usize> {
-    let mut moved = vec![false; model.nodes.len()];
-    for track in model.clips.iter().flat_map(|clip| &clip.tracks) {
-        if let Target::Translation(node) | Target::Rotation(node) | Target::Scale(node) = track.target {
-            moved[node] = true;
-        }
-    }
-    model.constraints.iter().for_each(|constraint| moved[constraint.node] = true);
-    model.springs.iter().flat_map(|spring| &spring.joints).for_each(|joint| moved[joint.node] = true);
-
+    let moved = model.moved_nodes();
     let bits = |matrix: Affine3A| matrix.to_cols_array().map(|number| (number + 0.0).to_bits());
     let mut known = FxHashMap::default();
     let mut nodes: Vec<usize> = Vec::with_capacity(model.nodes.len());

@@ -48,6 +48,9 @@ pub(super) fn read_used(
             (material.mtoon, material.unlit) = (Some(look), false);
             draft.outline_masks.extend(outline_mask.map(|mask| (index, mask)));
         }
+        if material.unlit {
+            (material.emissive, material.emissive_texture) = (Vec3::ZERO, None);
+        }
         let mut all = Vec::from_iter(material.texture_slots().flatten().chain(draft.outline_masks.get_mut(&index)));
         if !choose_uv_sets(&mut all, &mut uv_sets[index]) {
             let warning =

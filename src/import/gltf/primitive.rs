@@ -30,9 +30,8 @@ const INFLUENCE_SETS: u32 = 8;
 
 /// What moves a primitive on one node.
 pub(super) struct Binding {
-    /// The model's joints for the skin's, or the one joint of a rigid mesh.
-    pub joints: Arc<[u16]>,
-    pub skinned: bool,
+    /// The model's joints for the skin's, which are never empty.
+    pub skin: Option<Arc<[u16]>>,
     pub first_morph: usize,
 }
 
@@ -118,7 +117,15 @@ impl<'a> Primitive<'a> {
         );
         let (vertices, mut morphs) = (vertices?, morphs?);
         morphs.retain(|(_, deltas)| !deltas.is_empty());
-        Ok(Mesh { place: self.place.clone(), vertices, triangles, flat, material: self.material, item: None, morphs })
+        Ok(Mesh {
+            place: self.place.clone(),
+            vertices,
+            triangles,
+            flat,
+            material: self.material,
+            morphs,
+            ..Mesh::default()
+        })
     }
 }
 
@@ -173,7 +180,7 @@ impl Attributes<'_> {
     }
 
     fn vertices(&self, used: &[u32], binding: &Binding, uv_sets: [u32; 2]) -> Result<Vec<Vertex>> {
-        let blank = Vertex { normal: Vec3::ZERO, joints: [binding.joints[0]; 4], ..Vertex::default() };
+        let blank = Vertex { normal: Vec3::ZERO, ..Vertex::default() };
         let mut vertices = vec![blank; used.len()];
         self.get(Semantic::Positions, |a| a.visit(used, |i, position| vertices[i].position = position.into()))?;
         self.get(Semantic::Normals, |a| a.visit(used, |i, normal| vertices[i].normal = normal.into()))?;
@@ -181,9 +188,9 @@ impl Attributes<'_> {
         self.get(Semantic::TexCoords(uv_sets[0]), |a| a.visit(used, |i, uv| vertices[i].uv = [uv.into(); 2]))?;
         self.get(Semantic::TexCoords(uv_sets[1]), |a| a.visit(used, |i, uv| vertices[i].uv[1] = uv.into()))?;
         self.get(Semantic::Colors(0), |a| a.fractions().visit(used, |i, color| vertices[i].color = color.into()))?;
-        if binding.skinned {
+        if let Some(skin) = &binding.skin {
             for (index, (vertex, influences)) in vertices.iter_mut().zip(self.influences(used)?).enumerate() {
-                influences.bind(vertex, &binding.joints).at(format_args!("vertex {}", used[index]))?;
+                influences.bind(vertex, skin).at(format_args!("vertex {}", used[index]))?;
             }
         }
         Ok(vertices)

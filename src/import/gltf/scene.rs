@@ -14,7 +14,7 @@ use crate::{
         hierarchy::Hierarchy,
     },
     model::{
-        Joint, Model, Morph, Node,
+        Item, Joint, Model, Morph, Node,
         limits::{self, Limit},
     },
 };
@@ -38,8 +38,9 @@ pub(super) type MorphsOfNodes = FxHashMap<usize, Range<usize>>;
 struct Placement<'a> {
     primitive: Primitive<'a>,
     binding: Binding,
-    /// The joints of its copies beyond the first.
-    copies: Vec<u16>,
+    /// Unless it is skinned, where each of its copies hangs.
+    rigid: Arc<[Joint]>,
+    item: Option<usize>,
 }
 
 pub(super) struct Scene<'a> {
@@ -48,7 +49,7 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    /// Fills in the model's joints and its morphs' names, and holds the sizes against the limits.
+    /// Fills in the joints of the model's skins and its morphs' names, and holds the sizes against the limits.
     pub fn read(data: &'a Data, hierarchy: &Hierarchy, model: &mut Model) -> Result<Self> {
         let mut reader = Reader {
             data,
@@ -61,19 +62,20 @@ impl<'a> Scene<'a> {
             skipped: BTreeSet::new(),
         };
         let document = data.document;
+        let first_person = first_person_only(data, model);
         for (node, index) in shown_nodes(data, hierarchy, model) {
             let json = &document.nodes[index];
             let Some(mesh) = json.mesh else { continue };
             lookup(&document.meshes, "mesh", mesh.value()).at(format_args!("node {index}"))?;
             let first_morph = model.morphs.len();
-            reader.place(model, mesh.value(), node, json)?;
+            reader.place(model, mesh.value(), node, json, first_person.get(&index).copied())?;
             reader.scene.morphs.insert(index, first_morph..model.morphs.len());
         }
         if document.nodes.iter().all(|node| node.mesh.is_none()) {
             // A library of meshes.
             for mesh in 0..document.meshes.len() {
                 model.nodes.push(Node { name: name_or(&document.meshes[mesh].name, "mesh", mesh), ..Node::default() });
-                reader.place(model, mesh, model.nodes.len() - 1, &json::Node::default())?;
+                reader.place(model, mesh, model.nodes.len() - 1, &json::Node::default(), None)?;
             }
         }
         if let Some(first) = reader.skipped.first() {
@@ -93,18 +95,26 @@ impl<'a> Scene<'a> {
     /// `uv_sets` holds the sets of texture coordinates to read for each material.
     pub fn meshes(&self, data: &Data, uv_sets: &[[u32; 2]]) -> Result<Vec<Mesh>> {
         let deltas = AtomicUsize::new(0);
-        let meshes = try_map(&self.placements, |_, Placement { primitive, binding, copies }| {
-            let mesh = primitive
-                .read(data, binding, uv_sets[primitive.material], (&deltas, copies.len() + 1))
-                .at(&primitive.place)?;
-            let mut meshes = vec![mesh; copies.len() + 1];
-            for (copy, &joint) in meshes[1..].iter_mut().zip(copies) {
-                copy.vertices.iter_mut().for_each(|vertex| vertex.joints = [joint; 4]);
-            }
+        let meshes = try_map(&self.placements, |_, Placement { primitive, binding, rigid, item }| {
+            let copies = rigid.len().max(1);
+            let mesh =
+                primitive.read(data, binding, uv_sets[primitive.material], (&deltas, copies)).at(&primitive.place)?;
+            let mut meshes = vec![Mesh { item: *item, ..mesh }; copies];
+            meshes.iter_mut().zip(rigid.iter()).for_each(|(copy, &joint)| copy.rigid = Some(joint));
             Ok(meshes)
         })?;
         Ok(meshes.into_iter().flatten().collect())
     }
+}
+
+/// A hidden item, by the file's index of each node that only an avatar's wearer is meant to see.
+fn first_person_only(data: &Data, model: &mut Model) -> FxHashMap<usize, usize> {
+    const ONLY: &str = "firstPersonOnly";
+    let annotations = data.document.extensions["VRMC_vrm"]["firstPerson"]["meshAnnotations"].list();
+    let nodes = annotations.iter().filter(|json| json["type"] == ONLY).filter_map(|json| json["node"].index());
+    let items: FxHashMap<_, _> = nodes.map(|node| (node, model.items.len())).collect();
+    model.items.extend((!items.is_empty()).then(|| Item { name: ONLY.into(), shown: false }));
+    items
 }
 
 /// The model's and the file's index of each node with a mesh in the scene, or in the file if the scene has none.
@@ -142,12 +152,19 @@ struct Reader<'a, 'h> {
 }
 
 impl Reader<'_, '_> {
-    fn place(&mut self, model: &mut Model, mesh_index: usize, node: usize, json: &json::Node) -> Result<()> {
+    fn place(
+        &mut self,
+        model: &mut Model,
+        mesh_index: usize,
+        node: usize,
+        json: &json::Node,
+        item: Option<usize>,
+    ) -> Result<()> {
         let mesh = &self.data.document.meshes[mesh_index];
         let first_morph = model.morphs.len();
         self.add_morphs(model, mesh_index, json)?;
         let node_place = format!("node {:?}", model.nodes[node].name);
-        let mut rigid = None;
+        let mut instances: Option<Arc<[Joint]>> = None;
         for (index, primitive) in mesh.primitives.iter().enumerate() {
             let place = format!("mesh {mesh_index}, primitive {index}");
             let Some(primitive) = Primitive::open(self.data, primitive, place.clone()).at(&place)? else {
@@ -159,20 +176,17 @@ impl Reader<'_, '_> {
                 .skin
                 .filter(|_| primitive.is_skinned())
                 .map(|skin| self.skin(model, skin.value()).at(format_args!("{node_place}: skin {}", skin.value())));
-            let (binding, copies) = match skin.transpose()?.filter(|joints| !joints.is_empty()) {
-                Some(joints) => (Binding { joints, skinned: true, first_morph }, Vec::new()),
-                None => {
-                    let joints = match &rigid {
-                        Some(joints) => joints,
-                        None => &*rigid.insert(self.rigid_joints(model, node, json).at(&node_place)?),
-                    };
-                    let Some((&first, copies)) = joints.split_first() else { return Ok(()) };
-                    (Binding { joints: [first].into(), skinned: false, first_morph }, copies.to_vec())
-                }
+            let skin = skin.transpose()?.filter(|joints| !joints.is_empty());
+            let rigid = match (&skin, &instances) {
+                (Some(_), _) => Arc::default(),
+                (None, Some(instances)) => instances.clone(),
+                (None, None) => instances.insert(self.instances(node, json).at(&node_place)?).clone(),
             };
-            let size = [1, primitive.triangles, primitive.vertices, primitive.morph_elements];
-            self.count(size, copies.len() + 1)?;
-            self.scene.placements.push(Placement { primitive, binding, copies });
+            if skin.is_none() && rigid.is_empty() {
+                return Ok(());
+            }
+            self.count([1, primitive.triangles, primitive.vertices, primitive.morph_elements], rigid.len().max(1))?;
+            self.scene.placements.push(Placement { primitive, binding: Binding { skin, first_morph }, rigid, item });
         }
         Ok(())
     }
@@ -231,12 +245,12 @@ impl Reader<'_, '_> {
     }
 
     /// One joint for the node, or one for each of its GPU instances.
-    fn rigid_joints(&mut self, model: &mut Model, node: usize, json: &json::Node) -> Result<Vec<u16>> {
+    fn instances(&self, node: usize, json: &json::Node) -> Result<Arc<[Joint]>> {
         let attributes = &extension!(json, "EXT_mesh_gpu_instancing")["attributes"];
         let open = |name: &str| attributes[name].index().map(|index| self.data.accessor(index)).transpose();
         let (translations, rotations, scales) = (open("TRANSLATION")?, open("ROTATION")?, open("SCALE")?);
         let count = [&translations, &rotations, &scales].into_iter().flatten().map(|a| a.count).min().unwrap_or(1);
-        limits::JOINTS.check(count)?;
+        limits::MESHES.check(count)?;
         let all = Vec::from_iter(0..count as u32);
         let translations = translations.map_or(Ok(vec![[0.0; 3]; count]), |a| a.gather(&all))?;
         let rotations = rotations.map_or(Ok(vec![[0.0; 4]; count]), |a| a.gather(&all))?;
@@ -248,7 +262,10 @@ impl Reader<'_, '_> {
                 translations[i].into(),
             )
         };
-        (0..count).map(|instance| self.joint(model, node, matrix(instance))).collect()
+        let joints: Arc<[Joint]> =
+            (0..count).map(|instance| Joint { node, node_from_bind: matrix(instance) }).collect();
+        ensure!(joints.iter().all(|joint| joint.node_from_bind.is_finite()), "a matrix is not finite");
+        Ok(joints)
     }
 }
 

@@ -16,8 +16,7 @@ pub(super) fn tracks(
 ) -> Result<Vec<Track>> {
     let moving =
         source.motion.expressions.iter().filter_map(|(name, target)| Some((name, *source.tracks.get(target)?)));
-    let moving: BTreeMap<_, _> = moving.collect();
-    let inputs: Vec<Option<&Track>> = avatar.expressions.iter().map(|e| moving.get(&e.name).copied()).collect();
+    let inputs: Vec<Option<&Track>> = avatar.by_expression(moving);
     let gaze = source.motion.gaze.and_then(|target| source.tracks.get(&target).copied());
     let gaze_at = |time: f32| {
         let turn = gaze.map_or(Quat::IDENTITY, |track| Quat::from_vec4(track.sample(time)));

@@ -136,7 +136,8 @@ impl Source for Bytes<'_> {
         let (position, normal, color) = (self.get("a position")?, self.get("a normal")?, self.get("a colour")?);
         let mut vertex = StoredVertex { position, normal, color, ..StoredVertex::default() };
         let uvs = self.take(8 * layout.uv_layers, "texture coordinates")?;
-        vertex.uv = uvs.chunks(8).nth(layout.diffuse_layer).map(pod_read_unaligned).unwrap_or_default();
+        vertex.uv =
+            layout.kept_layers.map(|layer| uvs.chunks(8).nth(layer).map(pod_read_unaligned).unwrap_or_default());
         if self.has_tangents {
             self.take(16 * layout.uv_layers, "tangents")?;
         }

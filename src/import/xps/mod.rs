@@ -5,6 +5,7 @@ mod names;
 pub(super) mod pose;
 mod source;
 mod text;
+mod textures;
 
 pub(super) use binary::is_binary;
 
@@ -12,9 +13,8 @@ use super::{
     cleanup::{Draft, Mesh},
     color::linear_from_srgb,
     error::{At, Fault, Result, ensure},
-    folder::{Folder, last_name},
+    folder::{Folder, has_lost_letters},
     hierarchy::Hierarchy,
-    images,
 };
 use crate::{
     files,
@@ -23,10 +23,11 @@ use crate::{
         limits::{self, Limit},
     },
 };
-use glam::{Affine3A, Vec3};
+use glam::{Affine2, Affine3A, Vec2, Vec3};
 use names::MeshName;
-use rustc_hash::FxHashMap;
 use source::{Layout, Source, StoredVertex};
+use text::Lines;
+use textures::Textures;
 
 const UV_LAYERS: Limit = Limit { max: 64, what: "UV layers" };
 const TEXTURES: Limit = Limit { max: 64, what: "textures of one mesh" };
@@ -34,7 +35,10 @@ const TEXTURES: Limit = Limit { max: 64, what: "textures of one mesh" };
 const ALPHA: Alpha = Alpha::Blend { solid_from: 200.0 / 255.0, writes_depth: false };
 
 pub(super) fn read_text(bytes: &[u8], folder: &Folder) -> Result<Draft> {
-    read(&mut text::Lines::new(&files::text(bytes)), folder, "")
+    let text = files::text(bytes);
+    // Only the rest of the file tells an empty name from a blank line before a name that is a number.
+    let reader = Reader::of(Lines::new(&text)).or_else(|_| Reader::of(Lines::new(&text).with_blank_names()));
+    reader?.finish(folder)
 }
 
 pub(super) fn read_binary(bytes: &[u8], folder: &Folder) -> Result<Draft> {
@@ -42,24 +46,18 @@ pub(super) fn read_binary(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let settings = source.header().map_err(|fault| Fault(format!("{}: {fault}", source.place())))?;
     // Other games use the extension `.mesh` too.
     let doubt = if is_binary(bytes) { "" } else { "it is broken, or not an XPS model: " };
-    let mut draft = read(&mut source, folder, doubt)?;
+    let mut draft = Reader::of(source).map_err(|fault| Fault(format!("{doubt}{fault}")))?.finish(folder)?;
     let model = &mut draft.model;
     model.materials.iter_mut().for_each(|material| material.two_sided = !settings.culls_back_faces);
-    match pose::Bones::of(model).read(&settings.pose) {
-        Ok((pose, _)) => model.pose = Some(pose).filter(|pose| !pose.is_empty()),
-        Err(fault) => model.warnings.push(format!("the stored pose is left out: {fault}")),
+    if !settings.pose.trim().is_empty() {
+        match pose::Bones::of(model).read(&settings.pose) {
+            Ok((pose, warnings)) => {
+                model.pose = Some(pose).filter(|pose| !pose.is_empty());
+                model.warnings.extend(warnings.iter().map(|warning| format!("the stored pose: {warning}")));
+            }
+            Err(fault) => model.warnings.push(format!("the stored pose is left out: {fault}")),
+        }
     }
-    Ok(draft)
-}
-
-fn read(source: &mut impl Source, folder: &Folder, doubt: &str) -> Result<Draft> {
-    let mut reader = Reader::default();
-    reader.read(source).map_err(|fault| Fault(format!("{doubt}{}: {fault}", source.place())))?;
-    let Reader { mut draft, textures, .. } = reader;
-    let found: Vec<_> =
-        textures.iter().map(|path| folder.read(folder.find_by_name(path).or_else(|| folder.find(path)))).collect();
-    let pictures = textures.iter().zip(&found).map(|(path, bytes)| (last_name(path), images::borrow(bytes)));
-    draft.images = images::decode_all(&pictures.collect::<Vec<_>>(), &mut draft.model.warnings)?;
     Ok(draft)
 }
 
@@ -67,15 +65,29 @@ fn read(source: &mut impl Source, folder: &Folder, doubt: &str) -> Result<Draft>
 struct Reader {
     draft: Draft,
     has_bones: bool,
-    /// The stored path of each image.
-    textures: Vec<String>,
-    /// Indices of images, by their file's name in lower case.
-    images: FxHashMap<String, usize>,
+    textures: Textures,
     vertices: usize,
     triangles: usize,
 }
 
 impl Reader {
+    fn of(mut source: impl Source) -> Result<Self> {
+        let mut reader = Self::default();
+        reader.read(&mut source).map_err(|fault| Fault(format!("{}: {fault}", source.place())))?;
+        Ok(reader)
+    }
+
+    fn finish(self, folder: &Folder) -> Result<Draft> {
+        let Self { mut draft, textures, .. } = self;
+        let Model { nodes, materials, warnings, .. } = &mut draft.model;
+        let names = nodes.iter().map(|node| &node.name).chain(materials.iter().map(|material| &material.name));
+        if names.chain(textures.paths()).any(|name| has_lost_letters(name)) {
+            warnings.push("some of its names are not UTF-8, and may be taken for each other; save it as UTF-8".into());
+        }
+        draft.images = textures.decode(folder, warnings)?;
+        Ok(draft)
+    }
+
     fn read(&mut self, source: &mut impl Source) -> Result<()> {
         self.skeleton(source)?;
         // Every vertex is converted, and there are only 256 levels.
@@ -116,12 +128,18 @@ impl Reader {
 
     fn mesh(&mut self, source: &mut impl Source, name: &str, joints: &[u16], linear: &[f32; 256]) -> Result<()> {
         let uv_layers = source.bounded(UV_LAYERS, 0, 0)?;
-        let mut diffuse = None;
+        let mut paths = Vec::new();
+        let mut layers = Vec::new();
         for _ in 0..source.bounded(TEXTURES, 0, 5)? {
-            diffuse.get_or_insert((source.name("a texture's path")?, source.count("the texture's UV layer")?));
+            paths.push(source.name("a texture's path")?);
+            layers.push(source.count("the texture's UV layer")?);
         }
-        let diffuse_layer = diffuse.as_ref().map(|&(_, layer)| layer).filter(|&layer| layer < uv_layers);
-        let layout = Layout { uv_layers, diffuse_layer: diffuse_layer.unwrap_or(0), has_bones: self.has_bones };
+        let parsed = MeshName::parse(name);
+        let exists = |layer: &usize| *layer < uv_layers;
+        let diffuse_layer = layers.first().copied().filter(exists).unwrap_or(0);
+        let map_layer = parsed.map().and_then(|map| map.uv_layer.or(layers.get(map.slot).copied())).filter(exists);
+        let kept_layers = [diffuse_layer, map_layer.unwrap_or(diffuse_layer)];
+        let layout = Layout { uv_layers, kept_layers, has_bones: self.has_bones };
 
         let count = source.bounded(limits::VERTICES, self.vertices, 28)?;
         let mut vertices = Vec::with_capacity(count);
@@ -129,7 +147,7 @@ impl Reader {
             let StoredVertex { position, normal, color, uv, influences } = source.vertex(layout)?;
             let rgb = Vec3::from([0, 1, 2].map(|channel| linear[usize::from(color[channel])]));
             let color = rgb.extend(f32::from(color[3]) / 255.0);
-            let mut vertex = Vertex { position, normal, color, uv: [uv; 2], ..Vertex::default() };
+            let mut vertex = Vertex { position, normal, color, uv, ..Vertex::default() };
             influences.bind(&mut vertex, joints)?;
             vertices.push(vertex);
         }
@@ -143,29 +161,34 @@ impl Reader {
         }
         (self.vertices, self.triangles) = (self.vertices + count, self.triangles + triangles.len());
 
-        let parsed = MeshName::parse(name);
         // Old files store 0 for an alpha that they do not use.
         if !parsed.has_alpha() || vertices.iter().all(|vertex| vertex.color.w == 0.0) {
             vertices.iter_mut().for_each(|vertex| vertex.color.w = 1.0);
         }
-        let texture = diffuse.map(|(path, _)| path).filter(|path| !path.is_empty() && !triangles.is_empty());
-        let (material, item) = (self.material(&parsed, texture), self.item(&parsed));
+        let shown_paths = if triangles.is_empty() { &[] } else { &paths[..] };
+        let (material, item) = (self.material(&parsed, shown_paths, layout), self.item(&parsed));
+        paths.into_iter().for_each(|path| self.textures.note(path));
         let place = format!("mesh {name:?}");
         self.draft.meshes.push(Mesh { place, vertices, triangles, material, item, ..Mesh::default() });
         Ok(())
     }
 
-    fn material(&mut self, mesh: &MeshName, texture: Option<String>) -> usize {
-        let image = texture.map(|path| {
-            *self.images.entry(last_name(&path).to_lowercase()).or_insert_with(|| {
-                self.textures.push(path);
-                self.textures.len() - 1
-            })
-        });
+    fn material(&mut self, mesh: &MeshName, paths: &[String], layout: Layout) -> usize {
+        let mut texture = |slot: usize| self.textures.image(paths.get(slot)?).map(Texture::new);
+        let base_texture = texture(0);
+        let mut map = |is_emission: bool| {
+            let map = mesh.map().filter(|map| map.is_emission == is_emission)?;
+            let uv_set = usize::from(layout.kept_layers[0] != layout.kept_layers[1]);
+            Some(Texture { uv_set, transform: Affine2::from_scale(Vec2::splat(map.tiles)), ..texture(map.slot)? })
+        };
+        let (light_map, emissive_texture) = (map(false), map(true));
         let materials = &mut self.draft.model.materials;
         materials.push(Material {
-            name: mesh.name.into(),
-            base_texture: image.map(Texture::new),
+            name: if mesh.name.is_empty() { format!("mesh {}", materials.len()) } else { mesh.name.into() },
+            base_texture,
+            light_map,
+            emissive: emissive_texture.map_or(Vec3::ZERO, |_| Vec3::ONE),
+            emissive_texture,
             alpha: if mesh.has_alpha() { ALPHA } else { Alpha::Opaque },
             two_sided: true,
             unlit: mesh.is_unlit(),

@@ -35,8 +35,8 @@ pub(super) trait Source {
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     pub uv_layers: usize,
-    /// The one layer that is kept: the diffuse texture's.
-    pub diffuse_layer: usize,
+    /// The layers that are kept: the diffuse texture's, and that of the lightmap or the emission map.
+    pub kept_layers: [usize; 2],
     pub has_bones: bool,
 }
 
@@ -45,6 +45,6 @@ pub(super) struct StoredVertex {
     pub position: Vec3,
     pub normal: Vec3,
     pub color: [u8; 4],
-    pub uv: Vec2,
+    pub uv: [Vec2; 2],
     pub influences: Influences,
 }

@@ -19,17 +19,26 @@ pub(super) fn words(line: &str) -> SplitWhitespace<'_> {
     line[..line.bytes().enumerate().find(is_comment).map_or(line.len(), |(at, _)| at)].split_whitespace()
 }
 
+/// A line of one whole number. More would mean that the reading has lost its place.
+fn whole<T: FromStr>(line: &str) -> Option<T> {
+    let mut words = words(line);
+    words.next()?.parse().ok().filter(|_| words.next().and_then(number).is_none())
+}
+
 pub(super) fn unexpected(what: &str, line: &str) -> Fault {
     Fault(format!("expected {what}, but found {:?}", line.chars().take(60).collect::<String>()))
 }
 
 /// The lines that are not blank, trimmed, with any system's line ends.
+#[derive(Clone)]
 pub(super) struct Lines<'a> {
     rest: &'a str,
     /// The last line's number, from 1.
     number: usize,
     /// What is left of a line that holds more than one triangle.
     indices: SplitWhitespace<'a>,
+    /// Whether a blank line before a whole number is an empty name, or that number is the name.
+    has_blank_names: bool,
 }
 
 impl<'a> Iterator for Lines<'a> {
@@ -52,7 +61,17 @@ impl<'a> Iterator for Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text, number: 0, indices: words("") }
+        Self { rest: text, number: 0, indices: words(""), has_blank_names: false }
+    }
+
+    pub fn with_blank_names(self) -> Self {
+        Self { has_blank_names: true, ..self }
+    }
+
+    fn is_at_blank_name(&self) -> bool {
+        let mut ahead = self.clone();
+        let line = ahead.next().unwrap_or_default();
+        ahead.number > self.number + 1 && whole::<i64>(line).is_some()
     }
 
     fn line(&mut self, what: &str, keep: impl Fn(&&str) -> bool) -> Result<&'a str> {
@@ -79,12 +98,9 @@ impl<'a> Lines<'a> {
         Ok(numbers)
     }
 
-    /// A line of one whole number. More would mean that the reading has lost its place.
     fn whole<T: FromStr>(&mut self, what: &str) -> Result<T> {
         let line = self.line_of_numbers(what)?;
-        let mut words = words(line);
-        let whole = words.next().and_then(|word| word.parse().ok());
-        whole.filter(|_| words.next().and_then(number).is_none()).ok_or_else(|| unexpected(what, line))
+        whole(line).ok_or_else(|| unexpected(what, line))
     }
 }
 
@@ -103,6 +119,9 @@ impl Source for Lines<'_> {
     }
 
     fn name(&mut self, what: &str) -> Result<String> {
+        if self.has_blank_names && self.is_at_blank_name() {
+            return Ok(String::new());
+        }
         self.line(what, |_| true).map(String::from)
     }
 
@@ -125,8 +144,8 @@ impl Source for Lines<'_> {
         };
         for layer in 0..layout.uv_layers {
             let uv = self.numbers("two texture coordinates", 2, 0.0)?;
-            if layer == layout.diffuse_layer {
-                vertex.uv = uv.into();
+            for set in (0..2).filter(|&set| layout.kept_layers[set] == layer) {
+                vertex.uv[set] = uv.into();
             }
         }
         if layout.has_bones {

@@ -16,7 +16,7 @@ use crate::{
         hierarchy::Hierarchy,
         retarget::Motion,
     },
-    model::{Model, Target},
+    model::{Model, Target, limits},
 };
 use reader::{Reader, named_expressions};
 
@@ -39,6 +39,7 @@ pub(super) fn motion(document: &Document, hierarchy: &Hierarchy, mut rig: Model)
     let json = &document.extensions["VRMC_vrm_animation"];
     ensure!(json.is_object(), "it is not a VRM animation, as it lacks the extension VRMC_vrm_animation");
     ensure!(!rig.clips.is_empty(), "it holds no animation");
+    limits::EXPRESSIONS.check(named_expressions(json).count())?;
     let mut reader = Reader { document, hierarchy, model: &mut rig };
     let humanoid = reader.nodes_by_name(json["humanoid"]["humanBones"].members(), "bone");
     let expressions = reader.nodes_by_name(named_expressions(json), "expression");

@@ -8,7 +8,7 @@ use crate::{
     },
     model::limits,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 use std::f32::consts::TAU;
 
@@ -60,6 +60,7 @@ pub(in crate::import::gltf) fn upgrade(document: &mut Document) -> Result<bool> 
         "humanoid": {"humanBones": bones(old["humanoid"]["humanBones"].list())},
         "expressions": {"custom": expressions(old["blendShapeMaster"]["blendShapeGroups"].list(), document)?},
         "lookAt": look_at(&old["firstPerson"]),
+        "firstPerson": {"meshAnnotations": first_person_only(old["firstPerson"]["meshAnnotations"].list(), document)},
     });
     document.extensions["VRMC_springBone"] = springs(&old["secondaryAnimation"])?;
     Ok(true)
@@ -82,6 +83,15 @@ fn look_at(old: &Value) -> Value {
         "rangeMapVerticalDown": range("lookAtVerticalDown"),
         "rangeMapVerticalUp": range("lookAtVerticalUp"),
     })
+}
+
+/// The old annotations name meshes, and the new ones nodes.
+fn first_person_only(old: &[Value], document: &Document) -> Vec<Value> {
+    let only = old.iter().filter(|old| old["firstPersonFlag"].text().eq_ignore_ascii_case("firstPersonOnly"));
+    let meshes: FxHashSet<usize> = only.filter_map(|old| old["mesh"].index()).collect();
+    let nodes = document.nodes.iter().enumerate();
+    let nodes = nodes.filter(|(_, node)| node.mesh.is_some_and(|mesh| meshes.contains(&mesh.value())));
+    nodes.map(|(node, _)| json!({"node": node, "type": "firstPersonOnly"})).collect()
 }
 
 fn linear(color: &Value) -> Option<[f32; 4]> {
@@ -107,7 +117,9 @@ fn expressions(groups: &[Value], document: &Document) -> Result<Map<String, Valu
     let materials: FxHashMap<_, _> = materials.map(|(index, json)| (json["name"].text(), index)).collect();
 
     let mut expressions = Map::new();
-    for group in groups {
+    // A preset has the first claim to its name.
+    let (presets, others): (Vec<_>, Vec<_>) = groups.iter().partition(|group| preset(&group["presetName"]).is_some());
+    for group in presets.into_iter().chain(others) {
         let morphs = group["binds"].list().iter().flat_map(|bind| {
             let (index, weight) = (bind["index"].index(), bind["weight"].number_or(100.0) / 100.0);
             nodes_of(bind).iter().map(move |node| json!({"node": node, "index": index, "weight": weight}))
@@ -115,9 +127,9 @@ fn expressions(groups: &[Value], document: &Document) -> Result<Map<String, Valu
         let values = group["materialValues"].list().iter();
         let binds = values.filter_map(|old| material_bind(old, materials.get(old["materialName"].text())));
         let (textures, colors): (Vec<_>, Vec<_>) = binds.partition(|bind| bind["type"].is_null());
-        let preset = PRESETS.iter().find(|(old, _)| group["presetName"].text().eq_ignore_ascii_case(old));
-        let name = preset.map(|&(_, new)| new).filter(|&name| !expressions.contains_key(name));
-        expressions.entry(name.unwrap_or(group["name"].text())).or_insert(json!({
+        let typed = group["name"].text();
+        let name = preset(&group["presetName"]).or(preset(&group["name"])).map_or(typed.to_lowercase(), Into::into);
+        expressions.entry(if expressions.contains_key(&name) { typed } else { &name }).or_insert(json!({
             "isBinary": group["isBinary"],
             "morphTargetBinds": morphs.collect::<Vec<_>>(),
             "materialColorBinds": colors,
@@ -125,6 +137,11 @@ fn expressions(groups: &[Value], document: &Document) -> Result<Map<String, Valu
         }));
     }
     Ok(expressions)
+}
+
+/// The new name of an old preset.
+fn preset(old: &Value) -> Option<&'static str> {
+    PRESETS.iter().find(|(name, _)| old.text().eq_ignore_ascii_case(name)).map(|&(_, new)| new)
 }
 
 /// A colour bind, which has a type, or a texture transform bind.
@@ -228,9 +245,10 @@ impl Properties<'_> {
             2.0 => ("screenCoordinates", 1.0 / 200.0),
             _ => ("none", 0.0),
         };
+        let has_shade_texture = self.0["textureProperties"]["_ShadeTexture"].index().is_some();
         json!({
             "shadeColorFactor": self.color("_ShadeColor").or(linear(&json!([0.97, 0.81, 0.86]))),
-            "shadeMultiplyTexture": self.texture("_ShadeTexture"),
+            "shadeMultiplyTexture": self.texture(if has_shade_texture { "_ShadeTexture" } else { "_MainTex" }),
             "shadingShiftFactor": -(low + high) / 2.0,
             "shadingToonyFactor": 1.0 - (high - low) / 2.0,
             "matcapTexture": {"index": self.0["textureProperties"]["_SphereAdd"].index()},

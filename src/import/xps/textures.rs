@@ -1,0 +1,49 @@
+//! The textures that a model's meshes name.
+
+use crate::{
+    import::{
+        error::Result,
+        folder::{Folder, last_name},
+        images,
+    },
+    model::Image,
+};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub(super) struct Textures {
+    /// Every stored path, also of normal maps and the like, which are not read.
+    named: BTreeSet<String>,
+    /// The stored path of each image.
+    wanted: Vec<String>,
+    /// Indices of images, by their file's name in lower case.
+    images: FxHashMap<String, usize>,
+}
+
+impl Textures {
+    pub fn note(&mut self, path: String) {
+        self.named.insert(path);
+    }
+
+    /// The index of the image at a stored path, unless that is empty.
+    pub fn image(&mut self, path: &str) -> Option<usize> {
+        let name = Some(last_name(path).to_lowercase()).filter(|name| !name.is_empty())?;
+        Some(*self.images.entry(name).or_insert_with(|| {
+            self.wanted.push(path.into());
+            self.wanted.len() - 1
+        }))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.wanted.iter()
+    }
+
+    pub fn decode(&self, folder: &Folder, warnings: &mut Vec<String>) -> Result<Vec<Option<Image>>> {
+        let find = |path: &String| folder.find_by_name(path).or_else(|| folder.find(path));
+        self.named.iter().for_each(|path| folder.note(find(path)));
+        let found: Vec<_> = self.wanted.iter().map(|path| folder.read(find(path))).collect();
+        let pictures = self.wanted.iter().zip(&found).map(|(path, bytes)| (last_name(path), images::borrow(bytes)));
+        images::decode_all(&pictures.collect::<Vec<_>>(), warnings)
+    }
+}
