@@ -23,9 +23,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let balls = [316, 1000].map(|segments| builder::Gltf::of(&builder::Shape::sphere(segments)).load());
     for model in models.iter().chain(&balls) {
-        let start = Instant::now();
-        let clusters = render::count_clusters(model);
-        println!("{} triangles into {clusters} clusters: {:.1?}", model.triangles.len(), start.elapsed());
+        let (model, start) = (Arc::new(model.clone()), Instant::now());
+        render::PreparedModel::new(model.clone(), render::Needs::default())?;
+        println!("preparing {} triangles: {:.1?}", model.triangles.len(), start.elapsed());
     }
 
     let mut renderer = Renderer::new(&Gpu::new(&Default::default())?)?;

@@ -1,7 +1,7 @@
 #version 460
 // For draws that write only depth, where alpha decides.
-#include "surface.glsl"
+#include "lib/fragment_stage.glsl"
 
 void main() {
-    cut_out(surface_here(true).albedo.a);
+    if (!keeps(ALPHA, surface_here().albedo.a, push.cutoff)) discard;
 }

@@ -1,6 +1,6 @@
 #version 460
 
-layout(set = 0, binding = 1) uniform sampler2D font;
+uniform sampler2D font;
 
 layout(location = 0) in vec2 v_uv;
 layout(location = 1) in vec4 v_color;

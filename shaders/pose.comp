@@ -1,156 +1,96 @@
 #version 460
-// Poses one instance a workgroup: samples its clip, walks the hierarchy a level at a time, and writes
-// its joint matrices and active morphs. To step the springs, it stops after the walk.
-#include "common.glsl"
-#include "variant.glsl"
-#include "rotation.glsl"
-#include "rig.glsl"
-#include "springs.glsl"
+// Poses the listed instances of one model, whatever their clips: writes their joint matrices and active morphs.
+#define WRITES_POSES
+#include "lib/hierarchy.glsl"
+#include "lib/lists.glsl"
+#include "lib/spring_state.glsl"
 
-layout(local_size_x = 64) in;
-const uint THREADS = gl_WorkGroupSize.x;
-// Without constraints and springs, the shader is a fraction of the size.
-const bool AVATAR = PHASE == 1u;
+layout(push_constant) uniform PoseConstants {
+    Lists lists;
+    uint max_troop_bits;
+} push;
 
-shared float weights[THREADS];
-shared uint radius_bits;
+HOST struct Joint {
+    mat3x4 node_from_bind;
+    uint node;
+    uint level_count; // how many levels of detail use it
+};
 
-vec4 element(Track track, uint index, uint width) {
-    vec4 value = vec4(0.0);
-    for (uint i = 0u; i < width; i++) value[i] = keys[track.first_value + index * width + i];
-    return value;
+HOST struct Morph {
+    float reach; // its longest delta
+    uint table;
+    uint first_block;
+    uint block_count;
+};
+
+readonly buffer Joints { Joint joints[]; };
+readonly buffer Morphs { Morph morphs[]; };
+
+vec4 swung(uint member, uint swing, mat3x4 model_from_node) {
+    uint row = troop[member].row;
+    return has_stepped(instances[row], row) ? tails[row * rig.swing_count + swing].rotation : NO_ROTATION;
 }
 
-// As `Track::sample` in src/model/animation.rs.
-vec4 sample_track(uint index, float time, uint width, vec4 untracked) {
-    Track track = tracks[troupe.first_track + index];
-    if (track.key_count == 0u) return untracked;
-    uint key = 0u;
-    for (uint count = track.key_count; count > 1u; count -= count / 2u) {
-        if (keys[track.first_time + key + count / 2u] <= time) key += count / 2u;
+// The instance at this place in all the lists together.
+Member listed_member(uint index) {
+    for (uint level = 0u; level < LEVELS; level++) {
+        uint count = list_length(push.lists, level);
+        if (index < count) return member_of(listed_row(push.lists, level, index), level);
+        index -= count;
     }
-    if (track.interpolation == STEP) return element(track, key, width);
-    uint next = min(key + 1u, track.key_count - 1u);
-    float start = keys[track.first_time + key], span = keys[track.first_time + next] - start;
-    float t = span > 0.0 ? clamp((time - start) / span, 0.0, 1.0) : 0.0;
-    if (track.interpolation == LINEAR) {
-        vec4 from = element(track, key, width), to = element(track, next, width);
-        return width == 4u ? slerp(unit_quaternion(from), unit_quaternion(to), t) : mix(from, to, t);
-    }
-    vec4 tangents = element(track, 3u * key + 2u, width) * (1.0 - t) - element(track, 3u * next, width) * t;
-    return mix(element(track, 3u * key + 1u, width), element(track, 3u * next + 1u, width), t * t * (3.0 - 2.0 * t))
-         + tangents * span * t * (1.0 - t);
+    return Member(0u, NONE, Playhead(0u, 0.0), 0u);
 }
 
-// Until the walk reaches a node, its matrix holds its translation and scale.
-Posed sample_node(uint node, float time) {
-    Trs rest = nodes[node].rest, offset = offsets[node];
-    vec3 translation = sample_track(3u * node, time, 3u, vec4(rest.translation, 0.0)).xyz + offset.translation;
-    vec4 rotation = turn(unit_quaternion(sample_track(3u * node + 1u, time, 4u, rest.rotation)), offset.rotation);
-    vec3 scale = sample_track(3u * node + 2u, time, 3u, vec4(rest.scale, 0.0)).xyz * offset.scale;
-    return Posed(mat3x4(vec4(translation, 0.0), vec4(scale, 0.0), vec4(0.0)), rotation);
+float morph_weight(Member member, uint morph) {
+    uint set = appearance_at(member.appearance).morphs;
+    if (set != 0u && records[member.appearance + set + morph].x != 0u) return record_word(member.appearance + set + morph).y;
+    uvec4 word = records[member.playhead.record + CLIP_NODES + WORDS_PER_NODE * rig.node_count + morph];
+    return sample_track(member.playhead, word.y, uintBitsToFloat(word), false).x;
 }
 
-// VRMC_node_constraint 1.0.
-vec4 constrained_rotation(Node node, vec3 translation, mat3x4 parent, Posed source) {
-    vec4 rest = node.rest.rotation, source_rest = nodes[node.constraint_source].rest.rotation;
-    vec4 target;
-    if (node.constraint == COPY_ROTATION) {
-        target = turn(rest, turn(conjugate(source_rest), source.rotation));
-    } else if (node.constraint == COPY_ROLL) {
-        vec4 own = turn(conjugate(rest), turn(turn(source.rotation, conjugate(source_rest)), rest));
-        target = turn(rest, turn(conjugate(arc(node.constraint_axis, rotate(own, node.constraint_axis))), own));
-    } else {
-        vec3 to_source = untransform_vector(parent, origin_of(source.matrix) - transform_point(parent, translation));
-        target = turn(arc(rotate(rest, node.constraint_axis), unit(to_source)), rest);
-    }
-    return slerp(rest, target, node.constraint_weight);
-}
-
-void place_node(uint index, Instance instance, uint posed) {
-    Node node = nodes[index];
-    Posed own = scratch[posed + index];
-    vec3 translation = own.matrix[0].xyz, scale = own.matrix[1].xyz;
-    mat3x4 parent = node.parent == NONE ? IDENTITY : scratch[posed + node.parent].matrix;
-    if (AVATAR && node.constraint != UNCONSTRAINED) {
-        own.rotation = constrained_rotation(node, translation, parent, scratch[posed + node.constraint_source]);
-    }
-    if (AVATAR && node.swing != NONE && troupe.springs != NO_SPRINGS) {
-        Tail tail = tails[instance.first_tail + node.swing];
-        if (troupe.springs != APPLY_SPRINGS) {
-            mat3x4 animated = compose(parent, affine(translation, own.rotation, scale));
-            tail = step_tail(swings[node.swing], tail, animated, instance.rotation, posed);
-            tails[instance.first_tail + node.swing] = tail;
-        }
-        own.rotation = turn(own.rotation, tail.turn);
-    }
-    scratch[posed + index] = Posed(compose(parent, affine(translation, own.rotation, scale)), own.rotation);
-}
-
-// Lists the morphs whose weight is not 0, in order. Returns how far they can move a vertex.
-float list_morphs(uint pose, float time, uint thread) {
-    uint list = pose + POSE_JOINTS + 3u * troupe.joint_count, count = 0u;
+// Moves the morphs whose weight is not 0 to the front of the list, in order, and completes the pose.
+void finish_pose(Member member, uint pose, vec4 anchor) {
+    uint count = 0u;
     float reach = 0.0;
-    for (uint first = 0u; MORPHS && first < troupe.morph_count; first += THREADS) {
-        uint in_turn = min(troupe.morph_count - first, THREADS);
-        Morph morph = morphs[first + min(thread, in_turn - 1u)];
-        if (thread < in_turn && morph.fixed_weight == 0u) {
-            morph.weight = sample_track(3u * troupe.node_count + first + thread, time, 1u, vec4(morph.weight)).x;
-        }
-        weights[thread] = morph.weight;
-        barrier();
-        for (uint i = 0u; i < in_turn; i++) {
-            if (weights[i] == 0.0) continue;
-            if (i == thread) poses[list + count] = uvec4(floatBitsToUint(morph.weight), morph.table, morph.first_block, morph.block_count);
-            reach += abs(weights[i]) * morphs[first + i].reach;
-            count++;
-        }
-        barrier();
+    for (uint index = 0u; MORPHS && index < rig.morph_count; index++) {
+        float weight = pose_word(active_morphs(pose) + index).x;
+        if (weight == 0.0) continue;
+        Morph morph = morphs[index];
+        poses[active_morphs(pose) + count++] = uvec4(floatBitsToUint(weight), morph.table, morph.first_block, morph.block_count);
+        reach += abs(weight) * morph.reach;
     }
-    if (thread == 0u) poses[pose + POSE_MORPHS] = uvec4(list, count, 0u, 0u);
-    return reach;
+    poses[pose + POSE_ANCHOR] = floatBitsToUint(anchor);
+    poses[pose + POSE_STATE] = uvec4(count, floatBitsToUint(reach), member.appearance, appearance_at(member.appearance).first_material);
 }
 
-void write_pose(Instance instance, uint posed, float time, uint thread) {
-    float morph_reach = list_morphs(instance.pose, time, thread);
+void write_pose(Member member) {
+    Instance instance = instances[member.row];
     mat3x4 world_from_model = affine(instance.translation, instance.rotation, vec3(instance.scale));
-    vec3 center = transform_point(world_from_model, troupe.rest_center);
-    float radius = 0.0;
-    for (uint index = thread; index < troupe.joint_count; index += THREADS) {
-        Joint joint = joints[index];
-        mat3x4 rows = compose(world_from_model, compose(scratch[posed + joint.node].matrix, joint.node_from_bind));
-        for (uint row = 0u; row < 3u; row++) poses[instance.pose + POSE_JOINTS + 3u * index + row] = floatBitsToUint(rows[row]);
-        // A skinned vertex is a mean of points in its joints' spheres, so it is in any sphere around those.
-        float stretch = length(vec3(length(rows[0].xyz), length(rows[1].xyz), length(rows[2].xyz)));
-        radius = max(radius, distance(transform_point(rows, joint.bounds.xyz), center) + stretch * (joint.bounds.w + morph_reach));
+    uint pose = member.row * rig.pose_words;
+    for (uint index = troop_lane(); index < rig.joint_count; index += troop_stride()) {
+        if (member.level >= joints[index].level_count) continue;
+        mat3x4 model_from_node = scratch[posed_index(troop_member(), joints[index].node)].matrix;
+        mat3x4 rows = compose(world_from_model, compose(model_from_node, joints[index].node_from_bind));
+        for (uint row = 0u; row < 3u; row++) poses[pose + POSE_JOINTS + 3u * index + row] = floatBitsToUint(rows[row]);
     }
-    atomicMax(radius_bits, floatBitsToUint(radius));
-    barrier();
-    if (thread == 0u) {
-        poses[instance.pose + POSE_BOUNDS] = uvec4(floatBitsToUint(center), radius_bits);
-        poses[instance.pose + POSE_ANCHOR] = floatBitsToUint(vec4(center, instance.scale));
-    }
+    if (troop_lane() == 0u) finish_pose(member, pose, vec4(transform_point(world_from_model, rig.rest_center), instance.scale));
 }
 
 void main() {
-    if (group_index() >= troupe.instance_count) return;
-    uint thread = gl_LocalInvocationIndex;
-    Instance instance = instances[troupe.first_instance + group_index()];
-    uint posed = group_index() * troupe.node_count;
-    float time = troupe.time + instance.time_offset;
-    if (time >= troupe.duration) time -= troupe.duration;
+    uint total = 0u;
+    for (uint level = 0u; level < LEVELS; level++) total += list_length(push.lists, level);
+    // Only the GPU knows how many are left after culling. Few are best spread over many workgroups.
+    troop_bits = min(uint(findMSB(max(div_ceil(total, gl_NumWorkGroups.x), 1u) * 2u - 1u)), push.max_troop_bits);
 
-    if (thread == 0u) radius_bits = 0u;
-    for (uint node = thread; node < troupe.node_count; node += THREADS) scratch[posed + node] = sample_node(node, time);
-    uint first = 0u;
-    for (uint level = 0u; level < troupe.level_count; level++) {
-        groupMemoryBarrier();
+    for (uint first = gl_WorkGroupID.x << troop_bits; first < total; first += gl_NumWorkGroups.x << troop_bits) {
+        if (troop_lane() == 0u) troop[troop_member()] = listed_member(first + troop_member());
         barrier();
-        uint end = level_ends[level];
-        for (uint node = first + thread; node < end; node += THREADS) place_node(node, instance, posed);
-        first = end;
+        Member member = troop[troop_member()];
+        for (uint morph = troop_lane(); MORPHS && member.level != NONE && morph < rig.morph_count; morph += troop_stride()) {
+            poses[active_morphs(member.row * rig.pose_words) + morph].x = floatBitsToUint(morph_weight(member, morph));
+        }
+        walk_hierarchy();
+        if (member.level != NONE) write_pose(member);
+        troop_barrier();
     }
-    groupMemoryBarrier();
-    barrier();
-    if (troupe.springs <= APPLY_SPRINGS) write_pose(instance, posed, time, thread);
 }

@@ -1,2 +1,12 @@
 #version 460
-#include "toon_fragment.glsl"
+// Shades a body, or inks a hull.
+#include "lib/fragment_stage.glsl"
+#include "lib/shading.glsl"
+
+layout(location = 0) out vec4 premultiplied;
+
+void main() {
+    Surface surface = surface_here();
+    if (!keeps(ALPHA, surface.albedo.a, push.cutoff)) discard;
+    premultiplied = shade(surface);
+}

@@ -1,6 +1,6 @@
 #version 460
-#include "vertex_stage.glsl"
+#include "lib/vertex_stage.glsl"
 
 void main() {
-    emit_vertex(BODY_PLANE);
+    emit_vertex(BODY_STREAM);
 }

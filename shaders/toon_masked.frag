@@ -1,3 +1,13 @@
 #version 460
-#define WRITES_COVERAGE
-#include "toon_fragment.glsl"
+// Like toon.frag, with a cut that is as smooth as the samples allow. It is a shader of its own because one
+// that so much as mentions the sample mask must set it, and loses early depth tests.
+#include "lib/fragment_stage.glsl"
+#include "lib/shading.glsl"
+
+layout(location = 0) out vec4 premultiplied;
+
+void main() {
+    Surface surface = surface_here();
+    gl_SampleMask[0] = int(kept_samples(surface, push.cutoff));
+    premultiplied = shade(surface);
+}

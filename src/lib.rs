@@ -35,6 +35,8 @@ pub mod render;
 
 pub mod bench;
 #[cfg(feature = "app")]
+mod present;
+#[cfg(feature = "app")]
 mod ui;
 
 #[cfg(feature = "app")]
@@ -46,7 +48,7 @@ pub use glam;
 pub use {
     gpu::Gpu,
     model::Model,
-    render::{Frame, Pixels, Renderer},
+    render::{Frame, InstanceState, Pixels, Renderer},
     scene::{Camera, Crowd, Instance, Scene},
     style::Style,
 };

@@ -65,7 +65,7 @@ impl BenchWindow {
 impl crate::bench::Output for BenchWindow {
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
         self.events.pump_app_events(Some(Duration::ZERO), &mut self.listener);
-        renderer.present(frame, &mut self.swapchain, [0, 0], None)
+        crate::present::show(renderer, frame, &mut self.swapchain, [0, 0], None)
     }
 
     fn interrupted(&self) -> bool {

@@ -131,7 +131,7 @@ impl App {
     }
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
-        self.shell.load_fonts(&mut self.renderer)?;
+        self.shell.load_fonts()?;
         let Self { shell, session, panels, renderer, .. } = self;
         let started = Instant::now();
         shell.imgui.io_mut().update_delta_time(elapsed);
@@ -154,7 +154,13 @@ impl App {
             ..Frame::new(&style, session.camera)
         };
         shell.swapchain.mode = session.present_mode;
-        renderer.present(&frame, &mut shell.swapchain, corner.into(), Some(overlay))?;
+        crate::present::show(
+            renderer,
+            &frame,
+            &mut shell.swapchain,
+            corner.into(),
+            shell.font.as_ref().zip(Some(overlay)),
+        )?;
         session.stats.add(renderer.take_timings(), ui_time);
         session.machine.memory_bytes = renderer.gpu().reserved_bytes();
 

@@ -334,7 +334,7 @@ fn shaders(folder: PathBuf) -> Job {
     Job::new("Compiling the shaders".into(), move || {
         let shaders = Shaders::compile(&folder)?;
         Ok(move |app: &mut App| {
-            app.renderer.set_shaders(shaders)?;
+            app.renderer.set_shaders(shaders);
             // The overlay's pipeline is made with the font.
             app.shell.fonts_are_stale = true;
             app.session.notices.inform("Compiled the shaders");

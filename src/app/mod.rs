@@ -139,8 +139,8 @@ impl App {
     fn new(events: &ActiveEventLoop, launch: Launch, first: Job, proxy: EventLoopProxy<Request>) -> Result<Self> {
         let config = Config::load();
         let mut shell = Shell::new(events, &launch, &config)?;
-        let mut renderer = Renderer::new(shell.swapchain.gpu())?;
-        shell.load_fonts(&mut renderer)?;
+        let renderer = Renderer::new(shell.swapchain.gpu())?;
+        shell.load_fonts()?;
 
         let saved = Style::load(&launch.style_name)?;
         let origin = match Style::built_in(&launch.style_name) {

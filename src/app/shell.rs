@@ -1,7 +1,7 @@
 //! The window, its swapchain, and imgui's connection to both.
 
 use super::{Config, Launch, Result, no_display};
-use crate::{gpu::Swapchain, render::Renderer, ui::theme};
+use crate::{gpu::Swapchain, present::Font, ui::theme};
 use imgui_winit_support::{HiDpiMode, WinitPlatform};
 use std::{collections::BTreeSet, sync::Arc};
 use winit::{
@@ -16,6 +16,8 @@ pub struct Shell {
     pub window: Arc<Window>,
     pub imgui: imgui::Context,
     pub platform: WinitPlatform,
+    /// On the GPU, from the first frame on.
+    pub font: Option<Font>,
     pub fonts_are_stale: bool,
     /// The letters that the built-in font lacks, and the font that they are taken from.
     pub letters: BTreeSet<char>,
@@ -54,6 +56,7 @@ impl Shell {
             window,
             imgui,
             platform,
+            font: None,
             fonts_are_stale: true,
             letters: BTreeSet::new(),
             borrowed_font: None,
@@ -63,10 +66,10 @@ impl Shell {
     }
 
     /// Rasterises the font for the window's display, if that has changed.
-    pub fn load_fonts(&mut self, renderer: &mut Renderer) -> Result<()> {
+    pub fn load_fonts(&mut self) -> Result<()> {
         if std::mem::take(&mut self.fonts_are_stale) {
             theme::set_fonts(&mut self.imgui, self.window.scale_factor() as f32, self.borrowed_font.as_ref());
-            renderer.set_font(&self.swapchain, &self.imgui.fonts().build_rgba32_texture())?;
+            self.font = Some(Font::new(self.swapchain.gpu(), &self.imgui.fonts().build_rgba32_texture())?);
         }
         Ok(())
     }

@@ -1,6 +1,9 @@
 //! Times frames, and describes them in a [`Run`].
 
+mod calibrate;
 mod workload;
+
+pub use calibrate::calibrate;
 
 use crate::{
     render::{Error, Frame, History, Measure, Options, Renderer, Timing},

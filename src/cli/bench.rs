@@ -240,10 +240,11 @@ fn run_one(
     started: Instant,
 ) -> Result<Option<Run>, Failure> {
     let style = args.picture.load_style(gate)?;
-    renderer.set_limits(Limits { batch_bytes: args.batch_mib << 20, ..Limits::default() });
+    bench::calibrate(renderer)?;
+    renderer.set_limits(Limits { batch_bytes: args.batch_mib << 20, ..renderer.limits() });
     #[cfg(feature = "app")]
     if let Some(folder) = &args.shaders {
-        renderer.set_shaders(crate::render::Shaders::compile(folder)?)?;
+        renderer.set_shaders(crate::render::Shaders::compile(folder)?);
     }
     let scene = cast.stage(&args.scene, renderer)?;
     let mut first = args.picture.frame(&style, cast, &scene, args.scene.time);

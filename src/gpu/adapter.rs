@@ -49,6 +49,9 @@ const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
 
 /// The renderer binds this many storage buffers at once. Vulkan promises only four.
 const STORAGE_BUFFERS: u32 = 15;
+const SUBGROUP_OPERATIONS: vk::SubgroupFeatureFlags = vk::SubgroupFeatureFlags::from_raw(
+    vk::SubgroupFeatureFlags::ARITHMETIC.as_raw() | vk::SubgroupFeatureFlags::BALLOT.as_raw(),
+);
 
 pub(super) struct Adapter {
     pub raw: vk::PhysicalDevice,
@@ -109,12 +112,14 @@ impl Adapter {
 
     fn describe(instance: &ash::Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default();
         // SAFETY: `raw` came from this instance, and the chained structs go only to devices that know them.
         let (properties, features, memory, families) = unsafe {
             let properties = instance.get_physical_device_properties(raw);
             if properties.api_version >= vk::API_VERSION_1_2 {
-                let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+                let mut chain =
+                    vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut subgroups);
                 instance.get_physical_device_properties2(raw, &mut chain);
                 let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan12);
                 instance.get_physical_device_features2(raw, &mut chain);
@@ -152,8 +157,8 @@ impl Adapter {
             ]),
             lacks_for_culling: missing(&[
                 (features.shader_int64 & vulkan12.shader_buffer_int64_atomics != 0, "64-bit atomics"),
-                (limits.sub_pixel_precision_bits == 8, "8 sub-pixel bits"),
-                (limits.standard_sample_locations != 0, "standard sample positions"),
+                (subgroups.supported_operations.contains(SUBGROUP_OPERATIONS), "subgroup sums and ballots"),
+                (limits.max_per_stage_descriptor_storage_buffers >= 24, "24 storage buffers a stage"),
             ]),
             timestamps: timestamp_bits > 0,
         };

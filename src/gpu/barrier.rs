@@ -1,6 +1,6 @@
 //! Barriers, said as "from this use to that use".
 
-use super::{Commands, Image};
+use super::{Image, Recording};
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
 /// A way of using memory; for an image, with the layout that it needs.
@@ -29,8 +29,11 @@ impl Use {
     pub const COPY_FROM: Self = Self::new(Stage::ALL_TRANSFER, &[Access::TRANSFER_READ], Layout::TRANSFER_SRC_OPTIMAL);
     pub const COPY_TO: Self = Self::new(Stage::ALL_TRANSFER, &[Access::TRANSFER_WRITE], Layout::TRANSFER_DST_OPTIMAL);
     pub const HOST_READ: Self = Self::new(Stage::HOST, &[Access::HOST_READ], Layout::GENERAL);
-    pub const SAMPLED: Self =
-        Self::new(Stage::FRAGMENT_SHADER, &[Access::SHADER_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
+    pub const SAMPLED: Self = Self::new(
+        Stage::from_raw(Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw()),
+        &[Access::SHADER_READ],
+        Layout::SHADER_READ_ONLY_OPTIMAL,
+    );
     pub const COLOR_TARGET: Self = Self::new(
         Stage::COLOR_ATTACHMENT_OUTPUT,
         &[Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE],
@@ -66,7 +69,7 @@ impl std::ops::BitOr for Use {
     }
 }
 
-impl Commands {
+impl Recording<'_> {
     /// Orders all memory. Naming single buffers would gain nothing on today's drivers.
     pub fn barrier(&mut self, from: Use, to: Use) {
         let barrier = [vk::MemoryBarrier2::default()
@@ -74,7 +77,7 @@ impl Commands {
             .src_access_mask(from.access)
             .dst_stage_mask(to.stages)
             .dst_access_mask(to.access)];
-        // SAFETY: the command buffer is recording.
+        // SAFETY: takes no other handles.
         unsafe {
             self.gpu.device.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barrier))
         };
@@ -97,7 +100,7 @@ impl Commands {
             .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
             .image(image.handle)
             .subresource_range(image.desc.whole().base_mip_level(levels.start).level_count(levels.len() as u32))];
-        // SAFETY: the command buffer is recording, and the image outlives its submission.
+        // SAFETY: the image outlives its submission.
         unsafe {
             self.gpu
                 .device

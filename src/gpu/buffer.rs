@@ -58,11 +58,20 @@ impl Buffer {
 
     /// An upload buffer that holds `data`.
     pub fn staged<T: Pod>(gpu: &Rc<Gpu>, name: &str, data: &[T]) -> Result<Self> {
-        let bytes: &[u8] = bytemuck::cast_slice(data);
-        let mut buffer = Self::new(gpu, name, bytes.len() as u64, Memory::Upload)?;
-        let mapped = buffer.raw.memory.as_mut().and_then(|memory| memory.mapped_slice_mut());
-        mapped.expect("upload memory is mapped")[..bytes.len()].copy_from_slice(bytes);
+        let mut buffer = Self::new(gpu, name, size_of_val(data) as u64, Memory::Upload)?;
+        buffer.write(data);
         Ok(buffer)
+    }
+
+    /// Writes to the start of an upload buffer that the GPU is not reading.
+    pub(super) fn write<T: Pod>(&mut self, data: &[T]) {
+        let mapped = self.raw.memory.as_mut().and_then(|memory| memory.mapped_slice_mut());
+        mapped.expect("upload memory is mapped")[..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
+    }
+
+    /// Whether it holds `size` bytes without wasting much.
+    pub fn suits(&self, size: u64) -> bool {
+        (size..=2 * size + (1 << 20)).contains(&self.size)
     }
 
     /// The first `count` values in a readback buffer, whose writer the caller has waited for.

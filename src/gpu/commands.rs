@@ -1,33 +1,40 @@
-//! Recording and submitting one frame's commands.
+//! Recording and submitting commands.
 
-use super::{Gpu, Measurements, Result, descriptors::Pools, device::c_text, owned::Owned, queries::Queries};
+use super::{Buffer, Gpu, Measurements, Result, descriptors::Sets, device::c_text, owned::Owned, queries::Queries};
 use ash::vk;
 use std::rc::Rc;
+
+/// All that one frame in flight records into: command buffers, descriptor sets, staging memory and queries.
+pub(crate) struct Commands {
+    gpu: Rc<Gpu>,
+    pub(super) sets: Sets,
+    queries: Queries,
+    pool: Owned<vk::CommandPool>,
+    buffers: Vec<vk::CommandBuffer>,
+    /// Those of the last recording, which the next is likely to need again in the same order.
+    staging: Vec<Buffer>,
+    last_submission: u64,
+}
 
 /// What the command buffer last had set. Setting it again would make the driver work it all out again.
 #[derive(Default)]
 pub(super) struct Bound {
     pub pipeline: Option<vk::Pipeline>,
-    pub sets: [Option<(vk::PipelineBindPoint, super::Set)>; 2],
+    pub set: Option<vk::DescriptorSet>,
     pub state: Option<super::DrawState>,
     pub indices: Option<vk::Buffer>,
 }
 
-/// All that one frame in flight records into: command buffers, descriptor sets and queries.
-pub(crate) struct Commands {
+/// A command buffer that is recording. Dropping it gives up what has not been submitted.
+pub(crate) struct Recording<'a> {
     pub gpu: Rc<Gpu>,
-    /// The command buffer that is being recorded.
+    pub(super) commands: &'a mut Commands,
     pub(super) raw: vk::CommandBuffer,
     pub(super) bound: Bound,
-    pub(super) descriptors: Pools,
     /// A semaphore that the next submission waits for, and one that it signals.
     pub(super) swapchain_semaphores: Option<[vk::Semaphore; 2]>,
-    queries: Queries,
-    pool: Owned<vk::CommandPool>,
-    buffers: Vec<vk::CommandBuffer>,
     buffers_used: usize,
-    recording: bool,
-    last_submission: u64,
+    staging_used: usize,
 }
 
 impl Commands {
@@ -38,29 +45,22 @@ impl Commands {
         Ok(Self {
             pool: Owned::new(gpu, "frame commands", pool, ash::Device::destroy_command_pool)?,
             gpu: gpu.clone(),
-            raw: vk::CommandBuffer::null(),
-            bound: Bound::default(),
-            descriptors: Pools::default(),
-            swapchain_semaphores: None,
+            sets: Sets::default(),
             queries: Queries::default(),
             buffers: Vec::new(),
-            buffers_used: 0,
-            recording: false,
+            staging: Vec::new(),
             last_submission: 0,
         })
     }
 
-    /// Records with `record`, submits, and waits for the result.
-    pub fn run<T, E: From<super::Error>>(
-        gpu: &Rc<Gpu>,
-        name: &str,
-        record: impl FnOnce(&mut Self) -> std::result::Result<T, E>,
-    ) -> std::result::Result<T, E> {
+    /// Records with `record` and submits, without waiting for the GPU.
+    pub fn once<T>(gpu: &Rc<Gpu>, name: &str, record: impl FnOnce(&mut Recording) -> Result<T>) -> Result<T> {
         let mut commands = Self::new(gpu)?;
-        commands.begin()?;
-        let result = commands.labelled(name, record)?;
-        commands.submit()?;
-        commands.wait()?;
+        let mut recording = commands.begin()?;
+        recording.begin_pass(name);
+        let result = record(&mut recording)?;
+        recording.end_pass(None)?;
+        recording.submit()?;
         Ok(result)
     }
 
@@ -79,109 +79,116 @@ impl Commands {
         self.queries.read(&self.gpu)
     }
 
-    /// Gives up a recording that an error has cut short.
-    pub fn abandon(&mut self) {
-        self.set_recording(false);
-    }
-
-    /// Starts afresh.
-    pub fn begin(&mut self) -> Result<()> {
+    /// Starts afresh, once the GPU is done with the last recording.
+    pub fn begin(&mut self) -> Result<Recording<'_>> {
         self.wait()?;
         // SAFETY: the wait has shown that the GPU no longer uses the pool.
         unsafe { self.gpu.device.reset_command_pool(self.pool.handle, vk::CommandPoolResetFlags::empty()) }?;
-        self.descriptors.reset()?;
+        self.sets.reset()?;
         self.queries.reset();
-        self.buffers_used = 0;
-        self.set_recording(true);
-        self.begin_buffer()
+        let raw = self.begin_buffer(0)?;
+        self.gpu.deletions.recording_began();
+        Ok(Recording {
+            gpu: self.gpu.clone(),
+            commands: self,
+            raw,
+            bound: Bound::default(),
+            swapchain_semaphores: None,
+            buffers_used: 1,
+            staging_used: 0,
+        })
     }
 
-    /// Starts the clock that [`Self::pass`] reads and, if asked, the pipeline statistics.
+    fn begin_buffer(&mut self, index: usize) -> Result<vk::CommandBuffer> {
+        if index == self.buffers.len() {
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool.handle).command_buffer_count(1);
+            // SAFETY: the pool is alive, and frees the buffer when it goes.
+            self.buffers.extend(unsafe { self.gpu.device.allocate_command_buffers(&info) }?);
+            self.gpu.name(self.buffers[index], "frame commands");
+        }
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the buffer is new, or was reset with its pool.
+        unsafe { self.gpu.device.begin_command_buffer(self.buffers[index], &info) }?;
+        self.queries.begin_counting(&self.gpu, self.buffers[index])?;
+        Ok(self.buffers[index])
+    }
+}
+
+impl Recording<'_> {
+    /// Starts the clock that [`Self::end_pass`] reads and, if asked, the pipeline statistics.
     pub fn measure(&mut self, statistics: bool) -> Result<()> {
-        self.queries.start(&self.gpu, self.raw, statistics)
+        self.commands.queries.start(&self.gpu, self.raw, statistics)
     }
 
-    /// Records a pass. Its name is its debug label, and its column in the timings.
-    pub fn pass<T>(&mut self, name: &'static str, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let result = self.labelled(name, record)?;
-        self.queries.end_pass(&self.gpu, self.raw, Some(name))?;
-        Ok(result)
-    }
-
-    /// Leaves the time since the last pass out of the timings.
-    #[cfg(feature = "app")]
-    pub fn skip_time(&mut self) -> Result<()> {
-        self.queries.end_pass(&self.gpu, self.raw, None)
-    }
-
-    fn labelled<T>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> T) -> T {
+    /// Labels what follows, for the validation layer and for debuggers.
+    pub fn begin_pass(&mut self, name: &str) {
+        self.gpu.note_pass(Some(name));
         if let Some(debug) = &self.gpu.debug {
             let name = c_text(name);
-            // SAFETY: the command buffer is recording.
+            // SAFETY: takes no other handles.
             unsafe {
                 debug.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(&name))
             };
         }
-        self.gpu.note_pass(Some(name));
-        let result = record(self);
-        self.gpu.note_pass(None);
-        if let Some(debug) = &self.gpu.debug {
-            // SAFETY: ends the label that was begun above.
-            unsafe { debug.cmd_end_debug_utils_label(self.raw) };
-        }
-        result
     }
 
-    /// Submits what has been recorded and goes on recording, with nothing bound. Returns the number to
-    /// give [`Gpu::wait`].
-    pub fn flush(&mut self) -> Result<u64> {
+    /// Ends the label. The time since the last pass ended goes to `column` of the timings, or to none.
+    pub fn end_pass(&mut self, column: Option<&'static str>) -> Result<()> {
+        self.gpu.note_pass(None);
+        if let Some(debug) = &self.gpu.debug {
+            // SAFETY: takes no other handles.
+            unsafe { debug.cmd_end_debug_utils_label(self.raw) };
+        }
+        self.commands.queries.end_pass(&self.gpu, self.raw, column)
+    }
+
+    /// Puts `data` where the GPU can read it, until these commands begin again.
+    pub fn stage<T: bytemuck::Pod>(&mut self, data: &[T]) -> Result<super::Staged> {
+        let (staging, index) = (&mut self.commands.staging, self.staging_used);
+        match staging.get_mut(index).filter(|buffer| buffer.suits(size_of_val(data) as u64)) {
+            Some(buffer) => buffer.write(data),
+            None => {
+                staging.truncate(index);
+                // With room to grow, as the next frame's data is seldom just the same size.
+                staging.push(Buffer::new(
+                    &self.gpu,
+                    "staging",
+                    size_of_val(data) as u64 * 9 / 8,
+                    super::Memory::Upload,
+                )?);
+                staging[index].write(data);
+            }
+        }
+        self.staging_used += 1;
+        Ok(super::Staged { buffer: staging[index].raw.handle, size: size_of_val(data) as u64 })
+    }
+
+    /// Submits what has been recorded and goes on recording, with nothing bound.
+    pub fn flush(&mut self) -> Result<()> {
         self.submit_buffer()?;
-        self.begin_buffer()?;
-        Ok(self.last_submission)
+        self.raw = self.commands.begin_buffer(self.buffers_used)?;
+        self.buffers_used += 1;
+        self.bound = Bound::default();
+        Ok(())
     }
 
     /// Submits what has been recorded.
-    pub fn submit(&mut self) -> Result<()> {
-        self.submit_buffer()?;
-        self.set_recording(false);
-        Ok(())
-    }
-
-    fn begin_buffer(&mut self) -> Result<()> {
-        if self.buffers_used == self.buffers.len() {
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool.handle).command_buffer_count(1);
-            // SAFETY: the pool is alive, and frees the buffer when it goes.
-            self.buffers.extend(unsafe { self.gpu.device.allocate_command_buffers(&info) }?);
-            self.gpu.name(self.buffers[self.buffers_used], "frame commands");
-        }
-        self.raw = self.buffers[self.buffers_used];
-        self.buffers_used += 1;
-        self.bound = Bound::default();
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the buffer is new, or was reset with its pool.
-        unsafe { self.gpu.device.begin_command_buffer(self.raw, &info) }?;
-        self.queries.begin_counting(&self.gpu, self.raw)
+    pub fn submit(mut self) -> Result<()> {
+        self.commands.staging.truncate(self.staging_used);
+        self.submit_buffer()
     }
 
     fn submit_buffer(&mut self) -> Result<()> {
-        self.queries.end_counting(&self.gpu, self.raw);
-        // SAFETY: the command buffer is recording.
+        self.commands.queries.end_counting(&self.gpu, self.raw);
+        // SAFETY: takes no other handles.
         unsafe { self.gpu.device.end_command_buffer(self.raw) }?;
-        self.last_submission = self.gpu.submit(self.raw, self.swapchain_semaphores.take())?;
+        self.commands.last_submission = self.gpu.submit(self.raw, self.swapchain_semaphores.take())?;
         Ok(())
-    }
-
-    fn set_recording(&mut self, recording: bool) {
-        match (std::mem::replace(&mut self.recording, recording), recording) {
-            (false, true) => self.gpu.graveyard.recording_began(),
-            (true, false) => self.gpu.graveyard.recording_ended(&self.gpu),
-            _ => {}
-        }
     }
 }
 
-impl Drop for Commands {
+impl Drop for Recording<'_> {
     fn drop(&mut self) {
-        self.abandon();
+        self.gpu.deletions.recording_ended(&self.gpu);
     }
 }

@@ -3,108 +3,97 @@
 //! Everything is bound through descriptors, never by device address, because the synchronization
 //! checks can follow only descriptors.
 
-use super::{Buffer, Commands, Gpu, Image, Result, Sampler, Use, owned::Owned};
+use super::{Buffer, Gpu, Image, Recording, Result, Sampler, Use, owned::Owned};
 use ash::vk::{self, DescriptorType};
-use bytemuck::Pod;
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// The most push constant bytes that every device has.
-const PUSH_BYTES: u32 = 128;
+const PUSH_BYTES: usize = 128;
 const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL;
 
-/// What one binding of a set points at.
-#[derive(Clone, Copy)]
-pub(crate) enum Binding<'a> {
-    Storage(&'a Buffer),
-    /// A buffer, an offset and a size.
-    Uniform(&'a Buffer, u64, u64),
-    Texture(&'a Image, &'a Sampler),
-    StorageImage(&'a Image),
+/// What one binding points at. It is good for the recording that it was made in: nothing that is dropped
+/// during a recording is destroyed before the GPU has run it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Binding {
+    Buffer(vk::Buffer, u64),
+    Image(vk::ImageView, vk::Sampler, vk::ImageLayout),
 }
 
-enum Info {
-    Buffer(DescriptorType, [vk::DescriptorBufferInfo; 1]),
-    Image(DescriptorType, [vk::DescriptorImageInfo; 1]),
-}
+impl Buffer {
+    pub fn binding(&self) -> Binding {
+        Binding::Buffer(self.raw.handle, self.size)
+    }
 
-impl Binding<'_> {
-    fn info(&self) -> Info {
-        let range =
-            |buffer: &Buffer, offset, range| [vk::DescriptorBufferInfo { buffer: buffer.raw.handle, offset, range }];
-        let view = |image: &Image, sampler, usage: Use| {
-            [vk::DescriptorImageInfo { sampler, image_view: image.view.handle, image_layout: usage.layout }]
-        };
-        match *self {
-            Self::Uniform(buffer, offset, size) => Info::Buffer(KINDS[0], range(buffer, offset, size)),
-            Self::Storage(buffer) => Info::Buffer(KINDS[1], range(buffer, 0, buffer.size)),
-            Self::Texture(image, sampler) => Info::Image(KINDS[2], view(image, sampler.0.handle, Use::SAMPLED)),
-            Self::StorageImage(image) => Info::Image(KINDS[3], view(image, vk::Sampler::null(), Use::COMPUTE)),
-        }
+    /// For shaders that go by its length: just `count` of `T`, or one.
+    pub fn first<T>(&self, count: u64) -> Binding {
+        Binding::Buffer(self.raw.handle, size_of::<T>() as u64 * count.max(1))
     }
 }
 
-/// The descriptor sets and push constants that some pipelines share.
+impl Image {
+    /// For shaders that read it through `sampler`.
+    pub fn sampled(&self, sampler: &Sampler) -> Binding {
+        Binding::Image(self.view.handle, sampler.0.handle, Use::SAMPLED.layout)
+    }
+
+    /// For compute shaders that write it.
+    pub fn stored(&self) -> Binding {
+        Binding::Image(self.view.handle, vk::Sampler::null(), Use::COMPUTE.layout)
+    }
+}
+
+/// The one descriptor set of a pipeline, and its push constants.
 pub(crate) struct Layout {
     pub(super) raw: Owned<vk::PipelineLayout>,
-    sets: Vec<Owned<vk::DescriptorSetLayout>>,
-    name: &'static str,
+    set: Owned<vk::DescriptorSetLayout>,
+    /// Each binding's number and type.
+    slots: Vec<(u32, DescriptorType)>,
 }
 
 impl Layout {
-    /// Each set has its uniform buffers first, then its storage buffers, its textures and its storage
-    /// images; `sets` says how many of each.
-    pub fn new(gpu: &Rc<Gpu>, name: &'static str, sets: &[[usize; 4]]) -> Result<Self> {
-        let set_layout = |counts: &[usize; 4]| {
-            let kinds = KINDS.into_iter().zip(counts).flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
-            let binding = |(kind, number)| {
-                vk::DescriptorSetLayoutBinding::default()
-                    .binding(number)
-                    .descriptor_type(kind)
-                    .descriptor_count(1)
-                    .stage_flags(STAGES)
-            };
-            let bindings: Vec<_> = kinds.zip(0..).map(binding).collect();
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            // SAFETY: takes no handles.
-            let created = unsafe { gpu.device.create_descriptor_set_layout(&info, None) };
-            Owned::new(gpu, name, created, ash::Device::destroy_descriptor_set_layout)
+    pub fn new(gpu: &Rc<Gpu>, name: &str, slots: Vec<(u32, DescriptorType)>) -> Result<Self> {
+        let binding = |&(number, kind)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(number)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(STAGES)
         };
-        let sets: Vec<_> = sets.iter().map(set_layout).collect::<Result<_>>()?;
-        let handles: Vec<_> = sets.iter().map(|set| set.handle).collect();
-        let push = [vk::PushConstantRange::default().stage_flags(STAGES).size(PUSH_BYTES)];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(&push);
-        // SAFETY: the set layouts are alive.
+        let bindings: Vec<_> = slots.iter().map(binding).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: takes no handles.
+        let created = unsafe { gpu.device.create_descriptor_set_layout(&info, None) };
+        let set = Owned::new(gpu, name, created, ash::Device::destroy_descriptor_set_layout)?;
+        let (sets, push) =
+            ([set.handle], [vk::PushConstantRange::default().stage_flags(STAGES).size(PUSH_BYTES as u32)]);
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
+        // SAFETY: the set layout is alive.
         let created = unsafe { gpu.device.create_pipeline_layout(&info, None) };
-        Ok(Self { raw: Owned::new(gpu, name, created, ash::Device::destroy_pipeline_layout)?, sets, name })
+        Ok(Self { raw: Owned::new(gpu, name, created, ash::Device::destroy_pipeline_layout)?, set, slots })
     }
 }
 
-const KINDS: [DescriptorType; 4] = [
-    DescriptorType::UNIFORM_BUFFER,
-    DescriptorType::STORAGE_BUFFER,
-    DescriptorType::COMBINED_IMAGE_SAMPLER,
-    DescriptorType::STORAGE_IMAGE,
+const SETS_PER_POOL: usize = 64;
+/// The most of each type in one set.
+const MOST_BINDINGS: [(DescriptorType, u32); 4] = [
+    (DescriptorType::UNIFORM_BUFFER, 4),
+    (DescriptorType::STORAGE_BUFFER, 32),
+    (DescriptorType::COMBINED_IMAGE_SAMPLER, 16),
+    (DescriptorType::STORAGE_IMAGE, 4),
 ];
-const SETS_PER_POOL: u32 = 64;
-const MAX_BINDINGS_OF_A_KIND: u32 = 16;
 
-/// A descriptor set, valid until its [`Commands`] begin again.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Set {
-    raw: vk::DescriptorSet,
-    index: u32,
-}
-
-/// The pools that one frame's sets come from.
+/// The descriptor sets of one recording.
 #[derive(Default)]
-pub(super) struct Pools {
+pub(super) struct Sets {
     pools: Vec<Owned<vk::DescriptorPool>>,
-    sets_used: u32,
+    /// Most are bound many times in a frame.
+    made: FxHashMap<(vk::DescriptorSetLayout, Vec<Binding>), vk::DescriptorSet>,
 }
 
-impl Pools {
+impl Sets {
     pub fn reset(&mut self) -> Result<()> {
-        self.sets_used = 0;
+        self.made.clear();
         for pool in &self.pools {
             // SAFETY: the caller has waited for the commands that used these sets.
             unsafe { pool.gpu.device.reset_descriptor_pool(pool.handle, vk::DescriptorPoolResetFlags::empty()) }?;
@@ -112,17 +101,41 @@ impl Pools {
         Ok(())
     }
 
+    fn get(&mut self, gpu: &Rc<Gpu>, layout: &Layout, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
+        let key = (layout.set.handle, bindings.to_vec());
+        if let Some(&set) = self.made.get(&key) {
+            return Ok(set);
+        }
+        let set = self.allocate(gpu, layout.set.handle)?;
+        let info = |binding: &Binding| match *binding {
+            Binding::Buffer(buffer, range) => (Some(vk::DescriptorBufferInfo { buffer, offset: 0, range }), None),
+            Binding::Image(image_view, sampler, image_layout) => {
+                (None, Some(vk::DescriptorImageInfo { sampler, image_view, image_layout }))
+            }
+        };
+        let infos: Vec<_> = bindings.iter().map(info).collect();
+        let writes: Vec<_> = (layout.slots.iter().zip(&infos))
+            .map(|(&(number, kind), (buffer, image))| {
+                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(kind);
+                if buffer.is_some() { write.buffer_info(buffer.as_slice()) } else { write.image_info(image.as_slice()) }
+            })
+            .collect();
+        // SAFETY: the set is new, and the resources outlive the submission.
+        unsafe { gpu.device.update_descriptor_sets(&writes, &[]) };
+        self.made.insert(key, set);
+        Ok(set)
+    }
+
     fn allocate(&mut self, gpu: &Rc<Gpu>, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
-        let pool = (self.sets_used / SETS_PER_POOL) as usize;
+        let pool = self.made.len() / SETS_PER_POOL;
         if pool == self.pools.len() {
-            let sizes =
-                KINDS.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: SETS_PER_POOL * MAX_BINDINGS_OF_A_KIND });
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
+            let sizes = MOST_BINDINGS
+                .map(|(ty, most)| vk::DescriptorPoolSize { ty, descriptor_count: SETS_PER_POOL as u32 * most });
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL as u32).pool_sizes(&sizes);
             // SAFETY: takes no handles.
             let created = unsafe { gpu.device.create_descriptor_pool(&info, None) };
             self.pools.push(Owned::new(gpu, "frame descriptors", created, ash::Device::destroy_descriptor_pool)?);
         }
-        self.sets_used += 1;
         let layouts = [layout];
         let info =
             vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[pool].handle).set_layouts(&layouts);
@@ -131,43 +144,27 @@ impl Pools {
     }
 }
 
-impl Commands {
-    /// Makes set `index` of `layout` from its bindings, in order.
-    pub fn set(&mut self, layout: &Layout, index: u32, bindings: &[Binding]) -> Result<Set> {
-        let raw = self.descriptors.allocate(&self.gpu, layout.sets[index as usize].handle)?;
-        self.gpu.name(raw, layout.name);
-        let infos: Vec<Info> = bindings.iter().map(Binding::info).collect();
-        let writes: Vec<_> = (infos.iter().zip(0..))
-            .map(|(info, number)| {
-                let write = vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(number);
-                match info {
-                    Info::Buffer(kind, buffer) => write.descriptor_type(*kind).buffer_info(buffer),
-                    Info::Image(kind, image) => write.descriptor_type(*kind).image_info(image),
-                }
-            })
-            .collect();
-        // SAFETY: the set is new, and the resources outlive the submission.
-        unsafe { self.gpu.device.update_descriptor_sets(&writes, &[]) };
-        Ok(Set { raw, index })
-    }
-
-    pub(super) fn bind_set_at(&mut self, point: vk::PipelineBindPoint, layout: &Layout, set: Set) {
-        if self.bound.sets[set.index as usize].replace((point, set)) == Some((point, set)) {
-            return;
+impl Recording<'_> {
+    /// `bindings` are in the order of the layout's slots.
+    pub(super) fn bind_set(
+        &mut self,
+        point: vk::PipelineBindPoint,
+        layout: &Layout,
+        bindings: &[Binding],
+    ) -> Result<()> {
+        let set = self.commands.sets.get(&self.gpu, layout, bindings)?;
+        if self.bound.set.replace(set) != Some(set) {
+            // SAFETY: the set lives until these commands begin again.
+            unsafe { self.gpu.device.cmd_bind_descriptor_sets(self.raw, point, layout.raw.handle, 0, &[set], &[]) };
         }
-        // Set 0 may be another layout's, which unbinds those after it.
-        self.bound.sets[set.index as usize + 1..].fill(None);
-        // SAFETY: the command buffer is recording, and the set came from it.
-        unsafe {
-            self.gpu.device.cmd_bind_descriptor_sets(self.raw, point, layout.raw.handle, set.index, &[set.raw], &[])
-        };
+        Ok(())
     }
 
-    pub fn push<T: Pod>(&mut self, layout: &Layout, constants: &T) {
+    pub(super) fn push(&mut self, layout: &Layout, constants: &[u8]) {
         // The whole range is set, as the layer's best practices ask.
-        let mut bytes = [0; PUSH_BYTES as usize];
-        bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(constants));
-        // SAFETY: the command buffer is recording, and every layout has this range.
+        let mut bytes = [0; PUSH_BYTES];
+        bytes[..constants.len()].copy_from_slice(constants);
+        // SAFETY: every layout has this range.
         unsafe { self.gpu.device.cmd_push_constants(self.raw, layout.raw.handle, STAGES, 0, &bytes) };
     }
 }

@@ -1,7 +1,8 @@
 //! The logical device, and its memory.
 
 use super::{
-    DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::Graveyard, queue::Queue,
+    DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::DeletionQueue,
+    queue::Queue,
 };
 use ash::{ext, vk};
 use gpu_allocator::{AllocationSizes, MemoryLocation, vulkan as memory};
@@ -29,7 +30,7 @@ pub struct Gpu {
     pub(super) queue: Queue,
     pub(super) adapter: Adapter,
     pub(super) debug: Option<ext::debug_utils::Device>,
-    pub(super) graveyard: Graveyard,
+    pub(super) deletions: DeletionQueue,
     /// `None` only while the device is being made or destroyed.
     allocator: RefCell<Option<memory::Allocator>>,
     allocations_until_failure: Cell<Option<u32>>,
@@ -57,7 +58,6 @@ impl Gpu {
         let instrumented = options.validation.as_ref().is_some_and(|v| v.checks.contains(&super::Check::Gpu));
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_int64(culls)
-            .shader_storage_image_multisample(offered.shader_storage_image_multisample != 0)
             .fill_mode_non_solid(offered.fill_mode_non_solid != 0)
             .pipeline_statistics_query(offered.pipeline_statistics_query != 0)
             // The layer's instrumented shaders write their findings to a buffer.
@@ -86,7 +86,7 @@ impl Gpu {
 
         let gpu = Self {
             debug: instance.debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
-            graveyard: Graveyard::default(),
+            deletions: DeletionQueue::default(),
             allocator: RefCell::new(None),
             allocations_until_failure: Cell::new(None),
             validation: options.validation.clone(),
@@ -132,11 +132,6 @@ impl Gpu {
 
     pub(crate) fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.adapter.limits
-    }
-
-    /// Whether shaders can write to multisampled images.
-    pub(crate) fn stores_to_samples(&self) -> bool {
-        self.adapter.features.shader_storage_image_multisample != 0
     }
 
     pub(crate) fn injects(&self, fault: Fault) -> bool {
@@ -188,11 +183,11 @@ pub(super) fn c_text(text: &str) -> CString {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // SAFETY: every object holds a share of the `Gpu`, so all are in the graveyard by now. A lost
+        // SAFETY: every object holds a share of the `Gpu`, so all are in the deletion queue by now. A lost
         // device fails the wait, and counts as idle.
         unsafe {
             _ = self.device.device_wait_idle();
-            self.graveyard.collect(self, u64::MAX);
+            self.deletions.collect(self, u64::MAX);
             self.allocator.take();
             self.queue.destroy_fences(&self.device);
             self.device.destroy_device(None);

@@ -1,8 +1,7 @@
 //! Rendering scopes and draws.
 
-use super::{Buffer, Commands, Image, Result, Use};
+use super::{Buffer, Image, Recording, Use};
 use ash::vk;
-use std::ops::Range;
 
 /// What a rendering scope draws to.
 #[derive(Clone, Copy, Default)]
@@ -15,8 +14,6 @@ pub(crate) struct Attachments<'a> {
     pub clear_color: Option<[f32; 4]>,
     /// Starts from depth 0, the farthest.
     pub clear_depth: bool,
-    /// How many pixels the viewport reaches past each edge.
-    pub margin: u32,
 }
 
 /// The state that changes between draws without another pipeline.
@@ -27,9 +24,9 @@ pub(crate) struct DrawState {
     pub depth_write: bool,
 }
 
-impl Commands {
-    /// Records draws to `attachments`.
-    pub fn render(&mut self, attachments: Attachments, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+impl Recording<'_> {
+    /// Sends the draws up to [`Self::end_rendering`] to `attachments`.
+    pub fn begin_rendering(&mut self, attachments: Attachments) {
         let attachment = |image: &Image, usage: Use, clear: Option<vk::ClearValue>| {
             vk::RenderingAttachmentInfo::default()
                 .image_view(image.view.handle)
@@ -59,27 +56,22 @@ impl Commands {
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
-        let margin = attachments.margin as f32;
-        let viewport = vk::Viewport::default()
-            .x(-margin)
-            .y(-margin)
-            .width(width as f32 + 2.0 * margin)
-            .height(height as f32 + 2.0 * margin)
-            .max_depth(1.0);
-        // SAFETY: the command buffer is recording, and the images outlive its submission.
+        let viewport = vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
+        // SAFETY: the images outlive its submission.
         unsafe {
             self.gpu.device.cmd_begin_rendering(self.raw, &info);
             self.gpu.device.cmd_set_viewport(self.raw, 0, &[viewport]);
         }
         self.scissor(area);
-        draw(self)?;
-        // SAFETY: ends the scope that was begun above.
+    }
+
+    pub fn end_rendering(&mut self) {
+        // SAFETY: takes no other handles.
         unsafe { self.gpu.device.cmd_end_rendering(self.raw) };
-        Ok(())
     }
 
     pub fn scissor(&mut self, area: vk::Rect2D) {
-        // SAFETY: the command buffer is recording.
+        // SAFETY: takes no other handles.
         unsafe { self.gpu.device.cmd_set_scissor(self.raw, 0, &[area]) };
     }
 
@@ -87,7 +79,7 @@ impl Commands {
         if self.bound.state.replace(state) == Some(state) {
             return;
         }
-        // SAFETY: the command buffer is recording.
+        // SAFETY: takes no other handles.
         unsafe {
             self.gpu.device.cmd_set_cull_mode(self.raw, state.cull);
             self.gpu.device.cmd_set_depth_compare_op(self.raw, state.depth_test);
@@ -100,34 +92,26 @@ impl Commands {
         if self.bound.indices.replace(buffer.raw.handle) == Some(buffer.raw.handle) {
             return;
         }
-        // SAFETY: the command buffer is recording, and the buffer outlives its submission.
+        // SAFETY: the buffer outlives its submission.
         unsafe { self.gpu.device.cmd_bind_index_buffer(self.raw, buffer.raw.handle, 0, vk::IndexType::UINT32) };
     }
 
     pub fn draw(&mut self, vertices: u32) {
-        // SAFETY: the command buffer is recording.
+        // SAFETY: takes no other handles.
         unsafe { self.gpu.device.cmd_draw(self.raw, vertices, 1, 0, 0) };
     }
 
-    pub fn draw_indexed(&mut self, indices: Range<u32>, vertex_offset: i32, instances: u32) {
-        // SAFETY: the command buffer is recording.
+    #[cfg(feature = "app")]
+    pub fn draw_indexed(&mut self, indices: std::ops::Range<u32>, vertex_offset: i32, instances: u32) {
+        // SAFETY: takes no other handles.
         unsafe {
             self.gpu.device.cmd_draw_indexed(self.raw, indices.len() as u32, instances, indices.start, vertex_offset, 0)
         };
     }
 
-    /// Makes the indexed draw that is command number `index` in `commands`.
-    pub fn draw_indirect(&mut self, commands: &Buffer, index: usize) {
-        let stride = size_of::<vk::DrawIndexedIndirectCommand>();
-        // SAFETY: the command buffer is recording, and the buffer outlives its submission.
-        unsafe {
-            self.gpu.device.cmd_draw_indexed_indirect(
-                self.raw,
-                commands.raw.handle,
-                (index * stride) as u64,
-                1,
-                stride as u32,
-            )
-        };
+    /// Makes the indexed draw whose command is `offset` bytes into `commands`.
+    pub fn draw_indirect(&mut self, commands: &Buffer, offset: usize) {
+        // SAFETY: the buffer outlives the submission.
+        unsafe { self.gpu.device.cmd_draw_indexed_indirect(self.raw, commands.raw.handle, offset as u64, 1, 0) };
     }
 }

@@ -31,12 +31,13 @@ pub use validation::{Check, Fault, Log, Message, Validation};
 pub(crate) use {
     barrier::Use,
     buffer::{Buffer, Memory},
-    commands::Commands,
-    descriptors::{Binding, Layout, Set},
+    commands::{Commands, Recording},
+    descriptors::{Binding, Layout},
     drawing::{Attachments, DrawState},
     image::{Image, ImageDesc, Sampler},
     pipeline::{GraphicsDesc, Pipeline, PipelineDesc},
     queries::Measurements,
+    transfer::Staged,
 };
 
 use ash::vk;

@@ -30,31 +30,31 @@ impl<H: vk::Handle + Copy> Owned<H> {
 impl<H: Copy> Drop for Owned<H> {
     fn drop(&mut self) {
         let (handle, destroy, memory) = (self.handle, self.destroy, self.memory.take());
-        let bury = move |gpu: &Gpu| {
-            // SAFETY: the graveyard runs this once, after all submissions that could use the object.
+        let delete = move |gpu: &Gpu| {
+            // SAFETY: the deletion queue runs this once, after all submissions that could use the object.
             unsafe { destroy(&gpu.device, handle, None) };
             memory.into_iter().for_each(|memory| gpu.free(memory));
         };
-        self.gpu.graveyard.add(&self.gpu, Box::new(bury));
+        self.gpu.deletions.add(&self.gpu, Box::new(delete));
     }
 }
 
-type Burial = Box<dyn FnOnce(&Gpu)>;
+type Deletion = Box<dyn FnOnce(&Gpu)>;
 
 /// Stands for a submission that has no number yet, because it is still being recorded.
 const UNSUBMITTED: u64 = u64::MAX;
 
 /// Dropped objects, each with the last submission that may use it.
 #[derive(Default)]
-pub(super) struct Graveyard {
-    waiting: RefCell<Vec<(u64, Burial)>>,
+pub(super) struct DeletionQueue {
+    waiting: RefCell<Vec<(u64, Deletion)>>,
     open_recordings: Cell<u32>,
 }
 
-impl Graveyard {
-    fn add(&self, gpu: &Gpu, burial: Burial) {
+impl DeletionQueue {
+    fn add(&self, gpu: &Gpu, deletion: Deletion) {
         let last_use = if self.open_recordings.get() > 0 { UNSUBMITTED } else { gpu.queue.submitted.get() };
-        self.waiting.borrow_mut().push((last_use, burial));
+        self.waiting.borrow_mut().push((last_use, deletion));
     }
 
     pub fn recording_began(&self) {
@@ -72,8 +72,8 @@ impl Graveyard {
 
     /// Destroys what nothing after submission `done` uses.
     pub fn collect(&self, gpu: &Gpu, done: u64) {
-        for (_, burial) in self.waiting.borrow_mut().extract_if(.., |(last_use, _)| *last_use <= done) {
-            burial(gpu);
+        for (_, deletion) in self.waiting.borrow_mut().extract_if(.., |(last_use, _)| *last_use <= done) {
+            deletion(gpu);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Compute and graphics pipelines.
 
-use super::{Commands, Gpu, Layout, Result, Set, owned::Owned};
+use super::{Binding, Buffer, Gpu, Layout, Recording, Result, owned::Owned};
 use ash::{prelude::VkResult, vk};
 use rayon::prelude::*;
 use std::rc::Rc;
@@ -15,14 +15,14 @@ pub(crate) struct PipelineDesc<'a> {
     pub layout: &'a Layout,
     /// One compute shader; or a vertex shader, and perhaps a fragment shader.
     pub shaders: Vec<&'a [u32]>,
-    /// Specialization constants, by id.
-    pub constants: Vec<u32>,
+    /// Specialization constants: an id and a value for each.
+    pub constants: Vec<(u32, u32)>,
     pub graphics: Option<GraphicsDesc>,
 }
 
 /// What a graphics pipeline fixes; the rest is in [`super::DrawState`]. There is no vertex input,
 /// because the vertex shaders read storage buffers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct GraphicsDesc {
     pub color: Option<vk::Format>,
     pub depth: Option<vk::Format>,
@@ -72,7 +72,7 @@ impl Pipeline {
 struct Recipe<'a> {
     modules: Vec<vk::ShaderModule>,
     layout: vk::PipelineLayout,
-    constants: &'a [u32],
+    constants: &'a [(u32, u32)],
     graphics: Option<GraphicsDesc>,
 }
 
@@ -80,10 +80,11 @@ type Created = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Re
 
 impl Recipe<'_> {
     fn create(&self, device: &ash::Device) -> VkResult<vk::Pipeline> {
-        let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
-        let entries: Vec<_> = (0..self.constants.len() as u32).map(entry).collect();
-        let constants =
-            vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(self.constants));
+        let entry = |(&(constant_id, value), index): (&(u32, u32), u32)| {
+            (vk::SpecializationMapEntry { constant_id, offset: 4 * index, size: 4 }, value)
+        };
+        let (entries, values): (Vec<_>, Vec<u32>) = self.constants.iter().zip(0_u32..).map(entry).unzip();
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(&values));
         let stage = |(&module, kind)| {
             vk::PipelineShaderStageCreateInfo::default()
                 .stage(kind)
@@ -161,34 +162,30 @@ impl Recipe<'_> {
     }
 }
 
-/// Every device takes this many workgroups along an axis.
-const MAX_GROUPS: u32 = 65535;
-
-impl Commands {
-    /// Binds a pipeline and its descriptor sets.
-    pub fn bind(&mut self, pipeline: &Pipeline, layout: &Layout, sets: &[Set]) {
+impl Recording<'_> {
+    /// Binds a pipeline, what its shaders read and write, and their push constants.
+    pub fn bind(&mut self, pipeline: &Pipeline, layout: &Layout, bindings: &[Binding], constants: &[u8]) -> Result<()> {
         if self.bound.pipeline.replace(pipeline.raw.handle) != Some(pipeline.raw.handle) {
-            // SAFETY: the command buffer is recording, and the pipeline outlives its submission.
+            // SAFETY: the pipeline outlives the submission.
             unsafe { self.gpu.device.cmd_bind_pipeline(self.raw, pipeline.point, pipeline.raw.handle) };
         }
-        for &set in sets {
-            self.bind_set_at(pipeline.point, layout, set);
-        }
+        self.push(layout, constants);
+        self.bind_set(pipeline.point, layout, bindings)
     }
 
     /// Dispatches at least `groups` workgroups, folded into two axes; `group_index()` in
-    /// `shaders/common.glsl` unfolds them. The shader must ignore the few extra ones.
+    /// `shaders/lib/common.glsl` unfolds them. The shader must ignore the few extra ones.
     pub fn dispatch(&mut self, groups: u32) {
-        let rows = groups.div_ceil(MAX_GROUPS);
+        let rows = groups.div_ceil(self.gpu.limits().max_compute_work_group_count[0]);
         if rows > 0 {
-            // SAFETY: the command buffer is recording.
+            // SAFETY: takes no other handles.
             unsafe { self.gpu.device.cmd_dispatch(self.raw, groups.div_ceil(rows), rows, 1) };
         }
     }
 
-    /// Dispatches as many workgroups as the start of `size` says.
-    pub fn dispatch_indirect(&mut self, size: &super::Buffer) {
-        // SAFETY: the command buffer is recording, and the buffer outlives its submission.
-        unsafe { self.gpu.device.cmd_dispatch_indirect(self.raw, size.raw.handle, 0) };
+    /// Dispatches as many workgroups as the three words at `offset` in `sizes` say.
+    pub fn dispatch_indirect(&mut self, sizes: &Buffer, offset: usize) {
+        // SAFETY: the buffer outlives the submission.
+        unsafe { self.gpu.device.cmd_dispatch_indirect(self.raw, sizes.raw.handle, offset as u64) };
     }
 }

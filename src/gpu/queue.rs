@@ -9,7 +9,7 @@ use std::{
 };
 
 /// More submissions than two frames make.
-const REMEMBERED: usize = 16;
+const REMEMBERED: usize = 64;
 
 /// It waits on fences, because a timeline semaphore hangs the GPU-assisted checks of older layers.
 pub(super) struct Queue {
@@ -97,8 +97,13 @@ impl Gpu {
         let done = pending.front().map_or(self.queue.submitted.get(), |(oldest, _)| oldest - 1);
         // The GPU-assisted checks of layer 1.4.341 still look at a command buffer just after its fence,
         // and crash if it is gone.
-        self.graveyard.collect(self, done.saturating_sub(self.instrumented.into()));
+        self.deletions.collect(self, done.saturating_sub(self.instrumented.into()));
         Ok(())
+    }
+
+    /// Blocks until all that has been submitted is done.
+    pub(crate) fn wait_for_all(&self) -> Result<()> {
+        self.wait(self.queue.submitted.get())
     }
 
     /// Runs `work` with waits that poll rather than sleep, unless the device needs the CPU itself. That

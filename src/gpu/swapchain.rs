@@ -1,7 +1,7 @@
 //! A window's surface and swapchain.
 
 use super::{
-    Commands, Error, Gpu, Image, ImageDesc, Options, Result, adapter::Adapter, instance::Instance, owned::Owned,
+    Error, Gpu, Image, ImageDesc, Options, Recording, Result, adapter::Adapter, instance::Instance, owned::Owned,
 };
 use ash::{khr, vk};
 use std::{rc::Rc, sync::Arc};
@@ -162,7 +162,7 @@ impl Swapchain {
     }
 
     /// Submits `commands`, which drew the acquired image, and shows it.
-    pub(crate) fn present(&mut self, commands: &mut Commands, index: u32) -> Result<()> {
+    pub(crate) fn present(&mut self, mut commands: Recording, index: u32) -> Result<()> {
         let drawn = [self.images[index as usize].1.handle];
         commands.swapchain_semaphores = Some([self.acquired[0].0.handle, drawn[0]]);
         commands.submit()?;

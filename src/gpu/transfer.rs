@@ -1,13 +1,34 @@
 //! Commands that copy and fill. The caller places the barriers around them.
 
-use super::{Buffer, Commands, Image, ImageDesc, Memory, Result, Use};
+use super::{Buffer, Image, ImageDesc, Memory, Recording, Result, Use};
 use ash::vk;
 use bytemuck::Pod;
 
 /// The most that one `vkCmdUpdateBuffer` takes.
 const UPDATE_LIMIT: usize = 65536;
 
-impl Commands {
+/// What [`Recording::stage`] has put where the GPU can read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Staged {
+    pub(super) buffer: vk::Buffer,
+    pub(super) size: u64,
+}
+
+impl Staged {
+    pub fn binding(self) -> super::Binding {
+        super::Binding::Buffer(self.buffer, self.size)
+    }
+}
+
+impl Recording<'_> {
+    /// Copies what has been staged to the start of `buffer`.
+    pub fn copy_staged(&mut self, staged: Staged, buffer: &Buffer) {
+        assert!(staged.size <= buffer.size);
+        let region = [vk::BufferCopy::default().size(staged.size)];
+        // SAFETY: the range was checked above.
+        unsafe { self.gpu.device.cmd_copy_buffer(self.raw, staged.buffer, buffer.raw.handle, &region) };
+    }
+
     /// Writes `data` to the start of `buffer`. It travels in the command buffer, so frames in flight
     /// need no copies of their own.
     pub fn update<T: Pod>(&mut self, buffer: &Buffer, data: &[T]) {
@@ -27,10 +48,10 @@ impl Commands {
         unsafe { self.gpu.device.cmd_fill_buffer(self.raw, buffer.raw.handle, 0, size.max(4), 0) };
     }
 
-    /// Copies `size` bytes from `offset` in one buffer to the start of another.
-    pub fn copy(&mut self, from: &Buffer, offset: u64, to: &Buffer, size: u64) {
-        assert!(offset + size <= from.size && size <= to.size);
-        let region = [vk::BufferCopy::default().src_offset(offset).size(size)];
+    /// Copies the first `size` bytes of one buffer to another.
+    pub fn copy(&mut self, from: &Buffer, to: &Buffer, size: u64) {
+        assert!(size <= from.size && size <= to.size);
+        let region = [vk::BufferCopy::default().size(size.max(4))];
         // SAFETY: the range was checked above.
         unsafe { self.gpu.device.cmd_copy_buffer(self.raw, from.raw.handle, to.raw.handle, &region) };
     }
@@ -39,7 +60,7 @@ impl Commands {
     pub fn upload<T: Pod>(&mut self, name: &str, data: &[T]) -> Result<Buffer> {
         let buffer = Buffer::new(&self.gpu, name, size_of_val(data) as u64, Memory::Device)?;
         let staging = Buffer::staged(&self.gpu, name, data)?;
-        self.copy(&staging, 0, &buffer, buffer.size);
+        self.copy(&staging, &buffer, buffer.size);
         Ok(buffer)
     }
 

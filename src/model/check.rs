@@ -54,10 +54,7 @@ impl Model {
         self.check_skeleton()?;
         self.check_surfaces()?;
         each("morph", &self.morphs, |_, morph| self.check_morph(morph))?;
-        each("clip", &self.clips, |_, clip| {
-            require(clip.duration.is_finite() && clip.duration >= 0.0, "its duration is not a length of time")?;
-            clip.tracks.iter().try_for_each(|track| self.check_track(track))
-        })?;
+        each("clip", &self.clips, |_, clip| self.check_clip(clip))?;
         self.check_springs()?;
         self.check_constraints()?;
         self.avatar.iter().try_for_each(|avatar| self.check_avatar(avatar))
@@ -194,6 +191,11 @@ impl Model {
         require(within, "a vertex does not exist")?;
         let finite = deltas.iter().all(|delta| delta.position.is_finite() && delta.normal.is_finite());
         require(finite && morph.weight.is_finite(), "a number is not finite")
+    }
+
+    pub(crate) fn check_clip(&self, clip: &super::Clip) -> Verdict {
+        require(clip.duration.is_finite() && clip.duration >= 0.0, "its duration is not a length of time")?;
+        clip.tracks.iter().try_for_each(|track| self.check_track(track))
     }
 
     fn check_track(&self, track: &Track) -> Verdict {

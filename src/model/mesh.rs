@@ -42,6 +42,18 @@ impl Default for Vertex {
     }
 }
 
+impl Vertex {
+    /// The indices of the joints whose weight is not 0.
+    pub fn pulling_joints(&self) -> impl Iterator<Item = usize> {
+        self.joints.into_iter().zip(self.weights.to_array()).filter(|pull| pull.1 > 0.0).map(|pull| pull.0.into())
+    }
+
+    /// Where the joints, which have these matrices, take it from `position`.
+    pub(crate) fn skinned(&self, position: Vec3, joints: &[glam::Affine3A]) -> Vec3 {
+        (0..4).map(|i| self.weights[i] * joints[usize::from(self.joints[i])].transform_point3(position)).sum()
+    }
+}
+
 /// Triangles that share a material, an item and a kind of shell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
@@ -81,6 +93,13 @@ pub struct Morph {
     pub weight: f32,
     /// What it moves, by strictly rising vertex index.
     pub deltas: Vec<MorphDelta>,
+}
+
+impl Morph {
+    /// The farthest that it moves a vertex at weight 1.
+    pub fn reach(&self) -> f32 {
+        self.deltas.iter().map(|delta| delta.position.length()).fold(0.0, f32::max)
+    }
 }
 
 /// What a morph at weight 1 adds to one vertex, before skinning.
@@ -138,6 +157,17 @@ impl Bounds {
     /// Its width, height and depth.
     pub fn size(self) -> Vec3 {
         self.max - self.min
+    }
+
+    /// The box around what `matrix` makes of it.
+    pub fn transformed(self, matrix: glam::Affine3A) -> Self {
+        let center = matrix.transform_point3(self.center());
+        Self { min: center, max: center }.grown(matrix.matrix3.abs() * (self.size() / 2.0))
+    }
+
+    /// With this much more on each side.
+    pub fn grown(self, by: Vec3) -> Self {
+        Self { min: self.min - by, max: self.max + by }
     }
 
     /// Its corners; bits 0, 1 and 2 of the index choose the greater x, y and z.

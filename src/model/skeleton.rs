@@ -1,7 +1,7 @@
 //! The hierarchy, and posing on the CPU: for framing, picking and checking the GPU's work.
 
 use super::{Bounds, Clip, Model, Target};
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3};
 use std::collections::BTreeMap;
 
 /// Scale, then rotation, then translation.
@@ -128,10 +128,7 @@ impl Model {
         let nodes = self.node_matrices(clip, time, pose);
         let joints: Vec<_> = self.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
         for (position, vertex) in positions.iter_mut().zip(&self.vertices) {
-            let pull = |i: usize| {
-                vertex.weights[i] * joints[usize::from(vertex.joints[i])].transform_point3a((*position).into())
-            };
-            *position = (0..4).map(pull).sum::<Vec3A>().into();
+            *position = vertex.skinned(*position, &joints);
         }
         positions
     }

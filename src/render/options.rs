@@ -1,8 +1,9 @@
 //! All that decides a frame, besides the scene.
 
-use crate::{model::Controls, scene::Camera, style::Style};
+use crate::{gpu::Gpu, model::Controls, scene::Camera, style::Style};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 /// One picture of the scene.
 #[derive(Clone, Copy)]
@@ -15,7 +16,8 @@ pub struct Frame<'a> {
     pub time: f64,
     /// What came before, for things that swing.
     pub history: History,
-    /// Morphs, expressions, items and bones, by model. Models past its end are as they were loaded.
+    /// Morphs, expressions, items and bones, for the instances that have none of their own: by model, in the order
+    /// of [`Renderer::models`](super::Renderer::models). Models past its end are as they were loaded.
     pub controls: &'a [Controls],
     /// The picture's size and quality, and how it is drawn.
     pub options: Options,
@@ -92,9 +94,9 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Pipeline {
-    /// `culled` or `compute`, by a rule on the scene and the device.
+    /// `culled` or `compute`, whichever suits the scene and the device.
     Auto,
-    /// Finds the visible triangles in compute, and skins and draws only those.
+    /// Culls what is hidden, and rasterises and shades the rest in compute.
     Culled,
     /// Skins every vertex in compute, once for both toon and outline.
     Compute,
@@ -119,7 +121,7 @@ pub enum DebugView {
     OutlineNormals,
     /// A colour for each joint, mixed by weight.
     Weights,
-    /// A colour for each cluster.
+    /// A colour for each meshlet.
     Clusters,
     /// The triangles' edges.
     Wireframe,
@@ -141,16 +143,23 @@ pub enum Measure {
 pub struct Limits {
     /// The size of the shared vertex buffer. It grows past this only for a single larger part.
     pub batch_bytes: u64,
-    /// The size of the cull pass's depth buffer. A larger picture is culled in bands.
+    /// The size of the visibility buffer. A larger picture is drawn in bands.
     pub visibility_bytes: u64,
-    /// Moves the cull pass's samples by 256ths of a pixel, to act out a rasteriser that disagrees with it.
-    pub sample_error: i32,
-    /// Clears the picture with a compute shader, as is otherwise done only on devices with slow clears.
-    pub always_clear_in_compute: bool,
+    /// How long one submission may take, by the device's [`Speeds`](super::Speeds) and if nothing is culled.
+    /// Drivers reset a GPU that spends two seconds on one.
+    pub submission: Duration,
+}
+
+impl Limits {
+    /// No more than `gpu` allows.
+    pub(super) fn within(self, gpu: &Gpu) -> Self {
+        let most = u64::from(gpu.limits().max_storage_buffer_range).min(gpu.info().memory_mib << 17);
+        Self { batch_bytes: self.batch_bytes.min(most), visibility_bytes: self.visibility_bytes.min(most), ..self }
+    }
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { batch_bytes: 192 << 20, visibility_bytes: 256 << 20, sample_error: 0, always_clear_in_compute: false }
+        Self { batch_bytes: 192 << 20, visibility_bytes: 256 << 20, submission: Duration::from_millis(500) }
     }
 }

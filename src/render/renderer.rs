@@ -1,128 +1,146 @@
 //! The renderer: keeps a scene on the GPU, and two frames in flight.
 
 use super::{
-    Error, Frame, Limits, Options, Pipeline, Shaders, Timing,
-    buffers::{Buffers, Targets},
-    frame::Recorder,
+    abi::Tally,
+    encoder::Encoder,
+    error::{Result, invalid},
+    frame, inputs,
+    options::{Frame, History, Limits, Measure, Options, Pipeline},
     pipelines::Pipelines,
-    pose::SpringClock,
-    route::{Route, Router},
-    stage::{self, Stage},
-    textures::Textures,
-    work::Work,
+    plan::{FramePlan, GeometryPath, Speeds, SpringClock, Tuning},
+    shaders::Shaders,
+    store::{GpuScene, ModelId},
+    timing::Timing,
+    transients::Transients,
 };
-use crate::{
-    gpu::{self, Buffer, Commands, Fault, Gpu, Memory},
-    model::Model,
-    scene::Scene,
-};
-use std::{collections::VecDeque, rc::Rc, sync::Arc, time::Instant};
+use crate::gpu::{Buffer, Commands, Fault, Gpu, Image, Memory, Recording, Use};
+use rustc_hash::FxHashMap;
+use std::{collections::VecDeque, rc::Rc, time::Instant};
 
 /// Timings that nobody takes are forgotten beyond this many.
 const KEPT_TIMINGS: usize = 256;
+/// The see-through fragments that `culled` allows for until a frame has had more.
+const FIRST_LAYERS_PER_PIXEL: f32 = 0.5;
 
-/// One frame in flight.
-struct Flight {
+/// What one frame in flight has for itself.
+struct FrameSlot {
     commands: Commands,
-    totals: [Buffer; 2],
-    /// What the CPU knows of the frame, until the GPU's share has been read.
-    timing: Option<Timing>,
+    /// Where the GPU leaves what it has counted.
+    tally: Buffer,
+    in_flight: Option<InFlight>,
+}
+
+/// What the CPU knows of a frame, until the GPU's share has been read.
+struct InFlight {
+    timing: Timing,
+    /// The pixels of a band, and the see-through fragments that there was room for.
+    layer_room: Option<(u64, u64)>,
 }
 
 /// Draws scenes into a picture of its own.
 pub struct Renderer {
-    pub(super) router: Router,
-    pub(super) targets: Option<Targets>,
-    #[cfg(feature = "app")]
-    pub(super) overlay: Option<Rc<super::overlay::Overlay>>,
-    stage: Option<Stage>,
-    textures: Textures,
-    buffers: Buffers,
+    gpu: Rc<Gpu>,
+    pub(super) scene: GpuScene,
+    pub(super) tuning: Tuning,
+    spring_clocks: FxHashMap<ModelId, SpringClock>,
+    pipelines: Pipelines,
+    transients: Transients,
     /// The older first.
-    flights: [Flight; 2],
+    slots: [FrameSlot; 2],
     timings: VecDeque<Timing>,
+    /// That of the last frame, unless that failed.
+    pub(super) picture: Option<Rc<Image>>,
 }
 
 impl Renderer {
-    /// A renderer with no scene yet.
-    pub fn new(gpu: &Rc<Gpu>) -> Result<Self, Error> {
+    /// A renderer with an empty scene.
+    pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
         if gpu.injects(Fault::LeakedBuffer) {
             Buffer::leak(gpu)?;
         }
-        Self::sharing(gpu, Rc::new(Pipelines::new(gpu, Shaders::default())?))
-    }
-
-    pub(super) fn sharing(gpu: &Rc<Gpu>, pipelines: Rc<Pipelines>) -> Result<Self, Error> {
-        let total = || Buffer::new(gpu, "the survivor count", 4, Memory::Readback);
-        let flight = || -> gpu::Result<_> {
-            Ok(Flight { commands: Commands::new(gpu)?, totals: [total()?, total()?], timing: None })
+        let slot = || -> Result<_> {
+            let tally = Buffer::new(gpu, "the tally's copy", size_of::<Tally>() as u64, Memory::Readback)?;
+            Ok(FrameSlot { commands: Commands::new(gpu)?, tally, in_flight: None })
         };
-        let mut renderer = Self {
-            router: Router { gpu: gpu.clone(), pipelines, limits: Limits::default(), agreement: Default::default() },
-            targets: None,
-            #[cfg(feature = "app")]
-            overlay: None,
-            stage: None,
-            textures: Textures::new(gpu)?,
-            buffers: Buffers::default(),
-            flights: [flight()?, flight()?],
+        let limits = Limits::default().within(gpu);
+        Ok(Self {
+            gpu: gpu.clone(),
+            scene: GpuScene::new(gpu)?,
+            tuning: Tuning {
+                limits,
+                speeds: Speeds::default(),
+                last_pipeline: None,
+                layers_per_pixel: FIRST_LAYERS_PER_PIXEL,
+            },
+            spring_clocks: FxHashMap::default(),
+            pipelines: Pipelines::new(gpu, Shaders::default()),
+            transients: Transients::default(),
+            slots: [slot()?, slot()?],
             timings: VecDeque::new(),
-        };
-        renderer.set_limits(Limits::default());
-        Ok(renderer)
+            picture: None,
+        })
     }
 
     /// The device that it draws with.
     pub fn gpu(&self) -> &Rc<Gpu> {
-        &self.router.gpu
+        &self.gpu
+    }
+
+    /// How much it takes on at once.
+    pub fn limits(&self) -> Limits {
+        self.tuning.limits
     }
 
     /// Sets how much it takes on at once, within what the device allows.
     pub fn set_limits(&mut self, limits: Limits) {
-        let most = u64::from(self.gpu().limits().max_storage_buffer_range).min(self.gpu().info().memory_mib << 17);
-        self.router.limits = Limits {
-            batch_bytes: limits.batch_bytes.min(most),
-            visibility_bytes: limits.visibility_bytes.min(most),
-            ..limits
-        };
+        self.tuning.limits = limits.within(&self.gpu);
     }
 
-    /// Draws with other shaders from now on.
-    #[cfg(feature = "app")]
-    pub(crate) fn set_shaders(&mut self, shaders: Shaders) -> Result<(), Error> {
-        self.router.pipelines = Rc::new(Pipelines::new(self.gpu(), shaders)?);
+    /// Tells [`Pipeline::Auto`] how fast the device is.
+    pub fn set_speeds(&mut self, speeds: Speeds) -> Result<()> {
+        if !speeds.are_possible() {
+            return Err(invalid("a device's costs must be above 0"));
+        }
+        (self.tuning.speeds, self.tuning.last_pipeline) = (speeds, None);
         Ok(())
+    }
+
+    /// Draws with other shaders from now on. Returns those that it had.
+    #[cfg(feature = "app")]
+    pub(crate) fn set_shaders(&mut self, shaders: Shaders) -> Shaders {
+        std::mem::replace(&mut self.pipelines, Pipelines::new(&self.gpu, shaders)).shaders
+    }
+
+    /// The SHA-256 of the compiled shaders that it draws with.
+    pub fn shaders_sha256(&self) -> String {
+        self.pipelines.shaders.sha256()
     }
 
     /// How many Vulkan pipelines it has had to make.
     pub fn pipeline_count(&self) -> usize {
-        self.router.pipelines.count()
+        self.pipelines.count()
     }
 
-    /// The most instances that the device can hold, of `models` in equal shares.
-    pub fn largest_crowd(&self, models: &[Arc<Model>]) -> usize {
-        stage::largest_crowd(self.gpu(), models.iter().map(Arc::as_ref))
+    /// Starts drawing a frame. It waits only for the frame before the last, whose slot it takes.
+    pub fn draw(&mut self, frame: &Frame) -> Result<()> {
+        self.draw_and(frame, |encoder, _| Ok(encoder.finish().submit()?))
     }
 
-    /// Replaces the scene. On an error the earlier one stays.
-    pub fn set_scene(&mut self, scene: &Scene) -> Result<(), Error> {
-        self.stage = Some(Stage::new(self.gpu(), scene, self.stage.as_ref())?);
+    /// Steps the springs up to the frame's time, as drawing it would, and draws nothing. A sequence in which
+    /// instances move can so be played up to any frame.
+    pub fn advance(&mut self, frame: &Frame) -> Result<()> {
+        self.submit(frame, |mut encoder, _, plan, _| {
+            frame::simulate(&mut encoder, plan)?;
+            Ok(encoder.finish().submit()?)
+        })?;
+        self.slots[1].in_flight = None;
         Ok(())
     }
 
-    /// Starts drawing a frame, and returns without waiting for it.
-    pub fn draw(&mut self, frame: &Frame) -> Result<(), Error> {
-        self.submit(frame, |recorder, commands, springs| {
-            let springs = recorder.record(commands, springs)?;
-            commands.submit()?;
-            Ok(springs)
-        })
-    }
-
     /// Waits for all frames.
-    pub fn finish(&mut self) -> Result<(), Error> {
-        self.land(0)?;
-        Ok(self.land(1)?)
+    pub fn finish(&mut self) -> Result<()> {
+        self.retire(0)?;
+        self.retire(1).map(drop)
     }
 
     /// The timings of the frames that have been done since the last call, oldest first. They lag two
@@ -131,83 +149,96 @@ impl Renderer {
         self.timings.drain(..).collect()
     }
 
-    /// Prepares a frame for `record`, which must also submit it.
-    pub(super) fn submit(
-        &mut self,
-        frame: &Frame,
-        record: impl FnOnce(&Recorder, &mut Commands, Option<SpringClock>) -> gpu::Result<SpringClock>,
-    ) -> Result<(), Error> {
-        check(frame)?;
-        self.land(0)?;
-        let (started, blocked_before) = (Instant::now(), self.gpu().time_blocked());
-        let Self { router, textures, buffers, flights: [flight, _], .. } = self;
-        let gpu = &router.gpu.clone();
-        let stage = self.stage.as_mut().ok_or_else(|| Error::Invalid("the renderer has no scene".into()))?;
-        let dressing = &stage.dress(gpu, textures, frame)?;
-        let geometry = &stage.assets.geometry(gpu, dressing.needs(frame.options.lod))?;
-        let work = &Work::new(frame, stage, geometry, dressing, router)?;
-        buffers.fit(gpu, &work.sizes)?;
-        let shadow_side = work.light.as_ref().map(|_| frame.style.settings().cast_shadows.resolution);
-        let wants_compute = router.limits.always_clear_in_compute || super::clear::pays_on(gpu.info());
-        let clear_in_compute = wants_compute && gpu.stores_to_samples();
-
-        // Until the frame is submitted there is no picture, and the springs' state is unknown.
-        let (mut fitted, springs) = (self.targets.take(), stage.springs.take());
-        let targets = Targets::fit(&mut fitted, gpu, &frame.options, shadow_side, clear_in_compute)?;
-        let (pipelines, totals) = (&router.pipelines, &flight.totals);
-        let recorder =
-            Recorder { frame, work, stage, geometry, dressing, pipelines, textures, buffers, targets, totals };
-        flight.commands.begin()?;
-        let springs = record(&recorder, &mut flight.commands, springs).inspect_err(|_| flight.commands.abandon())?;
-        (self.targets, stage.springs, stage.unsent_poses) = (fitted, Some(springs), None);
-
-        let plan = &work.camera.plan;
-        let (pipeline, vertices_skinned) = match &work.camera.route {
-            Route::Culled(_) => (Pipeline::Culled, 0),
-            Route::Whole(batches) => {
-                (if batches.capacity > 0 { Pipeline::Compute } else { Pipeline::Vertex }, batches.vertices_skinned())
-            }
-        };
-        flight.timing = Some(Timing {
-            started,
-            finished: started,
-            gpu_clock_ms: 0.0,
-            cpu_ms: started.elapsed().saturating_sub(gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3,
-            pipeline,
-            triangles_in: work.triangles_in,
-            triangles_drawn: plan.triangles_unculled(),
-            vertices_skinned,
-            passes: Vec::new(),
-            statistics: Vec::new(),
-        });
-        self.flights.swap(0, 1);
+    /// Records a frame, and hands it and its picture to `finish`, which must submit it.
+    pub(crate) fn draw_and(&mut self, frame: &Frame, finish: impl FnOnce(Encoder, &Image) -> Result<()>) -> Result<()> {
+        self.picture = None;
+        let picture = self.submit(frame, |mut encoder, scene, plan, tally_copy| {
+            let tally = inputs::tally(&mut encoder)?;
+            encoder.zero(&tally, tally.size);
+            let picture = frame::record(&mut encoder, scene, plan)?;
+            encoder.barrier(Use::COMPUTE | Use::COPY_TO, Use::COPY_FROM);
+            encoder.copy(&tally, tally_copy, size_of::<Tally>() as u64);
+            encoder.barrier(Use::COPY_TO, Use::HOST_READ);
+            finish(encoder, &picture).map(|()| picture)
+        })?;
+        self.transients.end_frame();
+        self.picture = Some(picture);
         Ok(())
     }
 
-    /// Waits for one of the frames in flight, and keeps its timing.
-    fn land(&mut self, flight: usize) -> gpu::Result<()> {
-        let flight = &mut self.flights[flight];
-        flight.commands.wait()?;
-        let Some(mut timing) = flight.timing.take() else { return Ok(()) };
-        timing.finished = flight.commands.finished_at();
-        let found = flight.commands.measurements()?;
-        (timing.gpu_clock_ms, timing.passes, timing.statistics) = (found.clock_ms, found.passes, found.statistics);
-        if timing.pipeline == Pipeline::Culled {
-            timing.triangles_drawn = flight.totals[0].contents::<u32>(1)[0].into();
-            timing.vertices_skinned = 3 * timing.triangles_drawn;
+    /// Plans a frame and starts recording it. `record` does the rest, and submits it.
+    pub(super) fn submit<T>(
+        &mut self,
+        frame: &Frame,
+        record: impl FnOnce(Encoder, &GpuScene, &FramePlan, &Buffer) -> Result<T>,
+    ) -> Result<T> {
+        check(frame)?;
+        self.retire(0)?;
+        let (started, blocked_before) = (Instant::now(), self.gpu.time_blocked());
+        // Until the frame has been submitted, the springs' state is unknown.
+        let mut clocks = std::mem::take(&mut self.spring_clocks);
+        for changed in self.scene.update(frame)?.iter().filter(|_| frame.history != History::Live) {
+            // A sequence is simulated under one pose from its start.
+            clocks.remove(changed);
         }
+        let plan = FramePlan::new(&self.gpu, &self.scene, frame, &self.tuning, &clocks)?;
+
+        let slot = &mut self.slots[0];
+        let commands = begin(&mut slot.commands, frame.options.measure)?;
+        let encoder =
+            Encoder::new(commands, &mut self.pipelines, &mut self.transients, self.tuning.budget(plan.pipeline));
+        let result = record(encoder, &self.scene, &plan, &slot.tally)?;
+
+        self.spring_clocks.extend(plan.springs.iter().map(|(model, _, steps)| (*model, steps.clock)));
+        self.tuning.last_pipeline = Some(plan.pipeline).filter(|_| frame.options.pipeline == Pipeline::Auto);
+        let mut timing = Timing::begun(started, plan.pipeline, plan.fallback, plan.triangles);
+        let layer_room = match &plan.camera.path {
+            GeometryPath::Culled(culling) => Some((culling.pixels, culling.layer_capacity)),
+            GeometryPath::Whole(_) => None,
+        };
+        self.scene.mark_uploaded();
+        timing.cpu_ms = started.elapsed().saturating_sub(self.gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3;
+        slot.in_flight = Some(InFlight { timing, layer_room });
+        self.slots.swap(0, 1);
+        Ok(result)
+    }
+
+    /// Waits for the frame in a slot, and keeps its timing. Returns whether it lacked room for its see-through
+    /// fragments, so that it should be drawn again.
+    pub(super) fn retire(&mut self, slot: usize) -> Result<bool> {
+        let slot = &mut self.slots[slot];
+        slot.commands.wait()?;
+        let Some(InFlight { timing, layer_room }) = slot.in_flight.take() else { return Ok(false) };
+        let tally = slot.tally.contents::<Tally>(1)[0];
         if self.timings.len() == KEPT_TIMINGS {
             self.timings.pop_front();
         }
-        self.timings.push_back(timing);
-        Ok(())
+        self.timings.push_back(timing.completed(slot.commands.finished_at(), slot.commands.measurements()?, &tally));
+
+        let Some((pixels, room)) = layer_room.filter(|&(_, room)| 2 * u64::from(tally.layers) > room) else {
+            return Ok(false);
+        };
+        // The room grows before it runs out, so that a moving camera does not see it do so.
+        let had = self.tuning.layers_per_pixel;
+        self.tuning.layers_per_pixel = had.max(4.0 * tally.layers as f32 / pixels as f32);
+        Ok(u64::from(tally.layers) > room && self.tuning.layers_per_pixel > had)
     }
 }
 
-fn check(Frame { options, camera, time, history, .. }: &Frame) -> Result<(), Error> {
+/// Frames share their buffers, so each starts with a barrier against all that came before.
+fn begin(commands: &mut Commands, measure: Measure) -> Result<Recording<'_>> {
+    let mut recording = commands.begin()?;
+    recording.barrier(Use::ANY, Use::ANY);
+    if measure != Measure::Nothing {
+        recording.measure(measure == Measure::Statistics)?;
+    }
+    Ok(recording)
+}
+
+fn check(Frame { options, camera, time, history, .. }: &Frame) -> Result<()> {
     let [width, height] = options.size;
-    let start = if let super::History::Since(start) = history { *start } else { *time };
-    let fault = if width.min(height) == 0 || width.max(height) > Options::MAX_SIDE {
+    let start = if let History::Since(start) = history { *start } else { *time };
+    Err(invalid(if width.min(height) == 0 || width.max(height) > Options::MAX_SIDE {
         format!("the picture is {width}x{height}, and each side must be from 1 to {}", Options::MAX_SIDE)
     } else if ![1, 4].contains(&options.msaa) {
         format!("MSAA takes 1 or 4 samples, not {}", options.msaa)
@@ -217,6 +248,5 @@ fn check(Frame { options, camera, time, history, .. }: &Frame) -> Result<(), Err
         format!("the time is {time}, and must be a number of seconds under a billion")
     } else {
         return Ok(());
-    };
-    Err(Error::Invalid(fault))
+    }))
 }

@@ -24,16 +24,14 @@ impl Scene {
                 let clip = instance.clip.and_then(|clip| model.clips.get(clip));
                 motion_bounds(model, clip, controls.get(instance.model).unwrap_or(&plain))
             });
-            let matrix = instance.world_from_model();
-            let (center, reach) = (matrix.transform_point3(own.center()), matrix.matrix3.abs() * (own.size() / 2.0));
-            Some(Bounds { min: center - reach, max: center + reach })
+            Some(own.transformed(instance.world_from_model()))
         });
         placed.fold(Bounds::EMPTY, Bounds::union)
     }
 }
 
 /// The box around `model` through the whole of `clip`.
-pub(super) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+pub(crate) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
     let appearance = model.appearance(controls);
     let outliers = outliers(model, &appearance);
     let times = clip.map_or(vec![0.0], telling_times);

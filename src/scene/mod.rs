@@ -4,6 +4,7 @@ mod bounds;
 mod camera;
 mod crowd;
 
+pub(crate) use bounds::motion_bounds;
 pub use camera::Camera;
 pub use crowd::Crowd;
 
@@ -57,27 +58,5 @@ impl Scene {
         let model = model.into();
         let clip = (!model.clips.is_empty()).then_some(0);
         Self { models: vec![model], instances: vec![Instance { clip, ..Instance::default() }] }
-    }
-
-    /// What is wrong with its instances, if anything.
-    pub(crate) fn fault(&self) -> Option<String> {
-        let fault_of = |instance: &Instance| match self.models.get(instance.model) {
-            None => Some("names a model that the scene lacks"),
-            Some(model) if instance.clip.is_some_and(|clip| clip >= model.clips.len()) => {
-                Some("names a clip that its model lacks")
-            }
-            _ if !instance.rotation.is_normalized() => Some("has a rotation that is not a unit quaternion"),
-            _ if !(instance.scale > 0.0 && instance.scale.is_finite()) => Some("needs a scale above 0"),
-            _ if !(instance.translation.is_finite() && instance.time_offset.is_finite()) => {
-                Some("has a place or time that is not a number")
-            }
-            _ => None,
-        };
-        let first = self
-            .instances
-            .iter()
-            .zip(0..)
-            .find_map(|(instance, index)| Some(format!("instance {index} {}", fault_of(instance)?)));
-        first.or_else(|| self.instances.is_empty().then(|| "it has no instances".into()))
     }
 }

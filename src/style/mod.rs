@@ -169,6 +169,14 @@ impl Style {
         settings
     }
 
+    /// Whether it is `other`, but for the four sliders.
+    pub(crate) fn is_but_for_sliders(&self, other: &Self) -> bool {
+        let (mut settings, theirs) = (self.settings.clone(), &other.settings);
+        (settings.outline.thickness, settings.bands.softness) = (theirs.outline.thickness, theirs.bands.softness);
+        (settings.shadow.brightness, settings.shadow.tint) = (theirs.shadow.brightness, theirs.shadow.tint);
+        settings == *theirs && self.overrides == other.overrides && self.pictures == other.pictures
+    }
+
     /// The pixels of a `ramp.image` or `contour.curvature_map` that the settings or overrides name.
     pub fn picture(&self, name: &str) -> Option<&Arc<Picture>> {
         self.pictures.get(name)

@@ -9,11 +9,11 @@ const ROWS: [&[&str]; 7] = [
     &["gpu"],
     &["import", "scene"],
     &["render"],
-    &["bench", "ui"],
+    &["bench", "present", "ui"],
     &["app", "cli"],
 ];
 /// Only these speak Vulkan.
-const WITH_VULKAN: [&str; 2] = ["gpu", "render"];
+const WITH_VULKAN: [&str; 3] = ["gpu", "present", "render"];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     std::fs::read_dir(path).map_or_else(

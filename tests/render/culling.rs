@@ -121,19 +121,6 @@ fn every_pipeline_and_batch_size_gives_one_picture() {
     assert!(differing(&in_batches, &culled) <= 3 && timing.triangles_drawn > 10 * 100_000 / 144);
 }
 
-#[test]
-fn a_rasteriser_that_disagrees_gets_compute() {
-    for (sample_error, msaa, wanted) in
-        [(0, 1, Pipeline::Culled), (1, 1, Pipeline::Compute), (-1, 4, Pipeline::Compute)]
-    {
-        let mut studio = Studio::of([model(&Shape::sphere(16), Material::default())]);
-        studio.set_limits(Limits { sample_error, ..Limits::default() });
-        let style = flat();
-        let frame = Frame { options: Options { msaa, ..frame(&style).options }, ..frame(&style) };
-        assert_eq!(draw(&mut studio, &frame, Pipeline::Culled).1.pipeline, wanted);
-    }
-}
-
 fn far_crowd(studio: &mut Studio) -> Camera {
     let scene: Scene = Crowd { count: 100, ..Crowd::default() }.scene(&[(Arc::new(import::mascot()), Some(0))]);
     studio.set_scene(&scene).unwrap();

@@ -154,20 +154,3 @@ fn a_transparent_background_has_true_alpha_and_no_fringe() {
     studio.show([model(&card(0.0), Material { alpha: Alpha::BLEND, ..colored([1.0, 0.0, 1.0, 0.4]) })]);
     assert_near(seen_at(&studio.render(&clear).unwrap(), Vec3::ZERO), [255, 0, 255, 102]);
 }
-
-#[test]
-fn clearing_in_compute_gives_the_same_picture() {
-    let mut studio = Studio::of([model(&Shape::sphere(16), Material::default())]);
-    for msaa in [1, 4] {
-        let [usual, in_compute] = [false, true].map(|always_clear_in_compute| {
-            studio.set_limits(inkhull::render::Limits { always_clear_in_compute, ..Default::default() });
-            with_options(&mut studio, &flat(), |options| Options {
-                msaa,
-                size: [101, 67],
-                background: Some([10, 20, 30]),
-                ..options
-            })
-        });
-        assert!(usual == in_compute && usual.at(100, 66) == [10, 20, 30, 255]);
-    }
-}

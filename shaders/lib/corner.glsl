@@ -1,0 +1,32 @@
+// The varyings at one corner of a triangle.
+#include "lib/geometry.glsl"
+#include "lib/material.glsl"
+#include "lib/poses.glsl"
+#include "lib/varyings.glsl"
+
+// Of the model's material with this number, as one instance has it.
+uint material_index_of(uint pose, uint number) {
+    return RECOLORED ? poses[pose + POSE_STATE].w + number : number;
+}
+
+vec3 label_color(uint number) {
+    return 0.55 + 0.45 * cos(6.2831853 * (fract(float(number) * 0.618034) + vec3(0.0, 0.33, 0.67)));
+}
+
+vec3 weights_color(Vertex vertex) {
+    return vertex.weights.x * label_color(vertex.joints.x & 0xFFFFu) + vertex.weights.y * label_color(vertex.joints.x >> 16)
+         + vertex.weights.z * label_color(vertex.joints.y & 0xFFFFu) + vertex.weights.w * label_color(vertex.joints.y >> 16);
+}
+
+Varyings corner_varyings(vec3 position, vec3 normal, vec2 uv, uint vertex, uint pose) {
+    Detail detail = Detail(vec4(1.0), vec3(0.5), 0u, vec2(0.0));
+    if (DETAILED) detail = details[vertex];
+    if (SHADING == SHOW_WEIGHTS) detail.color.rgb = weights_color(vertices[vertex]);
+    if (SHADING == SHOW_MESHLETS) detail.color.rgb = label_color(detail.meshlet);
+    vec3 to_light = vec3(0.0);
+    if (SHADING == STEPS) {
+        vec4 anchor = pose_word(pose + POSE_ANCHOR);
+        to_light = anchor.xyz + material.steps_light * anchor.w - position;
+    }
+    return Varyings(normal, vec4(uv, detail.second_uv), detail.color, position, to_light, detail.curvatures);
+}

@@ -1,0 +1,37 @@
+// The pose buffer: a block of 16-byte words for each row of the instance table. `pose.comp` writes it.
+
+HOST struct Rig {
+    vec3 rest_center;
+    float extent; // the model's largest, at rest
+    uint pose_words;
+    uint node_count;
+    uint depth_count;
+    uint joint_count;
+    uint morph_count;
+    uint swing_count;
+};
+uniform Rigs { Rig rig; };
+
+const uint POSE_ANCHOR = 0u; // the centre of its rest bounds, and its scale
+const uint POSE_STATE = 1u;  // how many morphs are active, how far they reach, its appearance and its first material
+HOST const uint POSE_JOINTS = 2u; // three rows for each joint; then a word for each active morph
+
+#ifdef WRITES_POSES
+coherent
+#else
+readonly
+#endif
+buffer Poses { uvec4 poses[]; };
+
+vec4 pose_word(uint index) {
+    return uintBitsToFloat(poses[index]);
+}
+
+mat3x4 joint_matrix(uint pose, uint joint) {
+    uint at = pose + POSE_JOINTS + 3u * joint;
+    return mat3x4(pose_word(at), pose_word(at + 1u), pose_word(at + 2u));
+}
+
+uint active_morphs(uint pose) {
+    return pose + POSE_JOINTS + 3u * rig.joint_count;
+}

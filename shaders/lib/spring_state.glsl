@@ -1,0 +1,28 @@
+// What the springs keep from one step to the next. `springs.comp` writes it.
+#include "lib/instances.glsl"
+
+// The end of one swinging bone: in the model's space, or in that of its spring's centre.
+HOST struct Tail {
+    vec3 now;
+    vec3 before;
+    vec4 rotation; // what the swing adds to the node's own
+};
+
+// One instance at its last step.
+HOST struct Stepped {
+    vec4 rotation;
+    vec3 translation;
+    float clip_time;
+    vec4 last_turn; // how that step moved it, in its own space
+    vec3 last_shift;
+    uint epoch;
+    uint clip;
+};
+
+buffer Tails { Tail tails[]; };
+buffer SteppedInstances { Stepped stepped[]; };
+
+// Whether the state is this instance's, and not that of one that had its row before.
+bool has_stepped(Instance instance, uint row) {
+    return stepped[row].epoch >> TELEPORT_BITS == instance.epoch >> TELEPORT_BITS && stepped[row].clip == instance.clip;
+}

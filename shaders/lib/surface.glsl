@@ -1,0 +1,101 @@
+// What is known of a surface in one pixel, whatever the look; and what its alpha leaves of it.
+#include "lib/material.glsl"
+#include "lib/varyings.glsl"
+#include "lib/view.glsl"
+
+// The columns of a matrix are a value here, one pixel to the right, and one pixel down.
+struct Surface {
+    mat3 normals;
+    mat3x4 uvs;
+    mat3 positions;
+    mat3 curvatures;
+    vec3 color_alphas; // of the vertex colour
+    vec4 color;
+    vec4 albedo;
+    vec3 to_light;
+    vec3 to_eye;
+};
+
+// How much a value changes over a pixel, as `fwidth` says.
+float spread(vec3 values) {
+    return abs(values.y - values.x) + abs(values.z - values.x);
+}
+
+vec3 encode_srgb(vec3 color) {
+    color = clamp(color, 0.0, 1.0);
+    return mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThanEqual(color, vec3(0.0031308)));
+}
+
+vec3 decode_srgb(vec3 color) {
+    return mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThanEqual(color, vec3(0.04045)));
+}
+
+// Reads a texture at `uvs[column]`.
+vec4 read(sampler2D image, Slot slot, mat3x4 uvs, int column) {
+    Mapping mapping = material.mappings[slot];
+    mat2 linear = transpose(mat2(mapping.u.xy, mapping.v.xy));
+    mat3x2 at = linear * (DETAILED && mapping.u.w > 0.0 ? mat3x2(uvs[0].zw, uvs[1].zw, uvs[2].zw) : mat3x2(uvs));
+    return textureGrad(image, at[column] + vec2(mapping.u.z, mapping.v.z), at[1] - at[0], at[2] - at[0]);
+}
+
+vec4 read(sampler2D image, Slot slot, mat3x4 uvs) {
+    return read(image, slot, uvs, 0);
+}
+
+// MToon's rotation about the middle of the texture, then its scrolling.
+mat3x4 animate(mat3x4 uvs) {
+    if (material.uv_scroll == vec2(0.0) && material.uv_rotation == 0.0) return uvs;
+    float seconds = view.time * read(uv_motion_texture, UV_MOTION, uvs).b;
+    float c = cos(material.uv_rotation * seconds), s = sin(material.uv_rotation * seconds);
+    mat2 rotation = mat2(c, -s, s, c);
+    for (int i = 0; i < 3; i++) {
+        uvs[i] = vec4(rotation * (uvs[i].xy - 0.5), rotation * (uvs[i].zw - 0.5)) + 0.5 + (material.uv_scroll * seconds).xyxy;
+    }
+    return uvs;
+}
+
+// The middle of the covered samples, in pixels from the centre, which itself can lie outside the triangle.
+vec2 centroid_of(uint coverage) {
+    ivec2 sum = ivec2(0);
+    for (int index = 0; index < SAMPLES; index++) sum += sample_offset(index) * int(coverage >> index & 1u);
+    return vec2(sum) / float(SUBPIXELS * max(bitCount(coverage), 1));
+}
+
+Surface surface_of(Fragment fragment) {
+    Varyings dx = fragment.dx, dy = fragment.dy;
+    Varyings at = MSAA ? weighted_sum(fragment.center, dx, dy, vec3(1.0, centroid_of(fragment.coverage))) : fragment.center;
+    Surface surface;
+    surface.normals = mat3(unit(at.normal), unit(at.normal + dx.normal), unit(at.normal + dy.normal)) * (fragment.front ? 1.0 : -1.0);
+    surface.uvs = mat3x4(at.uvs, at.uvs + dx.uvs, at.uvs + dy.uvs);
+    if (SHADING == MTOON && TEXTURED) surface.uvs = animate(surface.uvs);
+    surface.positions = mat3(at.position, at.position + dx.position, at.position + dy.position);
+    surface.curvatures = mat3(at.curvatures, at.curvatures + dx.curvatures, at.curvatures + dy.curvatures);
+    surface.color_alphas = at.color.a + vec3(0.0, dx.color.a, dy.color.a);
+    surface.color = at.color;
+    surface.albedo = material.base_color;
+    if (TEXTURED) surface.albedo *= read(base_texture, BASE, surface.uvs);
+    if (LIGHT_MAPPED) surface.albedo.rgb *= read(light_map, LIGHT_MAP, surface.uvs).rgb;
+    if (DETAILED) surface.albedo *= at.color;
+    surface.to_light = unit(at.to_light);
+    surface.to_eye = -normalize(ray_through(fragment.place));
+    return surface;
+}
+
+vec3 encoded_albedo(Surface surface) {
+    return TEXTURED || DETAILED ? encode_srgb(surface.albedo.rgb) : material.encoded_color;
+}
+
+// Whether a draw in this mode keeps any of a pixel.
+bool keeps(AlphaMode mode, float alpha, float cutoff) {
+    return mode == SEE_THROUGH ? alpha < cutoff && alpha > 0.0 : mode == OPAQUE || alpha >= cutoff;
+}
+
+// The samples that the ALPHA mode keeps. Alpha-to-coverage would leave a fringe in the picture's own alpha.
+uint kept_samples(Surface surface, float cutoff) {
+    if (ALPHA != MASKED || !MSAA) return keeps(ALPHA, surface.albedo.a, cutoff) ? ALL_SAMPLES : 0u;
+    vec3 alphas = vec3(surface.albedo.a, material.base_color.aa);
+    if (TEXTURED) alphas.yz *= vec2(read(base_texture, BASE, surface.uvs, 1).a, read(base_texture, BASE, surface.uvs, 2).a);
+    if (DETAILED) alphas.yz *= surface.color_alphas.yz;
+    float covered = clamp((alphas.x - cutoff + 1e-6) / max(spread(alphas), 1e-6) + 0.5, 0.0, 1.0);
+    return (1u << int(covered * float(SAMPLES) + 0.5)) - 1u;
+}

@@ -1,0 +1,38 @@
+// What a pipeline is specialized for. A feature that is off here costs nothing.
+
+#define Shading uint
+HOST const Shading UNLIT = 0u, BANDS = 1u, RAMP = 2u, STEPS = 3u, MTOON = 4u, SHOW_NORMALS = 5u, SHOW_WEIGHTS = 6u, SHOW_MESHLETS = 7u;
+
+// OPAQUE ignores alpha. MASKED cuts at the cutoff, with an edge as smooth as the samples allow, and CUT
+// by whole pixels. SEE_THROUGH blends what is under the cutoff, and NEARLY_SOLID what is not.
+#define AlphaMode uint
+HOST const AlphaMode OPAQUE = 0u, MASKED = 1u, CUT = 2u, SEE_THROUGH = 3u, NEARLY_SOLID = 4u;
+
+// The colour of a hull; a body has none.
+#define Ink uint
+HOST const Ink NO_INK = 0u, FLAT_INK = 1u, TINTED_INK = 2u, LIT_INK = 3u;
+
+// The view
+layout(constant_id = 0) const bool MSAA = false;
+layout(constant_id = 1) const bool FROM_LIGHT = false; // the orthographic view of the shadow map
+layout(constant_id = 2) const bool SHADOWED = false;
+layout(constant_id = 3) const bool SKIN_IN_VERTEX = false; // `--pipeline vertex`
+layout(constant_id = 4) const bool FROZEN = false;         // only what another camera saw is drawn
+
+// The model
+layout(constant_id = 5) const bool MORPHS = false;
+layout(constant_id = 6) const bool AVATAR = false;   // it has constraints or springs
+layout(constant_id = 7) const bool SWITCHED = false; // instances differ in their items, or can be mirrored
+layout(constant_id = 8) const bool RECOLORED = false; // expressions have changed some instance's materials
+
+// The material
+layout(constant_id = 9) const Shading SHADING = 0u;
+layout(constant_id = 10) const AlphaMode ALPHA = 0u;
+layout(constant_id = 11) const Ink INK = 0u;
+layout(constant_id = 12) const bool TEXTURED = false;
+layout(constant_id = 13) const bool DETAILED = false; // vertex colours, second UVs or curvature
+layout(constant_id = 14) const bool EMISSIVE = false;
+layout(constant_id = 15) const bool CONTOUR = false;
+layout(constant_id = 16) const bool SMOOTH_EDGES = false;
+layout(constant_id = 17) const bool LIGHT_MAPPED = false;
+layout(constant_id = 18) const bool LAYERED = false; // see-through surfaces are kept in lists

@@ -1,0 +1,39 @@
+// The vertex stage of the toon and outline pipelines, which differ only in the stream that they read.
+#define VARYING out
+#include "lib/call.glsl"
+#include "lib/corner.glsl"
+#include "lib/skinning.glsl"
+
+invariant gl_Position;
+
+void emit_vertex(uint stream) {
+    DrawRange range = draw_ranges[push.stretch.range];
+    vec3 position, normal;
+    uvec4 surface = uvec4(0u);
+    if (SKIN_IN_VERTEX) {
+        if (stream == BODY_STREAM) range.flags &= ~DRAWS_HULL;
+        uint index = range.first_vertex + gl_VertexIndex;
+        uint pose = listed_row(push.lists, range.level, push.stretch.first_listed + gl_InstanceIndex) * rig.pose_words;
+        Skinned skinned = skin(range, vertices[index], pose);
+        position = skinned.hull;
+        normal = skinned.normal;
+        surface = uvec4(floatBitsToUint(vertices[index].uv), index, pose);
+    } else {
+        uint index = push.stretch.first_output + gl_InstanceIndex * range.vertex_count + gl_VertexIndex;
+        uvec4 word = shared_vertices[stream * push.capacity + index];
+        position = uintBitsToFloat(word.xyz);
+        normal = unpack_normal(word.w);
+        if (SURFACE_IS_READ) surface = shared_vertices[SURFACE_STREAM * push.capacity + index];
+    }
+
+    gl_Position = clip_position(position);
+    material_index = material_index_of(surface.w, push.material_number);
+    Varyings corner = corner_varyings(position, normal, uintBitsToFloat(surface.xy), surface.z, surface.w);
+    v_normal = corner.normal;
+    v_uvs = corner.uvs;
+    v_color = corner.color;
+    v_position = corner.position;
+    v_to_light = corner.to_light;
+    v_curvatures = corner.curvatures;
+    v_material_index = material_index;
+}

@@ -1,0 +1,70 @@
+// The camera or the light, and the one way from a point in the world to a place in the picture.
+#include "lib/common.glsl"
+#include "lib/variant.glsl"
+
+// Rasterisers place vertices on a grid this much finer than the pixels.
+HOST const int SUBPIXELS = 256;
+const int SUBPIXEL_BITS = 8;
+// Beyond this many subpixels, a float no longer holds the grid safely.
+const float SNAP_LIMIT = 4194304.0;
+
+HOST struct View {
+    mat3x4 clip_from_world; // x and y are subpixels from the picture's centre, times w; z is w, or the depth FROM_LIGHT
+    mat3x4 shadow_from_world;
+    vec3 eye;
+    float near;
+    vec3 right;
+    float pixel_size; // at a distance of 1
+    vec3 down;
+    float shadow_texel; // in the world
+    vec3 forward;
+    float time;
+    vec3 lod_eye;        // of the camera that chooses the levels of detail, also for the light
+    float lod_tolerance; // the error that it allows at a distance of 1, in errors of level 1
+    vec3 lod_forward;
+    vec2 center;         // of the picture, in subpixels
+    ivec2 size;
+    ivec2 rows; // the band of the picture that is being drawn
+};
+uniform Views { View view; };
+
+const int SAMPLES = MSAA ? 4 : 1;
+const uint ALL_SAMPLES = MSAA ? 15u : 1u;
+
+// From the pixel's centre, in subpixels: Vulkan's standard positions.
+ivec2 sample_offset(int index) {
+    return MSAA ? ivec2[](ivec2(-32, -96), ivec2(96, -32), ivec2(-96, 32), ivec2(32, 96))[index] : ivec2(0);
+}
+
+// The direction from the eye through a place in the picture, in pixels; its forward part is 1.
+vec3 ray_through(vec2 place) {
+    vec2 across = (place - 0.5 * vec2(view.size)) * view.pixel_size;
+    return view.forward + across.x * view.right + across.y * view.down;
+}
+
+// A point in homogeneous coordinates: x and y in subpixels from the top left, and a depth of which 1 is
+// nearest. A point that is on the subpixel grid has a w of 1. One that cannot be, such as one behind the
+// eye, has not been divided by its w.
+struct Projected {
+    vec4 point;
+    bool snapped;
+};
+
+Projected project(vec3 position) {
+    vec3 clip = transform_point(view.clip_from_world, position);
+    precise vec2 zw = FROM_LIGHT ? vec2(clip.z, 1.0) : vec2(view.near, clip.z);
+    precise float inverse_w = 1.0 / zw.y;
+    precise vec4 on_grid = vec4(roundEven(fma(clip.xy, vec2(inverse_w), view.center)), zw.x * inverse_w, 1.0);
+    precise vec4 undivided = vec4(fma(view.center, zw.yy, clip.xy), zw);
+    bool snaps = on_grid.z > 0.0 && on_grid.z < 1.0 && max(abs(on_grid.x), abs(on_grid.y)) < SNAP_LIMIT;
+    return Projected(snaps ? on_grid : undivided, snaps);
+}
+
+// For the hardware, which then finds the vertex where the software rasteriser does.
+vec4 clip_position(vec3 position) {
+    vec3 clip = transform_point(view.clip_from_world, position);
+    Projected p = project(position);
+    precise vec2 zw = FROM_LIGHT ? vec2(clip.z, 1.0) : vec2(view.near, clip.z);
+    precise vec2 xy = (p.snapped ? (p.point.xy - view.center) * zw.y : clip.xy) / view.center;
+    return vec4(xy, zw);
+}

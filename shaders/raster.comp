@@ -1,0 +1,184 @@
+#version 460
+// The software rasteriser, for small triangles (after Karis et al., "A deep dive into Nanite", 2021).
+//
+// A workgroup takes one meshlet, for several instances. It culls the meshlet for all of them at once. For
+// each that is left it skins the points, picks the few triangles that may cover a sample, and shares those
+// out among its threads. Large triangles are queued for raster_large.comp.
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#include "lib/rasterising.glsl"
+#include "lib/culling.glsl"
+#include "lib/tally.glsl"
+
+const uint THREADS = MESHLET_POINTS;
+layout(local_size_x = THREADS) in;
+
+// One thread draws a triangle whose box has at most this many pixels.
+const int MAX_SMALL_PIXELS = 48;
+// In place of x, for a point that is not on the subpixel grid. Its y then names the planes that it is outside.
+const int UNSNAPPED = 1 << 30;
+
+shared uint visible_rows[MAX_INSTANCES_PER_GROUP];
+shared uint visible_count;
+// The body's points, then the hull's.
+shared ivec2 places[2u * MESHLET_POINTS];
+shared float depths[2u * MESHLET_POINTS];
+// A triangle's three slots in those, below its place in the meshlet.
+shared uint candidates[2u * MESHLET_TRIANGLES];
+shared uint candidate_count;
+
+// A skinned point is a mean of points in its joints' boxes, so it lies between those.
+bool may_be_seen(DrawRange range, Meshlet meshlet, uint pose) {
+    vec4 anchor = pose_word(pose + POSE_ANCHOR);
+    vec2 room = room_for_line(range.line, has(range, DRAWS_HULL) ? hull_thickness(range) : 0.0, anchor.xyz, anchor.w);
+    float morph_reach = MORPHS && meshlet.morphs != 0u ? pose_word(pose + POSE_STATE).y : 0.0;
+    Footprint footprint = NO_FOOTPRINT;
+    for (uint i = 0u; i < meshlet.box_count; i++) {
+        JointBox box = joint_boxes[meshlet.first_box + i];
+        add_box(footprint, joint_matrix(pose, box.joint), box.center, box.half_size + morph_reach, room);
+    }
+    return is_in_view(footprint) && (push.occluders == 0u || !is_hidden(footprint));
+}
+
+// A bit for each plane of the frustum that a point is outside.
+int outcode(vec4 point) {
+    vec2 beyond = point.xy - 2.0 * view.center * point.w;
+    return int(point.x < 0.0) | int(point.y < 0.0) << 1 | int(beyond.x > 0.0) << 2 | int(beyond.y > 0.0) << 3 | int(point.z >= point.w) << 4;
+}
+
+int outcode(ivec2 place) {
+    return place.x == UNSNAPPED ? place.y : outcode(vec4(place, 0.0, 1.0));
+}
+
+void place_point(uint slot, vec3 position) {
+    Projected projected = project(position);
+    if (projected.snapped) {
+        places[slot] = ivec2(projected.point.xy);
+        depths[slot] = projected.point.z;
+    } else {
+        places[slot] = ivec2(UNSNAPPED, outcode(projected.point));
+    }
+}
+
+uvec3 slots_of(uint candidate) {
+    return uvec3(candidate) >> uvec3(0, 8, 16) & 0xFFu;
+}
+
+// Whether a sample lies in the box, wherever the picture's edges are.
+bool holds_sample(ivec2 low, ivec2 high) {
+    bool holds = false;
+    for (int index = 0; index < SAMPLES; index++) {
+        ivec2 to_sample = (SUBPIXELS / 2 + sample_offset(index) - low) & (SUBPIXELS - 1);
+        holds = holds || all(lessThanEqual(to_sample, high - low));
+    }
+    return holds;
+}
+
+// Most of a crowd's triangles end here: they lie between the samples, or face the wrong way.
+void pick(uint candidate, int winding) {
+    uvec3 slots = slots_of(candidate);
+    ivec2 a = places[slots.x], b = places[slots.y], c = places[slots.z];
+    ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
+    vec2 u = vec2(b - a), v = vec2(c - a);
+    float area = u.x * v.y - u.y * v.x;
+    if (high.x == UNSNAPPED || (holds_sample(low, high) && area != 0.0 && area * float(winding) >= 0.0)) {
+        candidates[atomicAdd(candidate_count, 1u)] = candidate;
+    }
+}
+
+// Returns false if the queue is full. A subgroup claims its places at once, as atomics on one address take turns.
+bool enqueue(Source source, ivec4 box) {
+    uvec2 own = uvec2(tiles_of(box).x * tiles_of(box).y, 1u), before = subgroupExclusiveAdd(own), total = subgroupAdd(own);
+    uvec2 start = uvec2(0u);
+    if (subgroupElect()) {
+        start = unpackUint2x32(atomicAdd(queue_ends[push.job].counts, packUint2x32(total)));
+        atomicMax(queue_ends[push.job].groups.x, min(div_ceil(start.x + total.x, TILES_PER_GROUP), MAX_GROUPS));
+    }
+    start = subgroupBroadcastFirst(start) + before;
+    if (start.y >= jobs[push.job].queue_capacity) return false;
+    uint place = source.meshlet << 8 | source.side << TRIANGLE_BITS | source.triangle;
+    queue[jobs[push.job].first_queued + start.y] = Queued(start.x, source.range, source.row, place, uvec2(box.xz | box.yw << 16));
+    return true;
+}
+
+void rasterise(DrawRange range, Source source, uvec3 slots) {
+    ivec2 a = places[slots.x], b = places[slots.y], c = places[slots.z];
+    ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
+    ivec4 band = ivec4(0, view.rows.x, view.size.x - 1, view.rows.y - 1);
+    int inset = MSAA ? 32 : SUBPIXELS / 2; // from a pixel's edge to its nearest sample
+    ivec4 box = ivec4(max((low + inset - 1) >> SUBPIXEL_BITS, band.xy), min((high - inset) >> SUBPIXEL_BITS, band.zw));
+    bool unsnapped = high.x == UNSNAPPED;
+    if (unsnapped) box = (outcode(a) & outcode(b) & outcode(c)) == 0 ? band : ivec4(0, 0, -1, -1);
+    ivec2 size = box.zw - box.xy + 1;
+    if (min(size.x, size.y) <= 0) return;
+    if (unsnapped || size.x * size.y > MAX_SMALL_PIXELS) {
+        if (enqueue(source, box) || unsnapped) return;
+    }
+
+    Triangle triangle = set_up(vec4(a, depths[slots.x], 1.0), vec4(b, depths[slots.y], 1.0), vec4(c, depths[slots.z], 1.0));
+    Identity identity = identify(range, source);
+    for (ivec2 pixel = box.xy; pixel.y <= box.w; pixel = pixel.x < box.z ? pixel + ivec2(1, 0) : ivec2(box.x, pixel.y + 1)) {
+        draw_pixel(triangle, identity, pixel);
+    }
+}
+
+uint range_of(uint group) {
+    uint low = jobs[push.job].first_range;
+    for (uint count = jobs[push.job].range_count; count > 1u; count -= count / 2u) {
+        if (first_groups[low + count / 2u] <= group) low += count / 2u;
+    }
+    return low;
+}
+
+void main() {
+    if (group_index() >= jobs[push.job].group_count) return;
+    uint thread = gl_LocalInvocationIndex, range_index = range_of(group_index());
+    DrawRange range = draw_ranges[range_index];
+    uint group = group_index() - first_groups[range_index], meshlet_index = group % range.meshlet_count;
+    Meshlet meshlet = meshlets[range.first_meshlet + meshlet_index];
+
+    if (thread == 0u) visible_count = 0u;
+    barrier();
+    uint instances_per_group = jobs[push.job].instances_per_group, listed = group / range.meshlet_count * instances_per_group + thread;
+    if (thread < instances_per_group && listed < list_length(push.lists, range.level)) {
+        uint row = listed_row(push.lists, range.level, listed);
+        if (may_be_seen(range, meshlet, row * rig.pose_words)) visible_rows[atomicAdd(visible_count, 1u)] = row;
+    }
+    barrier();
+    uint instance_count = visible_count;
+    if (instance_count == 0u) return;
+
+    Vertex vertex = vertices[tables[meshlet.first_point + min(thread, meshlet.point_count - 1u)]];
+    uint own_triangles[MESHLET_TRIANGLES / THREADS];
+    for (uint i = 0u; i < own_triangles.length(); i++) {
+        uint triangle = i * THREADS + thread;
+        own_triangles[i] = triangle < meshlet.triangle_count ? tables[meshlet.first_corner + triangle] | triangle << 24 : NONE;
+    }
+    bool has_hull = has(range, DRAWS_HULL);
+
+    for (uint instance = 0u; instance < instance_count; instance++) {
+        uint row = visible_rows[instance];
+        Skinned skinned = skin(range, vertex, row * rig.pose_words);
+        // The last instance's triangles are done with the points only now.
+        barrier();
+        place_point(thread, skinned.body);
+        if (has_hull) place_point(MESHLET_POINTS + thread, skinned.hull);
+        if (thread == 0u) candidate_count = 0u;
+        barrier();
+
+        for (uint i = 0u; i < own_triangles.length(); i++) {
+            if (own_triangles[i] == NONE) continue;
+            pick(own_triangles[i], drawn_winding(range, 0u));
+            if (has_hull) pick(own_triangles[i] + MESHLET_POINTS * 0x010101u, drawn_winding(range, 1u));
+        }
+        barrier();
+
+        for (uint index = thread; index < candidate_count; index += THREADS) {
+            uvec3 slots = slots_of(candidates[index]);
+            rasterise(range, Source(range_index, row, meshlet_index, candidates[index] >> 24, slots.x / MESHLET_POINTS), slots);
+        }
+    }
+    if (!FROM_LIGHT && thread == 0u) {
+        count_work(instance_count * meshlet.triangle_count * (has_hull ? 2u : 1u), instance_count * meshlet.point_count);
+    }
+}

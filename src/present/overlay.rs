@@ -1,0 +1,104 @@
+//! The overlay pass: imgui's triangles, over the picture.
+
+use crate::{
+    gpu::{Attachments, Buffer, Commands, DrawState, Gpu, GraphicsDesc, Image, ImageDesc, Sampler},
+    model,
+    render::{Encoder, Error, OverlayConstants, OverlayVertex, Program, sampler_for},
+};
+use ash::vk;
+use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
+use std::rc::Rc;
+
+/// imgui's font atlas, which is the only texture that the overlay has.
+pub struct Font {
+    image: Image,
+    sampler: Sampler,
+}
+
+impl Font {
+    pub fn new(gpu: &Rc<Gpu>, atlas: &imgui::FontAtlasTexture) -> Result<Self, Error> {
+        let desc =
+            ImageDesc::new([atlas.width, atlas.height], vk::Format::R8G8B8A8_UNORM, vk::ImageUsageFlags::SAMPLED);
+        let image = Commands::once(gpu, "upload", |commands| commands.upload_image("the font", desc, atlas.data))?;
+        Ok(Self { image, sampler: sampler_for(gpu, model::Sampler::default())? })
+    }
+}
+
+/// One frame's imgui lists, on the GPU.
+pub struct Overlay<'a> {
+    font: &'a Font,
+    ui: &'a imgui::DrawData,
+    program: Program,
+    vertices: Buffer,
+    indices: Buffer,
+}
+
+impl<'a> Overlay<'a> {
+    /// `ui` must have a list, as imgui's iterator is otherwise built on a null pointer.
+    pub fn new(
+        encoder: &mut Encoder,
+        font: &'a Font,
+        ui: &'a imgui::DrawData,
+        format: vk::Format,
+    ) -> Result<Self, Error> {
+        let graphics = GraphicsDesc {
+            color: Some(format),
+            depth: None,
+            samples: 1,
+            blend: true,
+            writes_color: true,
+            wireframe: false,
+        };
+        let program = Program::graphics("overlay.vert", Some("overlay.frag"), graphics);
+        encoder.prepare([program])?;
+        let vertex = |&imgui::DrawVert { pos: [x, y], uv: [u, v], col }| OverlayVertex {
+            x,
+            y,
+            u,
+            v,
+            color: u32::from_le_bytes(col),
+        };
+        let vertices: Vec<_> = ui.draw_lists().flat_map(|list| list.vtx_buffer()).map(vertex).collect();
+        let indices: Vec<u32> = ui.draw_lists().flat_map(|list| list.idx_buffer()).map(|&index| index.into()).collect();
+        let vertices = Buffer::staged(&encoder.gpu, "the overlay's vertices", &vertices)?;
+        let indices = Buffer::staged(&encoder.gpu, "the overlay's indices", &indices)?;
+        Ok(Self { font, ui, program, vertices, indices })
+    }
+
+    pub fn draw(&self, encoder: &mut Encoder, window: &Image) -> Result<(), Error> {
+        let (origin, pixels) = (Vec2::from(self.ui.display_pos), UVec2::from(window.desc.size).as_vec2());
+        let points = Vec2::from(self.ui.display_size).max(Vec2::ONE);
+        encoder.render(Attachments { color: Some(window), ..Attachments::default() }, |encoder| {
+            let bindings =
+                [("overlay_vertices", self.vertices.binding()), ("font", self.font.image.sampled(&self.font.sampler))];
+            encoder.bind(
+                self.program,
+                &[&bindings],
+                &OverlayConstants { scale: 2.0 / points, offset: -1.0 - 2.0 * origin / points },
+            )?;
+            encoder.state(DrawState {
+                cull: vk::CullModeFlags::NONE,
+                depth_test: vk::CompareOp::ALWAYS,
+                depth_write: false,
+            });
+            encoder.bind_indices(&self.indices);
+            let (mut first_vertex, mut first_index) = (0, 0);
+            for list in self.ui.draw_lists() {
+                for command in list.commands() {
+                    let imgui::DrawCmd::Elements { count, cmd_params: part } = command else { continue };
+                    let clip = Vec4::from(part.clip_rect);
+                    let [min, max] = [clip.xy(), clip.zw()]
+                        .map(|corner| ((corner - origin) * pixels / points).clamp(Vec2::ZERO, pixels).as_uvec2());
+                    let size = max.saturating_sub(min);
+                    let offset = vk::Offset2D { x: min.x as i32, y: min.y as i32 };
+                    encoder.scissor(vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } });
+                    let start = (first_index + part.idx_offset) as u32;
+                    encoder.draw_indexed(start..start + count as u32, (first_vertex + part.vtx_offset) as i32, 1);
+                }
+                (first_vertex, first_index) =
+                    (first_vertex + list.vtx_buffer().len(), first_index + list.idx_buffer().len());
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,30 @@
+//! The structs, push constants, flags, enums and group sizes that the host shares with the shaders.
+//!
+//! Each is declared once, in GLSL, where its comments are. `shaders/declarations.rs` writes this side.
+#![allow(dead_code, reason = "some values are only the shaders' to make, and some fields theirs to read")]
+
+use glam::{Affine3A, Mat4, UVec4, Vec4};
+
+include!(concat!(env!("OUT_DIR"), "/abi.rs"));
+
+/// An affine transform as the shaders keep it.
+pub fn rows(transform: Affine3A) -> [Vec4; 3] {
+    [0, 1, 2].map(|row| Mat4::from(transform).row(row))
+}
+
+/// One word of a record.
+pub fn word(value: impl bytemuck::Pod) -> UVec4 {
+    bytemuck::cast(value)
+}
+
+/// The index that the next element of `list` will have.
+pub fn end<T>(list: &[T]) -> u32 {
+    list.len() as u32
+}
+
+impl Variant {
+    /// Whether its vertex shader reads the surface stream: `SURFACE_IS_READ` in shaders/lib/varyings.glsl.
+    pub fn reads_surface(&self) -> bool {
+        self.textured || self.detailed || self.shading == Shading::Steps || self.recolored
+    }
+}

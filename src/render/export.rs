@@ -1,0 +1,99 @@
+//! Posed triangles, brought back from the GPU.
+
+use super::{
+    abi::Variant,
+    encoder::Encoder,
+    error::Result,
+    frame,
+    inputs::Inputs,
+    options::{Frame, Measure, Options, Pipeline},
+    passes::{list, pose, skin},
+    plan::{Batches, DrawList, GeometryPath, ViewPlan},
+    renderer::Renderer,
+};
+use crate::gpu::{Buffer, Memory, Use};
+use glam::Vec3;
+
+/// Triangles in the world, counter-clockwise seen from outside.
+#[derive(Clone, Debug, Default)]
+pub struct PosedMesh {
+    /// The vertices.
+    pub positions: Vec<Vec3>,
+    /// Indices into `positions`.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Renderer {
+    /// The shown triangles of every instance, as the compute pass skins them: whole, and never culled.
+    pub fn posed_mesh(&mut self, frame: &Frame) -> Result<PosedMesh> {
+        let options = Options {
+            size: [1, 1],
+            msaa: 1,
+            pipeline: Pipeline::Compute,
+            measure: Measure::Nothing,
+            ..Options::default()
+        };
+        let tuning = self.tuning;
+        self.submit(&Frame { options, ..*frame }, |mut encoder, scene, plan, _| {
+            let list = DrawList::of_bodies(&plan.models);
+            let path = GeometryPath::Whole(Batches::new(&list, &plan.models, &tuning, false));
+            let bodies = ViewPlan { view: plan.camera.view, variant: Variant::default(), list, path };
+            frame::simulate(&mut encoder, plan)?;
+            let inputs =
+                Inputs::new(&mut encoder, (plan, &bodies), &bodies.list.ranges(), 1, scene.textures.shadow_map(None))?;
+            let GeometryPath::Whole(batches) = &bodies.path else { unreachable!("it was made so above") };
+            let mesh = skin_and_read(&mut encoder, &inputs, batches)?;
+            encoder.finish().submit()?;
+            Ok(mesh)
+        })
+    }
+}
+
+fn skin_and_read(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches) -> Result<PosedMesh> {
+    list::record(encoder, inputs)?;
+    pose::record(encoder, inputs, None)?;
+    let vertices = skin::SharedVertices::new(encoder, batches)?;
+    let indices =
+        inputs.frame.models.iter().map(|model| read(encoder, &model.assets.indices, model.assets.indices.size));
+    let indices = indices.collect::<Result<Vec<_>>>()?;
+    let mut mesh = PosedMesh::default();
+    for batch in &batches.batches {
+        skin::record(encoder, inputs, &vertices, batch)?;
+        let skinned = read(encoder, &vertices.buffer, 16 * u64::from(batch.vertices))?;
+        for &(call, command) in &batch.calls {
+            let (item, stretch) = (&inputs.plan.list.items[call.item], batches.commands[command].stretch);
+            let triangles = &indices[item.model].contents::<[u32; 3]>(item.mesh.triangles.end as usize)
+                [item.mesh.triangles.start as usize..];
+            let instances = skinned.contents(batch.vertices as usize)[stretch.first_output as usize..]
+                .chunks(item.mesh.vertices.len());
+            let switched = inputs.frame.models[item.model].variant().switched;
+            instances
+                .take(stretch.instance_count as usize)
+                .for_each(|vertices| mesh.add(vertices, triangles, switched));
+        }
+    }
+    Ok(mesh)
+}
+
+impl PosedMesh {
+    /// In a model that is `switched`, what an instance does not show has shrunk to a point.
+    fn add(&mut self, vertices: &[[f32; 4]], triangles: &[[u32; 3]], switched: bool) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(vertices.iter().map(|vertex| Vec3::from_slice(vertex)));
+        let position = |corner: u32| self.positions[corner as usize];
+        let is_shown =
+            |corners: &[u32; 3]| !switched || corners.iter().any(|&corner| position(corner) != position(corners[0]));
+        self.triangles.extend(triangles.iter().map(|triangle| triangle.map(|index| first + index)).filter(is_shown));
+    }
+}
+
+/// Waits for the start of `buffer`, in the middle of a recording.
+fn read(encoder: &mut Encoder, buffer: &Buffer, size: u64) -> Result<Buffer> {
+    let copy = Buffer::new(&encoder.gpu, "mesh readback", size, Memory::Readback)?;
+    encoder.barrier(Use::ANY, Use::COPY_FROM);
+    encoder.copy(buffer, &copy, size);
+    encoder.barrier(Use::COPY_TO | Use::COPY_FROM, Use::HOST_READ | Use::COMPUTE);
+    encoder.flush()?;
+    encoder.gpu.wait_for_all()?;
+    Ok(copy)
+}

@@ -1,0 +1,247 @@
+//! What a material comes to under a style: its shader variant, its textures, its hull and its row of the
+//! material table.
+
+use super::abi::{self, ContourSource, Ink, LineWidth, Mapping, Shading, Sliders, Slot, Variant};
+use crate::{
+    model::{MToon, MToonOutline, Material, Model, Texture},
+    style::{self, OutlineNormals, OutlineUnits, RampRange, Settings, ShadingModel, Style},
+};
+use glam::{Affine2, Vec2, Vec3};
+
+/// `outline.base` and `outline.depth_offset` are for a model of this size.
+const REFERENCE_EXTENT: f32 = 1.8;
+/// For the one of a line's two limits that does not hold.
+const UNLIMITED: f32 = 1e9;
+
+/// One of a model's materials under a style, whatever the sliders and the expressions.
+pub struct StyledMaterial {
+    pub settings: Settings,
+    /// With what the material and the style decide filled in, and the ink of its hull.
+    pub variant: Variant,
+    pub contour_source: ContourSource,
+    /// Which of the four sliders the style overrides for it.
+    own_sliders: [bool; 4],
+    /// The line that its author drew, where the style keeps the author's look.
+    authored_line: Option<MToonOutline>,
+    /// The model's largest extent at rest.
+    extent: f32,
+}
+
+/// A material's textures by [`Slot`]: the name in the shaders, the texture, and whether it is in sRGB.
+pub fn texture_slots(material: &Material) -> [(&'static str, Option<Texture>, bool); Slot::LightMap as usize + 1] {
+    let of_mtoon = |texture: fn(&MToon) -> Option<Texture>| material.mtoon.as_ref().and_then(texture);
+    [
+        ("base_texture", material.base_texture, true),
+        ("emission_texture", material.emissive_texture, true),
+        ("curvature_texture", None, false),
+        ("shade_texture", of_mtoon(|mtoon| mtoon.shade_texture), true),
+        ("shift_texture", of_mtoon(|mtoon| mtoon.shift_texture), false),
+        ("matcap_texture", of_mtoon(|mtoon| mtoon.matcap_texture), true),
+        ("rim_texture", of_mtoon(|mtoon| mtoon.rim_texture), true),
+        ("uv_motion_texture", of_mtoon(|mtoon| mtoon.uv_motion_mask), false),
+        ("light_map", material.light_map, true),
+    ]
+}
+
+pub fn contour_source(settings: &Settings, style: &Style) -> ContourSource {
+    match settings.contour.enabled && settings.contour.curvature {
+        false => ContourSource::ViewAngle,
+        true if style.picture(&settings.contour.curvature_map).is_some() => ContourSource::CurvatureMap,
+        true => ContourSource::MeshCurvature,
+    }
+}
+
+impl StyledMaterial {
+    /// `colored` says whether the material's vertices have colours.
+    pub fn new(model: &Model, index: usize, style: &Style, extent: f32, colored: bool) -> Self {
+        let material = &model.materials[index];
+        let settings = style.for_material(&material.name);
+        let keeps_look =
+            settings.shading.own_looks && settings.shading.model == ShadingModel::Bands && !settings.material.unlit;
+        let mtoon = material.mtoon.as_ref().filter(|_| keeps_look);
+        let shading = match settings.shading.model {
+            _ if mtoon.is_some() => Shading::Mtoon,
+            _ if settings.material.unlit || keeps_look && material.unlit => Shading::Unlit,
+            ShadingModel::Bands => Shading::Bands,
+            ShadingModel::Ramp => Shading::Ramp,
+            ShadingModel::Steps => Shading::Steps,
+        };
+        let mut binds = model.avatar.iter().flat_map(|avatar| &avatar.expressions).flat_map(|face| &face.materials);
+        let can_change = binds.any(|bind| bind.0 == index);
+        let ink = match mtoon {
+            Some(mtoon) if mtoon.outline_lighting_mix > 0.0 && (mtoon.outline_color != Vec3::ZERO || can_change) => {
+                Ink::LitInk
+            }
+            None if settings.outline.tint > 0.0 => Ink::TintedInk,
+            _ => Ink::FlatInk,
+        };
+        let contour_source = contour_source(&settings, style);
+        let variant = Variant {
+            shading,
+            ink,
+            textured: material.textures().count() > 0 || contour_source == ContourSource::CurvatureMap,
+            detailed: colored
+                || material.textures().any(|texture| texture.uv_set > 0)
+                || contour_source == ContourSource::MeshCurvature,
+            light_mapped: material.light_map.is_some(),
+            emissive: (material.emissive != Vec3::ZERO || can_change && !material.unlit) && mtoon.is_none(),
+            contour: settings.contour.enabled,
+            smooth_edges: settings.bands.smooth_edges,
+            ..Variant::default()
+        };
+        let overridden =
+            |key| style.overrides().iter().any(|entry| entry.values.contains_key(key) && entry.matches(&material.name));
+        // VRM's unlit materials have no line.
+        let unlined = keeps_look && material.unlit && model.avatar.is_some();
+        Self {
+            own_sliders: ["outline.thickness", "shadow.brightness", "shadow.tint", "bands.softness"].map(overridden),
+            authored_line: mtoon.map(|mtoon| mtoon.outline).or(unlined.then_some(MToonOutline::None)),
+            settings,
+            variant,
+            contour_source,
+            extent,
+        }
+    }
+
+    /// The push constants that it is drawn with, where the sliders stand as in `shared`.
+    pub fn sliders(&self, shared: Sliders) -> Sliders {
+        let own = sliders(&self.settings);
+        let pick = |index: usize, own, shared| if self.own_sliders[index] { own } else { shared };
+        Sliders {
+            // Its own thickness is in its draw range, as one dispatch skins many materials.
+            thickness: shared.thickness,
+            shadow_brightness: pick(1, own.shadow_brightness, shared.shadow_brightness),
+            shadow_tint: pick(2, own.shadow_tint, shared.shadow_tint),
+            softness: pick(3, own.softness, shared.softness),
+        }
+    }
+
+    /// Its hull in a picture of this height, if it has one.
+    pub fn hull(&self, shared: Sliders, height: f32) -> Option<Hull> {
+        let (outline, unit) = (&self.settings.outline, self.extent / REFERENCE_EXTENT);
+        let cap = if outline.max_percent > 0.0 { outline.max_percent / 100.0 * height } else { UNLIMITED };
+        let (in_model, in_pixels, across_screen) = match (self.authored_line, outline.units) {
+            (Some(MToonOutline::None), _) => return None,
+            (Some(MToonOutline::World(width)), _) => (width, UNLIMITED, false),
+            (Some(MToonOutline::Screen(share)), _) => (UNLIMITED, share * height, true),
+            (None, OutlineUnits::Model) => (outline.base * unit, cap, false),
+            (None, OutlineUnits::Pixels) => (UNLIMITED, outline.pixels, true),
+        };
+        let (authored, by_slider) = (self.authored_line.is_some(), !self.own_sliders[0]);
+        let (own, slider) = if by_slider { (1.0, shared.thickness) } else { (outline.thickness, 1.0) };
+        let flags = flags([
+            (abi::DRAWS_HULL, true),
+            (abi::HULL_BY_SLIDER, by_slider),
+            (abi::HULL_ACROSS_SCREEN, across_screen),
+            (abi::HULL_AS_AUTHORED, authored),
+            (abi::HULL_BY_SHADING_NORMAL, authored || outline.normals == OutlineNormals::Shading),
+        ]);
+        let line = LineWidth { in_model: own * in_model, in_pixels: own * in_pixels };
+        (own * slider * in_model.min(in_pixels) > 0.0).then_some(Hull {
+            line,
+            flags,
+            depth_offset: outline.depth_offset * unit,
+        })
+    }
+
+    /// Its row of the material table. `material` is the model's, as expressions have changed it.
+    pub fn row(&self, material: &Material) -> abi::Material {
+        let s = &self.settings;
+        let mtoon = material.mtoon.as_ref().filter(|_| self.variant.shading == Shading::Mtoon);
+        let light = |light: &style::Light| abi::Light {
+            direction: direction(light),
+            shadow_depth: light.shadow_depth,
+            color: if mtoon.is_some() { light.color.map(decode_srgb) } else { light.color } * light.intensity,
+            follows_camera: light.follow_camera.into(),
+        };
+        let common = abi::Material {
+            base_color: material.base_color,
+            encoded_color: material.base_color.truncate().map(encode_srgb),
+            emissive: material.emissive * s.emission.strength,
+            lights: [light(&s.light1), light(&s.light2)],
+            midtone: s.bands.midtone,
+            hardness: s.bands.hardness,
+            threshold1: s.bands.threshold1,
+            threshold2: s.bands.threshold2,
+            shadow_dark: s.shadow.dark,
+            shadow_light: s.shadow.light,
+            tint_color: s.light3.color,
+            specular_power: s.specular.power,
+            specular_intensity: s.specular.intensity * s.light1.intensity,
+            rim_color: s.light3.color * s.light3.intensity * s.rim.strength,
+            rim_power: s.rim.power,
+            ramp_scale_and_bias: if s.ramp.range == RampRange::Half { Vec2::splat(0.5) } else { Vec2::X },
+            steps_light: s.steps.light_position * self.extent / 2.0,
+            contour_lit: s.contour.lit,
+            contour_unlit: s.contour.unlit,
+            contour_source: self.contour_source as u32,
+            ink: s.outline.color,
+            ink_mix: s.outline.tint,
+            ink_darken: s.outline.darken,
+            mappings: texture_slots(material).map(|slot| mapping(slot.1)),
+            ..abi::Material::default()
+        };
+        let Some(mtoon) = mtoon else { return common };
+        abi::Material {
+            shade_color: mtoon.shade_color,
+            shift: mtoon.shift,
+            shift_texture_scale: mtoon.shift_texture.map_or(0.0, |_| mtoon.shift_texture_scale),
+            toony: mtoon.toony,
+            matcap_color: mtoon.matcap_texture.map_or(Vec3::ZERO, |_| mtoon.matcap_color),
+            rim_color: mtoon.rim_color,
+            rim_power: mtoon.rim_power,
+            rim_lift: mtoon.rim_lift,
+            rim_lighting_mix: mtoon.rim_lighting_mix,
+            ink: if self.variant.ink == Ink::LitInk {
+                mtoon.outline_color
+            } else {
+                mtoon.outline_color.map(encode_srgb)
+            },
+            ink_mix: mtoon.outline_lighting_mix,
+            uv_scroll: mtoon.uv_scroll,
+            uv_rotation: mtoon.uv_rotation,
+            ..common
+        }
+    }
+}
+
+/// What a draw range needs to know of a material's hull.
+#[derive(Clone, Copy, Default)]
+pub struct Hull {
+    pub line: LineWidth,
+    pub flags: u32,
+    pub depth_offset: f32,
+}
+
+/// Those of the flags that are on.
+pub fn flags<const N: usize>(flags: [(u32, bool); N]) -> u32 {
+    flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0).sum()
+}
+
+pub fn sliders(settings: &Settings) -> Sliders {
+    Sliders {
+        thickness: settings.outline.thickness,
+        shadow_brightness: settings.shadow.brightness,
+        shadow_tint: settings.shadow.tint,
+        softness: settings.bands.softness,
+    }
+}
+
+/// The unit direction to `light`.
+pub fn direction(light: &style::Light) -> Vec3 {
+    (light.direction / light.direction.abs().max_element()).normalize_or(Vec3::Y)
+}
+
+fn mapping(texture: Option<Texture>) -> Mapping {
+    let (transform, uv_set) = texture.map_or((Affine2::IDENTITY, 0), |texture| (texture.transform, texture.uv_set));
+    let row = |index| glam::Mat3::from(transform).row(index);
+    Mapping { u: row(0).extend(uv_set as f32), v: row(1).extend(0.0) }
+}
+
+fn encode_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { 12.92 * linear.max(0.0) } else { 1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055 }
+}
+
+fn decode_srgb(encoded: f32) -> f32 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}

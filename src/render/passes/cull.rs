@@ -1,0 +1,41 @@
+//! Culls one wave's instances against the depth pyramid, before they are posed, and lists the rest.
+
+use super::scan::Bins;
+use crate::render::{
+    abi::{CULL_THREADS, CullConstants, Variant},
+    encoder::Encoder,
+    error::Result,
+    inputs::{Inputs, Visibility},
+    pipelines::Program,
+    plan::Wave,
+};
+
+pub fn record(
+    encoder: &mut Encoder,
+    inputs: &Inputs,
+    visibility: &Visibility,
+    wave: &Wave,
+    sorted: &[Bins],
+) -> Result<()> {
+    let Variant { msaa, from_light, .. } = inputs.plan.variant;
+    let program = Program::compute("cull.comp").with(Variant { msaa, from_light, ..Variant::default() });
+    encoder.pass("cull", |encoder| {
+        for (model, ranks) in wave.ranks.iter().enumerate() {
+            let constants = CullConstants {
+                lists: inputs.lists(wave.index, model),
+                line: inputs.frame.margin(inputs.plan, model),
+                first_rank: ranks.start,
+                end_rank: ranks.end,
+                occluders: wave.index,
+            };
+            encoder.bind(
+                program,
+                &[&sorted[model].bindings(), &visibility.bindings, &inputs.of_view, &inputs.of_models[model]],
+                &constants,
+            )?;
+            encoder.dispatch((ranks.len() as u32).div_ceil(CULL_THREADS));
+        }
+        encoder.compute_barrier();
+        Ok(())
+    })
+}

@@ -1,0 +1,65 @@
+//! The software rasteriser: culls one wave's meshlets, and draws the rest into the visibility buffer.
+
+use super::schedule::Jobs;
+use crate::render::{
+    abi::{Job, QueueEnd, RasterConstants, Variant},
+    encoder::Encoder,
+    error::Result,
+    inputs::{Inputs, Visibility},
+    pipelines::Program,
+    plan::{RasterJob, Wave},
+};
+
+/// With `frozen`, only the triangles that a frozen cull camera has seen are drawn.
+pub fn record(
+    encoder: &mut Encoder,
+    inputs: &Inputs,
+    visibility: &Visibility,
+    jobs: &Jobs,
+    wave: &Wave,
+    frozen: bool,
+) -> Result<()> {
+    let shaders = [
+        ("raster.comp", &jobs.table, size_of::<Job>()),
+        ("raster_large.comp", &jobs.queue_ends, size_of::<QueueEnd>()),
+    ];
+    let program = |file, job: &RasterJob| Program::compute(file).with(Variant { frozen, ..job.variant });
+    if wave.index == 0 {
+        encoder.prepare(shaders.iter().flat_map(|shader| jobs.all.iter().map(|job| program(shader.0, job))))?;
+    }
+    encoder.pass("visibility", |encoder| {
+        // See-through triangles come last, so that few fragments are kept of those that are hidden.
+        for layered in [false, true] {
+            let in_turn = jobs
+                .all
+                .iter()
+                .enumerate()
+                .filter(|(_, job)| job.variant.layered == layered && !wave.ranks[job.model].is_empty());
+            for (file, sizes, stride) in shaders.into_iter().filter(|_| in_turn.clone().count() > 0) {
+                for (index, job) in in_turn.clone() {
+                    let constants = RasterConstants {
+                        sliders: inputs.frame.sliders,
+                        lists: inputs.lists(wave.index, job.model),
+                        job: index as u32,
+                        material_number: job.material as u32,
+                        cutoffs: job.cutoffs,
+                        occluders: wave.index,
+                        ..RasterConstants::default()
+                    };
+                    let textures = inputs.frame.models[job.model].materials.textures(job.material);
+                    let resources = [
+                        &jobs.bindings[..],
+                        &visibility.bindings,
+                        &inputs.of_view,
+                        &inputs.of_models[job.model],
+                        textures,
+                    ];
+                    encoder.bind(program(file, job), &resources, &constants)?;
+                    encoder.dispatch_indirect(sizes, index * stride);
+                }
+                encoder.compute_barrier();
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,21 @@
+//! What a frame will do, worked out from the GPU scene and the frame's settings. Planning changes nothing and
+//! records nothing.
+
+mod batches;
+mod calls;
+mod frame;
+mod jobs;
+mod path;
+mod springs;
+mod tuning;
+mod view;
+mod waves;
+
+pub use batches::{Batch, Batches};
+pub use calls::{Call, DrawList, Side};
+pub use frame::{FramePlan, GeometryPath, ViewPlan};
+pub use jobs::{Culling, RasterJob};
+pub use path::{Cost, Speeds};
+pub use springs::{SpringClock, SpringSteps};
+pub use tuning::Tuning;
+pub use waves::Wave;

@@ -1,0 +1,265 @@
+//! One model's vertices, triangles, meshlets and morph tables, as shaders/lib/geometry.glsl reads them.
+
+use super::{
+    curvature::Edges,
+    lod::{self, Level},
+    meshlets::{self, Meshlet},
+    needs::Needs,
+    opacity::{AlphaMaps, Opacity},
+};
+use crate::{
+    model::{Alpha, Bounds, Model, Morph, Pose, Vertex},
+    render::abi::{self, NONE, end},
+};
+use glam::{Affine3A, UVec3, Vec3};
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::{collections::BTreeMap, hash::BuildHasher, ops::Range};
+
+/// Those triangles of one part, at one level of detail, that are alike in opacity.
+#[derive(Clone)]
+pub struct Mesh {
+    pub part: usize,
+    pub level: u32,
+    pub opacity: Opacity,
+    pub vertices: Range<u32>,
+    pub triangles: Range<u32>,
+    pub meshlets: Range<u32>,
+    /// Its size before skinning.
+    pub bind_size: f32,
+}
+
+#[derive(Default)]
+pub struct Geometry {
+    pub needs: Needs,
+    /// By level, and then by part.
+    pub meshes: Vec<Mesh>,
+    pub vertices: Vec<abi::Vertex>,
+    pub details: Vec<abi::Detail>,
+    pub triangles: Vec<[u32; 3]>,
+    pub meshlets: Vec<abi::Meshlet>,
+    pub joint_boxes: Vec<abi::JointBox>,
+    pub tables: Vec<u32>,
+    pub morphs: Vec<abi::Morph>,
+    /// How many levels of detail use each joint.
+    pub joint_levels: Vec<u32>,
+}
+
+/// One level's vertices, and what is known of each.
+struct Source<'a> {
+    level: u32,
+    vertices: &'a [Vertex],
+    /// The model's vertex that each came from; at level 0, itself.
+    origins: Option<&'a [u32]>,
+    /// By the model's vertex: a hash of how morphs move it, or 0 if none does.
+    motions: &'a [u64],
+    /// Each joint's matrix at rest.
+    rest: &'a [Affine3A],
+}
+
+impl Source<'_> {
+    fn origin(&self, vertex: u32) -> u32 {
+        self.origins.map_or(vertex, |origins| origins[vertex as usize])
+    }
+
+    fn motion(&self, vertex: u32) -> u64 {
+        self.motions[self.origin(vertex) as usize]
+    }
+
+    fn at_rest(&self, triangle: &[u32; 3]) -> [Vec3; 3] {
+        triangle.map(|index| self.vertices[index as usize].skinned(self.vertices[index as usize].position, self.rest))
+    }
+
+    /// A vertex's position, and all else that decides where it goes, on the body and on the hull.
+    fn weld(&self, index: u32, by_shading_normal: bool) -> (Vec3, ([u64; 8], [u16; 4], u64)) {
+        let vertex = &self.vertices[index as usize];
+        let normal = if by_shading_normal { vertex.normal } else { Vec3::ZERO };
+        let numbers = [
+            vertex.position.extend(vertex.outline_width),
+            vertex.weights,
+            normal.extend(0.0),
+            vertex.outline_normal.extend(0.0),
+        ];
+        (vertex.position, (bytemuck::cast(numbers), vertex.joints, self.motion(index)))
+    }
+}
+
+impl Geometry {
+    pub fn of(model: &Model, needs: Needs) -> Self {
+        let simpler = if needs.levels_of_detail { lod::levels(model) } else { Vec::new() };
+        let (alphas, motions) = (AlphaMaps::new(model), motions(model, needs));
+        let nodes = model.node_matrices(None, 0.0, &Pose::new());
+        let rest: Vec<_> = model.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
+
+        let mut geometry = Self { needs, joint_levels: vec![0; model.joints.len()], ..Self::default() };
+        let whole = Source { level: 0, vertices: &model.vertices, origins: None, motions: &motions, rest: &rest };
+        let parts =
+            model.parts.iter().map(|part| &model.triangles[part.triangles.start as usize..part.triangles.end as usize]);
+        geometry.add_level(model, &alphas, &whole, &parts.collect::<Vec<_>>());
+        for (Level { vertices, sources, parts }, level) in simpler.iter().zip(1..) {
+            let source = Source { level, vertices, origins: Some(sources), ..whole };
+            geometry.add_level(model, &alphas, &source, &parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        }
+        model.morphs.iter().for_each(|morph| geometry.add_morph(morph));
+        geometry
+    }
+
+    fn add_level(&mut self, model: &Model, alphas: &AlphaMaps, source: &Source, parts: &[&[[u32; 3]]]) {
+        let needs = self.needs;
+        let cut = |(part, triangles): (usize, &&[[u32; 3]])| {
+            let (index, mut by_opacity) = (model.parts[part].material, BTreeMap::<_, Vec<_>>::new());
+            let opacity_of =
+                |triangle: &[u32; 3]| alphas.opacity(index, triangle.map(|vertex| &source.vertices[vertex as usize]));
+            let opacities: Vec<_> = triangles.par_iter().with_min_len(512).map(opacity_of).collect();
+            opacities
+                .into_iter()
+                .zip(*triangles)
+                .for_each(|(opacity, triangle)| by_opacity.entry(opacity).or_default().push(*triangle));
+            let material = &model.materials[index];
+            let weld = move |vertex| source.weld(vertex, needs.hull_by_shading_normal || material.mtoon.is_some());
+            let blended = matches!(material.alpha, Alpha::Blend { .. });
+            by_opacity
+                .into_iter()
+                .map(move |(opacity, triangles)| (part, opacity, meshlets::build(&triangles, weld, blended)))
+        };
+        let meshes: Vec<_> = parts.par_iter().enumerate().flat_map_iter(cut).collect();
+        let edges = needs.curvature.then(|| {
+            let all = parts.iter().copied().flatten().map(|triangle| source.at_rest(triangle));
+            Edges::new(all.clone(), all.flatten().collect::<Bounds>().size().max_element())
+        });
+        for (part, opacity, meshlets) in meshes {
+            // See `is_switched_off` in shaders/lib/skinning.glsl.
+            for &turned in &[false, true][..1 + usize::from(needs.mirrors)] {
+                let (vertex, triangle, meshlet) = (end(&self.vertices), end(&self.triangles), end(&self.meshlets));
+                let mut numbers = FxHashMap::default();
+                meshlets.iter().for_each(|meshlet| {
+                    self.add_meshlet(source, meshlet, (vertex, &mut numbers), edges.as_ref(), turned)
+                });
+                let bounds: Bounds = self.vertices[vertex as usize..].iter().map(|vertex| vertex.position).collect();
+                self.meshes.push(Mesh {
+                    part,
+                    level: source.level,
+                    opacity,
+                    vertices: vertex..end(&self.vertices),
+                    triangles: triangle..end(&self.triangles),
+                    meshlets: meshlet..end(&self.meshlets),
+                    bind_size: bounds.size().length(),
+                });
+            }
+        }
+    }
+
+    /// `numbers` says where the mesh, which starts at `first_vertex`, already has the source's vertices.
+    fn add_meshlet(
+        &mut self,
+        source: &Source,
+        meshlet: &Meshlet,
+        (first_vertex, numbers): (u32, &mut FxHashMap<u32, u32>),
+        edges: Option<&Edges>,
+        turned: bool,
+    ) {
+        let (first_triangle, first_corner, first_box) =
+            (end(&self.triangles), end(&self.tables), end(&self.joint_boxes));
+        for (triangle, corners) in meshlet.triangles.iter().zip(&meshlet.corners) {
+            // Curvature belongs to a triangle's corners, so with it no vertex is shared.
+            let ramps = edges.map(|edges| edges.ramps(source.at_rest(triangle)));
+            let mut indices = [0, 1, 2].map(|corner| {
+                if ramps.is_some() || !numbers.contains_key(&triangle[corner]) {
+                    numbers.insert(triangle[corner], end(&self.vertices));
+                    self.add_vertex(source, triangle[corner], ramps.unwrap_or_default()[corner], turned);
+                }
+                numbers[&triangle[corner]] - first_vertex
+            });
+            let mut corners = *corners;
+            if turned {
+                indices.reverse();
+                corners.reverse();
+            }
+            self.triangles.push(indices);
+            self.tables.push(u32::from_le_bytes([corners[0], corners[1], corners[2], 0]));
+        }
+        let first_point = end(&self.tables);
+        self.tables.extend(meshlet.points.iter().map(|point| numbers[point]));
+
+        let mut boxes = BTreeMap::new();
+        for vertex in meshlet.points.iter().map(|&point| &source.vertices[point as usize]) {
+            let point = Bounds { min: vertex.position, max: vertex.position };
+            vertex.pulling_joints().for_each(|joint| {
+                _ = boxes.entry(joint).and_modify(|bounds| *bounds = point.union(*bounds)).or_insert(point)
+            });
+        }
+        for (joint, bounds) in boxes {
+            self.joint_levels[joint] = source.level + 1;
+            let (center, half_size) = (bounds.center(), bounds.size() / 2.0);
+            self.joint_boxes.push(abi::JointBox { center, joint: joint as u32, half_size, ..Default::default() });
+        }
+        self.meshlets.push(abi::Meshlet {
+            first_triangle,
+            triangle_count: end(&meshlet.triangles),
+            first_point,
+            point_count: end(&meshlet.points),
+            first_corner,
+            first_box,
+            box_count: end(&self.joint_boxes) - first_box,
+            morphs: meshlet.points.iter().any(|&point| source.motion(point) != 0).into(),
+        });
+    }
+
+    fn add_vertex(&mut self, source: &Source, index: u32, curvatures: Vec3, turned: bool) {
+        let vertex = &source.vertices[index as usize];
+        let round = ((vertex.round_normal + 1.0) * 511.0).round().as_uvec3().min(UVec3::splat(1023));
+        let shown_when_mirrored = (source.rest[usize::from(vertex.joints[0])].matrix3.determinant() < 0.0) != turned;
+        let handedness = if self.needs.mirrors { 1 + u32::from(shown_when_mirrored) } else { 0 };
+        self.vertices.push(abi::Vertex {
+            position: vertex.position,
+            outline_width: vertex.outline_width,
+            normal: vertex.normal,
+            morph_index: if source.motion(index) != 0 { source.origin(index) } else { NONE },
+            outline_normal: vertex.outline_normal,
+            round_normal: round.x | round.y << 10 | round.z << 20 | handedness << 30,
+            // Joints are in the world, so any excess would move a vertex by a share of its way from the origin.
+            weights: vertex.weights / vertex.weights.element_sum(),
+            joints: bytemuck::cast(vertex.joints),
+            uv: vertex.uv[0],
+        });
+        let meshlet = end(&self.meshlets);
+        self.details.push(abi::Detail {
+            color: vertex.color,
+            curvatures,
+            meshlet,
+            second_uv: vertex.uv[1],
+            ..Default::default()
+        });
+    }
+
+    /// Writes the table that `morph` in shaders/lib/skinning.glsl reads, and then the deltas.
+    fn add_morph(&mut self, morph: &Morph) {
+        let first_block = morph.deltas.first().map_or(0, |delta| delta.vertex / 32);
+        let block_count = morph.deltas.last().map_or(0, |delta| delta.vertex / 32 + 1 - first_block);
+        let table = end(&self.tables);
+        self.tables.resize((table + 2 * block_count) as usize, 0);
+        for delta in &morph.deltas {
+            let block = (table + 2 * (delta.vertex / 32 - first_block)) as usize;
+            if self.tables[block] == 0 {
+                self.tables[block + 1] = end(&self.tables);
+            }
+            self.tables[block] |= 1 << (delta.vertex % 32);
+            self.tables.extend(bytemuck::cast::<_, [u32; 6]>([delta.position, delta.normal]));
+        }
+        self.morphs.push(abi::Morph { reach: morph.reach(), table, first_block, block_count });
+    }
+}
+
+/// For each vertex, a hash of how the morphs move it and its hull, or 0 if none does.
+fn motions(model: &Model, needs: Needs) -> Vec<u64> {
+    let normals_count = needs.hull_by_shading_normal || model.materials.iter().any(|material| material.mtoon.is_some());
+    let mut motions = vec![0_u64; model.vertices.len()];
+    for (index, morph) in model.morphs.iter().enumerate() {
+        for delta in &morph.deltas {
+            let motion = &mut motions[delta.vertex as usize];
+            let moves = [delta.position, if normals_count { delta.normal } else { Vec3::ZERO }];
+            *motion = FxBuildHasher.hash_one((*motion, index, bytemuck::cast::<_, [u32; 6]>(moves))) | 1;
+        }
+    }
+    motions
+}

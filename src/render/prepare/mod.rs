@@ -1,0 +1,24 @@
+//! The CPU's work on a model or a clip, done once before it goes to the GPU. None of it needs a device, so it
+//! can run on any thread.
+
+mod clip;
+mod curvature;
+mod geometry;
+mod lod;
+mod meshlets;
+mod model;
+mod needs;
+mod opacity;
+mod reach;
+mod rig;
+mod skeleton;
+
+pub use clip::PreparedClip;
+pub use geometry::{Geometry, Mesh};
+pub use lod::ERRORS;
+pub use model::PreparedModel;
+pub use needs::Needs;
+pub use opacity::Opacity;
+pub use reach::{UNBOUNDED, pose_box};
+pub use rig::{Rigging, pose_words, swing_count};
+pub use skeleton::Skeleton;

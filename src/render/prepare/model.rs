@@ -1,0 +1,39 @@
+//! A model that is ready for the GPU.
+
+use super::{clip::PreparedClip, geometry::Geometry, needs::Needs, skeleton::Skeleton};
+use crate::{
+    model::{Clip, Model},
+    render::error::{Error, invalid},
+};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// A model with its meshlets and clips worked out, for [`Renderer::add_model`](crate::Renderer::add_model).
+/// Making one is most of the work of adding a model, and can be done on any thread.
+pub struct PreparedModel {
+    pub(in crate::render) skeleton: Skeleton,
+    pub(in crate::render) geometry: Geometry,
+    /// The rest pose, and then the model's own clips.
+    pub(in crate::render) clips: Vec<PreparedClip>,
+}
+
+impl PreparedModel {
+    /// Fails if the model breaks one of its type's rules.
+    pub fn new(model: impl Into<Arc<Model>>, needs: Needs) -> Result<Self, Error> {
+        let model = model.into();
+        model.check().map_err(|cause| invalid(format!("the model {:?} cannot be drawn: {cause}", model.name)))?;
+        let skeleton = Skeleton::of(model.clone());
+        let rest = Clip::default();
+        let clips: Vec<_> =
+            [&rest].into_par_iter().chain(&model.clips).map(|clip| PreparedClip::packed(&skeleton, clip)).collect();
+        let posed_mirror =
+            model.pose.iter().flat_map(|pose| pose.values()).any(|offset| offset.scale.element_product() < 0.0);
+        let mirrors = needs.mirrors || posed_mirror || clips.iter().any(|clip| clip.mirrors);
+        Ok(Self { geometry: Geometry::of(&model, Needs { mirrors, ..needs }), skeleton, clips })
+    }
+
+    /// The model itself.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.skeleton.model
+    }
+}

@@ -1,0 +1,56 @@
+//! What packing a model's clips and poses needs to know of the model.
+
+use crate::model::{Bounds, Model, Morph};
+use std::sync::Arc;
+
+pub struct Skeleton {
+    pub model: Arc<Model>,
+    /// The model's nodes as the GPU has them: sorted by depth, so that each comes after all that it waits for.
+    pub order: Vec<usize>,
+    /// Each node's place in that order.
+    pub places: Vec<u32>,
+    /// Where each depth ends in it.
+    pub depth_ends: Vec<u32>,
+    /// In bind space, around the vertices that each joint pulls on.
+    pub joint_bounds: Vec<Bounds>,
+    /// Whether a morph moves any of those.
+    pub joint_morphs: Vec<bool>,
+    /// Each morph's longest delta.
+    pub morph_reaches: Vec<f32>,
+    pub rest_bounds: Bounds,
+}
+
+impl Skeleton {
+    pub fn of(model: Arc<Model>) -> Self {
+        let depths = model.node_levels();
+        let mut order: Vec<usize> = (0..model.nodes.len()).collect();
+        order.sort_by_key(|&node| depths[node]);
+        let mut places = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&node, place)| places[node] = place);
+        let depth_ends = order
+            .chunk_by(|&a, &b| depths[a] == depths[b])
+            .map(|nodes| places[nodes[0]] + nodes.len() as u32)
+            .collect();
+
+        let mut joint_bounds = vec![Bounds::EMPTY; model.joints.len()];
+        for vertex in &model.vertices {
+            let point = Bounds { min: vertex.position, max: vertex.position };
+            vertex.pulling_joints().for_each(|joint| joint_bounds[joint] = joint_bounds[joint].union(point));
+        }
+        let mut joint_morphs = vec![false; model.joints.len()];
+        for delta in model.morphs.iter().flat_map(|morph| &morph.deltas) {
+            model.vertices[delta.vertex as usize].pulling_joints().for_each(|joint| joint_morphs[joint] = true);
+        }
+        let morph_reaches = model.morphs.iter().map(Morph::reach).collect();
+        // A model that rests at scale 0, and grows in its clip, is measured as it was bound.
+        let as_bound = || joint_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        let rest_bounds =
+            Some(model.rest_bounds()).filter(|bounds| bounds.size().max_element() > 0.0).unwrap_or_else(as_bound);
+        Self { model, order, places, depth_ends, joint_bounds, joint_morphs, morph_reaches, rest_bounds }
+    }
+
+    /// The model's largest extent at rest.
+    pub fn extent(&self) -> f32 {
+        self.rest_bounds.size().max_element()
+    }
+}

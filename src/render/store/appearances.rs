@@ -1,0 +1,112 @@
+//! One model's poses, morphs, expressions and items: those that its instances share, and those of single ones.
+
+use super::{heap::Heap, materials::MaterialTable};
+use crate::{
+    gpu::Result,
+    model::{Appearance, Bounds, Controls, Transform},
+    render::{
+        abi::{self, end, word},
+        prepare::{Skeleton, UNBOUNDED, pose_box},
+    },
+};
+use glam::{UVec4, Vec4};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+struct Entry {
+    /// In the model's records.
+    words: Range<u32>,
+    /// Its own rows of the material table, if its expressions change any material.
+    materials: Option<u32>,
+    shown: Vec<bool>,
+    /// Around the model in its pose, if it has one.
+    posed: Bounds,
+}
+
+/// Each is known by where its record starts.
+pub struct Appearances {
+    entries: FxHashMap<u32, Entry>,
+    /// For each part, how many of them show it.
+    showing: Vec<u32>,
+    /// Whether any has mirrored a bone.
+    pub mirrors: bool,
+}
+
+impl Appearances {
+    pub fn new(part_count: usize) -> Self {
+        Self { entries: FxHashMap::default(), showing: vec![0; part_count], mirrors: false }
+    }
+
+    pub fn insert(
+        &mut self,
+        skeleton: &Skeleton,
+        records: &mut Heap<UVec4>,
+        table: &mut MaterialTable,
+        controls: &Controls,
+    ) -> Result<u32> {
+        let mut appearance = skeleton.model.appearance(controls);
+        let changed = std::mem::take(&mut appearance.materials);
+        let materials = (changed != skeleton.model.materials).then(|| table.insert(changed)).transpose()?;
+        let words = records.insert(&record(skeleton, &appearance, materials.unwrap_or(0)));
+        let words = words.inspect_err(|_| materials.into_iter().for_each(|first| table.remove(first)))?;
+
+        let Appearance { shown, pose, .. } = appearance;
+        self.showing.iter_mut().zip(&shown).for_each(|(count, &shown)| *count += u32::from(shown));
+        self.mirrors |= pose.values().any(|offset| offset.scale.element_product() < 0.0);
+        let (start, posed) = (words.start, if pose.is_empty() { Bounds::EMPTY } else { pose_box(skeleton, &pose) });
+        self.entries.insert(start, Entry { words, materials, shown, posed });
+        Ok(start)
+    }
+
+    /// Does nothing if there is none at `start`.
+    pub fn remove(&mut self, records: &mut Heap<UVec4>, table: &mut MaterialTable, start: u32) {
+        let Some(entry) = self.entries.remove(&start) else { return };
+        self.showing.iter_mut().zip(entry.shown).for_each(|(count, shown)| *count -= u32::from(shown));
+        entry.materials.into_iter().for_each(|first| table.remove(first));
+        records.remove(entry.words);
+    }
+
+    /// Whether any shows a part.
+    pub fn show(&self, part: usize) -> bool {
+        self.showing[part] > 0
+    }
+
+    /// Whether some show a part that others hide.
+    pub fn differ_in_parts(&self) -> bool {
+        self.showing.iter().any(|&count| count > 0 && (count as usize) < self.entries.len())
+    }
+
+    /// The box around the model in the pose of one, if it has a pose.
+    pub fn posed(&self, start: u32) -> Bounds {
+        self.entries.get(&start).map_or(Bounds::EMPTY, |entry| entry.posed)
+    }
+}
+
+/// See `Appearance` in shaders/lib/instances.glsl.
+fn record(skeleton: &Skeleton, appearance: &Appearance, first_material: u32) -> Vec<UVec4> {
+    let mut header = abi::Appearance { first_material, ..Default::default() };
+    let mut words = vec![UVec4::ZERO; 1 + appearance.shown.len().div_ceil(128)];
+    for (part, &shown) in appearance.shown.iter().enumerate() {
+        words[1 + part / 128][part / 32 % 4] |= u32::from(shown) << (part % 32);
+    }
+    if appearance.morphs.iter().any(Option::is_some) {
+        header.morphs = end(&words);
+        words.extend(
+            appearance
+                .morphs
+                .iter()
+                .map(|weight| UVec4::new(weight.is_some().into(), weight.unwrap_or(0.0).to_bits(), 0, 0)),
+        );
+        let reaches = appearance.morphs.iter().zip(&skeleton.morph_reaches);
+        header.reach = reaches.map(|(weight, reach)| weight.unwrap_or(0.0).abs() * reach).sum();
+    }
+    if !appearance.pose.is_empty() {
+        (header.offsets, header.reach) = (end(&words), UNBOUNDED);
+        for node in &skeleton.order {
+            let Transform { translation, rotation, scale } = appearance.pose.get(node).copied().unwrap_or_default();
+            words.extend([translation.extend(0.0), Vec4::from(rotation), scale.extend(0.0)].map(word));
+        }
+    }
+    words[0] = word(header);
+    words
+}

@@ -1,0 +1,114 @@
+//! One model's material table. It is rebuilt when the style changes, and never for a pose or a slider.
+
+use super::{
+    heap::Heap,
+    textures::{TextureCache, Textures},
+};
+use crate::{
+    gpu::{Gpu, Result},
+    model::{Material, Model},
+    render::{
+        abi::{self, ContourSource, end},
+        material::StyledMaterial,
+        pipelines::Named,
+        prepare::Needs,
+    },
+    style::{OutlineNormals, Style},
+};
+use glam::Vec4;
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+
+/// The model's own materials come first. Each appearance that changes any has a copy of all.
+pub struct MaterialTable {
+    model: Arc<Model>,
+    extent: f32,
+    /// By material, whether any vertex has a colour.
+    colored: Vec<bool>,
+    pub styled: Vec<StyledMaterial>,
+    /// By material, what it binds.
+    textures: Vec<Textures>,
+    /// By their first row.
+    copies: BTreeMap<u32, Vec<Material>>,
+    pub rows: Heap<abi::Material>,
+}
+
+impl MaterialTable {
+    pub fn new(
+        gpu: &Rc<Gpu>,
+        model: &Arc<Model>,
+        extent: f32,
+        style: &Style,
+        cache: &mut TextureCache,
+    ) -> Result<Self> {
+        let mut colored = vec![false; model.materials.len()];
+        for part in &model.parts {
+            colored[part.material] |=
+                part.vertices.clone().any(|vertex| model.vertices[vertex as usize].color != Vec4::ONE);
+        }
+        let mut rows = Heap::new(gpu, "the material table")?;
+        rows.insert(&vec![abi::Material::default(); colored.len()])?;
+        let mut table = Self {
+            model: model.clone(),
+            extent,
+            colored,
+            styled: Vec::new(),
+            textures: Vec::new(),
+            copies: BTreeMap::new(),
+            rows,
+        };
+        table.restyle(style, cache)?;
+        Ok(table)
+    }
+
+    pub fn restyle(&mut self, style: &Style, cache: &mut TextureCache) -> Result<()> {
+        let style_one = |(index, &colored)| StyledMaterial::new(&self.model, index, style, self.extent, colored);
+        let styled: Vec<_> = self.colored.iter().enumerate().map(style_one).collect();
+        let textures = self
+            .model
+            .materials
+            .iter()
+            .zip(&styled)
+            .map(|(material, styled)| cache.for_material(&self.model, material, styled, style));
+        (self.textures, self.styled) = (textures.collect::<Result<_>>()?, styled);
+        for (&first, materials) in [(&0, &self.model.materials)].into_iter().chain(&self.copies) {
+            self.rows.write(first, &rows_of(&self.styled, materials));
+        }
+        Ok(())
+    }
+
+    /// Adds a changed copy of the model's materials, and returns its first row.
+    pub fn insert(&mut self, materials: Vec<Material>) -> Result<u32> {
+        let first = self.rows.insert(&rows_of(&self.styled, &materials))?.start;
+        self.copies.insert(first, materials);
+        Ok(first)
+    }
+
+    pub fn remove(&mut self, first: u32) {
+        self.copies.remove(&first);
+        self.rows.remove(first..first + end(&self.styled));
+    }
+
+    pub fn has_copies(&self) -> bool {
+        !self.copies.is_empty()
+    }
+
+    pub fn textures(&self, material: usize) -> &[Named] {
+        &self.textures[material].bindings
+    }
+
+    /// What the style needs of the model's geometry.
+    pub fn needs(&self) -> Needs {
+        Needs {
+            hull_by_shading_normal: self
+                .styled
+                .iter()
+                .any(|styled| styled.settings.outline.normals == OutlineNormals::Shading),
+            curvature: self.styled.iter().any(|styled| styled.contour_source == ContourSource::MeshCurvature),
+            ..Needs::default()
+        }
+    }
+}
+
+fn rows_of(styled: &[StyledMaterial], materials: &[Material]) -> Vec<abi::Material> {
+    styled.iter().zip(materials).map(|(styled, material)| styled.row(material)).collect()
+}

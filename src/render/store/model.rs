@@ -1,0 +1,273 @@
+//! One model on the GPU, with its clips, its instances and its materials.
+
+use super::{
+    appearances::Appearances,
+    assets::Assets,
+    clips::Clips,
+    extents::{Extent, Extents},
+    heap::Heap,
+    instances::Instances,
+    materials::MaterialTable,
+    table::Changes,
+    textures::TextureCache,
+};
+use crate::{
+    gpu::{Buffer, Commands, Gpu, Memory, Result, Use},
+    model::{Bounds, Controls, Model},
+    render::{
+        abi::{self, NONE, REST_CLIP, Variant},
+        pipelines::Named,
+        prepare::{self, Geometry, Needs, PreparedClip, PreparedModel, Skeleton},
+    },
+    scene::motion_bounds,
+    style::Style,
+};
+use glam::{Affine3A, Quat, UVec4, Vec3};
+use rustc_hash::FxHashMap;
+use std::{rc::Rc, sync::Arc};
+
+/// More instances than this are refused on any device.
+const MAX_INSTANCES: u64 = 1 << 22;
+
+/// The most instances that fit on `gpu`, if they are of `models` in equal shares.
+pub fn largest_crowd<'a>(gpu: &Gpu, models: impl Iterator<Item = &'a Model>) -> usize {
+    let (mut count, mut all_bytes, mut largest) = (0, 0, 1);
+    for model in models {
+        let tails = size_of::<abi::Tail>() as u64 * u64::from(prepare::swing_count(model));
+        let own = [16 * u64::from(prepare::pose_words(model)), tails, size_of::<abi::Stepped>() as u64];
+        (count, all_bytes, largest) =
+            (count + 1, all_bytes + own.iter().sum::<u64>(), own.into_iter().fold(largest, u64::max));
+    }
+    // Half the memory is left for pictures, textures and the frame's own buffers.
+    let by_memory = (gpu.info().memory_mib << 19) * count / all_bytes.max(1);
+    let by_binding = u64::from(gpu.limits().max_storage_buffer_range) / largest * count;
+    by_memory.min(by_binding).min(MAX_INSTANCES) as usize
+}
+
+/// The springs' state, for each row of the instance table.
+struct SpringState {
+    tails: Buffer,
+    stepped: Buffer,
+}
+
+pub struct GpuModel {
+    pub skeleton: Skeleton,
+    pub assets: Assets,
+    pub instances: Instances,
+    pub clips: Clips,
+    pub materials: MaterialTable,
+    pub appearances: Appearances,
+    /// The clips and appearances as the shaders read them. The first word says where the shared appearance is.
+    records: Heap<UVec4>,
+    /// Those of the instances that have none of their own.
+    shared_controls: Controls,
+    springs: SpringState,
+    /// The most instances that the device can hold.
+    pub most_instances: u32,
+    /// The rows that buffers with something for each are made for, so that they need not grow with each new one.
+    row_capacity: u32,
+    /// Whether a clip that has been added mirrors a bone.
+    added_mirrors: bool,
+    /// Kept only while frames need the scene's extent.
+    extents: Extents,
+    /// By slot, the box around the model through a clip, under the shared controls.
+    motion_bounds: FxHashMap<u32, Bounds>,
+}
+
+impl GpuModel {
+    pub fn new(gpu: &Rc<Gpu>, prepared: PreparedModel, style: &Style, textures: &mut TextureCache) -> Result<Self> {
+        let PreparedModel { skeleton, geometry, clips: prepared_clips } = prepared;
+        let (model, mut clips) = (&skeleton.model, Clips::default());
+        let mut records = Heap::new(gpu, "the clips and appearances")?;
+        let mut materials = MaterialTable::new(gpu, model, skeleton.extent(), style, textures)?;
+        let mut appearances = Appearances::new(model.parts.len());
+        records.insert(&[UVec4::ZERO])?;
+        prepared_clips.into_iter().try_for_each(|clip| clips.insert(&mut records, clip).map(drop))?;
+        let shared = appearances.insert(&skeleton, &mut records, &mut materials, &Controls::default())?;
+        records.write(0, &[UVec4::splat(shared)]);
+        let empty = |name| Buffer::new(gpu, name, 0, Memory::Device);
+        Ok(Self {
+            assets: Assets::new(gpu, &skeleton, geometry)?,
+            instances: Instances::new(gpu)?,
+            shared_controls: Controls::default(),
+            springs: SpringState { tails: empty("the springs' tails")?, stepped: empty("the springs' last steps")? },
+            most_instances: largest_crowd(gpu, [&**model].into_iter()) as u32,
+            row_capacity: 0,
+            added_mirrors: false,
+            extents: Extents::default(),
+            motion_bounds: FxHashMap::default(),
+            skeleton,
+            clips,
+            materials,
+            appearances,
+            records,
+        })
+    }
+
+    pub fn model(&self) -> &Arc<Model> {
+        &self.skeleton.model
+    }
+
+    /// Returns its slot and its generation.
+    pub fn add_clip(&mut self, clip: PreparedClip) -> Result<(u32, u32)> {
+        self.added_mirrors |= clip.mirrors;
+        self.clips.insert(&mut self.records, clip)
+    }
+
+    pub fn remove_clip(&mut self, slot: u32) {
+        self.clips.remove(&mut self.records, slot);
+        self.motion_bounds.remove(&slot);
+    }
+
+    pub fn remove_instance(&mut self, row: u32) {
+        let instance = self.instances.table.rows()[row as usize];
+        self.clips.count_players(instance.clip, -1);
+        self.appearances.remove(&mut self.records, &mut self.materials, instance.appearance);
+        self.instances.remove(row);
+    }
+
+    /// Gives one instance controls of its own, or the shared ones again.
+    pub fn set_controls(&mut self, row: u32, controls: Option<&Controls>) -> Result<()> {
+        let instance = self.instances.table.rows()[row as usize];
+        let appearance = self.replace_appearance(instance.appearance, controls)?;
+        if appearance != instance.appearance {
+            self.instances.set(row, abi::Instance { appearance, ..instance });
+        }
+        Ok(())
+    }
+
+    /// Returns whether they are others than before.
+    pub fn share_controls(&mut self, controls: &Controls) -> Result<bool> {
+        if self.shared_controls == *controls {
+            return Ok(false);
+        }
+        let shared = self.replace_appearance(self.records.table.rows()[0].x, Some(controls))?;
+        self.records.write(0, &[UVec4::splat(shared)]);
+        (self.shared_controls, self.extents) = (controls.clone(), Extents::default());
+        self.motion_bounds.clear();
+        Ok(true)
+    }
+
+    fn replace_appearance(&mut self, old: u32, controls: Option<&Controls>) -> Result<u32> {
+        let Self { skeleton, appearances, records, materials, .. } = self;
+        let new = controls.map_or(Ok(NONE), |controls| appearances.insert(skeleton, records, materials, controls))?;
+        appearances.remove(records, materials, old);
+        Ok(new)
+    }
+
+    /// Prepares the geometry again if the frame needs more of it, and makes the buffers suit the tables.
+    pub fn fit(&mut self, gpu: &Rc<Gpu>, levels_of_detail: bool) -> Result<()> {
+        let (has, mirrors) = (self.assets.needs, self.added_mirrors || self.appearances.mirrors);
+        let needs = Needs { levels_of_detail, mirrors, ..self.materials.needs() };
+        // What it has stays, except curvature, which makes three vertices of each.
+        let needs = needs.and(Needs { curvature: false, ..has });
+        if needs != has {
+            self.assets = Assets::new(gpu, &self.skeleton, Geometry::of(self.model(), needs))?;
+        }
+        let rows = self.instances.row_count();
+        if !(rows..=2 * rows + 16).contains(&self.row_capacity) {
+            self.resize_springs(gpu, (rows + rows / 32).min(self.most_instances))?;
+        }
+        self.records.table.fit(gpu)?;
+        self.materials.rows.table.fit(gpu)?;
+        self.instances.table.fit(gpu)
+    }
+
+    fn resize_springs(&mut self, gpu: &Rc<Gpu>, rows: u32) -> Result<()> {
+        let (old, swings) = (&self.springs, u64::from(self.assets.rig.swing_count));
+        if swings > 0 {
+            self.springs = Commands::once(gpu, "upload", |commands| {
+                let mut resized = |old: &Buffer, name, row_bytes: u64| -> Result<Buffer> {
+                    let new = Buffer::new(gpu, name, row_bytes * u64::from(rows), Memory::Device)?;
+                    commands.zero(&new, new.size);
+                    commands.barrier(Use::ANY, Use::COPY_FROM | Use::COPY_TO);
+                    if self.row_capacity.min(rows) > 0 {
+                        commands.copy(old, &new, row_bytes * u64::from(self.row_capacity.min(rows)));
+                    }
+                    Ok(new)
+                };
+                Ok(SpringState {
+                    tails: resized(&old.tails, "the springs' tails", swings * size_of::<abi::Tail>() as u64)?,
+                    stepped: resized(&old.stepped, "the springs' last steps", size_of::<abi::Stepped>() as u64)?,
+                })
+            })?;
+        }
+        self.row_capacity = rows;
+        Ok(())
+    }
+
+    /// Keeps [`Self::extent`] up to date, or stops doing so. It comes before [`Self::fit`].
+    pub fn measure(&mut self, wanted: bool) {
+        if !wanted {
+            self.extents = Extents::default();
+            return;
+        }
+        let Self { skeleton, instances, clips, appearances, shared_controls, motion_bounds: known, .. } = self;
+        let of_row = |row: usize| {
+            let abi::Instance { rotation, translation, scale, clip, appearance, .. } = instances.table.rows()[row];
+            if clip == NONE {
+                return Extent::EMPTY;
+            }
+            let moving = known
+                .entry(clip)
+                .or_insert_with(|| motion_bounds(&skeleton.model, clips.clip(clip, &skeleton.model), shared_controls));
+            let place =
+                Affine3A::from_scale_rotation_translation(Vec3::splat(scale), Quat::from_vec4(rotation), translation);
+            let bounds = moving.union(appearances.posed(appearance)).transformed(place);
+            Extent { bounds, floor: translation.y + scale * skeleton.rest_bounds.min.y }
+        };
+        self.extents.update(instances.row_count() as usize, instances.table.changed(), of_row);
+    }
+
+    /// The space that its instances take up through their whole clips.
+    pub fn extent(&self) -> Extent {
+        self.extents.whole()
+    }
+
+    pub fn row_capacity(&self) -> u32 {
+        self.row_capacity
+    }
+
+    /// Whether any instance has springs that move.
+    pub fn swings(&self) -> bool {
+        self.assets.rig.swing_count > 0 && self.instances.count() > self.clips.players(REST_CLIP)
+    }
+
+    /// With what the model decides filled in.
+    pub fn variant(&self) -> Variant {
+        Variant {
+            morphs: self.assets.rig.morph_count > 0,
+            switched: self.assets.needs.mirrors || self.appearances.differ_in_parts(),
+            recolored: self.materials.has_copies(),
+            ..Variant::default()
+        }
+    }
+
+    /// Its tables' buffers, each with what it lacks.
+    pub fn changes(&self) -> [(&Buffer, Changes<'_>); 3] {
+        let (instances, records, materials) = (&self.instances.table, &self.records.table, &self.materials.rows.table);
+        [
+            (instances.buffer(), instances.changes()),
+            (records.buffer(), records.changes()),
+            (materials.buffer(), materials.changes()),
+        ]
+    }
+
+    pub fn mark_uploaded(&mut self) {
+        self.instances.table.mark_uploaded();
+        self.records.table.mark_uploaded();
+        self.materials.rows.table.mark_uploaded();
+    }
+
+    /// All its buffers.
+    pub fn bindings(&self) -> impl Iterator<Item = Named> {
+        let changing = [
+            ("instances", self.instances.table.buffer()),
+            ("records", self.records.table.buffer()),
+            ("materials", self.materials.rows.table.buffer()),
+            ("tails", &self.springs.tails),
+            ("stepped", &self.springs.stepped),
+        ];
+        self.assets.bindings().chain(changing.map(|(name, buffer)| (name, buffer.binding())))
+    }
+}

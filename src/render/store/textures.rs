@@ -1,0 +1,174 @@
+//! The images and samplers that materials and styles use. Each image is uploaded once, and goes with the last
+//! material that uses it.
+
+use crate::{
+    gpu::{Binding, Commands, Gpu, Image, ImageDesc, Result, Sampler},
+    model::{self, Material, Model, Wrap},
+    render::{
+        abi::{ContourSource, Slot},
+        material::{StyledMaterial, texture_slots},
+        pipelines::Named,
+    },
+    style::{Picture, RampFilter, Style},
+};
+use ash::vk;
+use std::{
+    collections::HashMap,
+    rc::{Rc, Weak},
+    sync::Arc,
+};
+
+/// Uploads wait for the GPU after this many bytes, so that their staging copies do not pile up.
+const MOST_STAGED: usize = 128 << 20;
+
+/// Pixels to upload. It keeps them alive, so their address can stand for them.
+enum Source {
+    White,
+    /// A model's image: sRGB colours, or plain numbers.
+    Image {
+        image: model::Image,
+        srgb: bool,
+    },
+    Map(Arc<Picture>),
+    Ramp(Arc<Picture>),
+}
+
+impl Source {
+    fn key(&self) -> (usize, u8) {
+        match self {
+            Self::White => (0, 0),
+            Self::Image { image, srgb } => (Arc::as_ptr(&image.rgba).addr(), u8::from(*srgb)),
+            Self::Map(picture) => (Arc::as_ptr(picture).addr(), 2),
+            Self::Ramp(picture) => (Arc::as_ptr(picture).addr(), 3),
+        }
+    }
+
+    fn upload(&self, gpu: &Rc<Gpu>) -> Result<Image> {
+        let (name, size, texels) = match self {
+            Self::White => ("white", [1, 1], &[255; 4][..]),
+            Self::Image { image, .. } => {
+                (&*format!("the texture {}", image.name), [image.width, image.height], &image.rgba[..])
+            }
+            Self::Map(picture) => ("the curvature map", [picture.width, picture.height], &picture.rgba[..]),
+            Self::Ramp(picture) => ("the ramp", [picture.width, 1], &picture.rgba[..4 * picture.width as usize]),
+        };
+        let srgb = matches!(self, Self::Image { srgb: true, .. });
+        let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
+        let one_dimensional = matches!(self, Self::Ramp(_));
+        let mip_levels = if one_dimensional { 1 } else { size[0].max(size[1]).max(1).ilog2() + 1 };
+        let desc =
+            ImageDesc { mip_levels, one_dimensional, ..ImageDesc::new(size, format, vk::ImageUsageFlags::SAMPLED) };
+        Commands::once(gpu, "upload", |commands| commands.upload_image(name, desc, texels))
+    }
+}
+
+type Uploaded = (Image, Source);
+
+/// One material's textures.
+pub struct Textures {
+    pub bindings: Vec<Named>,
+    /// What those point at.
+    _images: Vec<Rc<Uploaded>>,
+}
+
+pub struct TextureCache {
+    gpu: Rc<Gpu>,
+    images: HashMap<(usize, u8), Weak<Uploaded>>,
+    samplers: HashMap<model::Sampler, Sampler>,
+    staged_bytes: usize,
+    white: Rc<Uploaded>,
+    /// Finds the farthest depth everywhere outside the map.
+    shadow_sampler: Sampler,
+}
+
+impl TextureCache {
+    pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
+        let bordered = sampler_info(vk::Filter::NEAREST, [vk::SamplerAddressMode::CLAMP_TO_BORDER; 2]);
+        let white = Rc::new((Source::White.upload(gpu)?, Source::White));
+        Ok(Self {
+            gpu: gpu.clone(),
+            images: HashMap::from([(Source::White.key(), Rc::downgrade(&white))]),
+            samplers: HashMap::new(),
+            staged_bytes: 0,
+            white,
+            shadow_sampler: Sampler::new(
+                gpu,
+                "shadow",
+                &bordered.border_color(vk::BorderColor::FLOAT_TRANSPARENT_BLACK),
+            )?,
+        })
+    }
+
+    /// The binding of a shadow map, or of a stand-in that is never read.
+    pub fn shadow_map(&self, map: Option<&Image>) -> Binding {
+        map.unwrap_or(&self.white.0).sampled(&self.shadow_sampler)
+    }
+
+    pub fn for_material(
+        &mut self,
+        model: &Model,
+        material: &Material,
+        styled: &StyledMaterial,
+        style: &Style,
+    ) -> Result<Textures> {
+        let mut wanted = Vec::from(texture_slots(material).map(|(name, texture, srgb)| match texture {
+            Some(texture) => {
+                (name, Source::Image { image: model.images[texture.image].clone(), srgb }, texture.sampler)
+            }
+            None => (name, Source::White, model::Sampler::default()),
+        }));
+        let picture = |name| style.picture(name).expect("a style holds the pictures that it names").clone();
+        if styled.contour_source == ContourSource::CurvatureMap {
+            wanted[Slot::Curvature as usize].1 = Source::Map(picture(&styled.settings.contour.curvature_map));
+        }
+        let ramp = &styled.settings.ramp;
+        let clamped = model::Sampler { wrap: [Wrap::Clamp; 2], nearest: ramp.filter == RampFilter::Nearest };
+        wanted.push(("ramp_texture", Source::Ramp(picture(&ramp.image)), clamped));
+
+        let (mut bindings, mut images) = (Vec::new(), Vec::new());
+        for (name, source, sampler) in wanted {
+            if !self.samplers.contains_key(&sampler) {
+                self.samplers.insert(sampler, sampler_for(&self.gpu, sampler)?);
+            }
+            let image = self.image(source)?;
+            bindings.push((name, image.0.sampled(&self.samplers[&sampler])));
+            images.push(image);
+        }
+        Ok(Textures { bindings, _images: images })
+    }
+
+    fn image(&mut self, source: Source) -> Result<Rc<Uploaded>> {
+        if let Some(image) = self.images.get(&source.key()).and_then(Weak::upgrade) {
+            return Ok(image);
+        }
+        if self.staged_bytes > MOST_STAGED {
+            self.gpu.wait_for_all()?;
+            self.staged_bytes = 0;
+        }
+        let image = Rc::new((source.upload(&self.gpu)?, source));
+        self.staged_bytes += 4 * image.0.desc.size[0] as usize * image.0.desc.size[1] as usize;
+        self.images.retain(|_, image| image.strong_count() > 0);
+        self.images.insert(image.1.key(), Rc::downgrade(&image));
+        Ok(image)
+    }
+}
+
+pub fn sampler_for(gpu: &Rc<Gpu>, sampler: model::Sampler) -> Result<Sampler> {
+    let wrap = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+    });
+    let filter = if sampler.nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
+    Sampler::new(gpu, &format!("{sampler:?}"), &sampler_info(filter, wrap).mipmap_mode(vk::SamplerMipmapMode::LINEAR))
+}
+
+fn sampler_info(filter: vk::Filter, [u, v]: [vk::SamplerAddressMode; 2]) -> vk::SamplerCreateInfo<'static> {
+    vk::SamplerCreateInfo::default()
+        .mag_filter(filter)
+        .min_filter(filter)
+        .address_mode_u(u)
+        .address_mode_v(v)
+        .address_mode_w(v)
+        .max_lod(vk::LOD_CLAMP_NONE)
+}
