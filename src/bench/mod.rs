@@ -7,7 +7,7 @@ pub use calibrate::calibrate;
 
 use crate::{
     render::{Error, Frame, History, Measure, Options, Renderer, Timing},
-    report::{Build, Device, Mark, Run, Sample, Samples, Triangles},
+    report::{Build, Device, Mark, Picture, Run, Sample, Samples, Triangles},
     scene::Scene,
 };
 use std::time::{Duration, Instant};
@@ -84,6 +84,7 @@ pub fn run(
     untimed(first.options.measure)?;
     let first_frame_s = started.elapsed().as_secs_f64();
     let counted = if schedule.statistics { untimed(Measure::Statistics)? } else { None };
+    let picture = renderer.pixels().map(|pixels| Picture::of(pixels.size, &pixels.rgba))?;
 
     let (run_start, mut repeats) = (Instant::now(), Vec::new());
     let (warmup_time, frames, time) = match schedule.length {
@@ -132,6 +133,7 @@ pub fn run(
             profile: if cfg!(debug_assertions) { "debug" } else { "release" }.into(),
             platform: format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
         },
+        picture,
         marks: marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect(),
         workload: workload::describe(scene, first),
         pipeline: last.pipeline.to_string(),

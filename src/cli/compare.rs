@@ -1,19 +1,18 @@
 //! `inkhull compare`.
 
-use super::{Failure, print};
+use super::{Failure, print, printable};
 use crate::{
-    files,
-    report::{self, Comparison, Comparisons, Report, Verdict},
+    files::{self, Gate},
+    report::{Finding, Report, Rules},
 };
 use std::{
+    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "The exit status is 4 if the frame has become slower, and 0 if not or if the noise is too great to tell."
-)]
+#[command(after_help = "The exit status is 4 for a regression, and 5 for anything else that fails under --strict.")]
 pub struct Args {
     /// A report from `inkhull bench --json`
     #[arg(value_name = "OLD.json")]
@@ -21,36 +20,50 @@ pub struct Args {
     /// A later one, of the same workload
     #[arg(value_name = "NEW.json")]
     new: PathBuf,
+    /// A smaller change does not count
+    #[arg(long, value_name = "PERCENT", default_value_t = Rules::default().threshold_percent, value_parser = percent)]
+    threshold: f64,
+    /// Fails also where noise could hide a regression, a run is missing or the pictures differ
+    #[arg(long)]
+    strict: bool,
+    /// The verdicts, for programs; - is standard output
+    #[arg(long, value_name = "OUT.json")]
+    json: Option<PathBuf>,
+    /// A page that shows both runs together
+    #[arg(long, value_name = "OUT.html")]
+    html: Option<PathBuf>,
 }
 
 const REGRESSION: u8 = 4;
+const IN_DOUBT: u8 = 5;
 const MAX_BYTES: u64 = 256 << 20;
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').trim().parse().ok();
+    number.filter(|number| (0.0..=1000.0).contains(number)).ok_or("expected a percentage from 0 to 1000, such as 5")
+}
 
 fn read(path: &Path) -> Result<Report, Failure> {
     let parse = || -> Result<Report, Failure> { Ok(Report::from_json(&files::text(&files::read(path, MAX_BYTES)?))?) };
     parse().map_err(|cause| format!("{}: {cause}", path.display()).into())
 }
 
-pub fn run(Args { old, new }: &Args) -> Result<ExitCode, Failure> {
-    let Comparisons { pairs: comparisons, unpaired } = report::compare(&read(old)?, &read(new)?)
+pub fn run(Args { old, new, threshold, strict, json, html }: &Args, gate: &Gate) -> Result<ExitCode, Failure> {
+    gate.protect([old, new])?;
+    json.iter().try_for_each(|path| gate.admit(path, &["json"]))?;
+    html.iter().try_for_each(|path| gate.admit(path, &["html", "htm"]))?;
+    let reports = [read(old)?, read(new)?];
+    let found = Rules { threshold_percent: *threshold, strict: *strict }
+        .compare(&reports[0], &reports[1])
         .map_err(|cause| format!("{} and {}: {cause}", old.display(), new.display()))?;
-    let regressed = comparisons.iter().any(Comparison::is_regression);
-    let frames_say = |verdict| comparisons.iter().any(|comparison| comparison.changes[0].verdict == verdict);
-    let conclusion = if regressed {
-        "Regression: the frame is slower."
-    } else if frames_say(Verdict::CannotTell) {
-        "Cannot tell: the noise could hide a change. Use more frames and --repeats, on a quiet machine."
-    } else if frames_say(Verdict::Faster) {
-        "The frame is faster."
-    } else {
-        "No change."
-    };
-    let tables: String = comparisons.iter().map(|comparison| comparison.to_text() + "\n").collect();
-    let left_out = ["old", "new"].iter().zip(unpaired).flat_map(|(report, labels)| {
-        labels.into_iter().map(move |label| format!("Only in the {report} report: {label}\n"))
-    });
-    let tables = tables + &left_out.collect::<String>();
+    let table = found.to_text();
     // The status is the answer, even where nobody reads the table.
-    _ = print(&format!("{tables}{conclusion}\n"));
-    Ok(if regressed { ExitCode::from(REGRESSION) } else { ExitCode::SUCCESS })
+    _ = if gate.has_stdout() { write!(std::io::stderr(), "{}", printable(&table)) } else { print(&table) };
+    json.iter().try_for_each(|path| gate.save(path, |file| Ok(found.write_json(file)?)))?;
+    html.iter().try_for_each(|path| gate.save(path, |file| Ok(found.write_html(file)?)))?;
+    Ok(match found.failure() {
+        None => ExitCode::SUCCESS,
+        Some(Finding::Regression) => REGRESSION.into(),
+        Some(_) => IN_DOUBT.into(),
+    })
 }

@@ -114,7 +114,7 @@ fn run(cli: Cli, started: Instant, log: &gpu::Log) -> Result<ExitCode, Failure> 
     match cli.command {
         Some(Command::Render(args)) => args.gpu.with(log, gate, |gpu| render::run(&args, gpu, gate))?,
         Some(Command::Bench(args)) => args.gpu.with(log, gate, |gpu| bench::run(&args, gpu, gate, started))?,
-        Some(Command::Compare(args)) => return compare::run(&args),
+        Some(Command::Compare(args)) => return compare::run(&args, gate),
         Some(Command::Export(args)) => args.gpu.with(log, gate, |gpu| export::run(&args, gpu, gate))?,
         Some(Command::Inspect(args)) => inspect::run(&args)?,
         Some(Command::Style { name }) => print_style(&Style::load(&name)?)?,

@@ -1,196 +1,155 @@
-//! Whether a change in time is real.
-//!
-//! Frames that follow one another are not independent, so each run is cut into blocks, and the noise is
-//! judged from how the blocks' medians differ. What two processes differ by, for reasons that neither
-//! can see, is covered by a least change that counts.
+//! What two reports come to, and whether the new one passes.
 
-use super::{Error, Mark, Report, Run, Series, Summary};
-use serde_json::Value;
+use super::{
+    Change, Error, Likeness, Report, Run, Verdict, change, noise,
+    pairing::{Pairing, pair},
+};
+use serde::Serialize;
+use serde_json::json;
 
-/// A smaller change is not worth an alarm, and can come from clocks and memory placement alone.
-const LEAST_CHANGE: f64 = 0.02;
-/// Nor is one of less time than this, in milliseconds.
-const LEAST_MS: f64 = 0.005;
-/// A device that shares the CPU with all else can be this much slower for the whole of a run.
-const SOFTWARE_NOISE: f64 = 0.25;
-const BLOCKS: usize = 10;
-/// With fewer frames than this, the noise cannot be judged.
-const LEAST_FRAMES: usize = 5;
-/// Standard errors in the margin: 99% confidence, for ten blocks.
-const CONFIDENCE: f64 = 3.25;
+/// The version of the JSON that [`Comparisons::write_json`] writes.
+const FORMAT_VERSION: u32 = 1;
 
-/// What a change comes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// Faster by more than noise explains.
-    Faster,
-    /// Slower by more than noise explains.
-    Slower,
-    /// Any change is too small to matter.
-    Same,
-    /// The noise could hide a change that matters.
-    CannotTell,
+/// How two reports are judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rules {
+    /// A change of less than this many percent does not count.
+    pub threshold_percent: f64,
+    /// Whether doubt fails too: noise, missing runs and pictures that differ.
+    pub strict: bool,
 }
 
-/// How one time has changed.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Change {
-    /// `frame`, `cpu`, `gpu` or a pass.
-    pub name: String,
-    /// The old and the new median; none where a run lacks the pass.
-    pub medians: [Option<f64>; 2],
-    /// How far noise could move the change, in milliseconds.
-    pub noise_ms: f64,
-    /// What it comes to.
-    pub verdict: Verdict,
+impl Default for Rules {
+    fn default() -> Self {
+        Self { threshold_percent: 2.0, strict: false }
+    }
 }
 
 /// How one run has changed.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Comparison {
-    /// The workload, and what the old and the new run were made with.
-    pub heading: [String; 3],
+pub struct Comparison<'a> {
+    /// The old and the new run.
+    pub runs: [&'a Run; 2],
+    /// How many frames of each repeat were judged: those that all repeats drew.
+    pub frames: usize,
+    /// Whether they drew the same.
+    pub pictures: Likeness,
     /// The whole frame first.
     pub changes: Vec<Change>,
 }
 
-impl Comparison {
-    /// Whether the frame as a whole is slower, by the wall clock or on the GPU. Work that only moves from
-    /// one pass to another is no regression.
-    pub fn is_regression(&self) -> bool {
-        self.changes
-            .iter()
-            .any(|change| change.verdict == Verdict::Slower && ["frame", "gpu"].contains(&change.name.as_str()))
-    }
-}
-
 /// What two reports have in common, and what they have not.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Comparisons {
+pub struct Comparisons<'a> {
+    /// What they were judged by.
+    pub rules: Rules,
     /// One for each run that both have.
-    pub pairs: Vec<Comparison>,
+    pub pairs: Vec<Comparison<'a>>,
     /// The labels of the runs that only the old report has, and of those that only the new one has.
     pub unpaired: [Vec<String>; 2],
 }
 
-/// Pairs runs of the same workload. Where a report has several such runs, as in a sweep over pipelines,
-/// they must also have the same swept values or, failing that, the same pipeline.
-pub fn compare(old: &Report, new: &Report) -> Result<Comparisons, Error> {
-    let (mut pairs, mut only_new, mut only_old) = (Vec::new(), Vec::new(), old.runs.iter().collect::<Vec<_>>());
-    let alike =
-        |report: &Report, run: &Run| report.runs.iter().filter(|other| differences(other, run).is_empty()).count();
-    let has_namesake = |report: &Report, run: &Run| report.runs.iter().any(|other| other.swept == run.swept);
-    for run in &new.runs {
-        let no_choice = alike(old, run) == 1 && alike(new, run) == 1;
-        let is_twin = |twin: &&Run| {
-            let by_pipeline = twin.pipeline == run.pipeline && !has_namesake(old, run) && !has_namesake(new, twin);
-            differences(twin, run).is_empty() && (no_choice || twin.swept == run.swept || by_pipeline)
+/// Something that a comparison has found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finding {
+    /// A frame is slower, by the wall clock, on the CPU or on the GPU.
+    Regression,
+    /// A new run draws something else, or nothing.
+    PicturesDiffer,
+    /// Noise could hide a regression.
+    CannotTell,
+    /// A run is in one report only.
+    MissingRuns,
+    /// A frame is faster, and none is slower or draws something else.
+    Faster,
+}
+
+/// Compares two reports by the default [`Rules`].
+pub fn compare<'a>(old: &'a Report, new: &'a Report) -> Result<Comparisons<'a>, Error> {
+    Rules::default().compare(old, new)
+}
+
+impl Rules {
+    /// Judges each run of `new` against the run of `old` that has its workload. It is an error if there are none.
+    pub fn compare<'a>(self, old: &'a Report, new: &'a Report) -> Result<Comparisons<'a>, Error> {
+        let Pairing { twins, unpaired } = pair(old, new)?;
+        Ok(Comparisons {
+            rules: self,
+            pairs: twins.into_iter().map(|runs| self.compare_runs(runs)).collect(),
+            unpaired,
+        })
+    }
+
+    fn compare_runs(self, runs: [&Run; 2]) -> Comparison<'_> {
+        let pictures = Likeness::of(runs.map(|run| run.picture.as_ref()));
+        let mut changes = change::changes(runs, self.threshold_percent / 100.0);
+        for change in changes.iter_mut().filter(|change| pictures.is_wrong() && change.verdict == Verdict::Faster) {
+            change.verdict = Verdict::FasterButDifferent;
+        }
+        let frames = noise::common_frames(runs)[0].first().map_or(0, |repeat| repeat.len());
+        Comparison { runs, frames, pictures, changes }
+    }
+}
+
+impl Comparison<'_> {
+    /// Whether the frame as a whole is slower in any way.
+    pub fn is_regression(&self) -> bool {
+        self.with(Verdict::Slower).next().is_some()
+    }
+
+    /// The deciding changes that came to `verdict`.
+    pub(super) fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(move |change| change.decides() && change.verdict == verdict)
+    }
+}
+
+impl Comparisons<'_> {
+    /// All that was found, the gravest first; nothing if there is no change.
+    pub fn findings(&self) -> Vec<Finding> {
+        let any = |verdict| self.pairs.iter().any(|pair| pair.with(verdict).next().is_some());
+        let (slower, wrong) = (any(Verdict::Slower), self.pairs.iter().any(|pair| pair.pictures.is_wrong()));
+        let findings = [
+            (slower, Finding::Regression),
+            (wrong, Finding::PicturesDiffer),
+            (any(Verdict::CannotTell) && !slower, Finding::CannotTell),
+            (self.unpaired.iter().any(|labels| !labels.is_empty()), Finding::MissingRuns),
+            (any(Verdict::Faster) && !slower && !wrong, Finding::Faster),
+        ];
+        findings.into_iter().filter_map(|(holds, finding)| holds.then_some(finding)).collect()
+    }
+
+    /// The gravest finding that the rules do not let pass.
+    pub fn failure(&self) -> Option<Finding> {
+        let fails =
+            |&finding: &Finding| finding == Finding::Regression || self.rules.strict && finding != Finding::Faster;
+        self.findings().into_iter().find(fails)
+    }
+
+    /// Writes it as JSON.
+    pub fn write_json(&self, writer: impl std::io::Write) -> std::io::Result<()> {
+        let side = |Run { swept, pipeline, device, build, marks, shaders_sha256, .. }: &Run| {
+            json!({
+                "swept": swept, "pipeline": pipeline, "device": device, "build": build, "marks": marks,
+                "shaders_sha256": shaders_sha256,
+            })
         };
-        match only_old.iter().position(is_twin) {
-            Some(twin) => pairs.push(compare_runs(only_old.remove(twin), run)),
-            None => only_new.push(run.label()),
-        }
-    }
-    if pairs.is_empty() {
-        let all = old.runs.iter().flat_map(|old| new.runs.iter().map(move |new| differences(old, new)));
-        let fewest = all.min_by_key(Vec::len).filter(|unlike| !unlike.is_empty());
-        return Err(Error::Unlike(
-            fewest.map_or("no run has a twin".into(), |unlike| unlike[..unlike.len().min(4)].join("; ")),
-        ));
-    }
-    Ok(Comparisons { pairs, unpaired: [only_old.into_iter().map(Run::label).collect(), only_new] })
-}
-
-fn differences(old: &Run, new: &Run) -> Vec<String> {
-    fn walk(path: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
-        match (old, new) {
-            // A model is known by its hash, under any name.
-            _ if path.starts_with(".models") && path.ends_with(".name") => {}
-            // What only one of two versions of inkhull records cannot be compared.
-            (Value::Object(old), Value::Object(new))
-                if path.is_empty() || path.starts_with(".style.settings") || old.keys().eq(new.keys()) =>
-            {
-                old.iter()
-                    .filter_map(|(key, old)| Some((key, old, new.get(key)?)))
-                    .for_each(|(key, old, new)| walk(&format!("{path}.{key}"), old, new, found));
-            }
-            (Value::Array(old), Value::Array(new)) if path == ".models" && old.len() == new.len() => {
-                old.iter().zip(new).for_each(|(old, new)| walk(path, old, new, found));
-            }
-            _ if old == new => {}
-            _ => found.push(format!("{} was {old} and is {new}", &path[1..])),
-        }
-    }
-    let [old, new] = [old, new].map(|run| Value::Object(run.workload.clone().into_iter().collect()));
-    let mut found = Vec::new();
-    walk("", &old, &new, &mut found);
-    // The camera and the spacing follow from the rest, unless they are given, so the rest is the reason.
-    let follows = |difference: &String| difference.starts_with("camera") || difference.starts_with("spacing");
-    if !found.iter().all(follows) {
-        found.retain(|difference| !follows(difference));
-    }
-    found
-}
-
-fn compare_runs(old: &Run, new: &Run) -> Comparison {
-    let mut names: Vec<&str> = new.samples.series().into_iter().map(|series| series.0).collect();
-    let only_old: Vec<&str> =
-        old.samples.series().into_iter().map(|series| series.0).filter(|name| !names.contains(name)).collect();
-    names.extend(only_old);
-    let change = |name: &str| {
-        let estimates = [old, new].map(|run| {
-            run.samples.series().iter().find(|series| series.0 == name).map(|series| estimate(run, series.1))
+        let pair = |pair @ Comparison { runs: [old, new], .. }: &Comparison| {
+            json!({
+                "workload": new.describe(), "old": side(old), "new": side(new), "frames": pair.frames,
+                "pictures": pair.pictures, "regression": pair.is_regression(), "changes": pair.changes,
+            })
+        };
+        let all = json!({
+            "format_version": FORMAT_VERSION,
+            "threshold_percent": self.rules.threshold_percent,
+            "strict": self.rules.strict,
+            "passed": self.failure().is_none(),
+            "findings": self.findings(),
+            "pairs": self.pairs.iter().map(pair).collect::<Vec<_>>(),
+            "only_in_old": self.unpaired[0],
+            "only_in_new": self.unpaired[1],
         });
-        let (noise_ms, verdict) =
-            if let [Some(old), Some(new)] = estimates { judge(old, new) } else { (0.0, Verdict::CannotTell) };
-        Change {
-            name: name.into(),
-            medians: estimates.map(|estimate| estimate.map(|estimate| estimate.median)),
-            noise_ms,
-            verdict,
-        }
-    };
-    let made_with = |run: &Run| {
-        let marks: String = run.marks.iter().map(|mark| format!(" [{mark:?}]").to_lowercase()).collect();
-        format!("{} on {}, {}, inkhull {}{marks}", run.pipeline, run.device.name, run.device.driver, run.build.version)
-    };
-    Comparison {
-        heading: [new.describe(), made_with(old), made_with(new)],
-        changes: names.into_iter().map(change).collect(),
+        Ok(serde_json::to_writer_pretty(writer, &all)?)
     }
-}
-
-#[derive(Clone, Copy)]
-struct Estimate {
-    median: f64,
-    /// How far off it could be.
-    margin: f64,
-}
-
-fn estimate(run: &Run, series: Series) -> Estimate {
-    let frames = &run.samples.frames;
-    let median_of = |frames: &[super::Sample]| Summary::of(frames.iter().map(|sample| series.of(sample))).median;
-    let median = median_of(frames);
-    let blocks: Vec<f64> = frames.chunks(frames.len().div_ceil(BLOCKS).max(1)).map(median_of).collect();
-    let of_blocks = CONFIDENCE * Summary::of(blocks.iter().copied()).spread / (blocks.len() as f64).sqrt();
-    let repeats = Summary::of(frames.chunk_by(|a, b| a.repeat == b.repeat).map(median_of));
-    let of_device = if run.marks.contains(&Mark::Software) { SOFTWARE_NOISE * median } else { 0.0 };
-    let margin = if frames.len() < LEAST_FRAMES {
-        f64::INFINITY
-    } else {
-        of_blocks.max((repeats.max - repeats.min) / 2.0).max(of_device)
-    };
-    Estimate { median, margin }
-}
-
-fn judge(old: Estimate, new: Estimate) -> (f64, Verdict) {
-    let (change, noise) = (new.median - old.median, old.margin.hypot(new.margin));
-    let least = (LEAST_CHANGE * old.median).max(LEAST_MS);
-    let verdict = match change.abs() {
-        size if size - noise > least && change > 0.0 => Verdict::Slower,
-        size if size - noise > least => Verdict::Faster,
-        size if size + noise <= 2.0 * least => Verdict::Same,
-        _ => Verdict::CannotTell,
-    };
-    (noise, verdict)
 }

@@ -1,6 +1,6 @@
 //! A row for each frame, for spreadsheets.
 
-use super::Report;
+use super::{Report, pass_names};
 use std::io;
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
@@ -12,13 +12,13 @@ impl Report {
     /// Writes every frame of every run as CSV.
     pub fn write_csv(&self, writer: impl io::Write) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(writer);
-        let passes = self.pass_names();
+        let passes = pass_names(&self.runs);
         let times = ["frame", "cpu", "gpu"].into_iter().chain(passes);
         let heading = ["run", "workload", "repeat", "frame", "triangles_drawn"].map(String::from);
         writer.write_record(heading.into_iter().chain(times.clone().map(|name| as_text(format!("{name}_ms")))))?;
         for run in &self.runs {
             let (own, names) = (run.samples.series(), [as_text(run.label()), as_text(run.describe())]);
-            for repeat in run.samples.frames.chunk_by(|a, b| a.repeat == b.repeat) {
+            for repeat in run.samples.repeats() {
                 for (frame, sample) in repeat.iter().enumerate() {
                     let time = |name| {
                         own.iter()

@@ -1,15 +1,24 @@
 //! What a benchmark measured, as plain data, and the forms that it is written in.
 //! docs/benchmarking.md describes the file format.
 
+mod advice;
+mod change;
 mod charts;
 mod compare;
 mod csv;
 mod html;
+mod noise;
+mod pairing;
+mod picture;
 mod summary;
 mod table;
 mod trace;
+mod verdicts;
 
-pub use compare::{Change, Comparison, Comparisons, Verdict, compare};
+pub use change::{Change, Verdict};
+pub use compare::{Comparison, Comparisons, Finding, Rules, compare};
+pub use noise::Statistic;
+pub use picture::{Likeness, Picture};
 pub use summary::Summary;
 
 use serde::{Deserialize, Serialize};
@@ -50,6 +59,10 @@ pub struct Run {
     pub device: Device,
     /// What ran.
     pub build: Build,
+    /// Of the compiled shaders; none in an older report.
+    pub shaders_sha256: Option<String>,
+    /// The first, untimed frame, which runs of any length share; none in an older report.
+    pub picture: Option<Picture>,
     /// Reasons not to take it for the speed of a GPU.
     pub marks: Vec<Mark>,
     /// All that decides the pictures, with defaults resolved.
@@ -203,6 +216,10 @@ impl Samples {
         [("frame", Series::Frame), ("cpu", Series::Cpu)].into_iter().chain(gpu).chain(passes).collect()
     }
 
+    fn repeats(&self) -> impl Iterator<Item = &[Sample]> {
+        self.frames.chunk_by(|a, b| a.repeat == b.repeat)
+    }
+
     fn summary(&self, series: Series) -> Summary {
         Summary::of(self.frames.iter().map(|sample| series.of(sample)))
     }
@@ -227,8 +244,13 @@ impl Run {
 
     /// Its swept values, or else its pipeline.
     pub fn label(&self) -> String {
-        let swept: Vec<_> = self.swept.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        if swept.is_empty() { self.pipeline.clone() } else { swept.join(" ") }
+        if self.swept.is_empty() { self.pipeline.clone() } else { self.swept_besides(&[]).join(" ") }
+    }
+
+    /// Its swept values other than those of `names`.
+    fn swept_besides(&self, names: &[&str]) -> Vec<String> {
+        let others = self.swept.iter().filter(|(name, _)| !names.contains(&name.as_str()));
+        others.map(|(name, value)| format!("{name}={value}")).collect()
     }
 
     fn count(&self) -> u64 {
@@ -296,29 +318,6 @@ impl Report {
         Ok(Self { runs })
     }
 
-    /// Where a sweep has tried several pipelines on one workload, which was the fastest.
-    pub fn advice(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        for (index, first) in self.runs.iter().enumerate() {
-            let mut rivals: Vec<&Run> = self.runs.iter().filter(|run| run.workload == first.workload).collect();
-            rivals.sort_by(|a, b| a.frame_ms.median.total_cmp(&b.frame_ms.median));
-            let is_first = !self.runs[..index].iter().any(|run| run.workload == first.workload);
-            if let Some(next) = rivals.iter().find(|run| is_first && run.pipeline != rivals[0].pipeline) {
-                let (best, ratio) = (&rivals[0].pipeline, next.frame_ms.median / rivals[0].frame_ms.median);
-                let noise = if first.marks.contains(&Mark::Software) { 1.25 } else { 1.05 };
-                lines.push(match ratio < noise {
-                    true => format!("{}: {best} and {} are level", first.describe(), next.pipeline),
-                    false => format!(
-                        "{}: use {best}, which is {ratio:.2} times as fast as {}",
-                        first.describe(),
-                        next.pipeline
-                    ),
-                });
-            }
-        }
-        lines
-    }
-
     /// The marks of all runs, each once.
     fn marks(&self) -> Vec<Mark> {
         let mut marks: Vec<Mark> = self.runs.iter().flat_map(|run| run.marks.clone()).collect();
@@ -326,19 +325,19 @@ impl Report {
         marks.dedup();
         marks
     }
+}
 
-    /// The passes of all runs, each once.
-    fn pass_names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = Vec::new();
-        for run in &self.runs {
-            let mut next = 0;
-            for name in &run.samples.passes {
-                next = 1 + names.iter().position(|known| known == name).unwrap_or_else(|| {
-                    names.insert(next, name);
-                    next
-                });
-            }
+/// The passes of all `runs`, each once.
+fn pass_names<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<&'a str> {
+    let mut names: Vec<&str> = Vec::new();
+    for run in runs {
+        let mut next = 0;
+        for name in &run.samples.passes {
+            next = 1 + names.iter().position(|known| known == name).unwrap_or_else(|| {
+                names.insert(next, name);
+                next
+            });
         }
-        names
     }
+    names
 }

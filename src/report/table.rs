@@ -1,20 +1,20 @@
 //! Tables for people, as rows of text, and their form in a terminal.
 
-use super::{Comparison, Report, Run, Summary, Verdict};
+use super::{Report, Run, Summary, pass_names};
 
 /// The first row is the heading.
 pub(super) type Table = Vec<Vec<String>>;
 
-fn row<T: ToString>(cells: impl IntoIterator<Item = T>) -> Vec<String> {
+pub(super) fn row<T: ToString>(cells: impl IntoIterator<Item = T>) -> Vec<String> {
     cells.into_iter().map(|cell| cell.to_string()).collect()
 }
 
-fn ms(time: Option<f64>) -> String {
+pub(super) fn ms(time: Option<f64>) -> String {
     time.map_or("-".into(), |time| format!("{time:.3}"))
 }
 
 /// The first column stands left, the others right.
-fn aligned(table: &Table) -> String {
+pub(super) fn aligned(table: &Table) -> String {
     let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let cell = |(column, text): (usize, &String)| {
         if column == 0 { format!("{text:<0$}", width(0)) } else { format!("  {text:>0$}", width(column)) }
@@ -35,6 +35,11 @@ impl Run {
         [heading].into_iter().chain(self.samples.series().into_iter().map(line)).collect()
     }
 
+    /// Enough of their hash to tell them from others.
+    pub(super) fn shaders(&self) -> Option<String> {
+        self.shaders_sha256.as_ref().map(|hash| format!("shaders {hash:.12}"))
+    }
+
     pub(super) fn facts(&self) -> Vec<String> {
         let frames = self.samples.frames.len();
         let own = [
@@ -53,6 +58,7 @@ impl Run {
         let untimed = self.gpu_ms.is_none().then(|| "no GPU times: there were no timestamps".into());
         own.into_iter()
             .chain(untimed)
+            .chain(self.shaders())
             .chain(self.statistics.iter().map(|(name, count)| format!("{name}: {count}")))
             .collect()
     }
@@ -61,7 +67,7 @@ impl Run {
 impl Report {
     /// A row for each run, with its medians.
     pub(super) fn overview(&self) -> Table {
-        let passes = self.pass_names();
+        let passes = pass_names(&self.runs);
         let line = |run: &Run| {
             let whole = [Some(run.frame_ms), Some(run.cpu_ms), run.gpu_ms];
             let times = whole.into_iter().chain(passes.iter().map(|&name| run.passes.get(name).copied()));
@@ -95,36 +101,6 @@ impl Report {
             "{}\n{body}\n{}",
             self.device_line(),
             notes.into_iter().chain(marks).map(|line| line + "\n").collect::<String>()
-        )
-    }
-}
-
-impl Comparison {
-    /// The comparison for a terminal.
-    pub fn to_text(&self) -> String {
-        let line = |change: &super::Change| {
-            let [old, new] = change.medians;
-            let percent = |ms: f64| old.filter(|&old| old > 0.0 && ms.is_finite()).map(|old| 100.0 * ms / old);
-            let size = old
-                .zip(new)
-                .and_then(|(old, new)| percent(new - old))
-                .map_or("-".into(), |percent| format!("{percent:+.1}%"));
-            let noise = new.and(percent(change.noise_ms)).map_or("-".into(), |percent| format!("{percent:.1}%"));
-            let verdict = match change.verdict {
-                _ if old.is_none() => "only in new",
-                _ if new.is_none() => "only in old",
-                Verdict::Faster => "faster",
-                Verdict::Slower => "slower",
-                Verdict::Same => "same",
-                Verdict::CannotTell => "cannot tell",
-            };
-            vec![change.name.clone(), ms(old), ms(new), size, noise, verdict.into()]
-        };
-        let heading = row(["median ms", "old", "new", "change", "noise", "verdict"]);
-        let [workload, old, new] = &self.heading;
-        format!(
-            "{workload}\nold: {old}\nnew: {new}\n\n{}",
-            aligned(&[heading].into_iter().chain(self.changes.iter().map(line)).collect())
         )
     }
 }

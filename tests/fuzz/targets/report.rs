@@ -6,7 +6,11 @@ use std::io::sink;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(report) = Report::from_json(&String::from_utf8_lossy(bytes)) {
-        compare(&report, &report).iter().flat_map(|found| &found.pairs).for_each(|comparison| _ = comparison.to_text());
+        // The first run meets the last, which in a sweep is another.
+        let [old, new] = [report.runs.first(), report.runs.last()].map(|run| Report { runs: Vec::from_iter(run.cloned()) });
+        for found in [compare(&report, &report), compare(&old, &new)].iter().flatten() {
+            _ = (found.to_text(), found.write_json(sink()), found.write_html(sink()));
+        }
         _ = (report.to_text(), report.advice(), report.write_html(sink(), None));
         _ = (report.write_json(sink()), report.write_csv(sink()), report.write_trace(sink()));
     }
