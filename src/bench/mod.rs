@@ -133,6 +133,7 @@ pub fn run(
             profile: if cfg!(debug_assertions) { "debug" } else { "release" }.into(),
             platform: format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
         },
+        shaders_sha256: Some(renderer.shaders_sha256()),
         picture,
         marks: marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect(),
         workload: workload::describe(scene, first),

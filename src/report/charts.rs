@@ -70,7 +70,7 @@ pub(super) fn time_by_pass(runs: &[(String, &Run)], scale: Scale) -> String {
     const ROW: f64 = 24.0;
     let names = pass_names(runs.iter().map(|run| run.1));
     let longest = runs.iter().map(|run| run.0.chars().count()).max().unwrap_or(0);
-    let left = (7.0 * longest as f64 + 10.0).min(WIDTH / 2.0);
+    let left = (7.0 * longest as f64 + 20.0).min(WIDTH / 2.0);
     let (width, bottom) = (WIDTH - left - 90.0, ROW * runs.len() as f64);
     let total = |run: &Run| run.passes.values().map(|pass| pass.mean).sum::<f64>();
     let (most, ticks) = time_axis(runs.iter().map(|run| total(run.1)).fold(0.0, f64::max));

@@ -114,7 +114,7 @@ impl Times {
             [low, high] = [low.max(paired.min), high.min(paired.max)];
         }
         let of_device = if self.software { SOFTWARE_NOISE * before.min(after) } else { 0.0 };
-        [low.min(after - before) - of_device, high.max(after - before) + of_device]
+        [(low.min(after - before) - of_device).max(-before), high.max(after - before) + of_device]
     }
 }
 

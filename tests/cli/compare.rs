@@ -324,10 +324,11 @@ fn a_shader_that_draws_nothing_is_found_out() {
     bench("old", "--frames 1 --pipeline vertex");
     bench("like", "--frames 4 --pipeline culled");
     bench("empty", "--frames 1 --pipeline vertex --shaders empty");
-    desk.run("compare old.json like.json --json like-found.json");
+    let like = desk.run("compare old.json like.json --json like-found.json");
     assert_eq!(desk.json("like-found.json")["pairs"][0]["pictures"], "alike");
     let ran = desk.run("compare old.json empty.json --strict");
     assert!(ran.status != Some(0) && ran.out.contains("nothing was drawn"), "{}", ran.out);
+    assert!(ran.out.contains("The shaders differ") && !like.out.contains("The shaders differ"), "{}", ran.out);
 }
 
 #[test]

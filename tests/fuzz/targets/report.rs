@@ -7,7 +7,8 @@ use std::io::sink;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(report) = Report::from_json(&String::from_utf8_lossy(bytes)) {
         // The first run meets the last, which in a sweep is another.
-        let [old, new] = [report.runs.first(), report.runs.last()].map(|run| Report { runs: Vec::from_iter(run.cloned()) });
+        let [old, new] =
+            [report.runs.first(), report.runs.last()].map(|run| Report { runs: Vec::from_iter(run.cloned()) });
         for found in [compare(&report, &report), compare(&old, &new)].iter().flatten() {
             _ = (found.to_text(), found.write_json(sink()), found.write_html(sink()));
         }
