@@ -64,24 +64,25 @@ uvec3 slots_of(uint candidate) {
     return uvec3(candidate) >> uvec3(0, 8, 16) & 0xFFu;
 }
 
-// Whether a sample lies in the box, wherever the picture's edges are.
+// Whether a sample lies in the box, wherever the picture's edges are. Under MSAA each byte of a word does
+// the sum for one sample, in pairs of subpixels.
 bool holds_sample(ivec2 low, ivec2 high) {
-    bool holds = false;
-    for (int index = 0; index < SAMPLES; index++) {
-        ivec2 to_sample = (SUBPIXELS / 2 + sample_offset(index) - low) & (SUBPIXELS - 1);
-        holds = holds || all(lessThanEqual(to_sample, high - low));
-    }
-    return holds;
+    if (!MSAA) return all(lessThanEqual((SUBPIXELS / 2 - low) & (SUBPIXELS - 1), high - low));
+    const uint EACH = 0x01010101u, TOP_BITS = 0x80808080u;
+    uvec2 samples = uvec2(TOP_BITS);
+    for (int index = 0; index < SAMPLES; index++) samples |= uvec2(SUBPIXELS / 2 + sample_offset(index)) / 2u << 8 * index;
+    uvec2 first = uvec2((low + 1) >> 1), count = min(uvec2(high >> 1) + 1u - first, 128u);
+    uvec2 to_sample = (samples - (first & 127u) * EACH) & ~TOP_BITS, is_within = count * EACH + ~TOP_BITS - to_sample;
+    return (is_within.x & is_within.y & TOP_BITS) != 0u;
 }
 
 // Most of a crowd's triangles end here: they lie between the samples, or face the wrong way.
 void pick(uint candidate, int winding) {
     uvec3 slots = slots_of(candidate);
     ivec2 a = places[slots.x], b = places[slots.y], c = places[slots.z];
-    ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
-    vec2 u = vec2(b - a), v = vec2(c - a);
-    float area = u.x * v.y - u.y * v.x;
-    if (high.x == UNSNAPPED || (holds_sample(low, high) && area != 0.0 && area * float(winding) >= 0.0)) {
+    ivec2 low = min(a, min(b, c)), high = max(a, max(b, c)), u = b - a, v = c - a;
+    bool area_overflows = max(high.x - low.x, high.y - low.y) >= 1 << 15 || high.x == UNSNAPPED;
+    if (area_overflows || (holds_sample(low, high) && (u.x * v.y - u.y * v.x) * winding >= 0)) {
         candidates[atomicAdd(candidate_count, 1u)] = candidate;
     }
 }
@@ -96,27 +97,59 @@ bool enqueue(Source source, ivec4 box) {
     }
     start = subgroupBroadcastFirst(start) + before;
     if (start.y >= jobs[push.job].queue_capacity) return false;
-    uint place = source.meshlet << 8 | source.side << TRIANGLE_BITS | source.triangle;
+    uint place = (source.meshlet << 1 | source.side) << TRIANGLE_BITS | source.triangle;
     queue[jobs[push.job].first_queued + start.y] = Queued(start.x, source.range, source.row, place, uvec2(box.xz | box.yw << 16));
     return true;
+}
+
+// Like `draw_pixel` for each pixel of the box. Few samples are covered, and a subgroup would wait for each
+// thread's in turn, so this first finds them all. A small triangle's edge functions add up exactly.
+void draw_opaque(Triangle triangle, uint64_t id, ivec4 box) {
+    const int PIXELS_AT_ONCE = 32 / SAMPLES;
+    int width = box.z - box.x + 1, pixel_count = width * (box.w - box.y + 1), column = 0;
+    vec3 start = edges_at(triangle, center_of(box.xy)), edges = start, least[4];
+    vec3 to_next = float(SUBPIXELS) * triangle.step_x, to_next_row = float(SUBPIXELS) * triangle.step_y - float(width - 1) * to_next;
+    for (int index = 0; index < SAMPLES; index++) least[index] = ceil(triangle.least) - edges_at_sample(triangle, vec3(0.0), index);
+
+    for (int first = 0; first < pixel_count; first += PIXELS_AT_ONCE) {
+        uint covered = 0u;
+        for (int bit = 0; bit < min(pixel_count - first, PIXELS_AT_ONCE) * SAMPLES; bit += SAMPLES) {
+            uint coverage = 0u;
+            for (int index = 0; index < SAMPLES; index++) coverage |= uint(all(greaterThanEqual(edges, least[index]))) << index;
+            covered |= coverage << bit;
+            column = column + 1 < width ? column + 1 : 0;
+            edges += column > 0 ? to_next : to_next_row;
+        }
+        for (; covered != 0u; covered &= covered - 1u) {
+            int bit = findLSB(covered), index = bit & (SAMPLES - 1);
+            ivec2 step = place_in_box(first + (bit >> (MSAA ? 2 : 0)), width);
+            vec2 moved = vec2(step * SUBPIXELS + sample_offset(index));
+            float depth = depth_at(triangle, start + moved.x * triangle.step_x + moved.y * triangle.step_y);
+            draw_sample(pixel_index(box.xy + step) * SAMPLES + index, encode_depth(depth), id);
+        }
+    }
 }
 
 void rasterise(DrawRange range, Source source, uvec3 slots) {
     ivec2 a = places[slots.x], b = places[slots.y], c = places[slots.z];
     ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
-    ivec4 band = ivec4(0, view.rows.x, view.size.x - 1, view.rows.y - 1);
     int inset = MSAA ? 32 : SUBPIXELS / 2; // from a pixel's edge to its nearest sample
-    ivec4 box = ivec4(max((low + inset - 1) >> SUBPIXEL_BITS, band.xy), min((high - inset) >> SUBPIXEL_BITS, band.zw));
+    ivec4 whole = ivec4(low + inset - 1, high - inset) >> SUBPIXEL_BITS, band = ivec4(0, view.rows.x, view.size.x - 1, view.rows.y - 1);
+    ivec4 box = ivec4(max(whole.xy, band.xy), min(whole.zw, band.zw));
     bool unsnapped = high.x == UNSNAPPED;
     if (unsnapped) box = (outcode(a) & outcode(b) & outcode(c)) == 0 ? band : ivec4(0, 0, -1, -1);
-    ivec2 size = box.zw - box.xy + 1;
-    if (min(size.x, size.y) <= 0) return;
-    if (unsnapped || size.x * size.y > MAX_SMALL_PIXELS) {
+    if (box.x > box.z || box.y > box.w) return;
+    if (unsnapped || (whole.z - whole.x + 1) * (whole.w - whole.y + 1) > MAX_SMALL_PIXELS) {
         if (enqueue(source, box) || unsnapped) return;
     }
 
     Triangle triangle = set_up(vec4(a, depths[slots.x], 1.0), vec4(b, depths[slots.y], 1.0), vec4(c, depths[slots.z], 1.0));
+    if (!is_drawn(triangle, range, source.side)) return;
     Identity identity = identify(range, source);
+    if (!(CUTS || LAYERED || FROZEN)) {
+        draw_opaque(triangle, identity.id, box);
+        return;
+    }
     for (ivec2 pixel = box.xy; pixel.y <= box.w; pixel = pixel.x < box.z ? pixel + ivec2(1, 0) : ivec2(box.x, pixel.y + 1)) {
         draw_pixel(triangle, identity, pixel);
     }
@@ -154,15 +187,18 @@ void main() {
         uint triangle = i * THREADS + thread;
         own_triangles[i] = triangle < meshlet.triangle_count ? tables[meshlet.first_corner + triangle] | triangle << 24 : NONE;
     }
-    bool has_hull = has(range, DRAWS_HULL);
+    bool has_point = thread < meshlet.point_count, has_hull = has(range, DRAWS_HULL);
 
     for (uint instance = 0u; instance < instance_count; instance++) {
         uint row = visible_rows[instance];
-        Skinned skinned = skin(range, vertex, row * rig.pose_words);
+        Skinned skinned;
+        if (has_point) skinned = skin(range, vertex, row * rig.pose_words);
         // The last instance's triangles are done with the points only now.
         barrier();
-        place_point(thread, skinned.body);
-        if (has_hull) place_point(MESHLET_POINTS + thread, skinned.hull);
+        if (has_point) {
+            place_point(thread, skinned.body);
+            if (has_hull) place_point(MESHLET_POINTS + thread, skinned.hull);
+        }
         if (thread == 0u) candidate_count = 0u;
         barrier();
 

@@ -29,7 +29,7 @@ void main() {
     uvec2 ends = unpackUint2x32(queue_ends[push.job].counts);
     for (uint first = gl_WorkGroupID.x * TILES_PER_GROUP; first < ends.x; first += gl_NumWorkGroups.x * TILES_PER_GROUP) {
         Queued queued = find_tile(first + team, min(ends.y, jobs[push.job].queue_capacity));
-        Source source = Source(queued.range, queued.row, queued.place >> 8, queued.place % MESHLET_TRIANGLES, queued.place >> TRIANGLE_BITS & 1u);
+        Source source = Source(queued.range, queued.row, queued.place >> TRIANGLE_BITS >> 1, queued.place % MESHLET_TRIANGLES, queued.place >> TRIANGLE_BITS & 1u);
         DrawRange range = draw_ranges[source.range];
         if (lane < 3u) {
             Skinned skinned = skin(range, vertices[vertices_of(range, source.meshlet, source.triangle)[lane]], source.row * rig.pose_words);
@@ -43,13 +43,12 @@ void main() {
         int tile = int(first + team - queued.first_tile), across = tiles_of(whole).x;
         ivec2 corner = whole.xy + TILE * ivec2(tile % across, tile / across);
         ivec4 box = ivec4(corner, min(corner + TILE - 1, whole.zw));
-        if (box.y > box.w || triangle.winding * float(drawn_winding(range, source.side)) < 0.0 || !touches(triangle, box)) continue;
+        if (box.y > box.w || !is_drawn(triangle, range, source.side) || !touches(triangle, box)) continue;
 
         Identity identity = identify(range, source);
         ivec2 size = box.zw - box.xy + 1;
         for (int index = int(lane); index < size.x * size.y; index += int(TEAM)) {
-            int y = int((float(index) + 0.5) / float(size.x));
-            draw_pixel(triangle, identity, box.xy + ivec2(index - y * size.x, y));
+            draw_pixel(triangle, identity, box.xy + place_in_box(index, size.x));
         }
     }
 }

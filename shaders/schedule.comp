@@ -11,11 +11,8 @@ layout(local_size_x = THREADS) in;
 layout(push_constant) uniform ScheduleConstants {
     Lists lists;
     uint first_job;
+    uint enough_groups; // with more than this many, each takes several instances, which spreads its start-up cost
 } push;
-
-// A workgroup of the rasteriser takes several instances, which spreads its start-up cost, once there are
-// this many workgroups to keep a large GPU busy.
-const uint ENOUGH_GROUPS = 16384u;
 
 shared uint meshlet_total;
 shared uint group_counts[THREADS];
@@ -31,7 +28,7 @@ void main() {
         atomicAdd(meshlet_total, draw_ranges[range].meshlet_count * list_length(push.lists, draw_ranges[range].level));
     }
     barrier();
-    uint instances_per_group = clamp(meshlet_total / ENOUGH_GROUPS, 1u, MAX_INSTANCES_PER_GROUP), own = 0u;
+    uint instances_per_group = clamp(meshlet_total / push.enough_groups, 1u, MAX_INSTANCES_PER_GROUP), own = 0u;
     for (uint range = from; range < to; range++) {
         first_groups[range] = own;
         own += draw_ranges[range].meshlet_count * div_ceil(list_length(push.lists, draw_ranges[range].level), instances_per_group);

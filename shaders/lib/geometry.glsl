@@ -33,7 +33,7 @@ HOST struct Meshlet {
     uint box_count;
     uint morphs; // whether a morph moves any of its points
 };
-HOST const uint MESHLET_POINTS = 64u, MESHLET_TRIANGLES = 128u;
+HOST const uint MESHLET_POINTS = 128u, MESHLET_TRIANGLES = 256u;
 
 // In bind space, around those points of a meshlet that one joint pulls on.
 HOST struct JointBox {

@@ -51,6 +51,16 @@ int drawn_winding(DrawRange range, uint side) {
     return has(range, HULL_INSIDE_OUT) ? -1 : 1;
 }
 
+bool is_drawn(Triangle triangle, DrawRange range, uint side) {
+    return triangle.winding != 0.0 && triangle.winding * float(drawn_winding(range, side)) >= 0.0;
+}
+
+// Where pixel number `index` is in a box of this width.
+ivec2 place_in_box(int index, int width) {
+    int row = int((float(index) + 0.5) / float(width));
+    return ivec2(index - row * width, row);
+}
+
 // All that `draw_pixel` needs besides the triangle.
 struct Identity {
     uint64_t id;
@@ -72,6 +82,10 @@ Identity identify(DrawRange range, Source source) {
         for (int i = 0; i < 3; i++) identity.corners[i] = corner_varyings(vec3(0.0), vec3(0.0), vertices[own[i]].uv, own[i], pose);
     }
     return identity;
+}
+
+void draw_sample(uint index, uint depth, uint64_t id) {
+    atomicMax(visibility[index], uint64_t(depth) << ID_BITS | id);
 }
 
 void add_layer(ivec2 pixel, uint64_t id, uvec4 depths) {
@@ -100,6 +114,6 @@ void draw_pixel(Triangle triangle, Identity identity, ivec2 pixel) {
     }
     uint kept = CUTS ? kept_samples(surface_of(fragment_of(triangle, identity.corners, pixel, false)), identity.cutoff) : ALL_SAMPLES;
     for (int index = 0; index < SAMPLES; index++) {
-        if (depths[index] != 0u && (kept >> index & 1u) != 0u) atomicMax(visibility[first + index], uint64_t(depths[index]) << ID_BITS | identity.id);
+        if (depths[index] != 0u && (kept >> index & 1u) != 0u) draw_sample(first + index, depths[index], identity.id);
     }
 }

@@ -31,9 +31,9 @@ uniform Views { View view; };
 const int SAMPLES = MSAA ? 4 : 1;
 const uint ALL_SAMPLES = MSAA ? 15u : 1u;
 
-// From the pixel's centre, in subpixels: Vulkan's standard positions.
+// From the pixel's centre, in subpixels. Vulkan's standard positions are in rows of their own, at x = -32, 96, -96 and 32.
 ivec2 sample_offset(int index) {
-    return MSAA ? ivec2[](ivec2(-32, -96), ivec2(96, -32), ivec2(-96, 32), ivec2(32, 96))[index] : ivec2(0);
+    return MSAA ? ivec2(bitfieldExtract(0x20A060E0, 8 * index, 8), 64 * index - 96) : ivec2(0);
 }
 
 // The direction from the eye through a place in the picture, in pixels; its forward part is 1.

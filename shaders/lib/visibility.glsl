@@ -7,8 +7,8 @@
 // Every meshlet of every instance has a number, in the order in which `--pipeline compute` draws. A
 // sample holds its depth above that number and the triangle's place in the meshlet. So the greatest
 // value is the nearest triangle, and of two at one depth the later wins, as on the hardware.
-HOST const uint NUMBER_BITS = 31u;
-const uint TRIANGLE_BITS = 7u, ID_BITS = NUMBER_BITS + TRIANGLE_BITS;
+HOST const uint NUMBER_BITS = 30u;
+const uint TRIANGLE_BITS = 8u, ID_BITS = NUMBER_BITS + TRIANGLE_BITS;
 
 buffer Visibility { uint64_t visibility[]; };
 

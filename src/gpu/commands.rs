@@ -33,6 +33,8 @@ pub(crate) struct Recording<'a> {
     pub(super) bound: Bound,
     /// A semaphore that the next submission waits for, and one that it signals.
     pub(super) swapchain_semaphores: Option<[vk::Semaphore; 2]>,
+    /// That of the pass that is being recorded.
+    label: Option<&'static str>,
     buffers_used: usize,
     staging_used: usize,
 }
@@ -54,7 +56,7 @@ impl Commands {
     }
 
     /// Records with `record` and submits, without waiting for the GPU.
-    pub fn once<T>(gpu: &Rc<Gpu>, name: &str, record: impl FnOnce(&mut Recording) -> Result<T>) -> Result<T> {
+    pub fn once<T>(gpu: &Rc<Gpu>, name: &'static str, record: impl FnOnce(&mut Recording) -> Result<T>) -> Result<T> {
         let mut commands = Self::new(gpu)?;
         let mut recording = commands.begin()?;
         recording.begin_pass(name);
@@ -94,6 +96,7 @@ impl Commands {
             raw,
             bound: Bound::default(),
             swapchain_semaphores: None,
+            label: None,
             buffers_used: 1,
             staging_used: 0,
         })
@@ -121,7 +124,8 @@ impl Recording<'_> {
     }
 
     /// Labels what follows, for the validation layer and for debuggers.
-    pub fn begin_pass(&mut self, name: &str) {
+    pub fn begin_pass(&mut self, name: &'static str) {
+        self.label = Some(name);
         self.gpu.note_pass(Some(name));
         if let Some(debug) = &self.gpu.debug {
             let name = c_text(name);
@@ -134,12 +138,23 @@ impl Recording<'_> {
 
     /// Ends the label. The time since the last pass ended goes to `column` of the timings, or to none.
     pub fn end_pass(&mut self, column: Option<&'static str>) -> Result<()> {
+        self.end_label();
+        self.commands.queries.end_pass(&self.gpu, self.raw, column)
+    }
+
+    fn end_label(&mut self) -> Option<&'static str> {
+        let label = self.label.take()?;
         self.gpu.note_pass(None);
         if let Some(debug) = &self.gpu.debug {
             // SAFETY: takes no other handles.
             unsafe { debug.cmd_end_debug_utils_label(self.raw) };
         }
-        self.commands.queries.end_pass(&self.gpu, self.raw, column)
+        Some(label)
+    }
+
+    /// Whether a pass has begun and not ended.
+    pub fn is_in_pass(&self) -> bool {
+        self.label.is_some()
     }
 
     /// Puts `data` where the GPU can read it, until these commands begin again.
@@ -165,10 +180,13 @@ impl Recording<'_> {
 
     /// Submits what has been recorded and goes on recording, with nothing bound.
     pub fn flush(&mut self) -> Result<()> {
+        // Mesa 22.3 crashes on a label that ends in another command buffer.
+        let label = self.end_label();
         self.submit_buffer()?;
         self.raw = self.commands.begin_buffer(self.buffers_used)?;
         self.buffers_used += 1;
         self.bound = Bound::default();
+        label.into_iter().for_each(|label| self.begin_pass(label));
         Ok(())
     }
 

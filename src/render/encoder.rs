@@ -17,7 +17,6 @@ pub(crate) struct Encoder<'a> {
     commands: Recording<'a>,
     pipelines: &'a mut Pipelines,
     transients: &'a mut Transients,
-    in_pass: bool,
     /// The triangles that one submission may take, and those that this one has.
     budget: u64,
     spent: u64,
@@ -30,7 +29,7 @@ impl<'a> Encoder<'a> {
         transients: &'a mut Transients,
         budget: u64,
     ) -> Self {
-        Self { commands, pipelines, transients, in_pass: false, budget, spent: 0 }
+        Self { commands, pipelines, transients, budget, spent: 0 }
     }
 
     /// Gives the command buffer back, to be submitted.
@@ -40,12 +39,11 @@ impl<'a> Encoder<'a> {
 
     /// Records a pass. Its name is its debug label, and its column in the timings. Passes within it count as it.
     pub fn pass<T>(&mut self, name: &'static str, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if std::mem::replace(&mut self.in_pass, true) {
+        if self.commands.is_in_pass() {
             return record(self);
         }
         self.commands.begin_pass(name);
         let result = record(self)?;
-        self.in_pass = false;
         self.commands.end_pass(Some(name))?;
         Ok(result)
     }

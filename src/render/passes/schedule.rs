@@ -38,9 +38,12 @@ impl<'a> Jobs<'a> {
 }
 
 pub fn record(encoder: &mut Encoder, inputs: &Inputs, jobs: &Jobs, wave: &Wave) -> Result<()> {
+    // A large GPU needs many workgroups to keep busy, and a processor few.
+    let enough_groups = if encoder.gpu.info().is_software() { 64 } else { 8192 };
     let mut first_job = 0;
     for of_model in jobs.all.chunk_by(|a, b| a.model == b.model) {
-        let constants = ScheduleConstants { lists: inputs.lists(wave.index, of_model[0].model), first_job };
+        let constants =
+            ScheduleConstants { lists: inputs.lists(wave.index, of_model[0].model), first_job, enough_groups };
         encoder.bind(Program::compute("schedule.comp"), &[&jobs.bindings, &inputs.of_view], &constants)?;
         encoder.dispatch(end(of_model));
         first_job += end(of_model);
