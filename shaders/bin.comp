@@ -15,39 +15,51 @@ layout(push_constant) uniform BinConstants {
 // A workgroup takes a square of pixels, so that neighbouring items have the same triangles.
 HOST const uint BIN_TILE = 16u;
 
-uint bin_of(uint64_t id) {
-    return find_number(uint(id >> TRIANGLE_BITS), 0u, push.numbered_count).bin;
+// This thread's items, with their bins and their ranks in those.
+uint item_count = 0u;
+uvec4 items, item_bins, item_ranks;
+
+void add_item(uint item, uint64_t id) {
+    uint bin = find_number(uint(id >> TRIANGLE_BITS), 0u, push.numbered_count).bin;
+    items = uvec4(item, items.xyz);
+    item_bins = uvec4(bin, item_bins.xyz);
+    item_ranks = uvec4(count_in_bin(bin), item_ranks.xyz);
+    item_count++;
+}
+
+void add_samples(uint pixel) {
+    uint64_t ids[4];
+    uint left = 0u;
+    for (int index = 0; index < SAMPLES; index++) {
+        uint64_t value = visibility[pixel * SAMPLES + index];
+        ids[index] = id_in(value);
+        left |= uint(value != 0ul) << index;
+    }
+    while (left != 0u) {
+        uint64_t id = (left & 1u) != 0u || !MSAA ? ids[0] : (left & 2u) != 0u ? ids[1] : (left & 4u) != 0u ? ids[2] : ids[3];
+        uint won = 0u;
+        for (int index = 0; index < SAMPLES; index++) won |= uint(ids[index] == id) << index & left;
+        add_item(pixel << 4 | won, id);
+        left &= ~won;
+    }
 }
 
 void main() {
     begin_binning();
-    uvec4 own_bins = uvec4(NONE), items, ranks;
     uint thread = gl_LocalInvocationIndex, across = div_ceil(view.size.x, BIN_TILE);
     if (group_index() < push.tile_count) {
         ivec2 pixel = ivec2(uvec2(group_index() % across, group_index() / across) * BIN_TILE + uvec2(thread % BIN_TILE, thread / BIN_TILE));
         pixel.y += view.rows.x;
-        uint64_t values[4] = {0ul, 0ul, 0ul, 0ul};
-        if (pixel.x < view.size.x && pixel.y < view.rows.y) {
-            for (int index = 0; index < SAMPLES; index++) values[index] = visibility[pixel_index(pixel) * SAMPLES + index];
-        }
-        for (int index = 0; index < SAMPLES; index++) {
-            uint won = 0u;
-            for (int other = 0; other < SAMPLES; other++) {
-                if (values[other] != 0ul && id_in(values[other]) == id_in(values[index])) won |= 1u << other;
-            }
-            items[index] = pixel_index(pixel) << 4 | won;
-            if (findLSB(won) == index) own_bins[index] = bin_of(id_in(values[index]));
-        }
+        if (pixel.x < view.size.x && pixel.y < view.rows.y) add_samples(pixel_index(pixel));
     } else if (LAYERED) {
-        items[0] = (group_index() - push.tile_count) * BIN_THREADS + thread;
-        if (items[0] < min(layer_count, layers.length())) own_bins[0] = bin_of(packUint2x32(layers[items[0]].id));
-    }
-
-    for (int index = 0; index < SAMPLES; index++) {
-        if (own_bins[index] != NONE) ranks[index] = count_in_bin(own_bins[index]);
+        uint layer = (group_index() - push.tile_count) * BIN_THREADS + thread;
+        if (layer < min(layer_count, layers.length())) add_item(layer, packUint2x32(layers[layer].id));
     }
     claim_bins();
-    for (int index = 0; index < SAMPLES; index++) {
-        if (own_bins[index] != NONE && push.places != 0u) put_in_bin(own_bins[index], ranks[index], items[index]);
+    for (uint left = push.places * item_count; left > 0u; left--) {
+        put_in_bin(item_bins.x, item_ranks.x, items.x);
+        items.xyz = items.yzw;
+        item_bins.xyz = item_bins.yzw;
+        item_ranks.xyz = item_ranks.yzw;
     }
 }

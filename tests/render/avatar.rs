@@ -4,7 +4,7 @@ use crate::{builder::Shape, studio::*};
 use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
 use inkhull::{
     model::*,
-    render::{Frame, History},
+    render::{Frame, History, InstanceId, InstanceState, Pipeline},
 };
 
 const LIGHT: Vec3 = vec3(0.6, 0.0, 0.8);
@@ -58,7 +58,54 @@ fn mtoon_has_its_own_outline_and_other_styles_keep_its_mask() {
     assert_eq!(inked(MToonOutline::World(0.1), "default", blue), [false, true, false]);
     assert_eq!(inked(MToonOutline::Screen(0.033), "default", blue), [false, true, false]);
     assert_eq!(inked(MToonOutline::World(0.001), "xps", BLACK), [false, true, false]);
-    assert_eq!(inked(MToonOutline::None, "xps", BLACK), [false; 3]);
+    assert_eq!(inked(MToonOutline::None, "xps", BLACK), [false, true, false]);
+    assert_eq!(inked(MToonOutline::None, "default", blue), [false; 3]);
+}
+
+fn lined(outline: f32, material: Material) -> Material {
+    Material { mtoon: Some(MToon { outline: MToonOutline::World(outline), shift: 1.0, ..MToon::default() }), ..material }
+}
+
+#[test]
+fn an_mtoon_outline_is_the_authors() {
+    let mut studio = Studio::new();
+    for pipeline in [Pipeline::Compute, Pipeline::Culled] {
+        let mut shoot = |models: Vec<Model>| {
+            studio.show(models);
+            in_pipeline(&mut studio, &frame(&style("default", LIT)), pipeline)
+        };
+        // It moves along the vertex normals, so a cube's faces part at its edges, and show no line from the front.
+        let cube = model(&scaled(Shape::cube(), 0.7), lined(0.1, Material::default()));
+        let beside_corner = seen_at(&shoot(vec![cube]), [0.75, 0.75, 0.7]);
+        assert_eq!(beside_corner, BACKGROUND);
+
+        // It is not pushed away from the eye, so it shows in front of a wall that is just behind it.
+        let ball = model(&Shape::sphere(64), lined(0.1, Material::default()));
+        let wall = model(&scaled(card(-0.02), 1.5), lined(0.0, Material::default()));
+        assert_eq!(seen_at(&shoot(vec![ball, wall]), [1.1, 0.0, 0.0]), BLACK);
+
+        // No back faces are added: from behind, a sheet is its hull alone.
+        let mut turned = card(0.0);
+        turned.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        turned.normals.iter_mut().for_each(|normal| normal[2] = -1.0);
+        assert_eq!(seen_at(&shoot(vec![model(&turned, lined(0.1, Material::default()))]), Vec3::ZERO), BLACK);
+
+        let glass = Material { alpha: Alpha::Blend { solid_from: f32::MAX, writes_depth: false }, ..colored([1.0, 1.0, 1.0, 0.5]) };
+        let pixels = shoot(vec![model(&Shape::sphere(64), lined(0.1, glass))]);
+        assert_near(seen_at(&pixels, [1.06, 0.0, 0.0]), [0, 128, 0, 255]);
+    }
+}
+
+#[test]
+fn an_avatars_unlit_material_has_a_line_only_when_restyled() {
+    let unlit = model(&Shape::sphere(48), Material { unlit: true, ..Material::default() });
+    let mut studio = Studio::new();
+    let mut has_line = |avatar: Option<Avatar>, name| {
+        studio.show([Model { avatar, ..unlit.clone() }]);
+        count(&studio.shoot(&style(name, "outline.color=[0,0,0] outline.tint=0 outline.thickness=5")), BLACK) > 100
+    };
+    let avatar = || Some(Avatar::default());
+    assert_eq!([has_line(avatar(), "default"), has_line(avatar(), "xps"), has_line(None, "default")], [false, true, true]);
 }
 
 #[test]
@@ -220,4 +267,78 @@ fn springs_do_not_depend_on_the_frame_rate_or_on_earlier_frames() {
     at_rest.instances[0].clip = None;
     studio.set_scene(&at_rest).unwrap();
     assert!(speck(&mut studio, 4.0, History::Still).distance(2.0 * BONE) < 1e-3);
+}
+
+/// The end of the chain of each instance, from where that instance stands.
+fn chain_ends(studio: &mut Studio, step: u32, places: &[Vec3]) -> Vec<Vec3> {
+    let frame = Frame { time: f64::from(step) / 60.0, history: History::Live, ..frame(&STYLE) };
+    let positions = studio.posed_mesh(&frame).unwrap().positions;
+    positions.chunks(positions.len() / places.len()).zip(places).map(|(own, place)| own[0] - place).collect()
+}
+
+static STYLE: std::sync::LazyLock<inkhull::Style> = std::sync::LazyLock::new(flat);
+
+/// One instance of a chain that hangs from a node, which its clip carries along x at `speed` for a second.
+fn carried_chain(studio: &mut Studio, speed: f32) -> (InstanceId, InstanceState) {
+    let mut model = chain(None);
+    let track = &mut model.clips[0].tracks[0];
+    (track.times, track.values) = (vec![0.0, 1.0], vec![0.0, 0.0, 0.0, speed, 0.0, 0.0]);
+    model.clips[0].duration = 1.0;
+    // Any move is a teleport to a model that has no size.
+    model.vertices[3].position = Vec3::X;
+    studio.show([model]);
+    (studio.scene_instances()[0], InstanceState { clip: studio.clip(studio.models()[0], 0), ..InstanceState::default() })
+}
+
+#[test]
+fn springs_feel_movement_through_the_world_as_they_feel_a_clips() {
+    let mut studio = Studio::new();
+    carried_chain(&mut studio, 0.0);
+    let standing = chain_ends(&mut studio, 0, &[Vec3::ZERO])[0];
+
+    // The clip loops on the way, and jumps back to its start.
+    carried_chain(&mut studio, 6.0);
+    let by_clip: Vec<_> = (50..75).map(|step| chain_ends(&mut studio, step, &[Vec3::X * 0.1 * (step % 60) as f32])[0]).collect();
+    let trailing = by_clip[0];
+    assert!(trailing.x < standing.x - 0.3, "{trailing}");
+    assert!(by_clip.iter().all(|end| end.distance(trailing) < 2e-3), "{by_clip:?}");
+
+    let (instance, mut state) = carried_chain(&mut studio, 0.0);
+    for step in 0..140 {
+        state.translation += Vec3::X * 0.1;
+        // A far jump, and one that only the caller knows to be no move.
+        state.translation.z += [(125, 50.0), (130, 0.1)].iter().find(|jump| jump.0 == step).map_or(0.0, |jump| jump.1);
+        if step == 130 {
+            studio.teleport(instance).unwrap();
+        }
+        studio.set_instance(instance, &state).unwrap();
+        if step < 120 {
+            studio.advance(&Frame { time: f64::from(step) / 60.0, history: History::Live, ..frame(&STYLE) }).unwrap();
+        } else {
+            let end = chain_ends(&mut studio, step, &[state.translation])[0];
+            assert!(end.distance(trailing) < 5e-3, "at step {step}, {end} is not {trailing}");
+        }
+    }
+}
+
+#[test]
+fn others_coming_and_going_leave_an_instances_springs_alone() {
+    let mut studio = Studio::new();
+    let mut played = |crowded: bool| {
+        studio.show([chain(None)]);
+        let (model, mut others) = (studio.models()[0], Vec::new());
+        let state = InstanceState { clip: studio.clip(model, 0), time_offset: 0.4, ..InstanceState::default() };
+        let step = |step: u32| {
+            match step % 10 {
+                _ if !crowded => {}
+                1 | 2 => others.extend((0..40).map(|_| studio.add_instance(model, &state).unwrap())),
+                4 => studio.set_instance(others[0], &InstanceState { translation: Vec3::X, ..state }).unwrap(),
+                7 => others.drain(..).for_each(|other| studio.remove_instance(other).unwrap()),
+                _ => {}
+            }
+            chain_ends(&mut studio, 55 + step, &[Vec3::ZERO])[0]
+        };
+        (0..20).map(step).collect::<Vec<_>>()
+    };
+    assert_eq!(played(true), played(false));
 }

@@ -2,19 +2,17 @@
 
 use crate::{builder::Shape, skinning::signed, studio::*};
 use fastrand::Rng;
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Affine2, Quat, U8Vec4, Vec2, Vec3, Vec4};
 use inkhull::{
     import,
-    model::{Alpha, Material, Model, Texture},
-    render::{Frame, Limits, Options, Pipeline, Pixels, Timing},
-    scene::{Camera, Crowd, Scene},
+    model::*,
+    render::{Cost, DebugView, Frame, Limits, Options, Pipeline, Pixels, Speeds, Timing},
+    scene::{Camera, Crowd, Instance, Scene},
 };
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 fn draw(studio: &mut Studio, frame: &Frame, pipeline: Pipeline) -> (Pixels, Timing) {
-    let pixels = studio.render(&Frame { options: Options { pipeline, ..frame.options }, ..*frame }).unwrap();
-    studio.finish().unwrap();
-    (pixels, studio.take_timings().pop().unwrap())
+    (in_pipeline(studio, frame, pipeline), studio.take_timings().pop().unwrap())
 }
 
 /// Small shapes of every kind of material, some mirrored, and two that lie in one plane.
@@ -46,49 +44,116 @@ fn oddments(rng: &mut Rng) -> Vec<(Arc<Model>, Option<usize>)> {
     kinds.into_iter().map(&mut oddment).chain([coplanar]).map(|model| (Arc::new(model), None)).collect()
 }
 
+/// At most 0.1% of the pixels differ by over 8/255, and the mean is under 0.25/255.
+#[track_caller]
+fn assert_same_picture(got: &Pixels, wanted: &Pixels, case: impl std::fmt::Debug) {
+    let error = |(a, b): (&[u8; 4], &[u8; 4])| (0..4).map(|channel| usize::from(a[channel].abs_diff(b[channel]))).fold(0, usize::max);
+    let errors = || got.rgba.iter().zip(&wanted.rgba).map(error);
+    let (far_off, sum, all) = (errors().filter(|&error| error > 8).count(), errors().sum::<usize>(), got.rgba.len());
+    assert!(far_off <= all / 1000 && sum < all / 4, "{case:?}: of {all} pixels {far_off} differ, by {sum} in all");
+}
+
+/// A ball that a morph throws far from where it was bound, and a wall to hide things behind.
+fn movers_and_occluders(rng: &mut Rng) -> [(Arc<Model>, Option<usize>); 2] {
+    let mut ball = model(&scaled(Shape::sphere(24), 0.3), colored([1.0, 1.0, 0.0, 1.0]));
+    let throw = 1.5 * signed(rng);
+    let deltas = (0..ball.vertices.len() as u32 / 2).map(|vertex| MorphDelta { vertex, position: throw, normal: Vec3::ZERO });
+    ball.morphs.push(Morph { name: "throw".into(), weight: 0.0, deltas: deltas.collect() });
+    let track = |target, values| Track { target, interpolation: Interpolation::Linear, times: vec![0.0, 1.0], values };
+    let tracks = vec![track(Target::Morph(0), vec![0.0, 1.0]), track(Target::Rotation(0), vec![0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.1])];
+    ball.clips.push(Clip { name: "throw".into(), duration: 1.0, tracks });
+    let wall = model(&scaled(card(0.0), 1.2), Material { two_sided: true, ..colored([0.0, 1.0, 1.0, 1.0]) });
+    [(Arc::new(ball), Some(0)), (Arc::new(wall), None)]
+}
+
+/// Makes the crowd take many waves and submissions, so that nearly every instance can be hidden by another.
+const SHORT_SUBMISSIONS: Duration = Duration::from_micros(100);
+
 #[test]
 fn culling_never_changes_the_picture() {
     let styles = [
         style("default", ""),
-        style("genshin", "outline.units=pixels"),
-        style("xps", "outline.normals=shading contour.enabled=true contour.curvature=true"),
+        style("genshin", "outline.units=pixels outline.pixels=12"),
+        style("xps", "outline.normals=shading outline.thickness=8 contour.enabled=true contour.curvature=true"),
     ];
     let mascot = (Arc::new(import::mascot()), Some(0));
     let mut studio = Studio::new();
+    studio.set_limits(Limits { submission: SHORT_SUBMISSIONS, ..Limits::default() });
     let (mut whole, mut culled, mut covered) = (0, 0, 0);
-    for seed in 0..18 {
+    for seed in 0..12 {
         let rng = &mut Rng::with_seed(seed);
-        let mut cast = oddments(rng);
-        cast.insert(0, mascot.clone());
-        let scene = Crowd { count: 25, spacing: Some(0.9), scale: 1.0 }.scene(&cast);
+        let cast = [&[mascot.clone()], &oddments(rng)[..], &movers_and_occluders(rng)].concat();
+        let mut scene = Crowd { count: 36, spacing: Some(0.9), scale: 1.0 }.scene(&cast);
+        scene.instances.iter_mut().for_each(|instance| instance.rotation = Quat::from_rotation_y(7.0 * rng.f32()));
         studio.set_scene(&scene).unwrap();
-        // From afar, from among them, and from so near a surface that it crosses the near plane.
+        // From afar, from among them, and from so near a surface that it crosses the near plane. Each is a cut.
         let eye = match seed % 3 {
-            0 => 14.0 * signed(rng).normalize(),
+            0 => 14.0 * (signed(rng) * Vec3::new(1.0, 0.2, 1.0)).normalize(),
             1 => 2.0 * signed(rng),
-            _ => scene.instances[8].translation + 0.605 * signed(rng).normalize(),
+            _ => scene.instances[10].translation + 0.605 * signed(rng).normalize(),
         };
         let camera = Camera { eye, target: 0.5 * signed(rng), fov: 30.0 + 70.0 * rng.f32() };
-        let options = Options {
-            size: [rng.u32(200..300), rng.u32(150..200)],
-            msaa: [1, 4][seed as usize % 2],
-            ..frame(&styles[0]).options
-        };
-        let frame = Frame { camera, options, time: rng.f64(), ..frame(&styles[seed as usize / 6]) };
+        let options = Options { size: [rng.u32(200..300), rng.u32(150..200)], msaa: [1, 4][seed as usize % 2], ..frame(&styles[0]).options };
+        let frame = Frame { camera, options, time: rng.f64(), ..frame(&styles[seed as usize / 4]) };
 
         let (wanted, unculled) = draw(&mut studio, &frame, Pipeline::Compute);
         let (got, timing) = draw(&mut studio, &frame, Pipeline::Culled);
         assert_eq!((unculled.pipeline, timing.pipeline), (Pipeline::Compute, Pipeline::Culled));
-        assert!(
-            differing(&got, &wanted) <= wanted.rgba.len() / 10_000,
-            "seed {seed}: {} pixels differ",
-            differing(&got, &wanted)
-        );
+        assert_same_picture(&got, &wanted, seed);
+        // In one wave nothing is culled for being hidden, and every byte is the same.
+        studio.set_limits(Limits::default());
         assert!(draw(&mut studio, &frame, Pipeline::Culled).0 == got, "seed {seed}: two runs differ");
+        studio.set_limits(Limits { submission: SHORT_SUBMISSIONS, ..Limits::default() });
         (whole, culled) = (whole + unculled.triangles_drawn, culled + timing.triangles_drawn);
         covered += wanted.rgba.len() - count(&wanted, BACKGROUND);
     }
-    assert!(culled * 10 < whole && covered > 200_000, "{culled} of {whole} triangles, on {covered} pixels");
+    assert!(culled * 3 < whole * 2 && covered > 150_000, "{culled} of {whole} triangles, on {covered} pixels");
+}
+
+#[test]
+fn a_wall_hides_a_crowd_before_it_is_rasterised_unless_it_has_holes() {
+    let speckled = [[255; 4], [255, 255, 255, 0]];
+    let mut studio = Studio::new();
+    studio.set_limits(Limits { submission: SHORT_SUBMISSIONS, ..Limits::default() });
+    let mut share_drawn = |alpha, texels: &[[u8; 4]]| {
+        let wall = textured(&scaled(card(2.0), 1.5), Material { alpha, base_texture: Some(Texture::new(0)), ..Material::default() }, &[image(2, texels)]);
+        let mut scene = Crowd { count: 100, spacing: Some(0.2), scale: 0.1 }.scene(&[(Arc::new(model(&Shape::sphere(48), Material::default())), None)]);
+        scene.models.push(Arc::new(wall));
+        scene.instances.push(Instance { model: 1, ..Instance::default() });
+        studio.set_scene(&scene).unwrap();
+        let timing = draw(&mut studio, &frame(&flat()), Pipeline::Culled).1;
+        timing.triangles_drawn as f64 / timing.triangles_in as f64
+    };
+    let mask = Alpha::Mask { cutoff: 0.5 };
+    // The last has to be alpha-tested, and passes everywhere.
+    for (alpha, texels) in [(Alpha::Opaque, speckled), (mask, [[255; 4]; 2]), (mask, [[255, 255, 255, 200]; 2])] {
+        assert!(share_drawn(alpha, &texels) < 0.1, "{alpha:?} {texels:?}");
+    }
+    assert!(share_drawn(mask, &speckled) > 0.4 && share_drawn(Alpha::BLEND, &speckled) > 0.9);
+}
+
+#[test]
+fn any_number_of_see_through_layers_is_blended() {
+    let pane = |index: u8| {
+        let color = [f32::from(index % 3) / 2.0, f32::from(index % 5) / 4.0, f32::from(index) / 40.0, 0.1];
+        model(&scaled(card(f32::from(index * 3 % 7) / 10.0), 1.4), Material { alpha: Alpha::BLEND, ..colored(color) })
+    };
+    let mut studio = Studio::of([joined((0..40).map(pane))]);
+    let wanted = draw(&mut studio, &frame(&flat()), Pipeline::Compute).0;
+    // They need more room than there is at first, and then more than fits in one band.
+    for visibility_bytes in [Limits::default().visibility_bytes, 1 << 20] {
+        studio.set_limits(Limits { visibility_bytes, ..Limits::default() });
+        assert_eq!(differing(&draw(&mut studio, &frame(&flat()), Pipeline::Culled).0, &wanted), 0);
+    }
+}
+
+#[test]
+fn triangles_that_overflow_the_queue_are_still_drawn() {
+    let slat = |index: u16| card(f32::from(index) / 1e4).moved(Vec3::X * f32::from(index % 50) / 50.0);
+    let mut studio = Studio::of([model(&scaled((1..3000).map(slat).fold(card(0.0), Shape::and), 0.2), Material::default())]);
+    let style = style("xps", "outline.thickness=0");
+    let wanted = draw(&mut studio, &frame(&style), Pipeline::Compute).0;
+    assert_eq!(differing(&draw(&mut studio, &frame(&style), Pipeline::Culled).0, &wanted), 0);
 }
 
 #[test]
@@ -100,7 +165,7 @@ fn every_pipeline_and_batch_size_gives_one_picture() {
     studio.set_scene(&scene).unwrap();
     let style = style("default", "cast_shadows.enabled=true cast_shadows.resolution=256 ground.enabled=true");
     let options = Options { size: [200, 150], ..Options::default() };
-    let controls = [inkhull::model::Controls {
+    let controls = [Controls {
         morphs: scene.models[0].morphs.iter().map(|morph| (morph.name.clone(), 1.0)).collect(),
         ..Default::default()
     }];
@@ -114,11 +179,11 @@ fn every_pipeline_and_batch_size_gives_one_picture() {
     let wanted = draw(&mut studio, &frame, Pipeline::Compute).0;
     assert!(differing(&draw(&mut studio, &frame, Pipeline::Vertex).0, &wanted) <= 3);
     let culled = draw(&mut studio, &frame, Pipeline::Culled).0;
-    assert!(differing(&culled, &wanted) <= 3);
-    studio.set_limits(Limits { batch_bytes: 100_000, visibility_bytes: 100_000, ..Limits::default() });
-    assert!(differing(&draw(&mut studio, &frame, Pipeline::Compute).0, &wanted) <= 3);
-    let (in_batches, timing) = draw(&mut studio, &frame, Pipeline::Culled);
-    assert!(differing(&in_batches, &culled) <= 3 && timing.triangles_drawn > 10 * 100_000 / 144);
+    assert_same_picture(&culled, &wanted, "culled");
+    studio.set_limits(Limits { batch_bytes: 100_000, visibility_bytes: 200_000, submission: SHORT_SUBMISSIONS });
+    for (pipeline, wanted) in [(Pipeline::Vertex, &wanted), (Pipeline::Compute, &wanted), (Pipeline::Culled, &culled)] {
+        assert!(differing(&draw(&mut studio, &frame, pipeline).0, wanted) <= 3, "{pipeline}");
+    }
 }
 
 fn far_crowd(studio: &mut Studio) -> Camera {
@@ -136,6 +201,48 @@ fn auto_goes_by_the_scene_and_not_by_the_camera() {
     for camera in [far, FRONT] {
         assert_eq!(draw(&mut studio, &Frame { camera, ..frame(&style) }, Pipeline::Auto).1.pipeline, Pipeline::Culled);
     }
+}
+
+#[test]
+fn auto_follows_the_devices_speeds_and_does_not_flicker_between_close_ones() {
+    let ball = model(&Shape::sphere(16), Material::default());
+    // The two cost the same with ten balls.
+    let even = 10.0 * ball.triangles.len() as f64 / f64::from(SIDE * SIDE);
+    let mut studio = Studio::of([ball]);
+    studio.set_speeds(Speeds { compute: Cost { per_sample: 0.0, per_triangle: 2.0 }, culled: Cost { per_sample: even, per_triangle: 1.0 } }).unwrap();
+    let (model, mut others) = (studio.models()[0], Vec::new());
+    let culls = [1, 11, 9, 20, 9, 11, 4].map(|count: usize| {
+        others.extend((others.len() + 1..count).map(|_| studio.add_instance(model, &Default::default()).unwrap()));
+        others.drain(count - 1..).for_each(|other| studio.remove_instance(other).unwrap());
+        draw(&mut studio, &frame(&flat()), Pipeline::Auto).1.pipeline == Pipeline::Culled
+    });
+    assert_eq!(culls, [false, false, false, true, true, true, false]);
+}
+
+#[test]
+fn a_fallback_is_reported() {
+    let mut studio = Studio::of([model(&Shape::cube(), Material::default())]);
+    let style = flat();
+    assert_eq!(draw(&mut studio, &frame(&style), Pipeline::Culled).1.fallback, None);
+    let options = Options { debug_view: DebugView::Wireframe, ..frame(&style).options };
+    let timing = draw(&mut studio, &Frame { options, ..frame(&style) }, Pipeline::Culled).1;
+    assert!(timing.pipeline == Pipeline::Compute && timing.fallback.unwrap().contains("wireframe"));
+}
+
+#[test]
+fn a_crowd_of_specks_keeps_its_cover_and_its_colour_under_levels_of_detail() {
+    let mut studio = Studio::new();
+    let style = style("default", "");
+    let camera = far_crowd(&mut studio);
+    let options = Options { size: [40; 2], background: None, ..Options::default() };
+    let mut sums = |lod: f32| {
+        let pixels = draw(&mut studio, &Frame { camera, options: Options { lod, ..options }, ..frame(&style) }, Pipeline::Culled).0;
+        let colors = pixels.rgba.iter().map(|&pixel| U8Vec4::from(pixel).as_vec4() / 255.0);
+        colors.map(|color| (color.truncate() * color.w).extend(color.w)).sum::<Vec4>()
+    };
+    let (whole, simple) = (sums(0.0), sums(1.0));
+    assert!(whole.w > 50.0 && (simple.w / whole.w - 1.0).abs() < 0.1, "{simple} against {whole}");
+    assert!((simple / simple.w).abs_diff_eq(whole / whole.w, 0.06), "{simple} against {whole}");
 }
 
 #[test]

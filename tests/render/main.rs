@@ -7,6 +7,7 @@ mod builder;
 mod avatar;
 mod culling;
 mod formulas;
+mod instances;
 mod outline;
 mod resources;
 mod settings;

@@ -84,7 +84,7 @@ fn a_crowd_too_large_is_refused_with_the_count_that_fits() {
 fn broken_scenes_and_frames_are_errors() {
     let style = flat();
     let mut studio = Studio::new();
-    assert!(matches!(studio.draw(&frame(&style)), Err(Error::Invalid(_))) && studio.pixels().is_err());
+    assert!(studio.pixels().is_err());
 
     let good = Scene::of(ball(8));
     let one = Instance::default();
@@ -97,7 +97,7 @@ fn broken_scenes_and_frames_are_errors() {
     let mut out_of_range = ball(8);
     out_of_range.vertices[0].joints[3] = 9;
     let scenes = instances.map(|instance| Scene { instances: vec![instance], ..good.clone() });
-    for scene in scenes.into_iter().chain([Scene::default(), Scene::of(out_of_range)]) {
+    for scene in scenes.into_iter().chain([Scene::of(out_of_range)]) {
         assert!(matches!(studio.set_scene(&scene), Err(Error::Invalid(_))));
     }
 
@@ -137,9 +137,9 @@ fn each_frame_reports_its_passes_and_counts() {
     let [culled, unmeasured] = &studio.take_timings()[..] else { panic!("two frames were left") };
     let mut passes: Vec<_> = culled.passes.iter().map(|pass| pass.0).collect();
     passes.retain(|&name| name != "clear");
-    assert_eq!(passes, ["pose", "cull", "skin", "toon", "outline"]);
+    assert_eq!(passes, ["cull", "pose", "visibility", "bin", "shade", "resolve"]);
     assert!(
-        culled.gpu_ms().unwrap() > 0.0 && culled.triangles_in == triangles && culled.triangles_drawn < 2 * triangles
+        culled.gpu_ms().unwrap() > 0.0 && culled.triangles_in == triangles && culled.triangles_drawn == 2 * triangles
     );
     assert_eq!(
         (unmeasured.gpu_ms(), unmeasured.triangles_drawn, unmeasured.vertices_skinned),

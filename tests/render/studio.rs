@@ -6,7 +6,7 @@ use inkhull::{
     gpu::{self, Gpu, Log, Validation},
     import::{self, Slices},
     model::{Image, Material, Model, Part},
-    render::{Frame, Options, Pixels, Renderer},
+    render::{Frame, Options, Pipeline, Pixels, Renderer},
     scene::{Camera, Instance, Scene},
     style::Style,
 };
@@ -90,6 +90,10 @@ impl Drop for Studio {
 pub fn frame(style: &Style) -> Frame<'_> {
     let options = Options { size: [SIDE; 2], msaa: 1, background: Some([0, 255, 0]), ..Options::default() };
     Frame { options, ..Frame::new(style, FRONT) }
+}
+
+pub fn in_pipeline(renderer: &mut Renderer, frame: &Frame, pipeline: Pipeline) -> Pixels {
+    renderer.render(&Frame { options: Options { pipeline, ..frame.options }, ..*frame }).unwrap()
 }
 
 /// A built-in style, and assignments with spaces between them.

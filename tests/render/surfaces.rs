@@ -4,7 +4,7 @@ use crate::{builder::Shape, studio::*};
 use glam::{Affine2, Vec2, Vec3, Vec4, vec3};
 use inkhull::{
     model::{Alpha, Material, Model, Sampler, Texture, Wrap},
-    render::{Frame, Options, Pixels},
+    render::{Frame, Options, Pipeline, Pixels},
     scene::Camera,
     style::Style,
 };
@@ -32,6 +32,17 @@ fn factor_texture_and_vertex_colour_multiply_in_linear_light() {
     model.materials[0].base_color = Vec4::new(0.5, 1.0, 1.0, 0.0);
     model.vertices.iter_mut().for_each(|vertex| vertex.color = Vec4::new(1.0, 0.8, 0.25, 0.0));
     assert_near(seen_at(&Studio::of([model]).shoot(&flat()), Vec3::ZERO), pixel(encode(vec3(0.25, 0.4, 0.25))));
+}
+
+#[test]
+fn a_light_map_multiplies_the_colour_and_leaves_alpha_alone() {
+    let material = Material { light_map: Some(Texture { uv_set: 1, ..Texture::new(0) }), alpha: Alpha::Mask { cutoff: 0.5 }, ..colored([1.0, 0.5, 1.0, 1.0]) };
+    let mut model = textured(&card(0.0), material, &[image(2, &[WHITE, [188, 255, 0, 0]])]);
+    model.vertices.iter_mut().for_each(|vertex| vertex.uv[1] = Vec2::new(0.75, 0.5));
+    let mut studio = Studio::of([model]);
+    for pipeline in [Pipeline::Compute, Pipeline::Culled] {
+        assert_near(seen_at(&in_pipeline(&mut studio, &frame(&flat()), pipeline), [-0.5, 0.0, 0.0]), [188, 188, 0, 255]);
+    }
 }
 
 #[test]

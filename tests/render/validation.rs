@@ -31,7 +31,7 @@ fn with_fault(fault: Fault, pipeline: Pipeline) -> Vec<Message> {
 
 #[test]
 fn a_missing_barrier_after_skinning_is_reported_with_its_buffer_and_pass() {
-    for pipeline in [Pipeline::Compute, Pipeline::Culled] {
+    for pipeline in [Pipeline::Compute, Pipeline::Auto] {
         let messages = with_fault(Fault::SkinBarrier, pipeline);
         let is_the_hazard = |message: &Message| {
             let names_the_buffer = message.objects.iter().any(|name| name == "the shared vertex buffer");

@@ -13,8 +13,6 @@ use crate::{
     },
 };
 
-/// Troops stay small until there are this many, which keep a large GPU busy.
-const ENOUGH_TROOPS: u32 = 512;
 /// Workgroups take more troops in turn once their nodes would need more than this.
 const SCRATCH_BYTES: u32 = 48 << 20;
 
@@ -30,7 +28,9 @@ impl Troops {
     pub fn new(encoder: &mut Encoder, index: usize, model: &GpuModel, instances: u32) -> Result<Self> {
         let nodes = model.assets.rig.node_count;
         let room = (SCRATCH_BYTES / size_of::<Posed>() as u32 / nodes).max(1);
-        let bits = (instances.min(room) / ENOUGH_TROOPS).next_power_of_two().min(MAX_TROOP).ilog2();
+        // Troops stay small until there are enough to keep the device busy.
+        let enough = if encoder.gpu.info().is_software() { 2 } else { 512 };
+        let bits = (instances.min(room) / enough).next_power_of_two().min(MAX_TROOP).ilog2();
         let groups = instances.div_ceil(1 << bits).min(room >> bits);
         let scratch = encoder.buffer_of::<Posed>(index, "the posed nodes", (groups << bits) * nodes)?;
         Ok(Self { bits, groups, scratch: ("scratch", scratch.binding()) })
