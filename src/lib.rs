@@ -24,14 +24,19 @@ pub mod files;
 
 pub mod model;
 pub mod report;
+mod signals;
 pub mod style;
 
 pub mod gpu;
+mod mascot;
 
 pub mod import;
 pub mod scene;
 
 pub mod render;
+
+#[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the window goes from a cast back to flags"))]
+mod document;
 
 pub mod bench;
 #[cfg(feature = "app")]
@@ -41,6 +46,7 @@ mod ui;
 
 #[cfg(feature = "app")]
 mod app;
+
 #[doc(hidden)]
 pub mod cli;
 

@@ -2,6 +2,7 @@
 
 use super::{Result, no_display};
 use crate::{
+    document::flag_value,
     gpu::{self, PresentMode, Swapchain},
     render::{self, Frame, Renderer},
 };
@@ -52,8 +53,8 @@ impl BenchWindow {
         let window = listener.window.take().ok_or_else(|| no_display("the display did not answer"))?;
         let mut swapchain = Swapchain::new(options, window.map_err(no_display)?)?;
         if !swapchain.modes().contains(&mode) {
-            let modes: Vec<_> = swapchain.modes().iter().map(crate::ui::flag_value).collect();
-            let (wanted, modes) = (crate::ui::flag_value(&mode), modes.join(", "));
+            let modes: Vec<_> = swapchain.modes().iter().map(flag_value).collect();
+            let (wanted, modes) = (flag_value(&mode), modes.join(", "));
             return Err(super::Error::Other(format!("this display has no present mode {wanted}; it has {modes}")));
         }
         swapchain.mode = mode;
@@ -72,7 +73,7 @@ impl crate::bench::Output for BenchWindow {
         self.listener.closed
     }
 
-    fn vsync(&self) -> bool {
-        self.swapchain.mode == PresentMode::Fifo
+    fn window(&self) -> Option<PresentMode> {
+        Some(self.swapchain.mode)
     }
 }

@@ -1,12 +1,12 @@
 //! Borrows the letters that the built-in font lacks, such as Japanese names', from one of the system's fonts.
 
-use super::{App, loading::Job};
+use super::{App, Job};
 use crate::ui::theme::{self, Borrowed};
 use std::collections::BTreeSet;
 
 impl App {
     /// A job that finds letters, if the panels may show some that have not been looked for.
-    pub(super) fn font_job(&mut self) -> Option<Job> {
+    pub(super) fn font_job(&mut self) -> Option<Job<Self>> {
         let known = self.shell.letters.len();
         let names = self.session.names().chain(self.panels.names()).filter(|name| !name.is_ascii());
         self.shell.letters.extend(names.flat_map(str::chars).filter(|&letter| !theme::has_letter(letter)));

@@ -3,7 +3,8 @@
 //! imgui looks at keys and buttons once a frame. If a frame took all that had come, a quick click would be
 //! lost, a drag would end short of the pointer, and Ctrl could be up again before its letter was seen.
 
-use super::App;
+use super::shell::Shell;
+use crate::ui::{Panels, Session};
 use std::collections::VecDeque;
 use winit::{
     event::{KeyEvent, WindowEvent},
@@ -16,35 +17,32 @@ pub struct Input {
     held: ModifiersState,
 }
 
-impl App {
+impl Input {
     /// Passes on as many events as one frame can tell apart.
-    pub(super) fn take_input(&mut self) {
+    pub fn deliver(&mut self, shell: &mut Shell, panels: &mut Panels, session: &mut Session) {
         let mut moved = false;
         while let Some(event) =
-            self.input.queue.pop_front_if(|event| !(moved && matches!(event, WindowEvent::MouseInput { .. })))
+            self.queue.pop_front_if(|event| !(moved && matches!(event, WindowEvent::MouseInput { .. })))
         {
             let mut needs_a_frame = false;
             match &event {
                 WindowEvent::CursorMoved { .. } => moved = true,
                 WindowEvent::MouseInput { .. } => needs_a_frame = true,
-                WindowEvent::ModifiersChanged(held) => self.input.held = held.state(),
+                WindowEvent::ModifiersChanged(held) => self.held = held.state(),
                 WindowEvent::KeyboardInput { event: key, is_synthetic, .. } => {
                     let is_fresh = key.state.is_pressed() && !key.repeat && !is_synthetic;
-                    if is_fresh && self.panels.press(&chord(key, self.input.held), &mut self.session) {
+                    if is_fresh && panels.press(&chord(key, self.held), session) {
                         break;
                     }
-                    let is_typing = matches!(key.logical_key, Key::Character(_)) && !self.input.held.control_key();
+                    let is_typing = matches!(key.logical_key, Key::Character(_)) && !self.held.control_key();
                     needs_a_frame = !key.repeat && !is_typing;
                 }
                 _ => {}
             }
-            self.shell.pass_on(event);
+            shell.pass_on(event);
             if needs_a_frame {
                 break;
             }
-        }
-        if !self.input.queue.is_empty() {
-            self.pace.stir();
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Styles, ramps, poses, screenshots and benchmark reports.
 
-use super::{App, Error, Result, command_line, loading::Job};
+use super::{App, Error, Job, Result};
 use crate::{
+    document::Document,
     files::Gate,
     import,
     style::{Kind, Setting, Style, Value},
@@ -17,20 +18,20 @@ use std::{
 impl App {
     pub(super) fn save_style(&mut self, path: PathBuf) -> Result<()> {
         // A style that was opened under another kind of name is still saved to its own file.
-        if self.session.document.origin.saved_to() != Some(&path) {
+        if self.session.edited.origin.saved_to() != Some(&path) {
             self.admit(&path, &["toml"])?;
         }
-        let document = &mut self.session.document;
-        document.style.save_as(document.origin.saved_to().unwrap_or(&path), &path)?;
-        document.origin = Origin::File(path.clone());
-        self.session.saved.insert(document.origin.clone(), document.style.clone());
-        let without = if document.ramp.is_some() { ", without the edited ramp, which is in no file yet" } else { "" };
+        let edited = &mut self.session.edited;
+        edited.style.save_as(edited.origin.saved_to().unwrap_or(&path), &path)?;
+        edited.origin = Origin::File(path.clone());
+        self.session.saved.insert(edited.origin.clone(), edited.style.clone());
+        let without = if edited.ramp.is_some() { ", without the edited ramp, which is in no file yet" } else { "" };
         self.saved(&path, without);
         Ok(())
     }
 
     pub(super) fn save_ramp(&mut self, path: &Path) -> Result<()> {
-        let Some(ramp) = &self.session.document.ramp else { return Ok(()) };
+        let Some(ramp) = &self.session.edited.ramp else { return Ok(()) };
         self.admit(path, &["png"])?;
         ramp.picture().save(path)?;
         self.saved(path, "");
@@ -51,7 +52,7 @@ impl App {
     fn admit(&self, path: &Path, extensions: &'static [&'static str]) -> Result<()> {
         let (gate, members) = (Gate::default(), &self.session.cast.members);
         let of_models = members.iter().flat_map(|member| member.model.files());
-        let maps = self.session.document.style.picture_files_of(Kind::Map);
+        let maps = self.session.edited.style.picture_files_of(Kind::Map);
         (gate.protect(of_models).and(gate.protect(maps)))
             .and_then(|()| gate.admit(path, extensions))
             .map_err(|refusal| Error::Other(refusal.to_string()))
@@ -73,17 +74,24 @@ impl App {
     }
 
     pub(super) fn copy_command_line(&mut self) -> Result<()> {
-        let words = command_line::arguments(&self.session);
+        let words = self.session.document().arguments();
         let words = ["inkhull"].into_iter().chain(words.iter().map(String::as_str));
         let line = shlex::try_join(words).map_err(|cause| Error::Other(cause.to_string()))?;
         let done = self.clipboard.copy(&line).map_or("There is no clipboard, so here it is", |()| "Copied");
-        self.session.notices.inform(format!("{done}{}:\n{line}", command_line::omissions(&self.session)));
+        self.session.notices.inform(format!("{done}{}:\n{line}", self.omissions()));
         Ok(())
     }
 
+    /// What no flag can say, as the end of a sentence.
+    fn omissions(&self) -> &'static str {
+        let unsaved = self.session.edited.ramp.is_some() || self.session.unsaved_pose().is_some();
+        if unsaved { " (without the unsaved ramp or pose)" } else { "" }
+    }
+
     /// Runs `inkhull bench` on the present scene, so the report is just what that command line gives.
-    pub(super) fn record_benchmark(&self) -> Job {
-        let mut arguments = command_line::arguments(&self.session);
+    pub(super) fn record_benchmark(&self) -> Job<Self> {
+        // It starts where the clips do, so that two recordings of one scene are of the same frames.
+        let mut arguments = Document { time: 0.0, ..self.session.document() }.arguments();
         arguments.push(format!("--device={}", self.session.machine.device.index));
         let bench = move |[json, html]: &[PathBuf; 2]| {
             let run = |program| {
@@ -96,7 +104,7 @@ impl App {
             let failure = || Error::Other(format!("the benchmark failed: {}", String::from_utf8_lossy(&output.stderr)));
             output.status.success().then_some(()).ok_or_else(failure)
         };
-        let omissions = command_line::omissions(&self.session);
+        let omissions = self.omissions();
         let mut job = Job::new("Recording a benchmark".into(), move || {
             let [json, html] = into_new_files(Path::new("."), "inkhull-bench", ["json", "html"], bench)?;
             Ok(move |app: &mut App| {

@@ -1,7 +1,11 @@
 //! The window, its swapchain, and imgui's connection to both.
 
-use super::{Config, Launch, Result, no_display};
-use crate::{gpu::Swapchain, present::Font, ui::theme};
+use super::{Result, config::Config, no_display};
+use crate::{
+    gpu::{self, Swapchain},
+    present::Font,
+    ui::theme,
+};
 use imgui_winit_support::{HiDpiMode, WinitPlatform};
 use std::{collections::BTreeSet, sync::Arc};
 use winit::{
@@ -26,19 +30,20 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub fn new(events: &ActiveEventLoop, launch: &Launch, config: &Config) -> Result<Self> {
+    /// A `size` in pixels takes the place of the remembered one.
+    pub fn new(events: &ActiveEventLoop, gpu: &gpu::Options, size: Option<[u32; 2]>, config: &Config) -> Result<Self> {
         let mut remembered = LogicalSize::<u32>::from(config.window_size);
         if let Some(monitor) = events.primary_monitor().filter(|monitor| monitor.size().width > 0) {
             let screen = monitor.size().to_logical::<u32>(monitor.scale_factor());
             remembered = LogicalSize::new(remembered.width.min(screen.width), remembered.height.min(screen.height));
         }
-        let size = launch.size.map_or(Size::from(remembered), |size| PhysicalSize::<u32>::from(size).into());
+        let inner_size = size.map_or(Size::from(remembered), |size| PhysicalSize::<u32>::from(size).into());
         let attributes = Window::default_attributes()
             .with_title("inkhull")
-            .with_inner_size(size)
-            .with_maximized(config.maximized && launch.size.is_none());
+            .with_inner_size(inner_size)
+            .with_maximized(config.maximized && size.is_none());
         let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
-        let swapchain = Swapchain::new(&launch.gpu, window.clone())?;
+        let swapchain = Swapchain::new(gpu, window.clone())?;
 
         let mut imgui = imgui::Context::create();
         imgui.set_ini_filename(None);

@@ -1,11 +1,12 @@
 //! Times frames, and describes them in a [`Run`].
 
 mod calibrate;
-mod workload;
+pub(crate) mod workload;
 
 pub use calibrate::calibrate;
 
 use crate::{
+    gpu::PresentMode,
     render::{Error, Frame, History, Measure, Options, Renderer, Timing},
     report::{Build, Device, Mark, Picture, Run, Sample, Samples, Triangles},
     scene::Scene,
@@ -51,7 +52,12 @@ pub trait Output {
 
     /// Whether frames wait for a display.
     fn vsync(&self) -> bool {
-        false
+        self.window() == Some(PresentMode::Fifo)
+    }
+
+    /// How frames are shown, if they are.
+    fn window(&self) -> Option<PresentMode> {
+        None
     }
 }
 
@@ -136,7 +142,7 @@ pub fn run(
         shaders_sha256: Some(renderer.shaders_sha256()),
         picture,
         marks: marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect(),
-        workload: workload::describe(scene, first),
+        workload: workload::describe(scene, first, output.window()),
         pipeline: last.pipeline.to_string(),
         warmup: schedule.warmup,
         first_frame_s,

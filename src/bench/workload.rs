@@ -1,15 +1,22 @@
-//! All that decides a benchmark's pictures, so that two reports can be told to be of the same work.
+//! All that decides a benchmark's work, so that two reports can be told to be of the same.
+//!
+//! It is the scene document as it was loaded: files go by their contents, and what was left open is filled in.
+//! `compare` skips a key that one report lacks, so every key is always there.
 
 use crate::{
+    document::{Cast, flag_value},
+    files,
+    gpu::PresentMode,
     model::{Controls, Model},
-    render::Frame,
-    scene::{Instance, Scene},
+    render::{Frame, Limits},
+    scene::{Instance, Scene, grid_cell},
 };
+use glam::Quat;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs::File, path::PathBuf};
 
-pub fn describe(scene: &Scene, frame: &Frame) -> BTreeMap<String, Value> {
+pub fn describe(scene: &Scene, frame: &Frame, window: Option<PresentMode>) -> BTreeMap<String, Value> {
     let plain = Controls::default();
     let model = |(index, model): (usize, &std::sync::Arc<Model>)| {
         let first = scene.instances.iter().find(|instance| instance.model == index);
@@ -21,7 +28,7 @@ pub fn describe(scene: &Scene, frame: &Frame) -> BTreeMap<String, Value> {
             .map(|(node, offset)| json!([node, offset.translation, offset.rotation, offset.scale]));
         json!({
             "name": model.name,
-            "sha256": hash(model),
+            "sha256": model_hash(model),
             "clip": first.and_then(|instance| Some(&model.clips.get(instance.clip?)?.name)),
             "scale": first.map(|instance| instance.scale),
             "morphs": controls.morphs,
@@ -39,6 +46,7 @@ pub fn describe(scene: &Scene, frame: &Frame) -> BTreeMap<String, Value> {
     let fields = [
         ("models", scene.models.iter().enumerate().map(model).collect()),
         ("count", json!(scene.instances.len())),
+        ("crowd", if is_grid(scene, spacing) { json!("grid") } else { json!({ "sha256": instances_hash(scene) }) }),
         ("spacing", json!(rounded(spacing))),
         ("time", json!(frame.time)),
         (
@@ -46,6 +54,7 @@ pub fn describe(scene: &Scene, frame: &Frame) -> BTreeMap<String, Value> {
             json!({ "eye": frame.camera.eye.map(rounded), "target": frame.camera.target.map(rounded), "fov": frame.camera.fov }),
         ),
         ("size", json!(options.size)),
+        ("window", json!(window.as_ref().map(flag_value))),
         ("msaa", json!(options.msaa)),
         ("lod", json!(options.lod)),
         ("background", json!(options.background)),
@@ -55,20 +64,54 @@ pub fn describe(scene: &Scene, frame: &Frame) -> BTreeMap<String, Value> {
     fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
+/// What a scene and a frame no longer show of the document that they came from, and of the renderer.
+pub fn of_document(cast: &Cast, limits: &Limits) -> BTreeMap<String, Value> {
+    let motion = |path: &PathBuf| {
+        let mut poses: Vec<_> = files::in_folder(path, &["pose"]).collect();
+        poses.sort();
+        files_hash(if path.is_dir() { &poses } else { std::slice::from_ref(path) })
+    };
+    let motions: Vec<_> = cast.members.iter().map(|member| member.motion().map(motion)).collect();
+    BTreeMap::from([("motions".into(), json!(motions)), ("batch_mib".into(), json!(limits.batch_bytes >> 20))])
+}
+
+/// Whether the count, the spacing and each model's first instance say all.
+fn is_grid(Scene { models, instances }: &Scene, spacing: f32) -> bool {
+    instances.iter().enumerate().all(|(index, instance)| {
+        let (first, (place, phase)) = (instances[index % models.len()], grid_cell(index, instances.len(), spacing));
+        let duration = instance.clip.map_or(0.0, |clip| models[instance.model].clips[clip].duration);
+        (instance.model, instance.clip, instance.scale) == (index % models.len(), first.clip, first.scale)
+            && (instance.time_offset, instance.rotation) == (phase * duration, Quat::IDENTITY)
+            && instance.translation.abs_diff_eq(place, 1e-3 * place.length())
+    })
+}
+
+fn instances_hash(scene: &Scene) -> String {
+    let mut hasher = Sha256::new();
+    for &Instance { model, clip, time_offset, translation, rotation, scale } in &scene.instances {
+        hasher.update(json!([model, clip, time_offset, translation, rotation, scale]).to_string());
+    }
+    format!("{:x}", hasher.finalize())
+}
+
 /// Numbers that were worked out can differ in their last digits from one processor to another.
 fn rounded(number: f32) -> f32 {
     format!("{:.3e}", if number.abs() < 1e-5 { 0.0 } else { number }).parse().unwrap_or(number)
 }
 
 /// Of the files that it was read from. A model that was made in memory is known by its triangles.
-fn hash(model: &Model) -> String {
+fn model_hash(model: &Model) -> String {
+    match model.sources.as_slice() {
+        [] => format!("{:x}", Sha256::digest(bytemuck::cast_slice(&model.triangles))),
+        sources => files_hash(sources),
+    }
+}
+
+fn files_hash(paths: &[PathBuf]) -> String {
     let mut hasher = Sha256::new();
-    for mut file in model.sources.iter().filter_map(|path| std::fs::File::open(path).ok()) {
+    for mut file in paths.iter().filter_map(|path| File::open(path).ok()) {
         // A file that has become unreadable gives a hash that matches no other report, which is right.
         _ = std::io::copy(&mut file, &mut hasher);
-    }
-    if model.sources.is_empty() {
-        hasher.update(bytemuck::cast_slice(&model.triangles));
     }
     format!("{:x}", hasher.finalize())
 }

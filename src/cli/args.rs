@@ -1,65 +1,121 @@
-//! The flags that several commands share.
+//! The flags that several commands share. Those of the scene and the picture are changes to a [`Document`]: one
+//! that is not given leaves it as it is.
 
-use super::{Failure, values};
+use super::{Failure, usage, values};
 use crate::{
+    document::{Actor, Document},
     files::Gate,
     gpu::{self, Check, Fault},
-    render::{DebugView, Options, Pipeline},
-    scene::Camera,
+    render::{DebugView, Pipeline},
 };
+use clap::Parser;
 use glam::{Vec2, Vec3};
 use std::path::PathBuf;
 
+/// Takes a flag's value, if it is given.
+pub fn put<T>(place: &mut T, given: Option<impl Into<T>>) {
+    if let Some(value) = given {
+        *place = value.into();
+    }
+}
+
 /// Who is on stage, and what they do.
-#[derive(Clone, PartialEq, clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
     /// Models: glTF, GLB, VRM or XPS. Several are mixed in the crowd; with none, the built-in character
     #[arg(value_name = "FILE", help_heading = None)]
-    pub files: Vec<PathBuf>,
-    /// The motion; `none` is the rest pose [default: the first clip]
-    #[arg(long, value_name = "NAME|INDEX|none")]
-    pub clip: Option<String>,
-    /// Seconds into the clip, which loops
-    #[arg(long, value_name = "S", default_value = "0", value_parser = values::seconds, allow_hyphen_values = true)]
-    pub time: f64,
-    /// An XPS pose, or a folder of numbered ones to play
-    #[arg(long, value_name = "FILE.pose")]
-    pub pose: Option<PathBuf>,
-    /// A VRM animation, or a folder of numbered poses
-    #[arg(long, value_name = "FILE.vrma")]
-    pub animation: Option<PathBuf>,
-    /// Sets a morph target; repeats
-    #[arg(long, value_name = "NAME=WEIGHT", value_parser = values::weight)]
-    pub morph: Vec<(String, f32)>,
-    /// Sets an avatar's expression; repeats
-    #[arg(long, value_name = "NAME=WEIGHT", value_parser = values::weight)]
-    pub expression: Vec<(String, f32)>,
-    /// Turns an avatar's eyes, by degrees to its left and up
-    #[arg(long, value_name = "LEFT,UP", value_parser = values::angles, allow_hyphen_values = true)]
-    pub look_at: Option<Vec2>,
-    /// Switches an optional item on; repeats
-    #[arg(long, value_name = "ITEM")]
-    pub show: Vec<String>,
-    /// Switches an optional item off; repeats
-    #[arg(long, value_name = "ITEM")]
-    pub hide: Vec<String>,
-    /// The size of the crowd
-    #[arg(long, value_name = "N", default_value = "1", value_parser = values::count)]
-    pub count: u64,
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    all_actors: ActorArgs,
+    /// Gives one of the flags above to the Nth FILE alone, as in 2:clip=walk; repeats
+    #[arg(long, value_name = "N:FLAG=VALUE", value_parser = ActorArgs::parse_numbered)]
+    actor: Vec<(usize, ActorArgs)>,
+    /// Seconds into the clip, which loops [default: 0]
+    #[arg(long, value_name = "S", value_parser = values::seconds, allow_hyphen_values = true)]
+    time: Option<f64>,
+    /// The size of the crowd [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    count: Option<usize>,
     /// The distance between neighbours [default: to suit the model]
     #[arg(long, value_name = "D", value_parser = values::not_negative, allow_negative_numbers = true)]
-    pub spacing: Option<f32>,
-    /// Multiplies the model's size
-    #[arg(long, value_name = "S", default_value = "1", value_parser = values::positive, allow_negative_numbers = true)]
-    pub scale: f32,
+    spacing: Option<f32>,
+    /// Multiplies the model's size [default: 1]
+    #[arg(long, value_name = "S", value_parser = values::positive, allow_negative_numbers = true)]
+    scale: Option<f32>,
 }
 
 impl SceneArgs {
-    /// Whether the two differ only in the time and the crowd, and so need the same files loaded.
-    pub fn has_cast_of(&self, other: &Self) -> bool {
-        *other
-            == Self { time: other.time, count: other.count, spacing: other.spacing, scale: other.scale, ..self.clone() }
+    pub fn change(&self, mut document: Document) -> Result<Document, Failure> {
+        if !self.files.is_empty() {
+            document.actors = self.files.iter().cloned().map(Some).map(Actor::of).collect();
+        }
+        document.actors.iter_mut().for_each(|actor| self.all_actors.change(actor));
+        let last = document.actors.len();
+        for (number, own) in &self.actor {
+            let lacking = || usage(format!("--actor {number}: the last model is number {last}"));
+            own.change(document.actors.get_mut(number - 1).ok_or_else(lacking)?);
+        }
+        put(&mut document.time, self.time);
+        put(&mut document.crowd.count, self.count);
+        put(&mut document.crowd.spacing, self.spacing);
+        put(&mut document.crowd.scale, self.scale);
+        Ok(document)
+    }
+
+    /// The default document, changed by these flags and by `picture`.
+    pub fn document(&self, picture: &PictureArgs) -> Result<Document, Failure> {
+        self.change(picture.change(Document::default()))
+    }
+}
+
+// What each actor can have its own of.
+#[derive(Clone, Parser)]
+struct ActorArgs {
+    /// The motion; `none` is the rest pose [default: the first clip]
+    #[arg(long, value_name = "NAME|INDEX|none")]
+    clip: Option<String>,
+    /// An XPS pose, or a folder of numbered ones to play
+    #[arg(long, value_name = "FILE.pose")]
+    pose: Option<PathBuf>,
+    /// A VRM animation, or a folder of numbered poses
+    #[arg(long, value_name = "FILE.vrma")]
+    animation: Option<PathBuf>,
+    /// Sets a morph target; repeats
+    #[arg(long, value_name = "NAME=WEIGHT", value_parser = values::weight)]
+    morph: Vec<(String, f32)>,
+    /// Sets an avatar's expression; repeats
+    #[arg(long, value_name = "NAME=WEIGHT", value_parser = values::weight)]
+    expression: Vec<(String, f32)>,
+    /// Turns an avatar's eyes, by degrees to its left and up
+    #[arg(long, value_name = "LEFT,UP", value_parser = values::angles, allow_hyphen_values = true)]
+    look_at: Option<Vec2>,
+    /// Switches an optional item on; repeats
+    #[arg(long, value_name = "ITEM")]
+    show: Vec<String>,
+    /// Switches an optional item off; repeats
+    #[arg(long, value_name = "ITEM")]
+    hide: Vec<String>,
+}
+
+impl ActorArgs {
+    fn parse_numbered(text: &str) -> Result<(usize, Self), String> {
+        let parts = text.split_once(':').filter(|(_, flag)| flag.contains('='));
+        let (number, flag) = parts.ok_or("expected a number and a flag, such as 2:clip=walk")?;
+        let own = Self::try_parse_from(["--actor", &format!("--{}", flag.trim().trim_start_matches("--"))]);
+        let cause = |error: clap::Error| error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
+        Ok((values::count(number.trim())?, own.map_err(cause)?))
+    }
+
+    fn change(&self, actor: &mut Actor) {
+        put(&mut actor.clip, self.clip.clone());
+        put(&mut actor.pose, self.pose.clone());
+        put(&mut actor.motion, self.animation.clone());
+        put(&mut actor.look_at, self.look_at);
+        actor.morphs.extend(self.morph.clone());
+        actor.expressions.extend(self.expression.clone());
+        actor.items.extend(self.show.iter().map(|item| (item.clone(), true)));
+        actor.items.extend(self.hide.iter().map(|item| (item.clone(), false)));
     }
 }
 
@@ -68,52 +124,61 @@ impl SceneArgs {
 #[command(next_help_heading = "Picture")]
 pub struct PictureArgs {
     /// default, xps, genshin, anime, gamestudio, substance, or a .toml or .fx file
-    #[arg(long, value_name = "NAME|FILE", default_value = "default")]
-    pub style: String,
+    #[arg(long, value_name = "NAME|FILE")]
+    style: Option<String>,
     /// Changes a setting, as in outline.thickness=0.5; repeats. `inkhull style` lists them
     #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
+    set: Vec<String>,
     /// Where the camera is [default: it frames the scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    pub eye: Option<Vec3>,
+    eye: Option<Vec3>,
     /// What the camera looks at [default: the middle of the scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    pub target: Option<Vec3>,
-    /// The vertical angle of view
-    #[arg(long, value_name = "DEG", default_value_t = Camera::DEFAULT_FOV, value_parser = values::angle_of_view)]
-    pub fov: f32,
+    target: Option<Vec3>,
+    /// The vertical angle of view [default: 30]
+    #[arg(long, value_name = "DEG", value_parser = values::angle_of_view)]
+    fov: Option<f32>,
     /// The picture's size in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
-    pub size: Option<[u32; 2]>,
-    /// Samples a pixel
-    #[arg(long, value_name = "1|4", default_value_t = Options::default().msaa, value_parser = values::msaa)]
-    pub msaa: u32,
+    size: Option<[u32; 2]>,
+    /// Samples a pixel [default: 4]
+    #[arg(long, value_name = "1|4", value_parser = values::msaa)]
+    msaa: Option<u32>,
     /// What is behind the scene
     #[arg(long, value_name = "#RRGGBB|transparent", value_parser = values::background)]
-    pub background: Option<values::Background>,
-    /// How vertices get to the rasteriser; all give the same picture
-    #[arg(long, value_enum, default_value = "auto")]
-    pub pipeline: Pipeline,
-    /// Draws distant models simpler, by at most this many pixels
-    #[arg(long, value_name = "PIXELS", default_value = "0", value_parser = values::not_negative, allow_negative_numbers = true)]
-    pub lod: f32,
+    background: Option<values::Background>,
+    /// How vertices get to the rasteriser; all give the same picture [default: auto]
+    #[arg(long, value_enum)]
+    pipeline: Option<Pipeline>,
+    /// Draws distant models simpler, by at most this many pixels [default: 0]
+    #[arg(long, value_name = "PIXELS", value_parser = values::not_negative, allow_negative_numbers = true)]
+    lod: Option<f32>,
     /// Shows something in place of the look
-    #[arg(long, value_enum, default_value = "off", hide_default_value = true)]
-    pub debug_view: DebugView,
+    #[arg(long, value_enum)]
+    debug_view: Option<DebugView>,
+    /// Draws with a changed copy of the `shaders` folder. The window compiles it again whenever it changes
+    #[cfg(feature = "app")]
+    #[arg(long, value_name = "DIR")]
+    shaders: Option<PathBuf>,
 }
 
 impl PictureArgs {
-    pub fn options(&self) -> Options {
-        let default = Options::default();
-        Options {
-            size: self.size.unwrap_or(default.size),
-            msaa: self.msaa,
-            background: self.background.map_or(default.background, |background| background.0),
-            pipeline: self.pipeline,
-            lod: self.lod,
-            debug_view: self.debug_view,
-            ..default
-        }
+    pub fn change(&self, mut document: Document) -> Document {
+        let Document { style, camera, picture, .. } = &mut document;
+        put(&mut style.name, self.style.clone());
+        style.set.extend_from_slice(&self.set);
+        put(&mut camera.eye, self.eye);
+        put(&mut camera.target, self.target);
+        put(&mut camera.fov, self.fov);
+        put(&mut picture.size, self.size);
+        put(&mut picture.msaa, self.msaa);
+        put(&mut picture.background, self.background.map(|background| background.0));
+        put(&mut picture.pipeline, self.pipeline);
+        put(&mut picture.lod, self.lod);
+        put(&mut picture.debug_view, self.debug_view);
+        #[cfg(feature = "app")]
+        put(&mut document.shaders, self.shaders.clone());
+        document
     }
 }
 
@@ -156,4 +221,37 @@ impl GpuArgs {
         }
         outcome
     }
+}
+
+#[test]
+fn a_document_comes_back_from_its_flags_and_from_json() {
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        scene: SceneArgs,
+        #[command(flatten)]
+        picture: PictureArgs,
+    }
+    let parse = |words: Vec<String>| {
+        let flags = Flags::parse_from(["inkhull".into()].into_iter().chain(words));
+        flags.scene.document(&flags.picture).unwrap()
+    };
+    let of_actors = "clip=-a:b pose=./p.pose animation=./m.vrma morph=a=b=0.3 morph=c=-1 expression=joy=1 \
+        look-at=-5,2.5 show=hat hide=cape";
+    let of_all = "time=-0.1234567891 count=7 spacing=0 scale=0.1 style=anime set=rim.power=7 set=shadow.tint=1 \
+        eye=-1,2,3 target=0,-1e-9,0 fov=45 size=3x4 msaa=1 background=transparent pipeline=vertex lod=1.5 \
+        debug-view=outline-normals";
+    let mut random = fastrand::Rng::with_seed(14);
+    for _ in 0..200 {
+        let files = random.usize(0..4);
+        let mut words: Vec<String> = (0..files).map(|file| format!("./-{file}.glb")).collect();
+        for prefix in (1..=files).map(|number| format!("--actor={number}:")).chain(["--".into()]) {
+            words.extend(of_actors.split(' ').filter(|_| random.bool()).map(|flag| format!("{prefix}{flag}")));
+        }
+        words.extend(of_all.split(' ').filter(|_| random.bool()).map(|flag| format!("--{flag}")));
+        let document = parse(words);
+        assert_eq!(parse(document.arguments()), document);
+        assert_eq!(serde_json::from_str::<Document>(&serde_json::to_string(&document).unwrap()).unwrap(), document);
+    }
+    assert!(Document::default().arguments().is_empty());
 }

@@ -1,20 +1,20 @@
 //! `inkhull bench`.
 
 use super::{
-    Cli, Command, Failure,
-    args::{GpuArgs, PictureArgs, SceneArgs},
-    print, printable,
-    setup::{self, Cast},
-    signals,
+    Failure,
+    args::{GpuArgs, PictureArgs, SceneArgs, put},
+    print, printable, setup,
     sweep::{self, Axis},
     values,
 };
 use crate::{
     bench::{self, Length, Output, Schedule},
+    document::{Cast, Document},
     files::{Gate, Refusal},
     gpu,
     render::{self, Frame, Limits, Measure, Pixels, Renderer},
     report::{Report, Run},
+    signals,
 };
 use clap::Parser;
 use std::{
@@ -33,18 +33,6 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Timed frames in each repeat
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    frames: Option<u32>,
-    /// Or the time of each repeat [default: 3]
-    #[arg(long, value_name = "S", value_parser = values::positive, conflicts_with = "frames")]
-    seconds: Option<f32>,
-    /// Untimed frames before each repeat
-    #[arg(long, value_name = "N", default_value = "20")]
-    warmup: u32,
-    /// How often the frames are drawn; more repeats let `compare` judge the noise better
-    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..))]
-    repeats: u32,
     /// Runs once for each value of a flag or setting; several sweeps multiply
     #[arg(long, value_name = "NAME=A,B,...", value_parser = Axis::parse)]
     sweep: Vec<Axis>,
@@ -57,25 +45,76 @@ pub struct Args {
     /// Leaves the timestamp queries out, to see what they cost
     #[arg(long)]
     no_timestamps: bool,
-    /// The most that the shared vertex buffer takes; less means more batches
-    #[arg(long, value_name = "MIB", default_value_t = Limits::default().batch_bytes >> 20, value_parser = clap::value_parser!(u64).range(1..=4096))]
-    batch_mib: u64,
-    /// Draws with a changed copy of the `shaders` folder
-    #[cfg(feature = "app")]
-    #[arg(long, value_name = "DIR")]
-    shaders: Option<PathBuf>,
     /// Shows the frames in a window, with this present mode [bare: immediate]
     #[cfg(feature = "app")]
     #[arg(long, value_name = "MODE", value_enum, num_args = 0..=1, require_equals = true, default_missing_value = "immediate")]
     window: Option<gpu::PresentMode>,
     #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    pub gpu: GpuArgs,
+}
+
+// The flags that a sweep can vary.
+#[derive(Parser)]
+struct RunArgs {
+    /// Timed frames in each repeat
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// Or the time of each repeat [default: 3]
+    #[arg(long, value_name = "S", value_parser = values::positive, conflicts_with = "frames")]
+    seconds: Option<f32>,
+    /// Untimed frames before each repeat [default: 20]
+    #[arg(long, value_name = "N")]
+    warmup: Option<u32>,
+    /// How often the frames are drawn; more repeats let `compare` judge the noise better [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    repeats: Option<u32>,
+    /// The most that the shared vertex buffer takes; less means more batches [default: 192]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..=4096))]
+    batch_mib: Option<u64>,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
     picture: PictureArgs,
-    #[command(flatten)]
-    pub gpu: GpuArgs,
+}
+
+/// What one run draws, and for how long.
+#[derive(Clone)]
+struct Plan {
+    document: Document,
+    schedule: Schedule,
+    limits: Limits,
+}
+
+impl Plan {
+    fn of(args: &Args) -> Result<Self, Failure> {
+        let length = Length::Time(Duration::from_secs(3));
+        let schedule = Schedule { warmup: 20, length, repeats: 1, statistics: args.stats };
+        Self { document: Document::default(), schedule, limits: Limits::default() }.with(&args.run)
+    }
+
+    fn with(mut self, flags: &RunArgs) -> Result<Self, Failure> {
+        let time = |seconds| Length::Time(Duration::try_from_secs_f32(seconds).unwrap_or(Duration::MAX));
+        put(&mut self.schedule.length, flags.frames.map(Length::Frames).or(flags.seconds.map(time)));
+        put(&mut self.schedule.warmup, flags.warmup);
+        put(&mut self.schedule.repeats, flags.repeats);
+        put(&mut self.limits.batch_bytes, flags.batch_mib.map(|mib| mib << 20));
+        Ok(Self { document: flags.scene.change(flags.picture.change(self.document))?, ..self })
+    }
+
+    fn swept(&self, case: &sweep::Case) -> Result<Self, Failure> {
+        let flags = ["inkhull bench".into()].into_iter().chain(case.iter().map(sweep::as_flag));
+        self.clone().with(&RunArgs::try_parse_from(flags)?)
+    }
+
+    /// Shows the gate the files that it names, and so finds a bad style too.
+    fn protect(&self, gate: &Gate) -> Result<(), Failure> {
+        self.document.protect(gate)?;
+        Ok(self.document.load_style(gate).map(drop)?)
+    }
 }
 
 #[derive(clap::Args)]
@@ -96,16 +135,6 @@ struct Outputs {
     /// The last timed frame
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
-}
-
-impl Args {
-    /// Shows the gate the files that the flags name, and so finds a bad style too.
-    fn protect(&self, gate: &Gate) -> Result<(), Failure> {
-        self.scene.protect(gate)?;
-        #[cfg(feature = "app")]
-        setup::protect_shaders(self.shaders.as_deref(), gate)?;
-        self.picture.load_style(gate).map(drop)
-    }
 }
 
 impl Outputs {
@@ -150,23 +179,24 @@ impl<O: Output> Output for UntilCtrlC<O> {
         INTERRUPTED.load(Ordering::Relaxed) || self.0.interrupted()
     }
 
-    fn vsync(&self) -> bool {
-        self.0.vsync()
+    fn window(&self) -> Option<gpu::PresentMode> {
+        self.0.window()
     }
 }
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate, started: Instant) -> Result<(), Failure> {
-    args.protect(gate)?;
+    let plan = Plan::of(args)?;
+    plan.protect(gate)?;
     args.outputs.admit(gate)?;
     signals::on_ctrl_c(|| !INTERRUPTED.swap(true, Ordering::Relaxed));
     #[cfg(feature = "app")]
     if let Some(mode) = args.window {
-        let cast = Cast::load(&args.scene, gate)?;
-        let (window, mut renderer) = crate::app::BenchWindow::open(gpu, args.picture.options().size, mode)?;
-        return run_on(args, gate, &mut renderer, &mut UntilCtrlC(window), cast, started);
+        let cast = setup::load(&plan.document, gate)?;
+        let (window, mut renderer) = crate::app::BenchWindow::open(gpu, plan.document.picture.options().size, mode)?;
+        return run_on(args, gate, &mut renderer, &mut UntilCtrlC(window), (plan, cast), started);
     }
-    let (mut renderer, cast) = setup::open(gpu, &args.scene, gate)?;
-    run_on(args, gate, &mut renderer, &mut UntilCtrlC(bench::Headless), cast, started)
+    let (mut renderer, cast) = setup::open(gpu, &plan.document, gate)?;
+    run_on(args, gate, &mut renderer, &mut UntilCtrlC(bench::Headless), (plan, cast), started)
 }
 
 /// Runs the benchmark or the sweep, and writes what was measured, also if a later run fails.
@@ -175,21 +205,19 @@ fn run_on(
     gate: &Gate,
     renderer: &mut Renderer,
     output: &mut dyn Output,
-    mut cast: Cast,
+    (mut plan, mut cast): (Plan, Cast),
     mut started: Instant,
 ) -> Result<(), Failure> {
+    bench::calibrate(renderer)?;
     let suite = args.suite.then(|| sweep::Suite::new(renderer.gpu().info().is_software()));
     let cases = sweep::cases(suite.as_ref().map_or(&args.sweep, |suite| &suite.axes))?;
-    let own_flags = suite
-        .iter()
-        .flat_map(|suite| suite.flags(args.frames.is_none() && args.seconds.is_none(), args.picture.size.is_none()));
-    let own_flags: Vec<String> = own_flags.collect();
-    let variations = cases.iter().map(|case| varied(case, &own_flags)).collect::<Result<Vec<_>, _>>()?;
-    variations.iter().try_for_each(|varied| varied.protect(gate))?;
+    plan.document.picture.size = plan.document.picture.size.or(suite.as_ref().map(|suite| suite.size));
+    let plans = cases.iter().map(|case| plan.swept(case)).collect::<Result<Vec<_>, _>>()?;
+    plans.iter().try_for_each(|plan| plan.protect(gate))?;
 
-    let (mut report, mut picture, mut loaded_for) = (Report::default(), None, &args.scene);
+    let (mut report, mut picture, mut loaded_for) = (Report::default(), None, &plan.document);
     let progress = super::progress_bar(cases.len() as u64);
-    let outcome = cases.iter().zip(&variations).try_for_each(|(case, varied)| -> Result<(), Failure> {
+    let outcome = cases.iter().zip(&plans).try_for_each(|(case, plan)| -> Result<(), Failure> {
         if output.interrupted()
             || suite.as_ref().is_some_and(|suite| suite.would_overrun(&report, case, renderer, &cast))
         {
@@ -197,10 +225,10 @@ fn run_on(
             return Ok(());
         }
         progress.set_message(Run { swept: case.clone(), ..Run::default() }.label());
-        if !varied.scene.has_cast_of(loaded_for) {
-            (cast, loaded_for) = (Cast::load(&varied.scene, gate)?, &varied.scene);
+        if !plan.document.has_cast_of(loaded_for) {
+            (cast, loaded_for) = (setup::load(&plan.document, gate)?, &plan.document);
         }
-        if let Some(run) = run_one(varied, gate, renderer, output, &cast, started)? {
+        if let Some(run) = run_one(args, gate, renderer, output, (plan, &cast), started)? {
             report.runs.push(Run { swept: case.clone(), ..run });
             picture = (args.outputs.html.is_some() || args.outputs.screenshot.is_some())
                 .then(|| renderer.pixels())
@@ -220,37 +248,21 @@ fn run_on(
     outcome.and(written).and(printed.map_err(Into::into))
 }
 
-/// The program's own arguments, with one case of a sweep after them.
-fn varied(case: &sweep::Case, flags: &[String]) -> Result<Args, Failure> {
-    let mut before: Vec<_> = std::env::args_os().filter(|word| word != "--suite").collect();
-    let files = before.split_off(before.iter().position(|word| word == "--").unwrap_or(before.len()));
-    let added = flags.iter().cloned().chain(case.iter().map(sweep::as_flag)).map(Into::into);
-    match Cli::try_parse_from(before.into_iter().chain(added).chain(files))?.command {
-        Some(Command::Bench(args)) => Ok(*args),
-        _ => unreachable!("these are the arguments of `bench`"),
-    }
-}
-
 fn run_one(
     args: &Args,
     gate: &Gate,
     renderer: &mut Renderer,
     output: &mut dyn Output,
-    cast: &Cast,
+    (Plan { document, schedule, limits }, cast): (&Plan, &Cast),
     started: Instant,
 ) -> Result<Option<Run>, Failure> {
-    let style = args.picture.load_style(gate)?;
-    bench::calibrate(renderer)?;
-    renderer.set_limits(Limits { batch_bytes: args.batch_mib << 20, ..renderer.limits() });
-    #[cfg(feature = "app")]
-    if let Some(folder) = &args.shaders {
-        renderer.set_shaders(crate::render::Shaders::compile(folder)?);
-    }
-    let scene = cast.stage(&args.scene, renderer)?;
-    let mut first = args.picture.frame(&style, cast, &scene, args.scene.time);
+    let style = document.load_style(gate)?;
+    renderer.set_limits(*limits);
+    let (stage, mut first) = setup::stage(renderer, document, cast, &style)?;
     first.options.measure = if args.no_timestamps { Measure::Nothing } else { Measure::Times };
-    let time = Duration::try_from_secs_f32(args.seconds.unwrap_or(3.0)).unwrap_or(Duration::MAX);
-    let length = args.frames.map_or(Length::Time(time), Length::Frames);
-    let schedule = Schedule { warmup: args.warmup, length, repeats: args.repeats, statistics: args.stats };
-    Ok(bench::run(renderer, output, (&scene, &first), &schedule, started)?)
+    let run = bench::run(renderer, output, (&stage.scene, &first), schedule, started)?;
+    Ok(run.map(|mut run| {
+        run.workload.extend(bench::workload::of_document(cast, limits));
+        run
+    }))
 }

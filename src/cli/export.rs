@@ -5,7 +5,14 @@ use super::{
     args::{GpuArgs, SceneArgs},
     setup,
 };
-use crate::{files::Gate, gpu, render::Frame, scene::Camera, style::Style};
+use crate::{
+    document::{Document, Stage},
+    files::Gate,
+    gpu,
+    render::Frame,
+    scene::Camera,
+    style::Style,
+};
 use glam::Vec3;
 use std::path::PathBuf;
 
@@ -25,21 +32,22 @@ pub struct Args {
 const MAX_TRIANGLES: u64 = 50_000_000;
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
-    args.scene.protect(gate)?;
+    let document = args.scene.change(Document::default())?;
+    document.protect(gate)?;
     gate.admit(&args.output, &["obj"])?;
-    let (mut renderer, cast) = setup::open(gpu, &args.scene, gate)?;
-    let each = cast.members.iter().map(|member| member.0.triangles.len() as u64).fold(1, u64::max);
-    if each.saturating_mul(args.scene.count) > MAX_TRIANGLES {
+    let (mut renderer, cast) = setup::open(gpu, &document, gate)?;
+    let each = cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
+    if each.saturating_mul(document.crowd.count as u64) > MAX_TRIANGLES {
         return Err(format!(
             "an export holds {MAX_TRIANGLES} triangles at most, which is a crowd of {}",
             MAX_TRIANGLES / each
         )
         .into());
     }
-    cast.stage(&args.scene, &mut renderer)?;
+    Stage::set(&mut renderer, &cast, document.crowd)?;
     let (style, any_camera) = (Style::default(), Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: Camera::DEFAULT_FOV });
     let mesh = renderer.posed_mesh(&Frame {
-        time: args.scene.time,
+        time: document.time,
         controls: &cast.controls,
         ..Frame::new(&style, any_camera)
     })?;

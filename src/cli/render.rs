@@ -58,8 +58,9 @@ const TURN_SECONDS: f32 = 4.0;
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
     let moves = args.turntable || args.frames.is_some() || args.range.is_some();
     let format = movie::Format::of(&args.output, moves)?;
-    let style = args.picture.load_style(gate)?;
-    args.scene.protect(gate)?;
+    let document = args.scene.document(&args.picture)?;
+    let style = document.load_style(gate)?;
+    document.protect(gate)?;
     match format {
         None => gate.admit(&args.output, &["png"])?,
         Some(movie::Format::Apng) => gate.admit(&args.output, &["apng"])?,
@@ -67,20 +68,19 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         // Their names depend on the clip's length.
         Some(movie::Format::Numbered) => {}
     }
-    let (mut renderer, cast) = setup::open(gpu, &args.scene, gate)?;
-    let scene = cast.stage(&args.scene, &mut renderer)?;
-    let mut first = args.picture.frame(&style, &cast, &scene, args.scene.time);
+    let (mut renderer, cast) = setup::open(gpu, &document, gate)?;
+    let (stage, mut first) = setup::stage(&mut renderer, &document, &cast, &style)?;
     let Some(format) = format else {
         let pixels = renderer.render_supersampled(&first, args.supersample)?;
         return Ok(gate.save(&args.output, |file| Ok(pixels.write_png(file)?))?);
     };
 
-    if args.turntable && args.picture.eye.is_none() {
-        first.camera = first.camera.fitted(swept(scene.bounds(&cast.controls), first.camera), first.options.aspect());
+    if args.turntable && document.camera.eye.is_none() {
+        first.camera = first.camera.fitted(swept(stage.bounds(&cast.controls), first.camera), first.options.aspect());
     }
-    let count = args
-        .frames
-        .unwrap_or_else(|| (seconds(&scene, args.turntable) * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32);
+    let count = args.frames.unwrap_or_else(|| {
+        (seconds(&stage.scene, args.turntable) * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32
+    });
     let range = args.range.clone().unwrap_or(0..count);
     if range.end > count {
         return Err(format!("--range ends at frame {}, and the last is {}", range.end - 1, count - 1).into());

@@ -1,7 +1,7 @@
 //! Sweeps over flags and settings, and the suite, which is one that sizes itself.
 
-use super::{Failure, setup::Cast, usage};
-use crate::{render::Renderer, report::Report};
+use super::{Failure, usage};
+use crate::{document::Cast, render::Renderer, report::Report};
 
 /// A flag or a setting, and the values that it takes in turn.
 #[derive(Clone)]
@@ -73,7 +73,8 @@ pub fn as_flag((name, value): &(String, String)) -> String {
 
 pub struct Suite {
     pub axes: Vec<Axis>,
-    size: &'static str,
+    /// The picture's size, unless the user has chosen one.
+    pub size: [u32; 2],
 }
 
 /// A run whose frames would take longer than this, in milliseconds, is left out.
@@ -90,15 +91,8 @@ impl Suite {
                 axis("count", &["1", "10", "100", "1000", "10000"]),
                 axis("pipeline", &["vertex", "compute", "culled"]),
             ],
-            size: if software { "640x360" } else { "1920x1080" },
+            size: if software { [640, 360] } else { [1920, 1080] },
         }
-    }
-
-    /// The flags that it sets where the user has not.
-    pub fn flags(&self, length_is_open: bool, size_is_open: bool) -> impl Iterator<Item = String> {
-        [length_is_open.then(|| "--seconds=3".into()), size_is_open.then(|| format!("--size={}", self.size))]
-            .into_iter()
-            .flatten()
     }
 
     /// Whether the crowd of `case` is too much, going by how the last one ran in the same pipeline.

@@ -66,7 +66,7 @@ pub fn frame_range(text: &str) -> Result<Range<u32>, String> {
         .ok_or_else(|| "expected the first and the last frame, such as 0..29".into())
 }
 
-pub fn count(text: &str) -> Result<u64, String> {
+pub fn count(text: &str) -> Result<usize, String> {
     text.parse().ok().filter(|&count| count > 0).ok_or_else(|| "it must be a whole number, 1 or more".into())
 }
 

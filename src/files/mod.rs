@@ -10,7 +10,7 @@ pub(crate) use gate::{Gate, Refusal};
 use std::{
     fs::{self, File},
     io::{self, Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 /// Reads a regular file of at most `limit` bytes. A pipe or a device could block or never end.
@@ -35,6 +35,12 @@ pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 /// Whether the name ends in one of `extensions`, in any case.
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|end| extensions.iter().any(|known| end.eq_ignore_ascii_case(known)))
+}
+
+/// What `folder` holds that has one of `extensions`.
+pub(crate) fn in_folder(folder: &Path, extensions: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| has_extension(path, extensions))
 }
 
 /// Replaces the file at `path` with what `fill` writes, or leaves it as it was if anything fails. A link stays

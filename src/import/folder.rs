@@ -71,11 +71,12 @@ impl Folder {
         self.named.lock().unwrap_or_else(PoisonError::into_inner).extend(found);
     }
 
-    /// The files that were read or noted.
-    pub fn into_paths(self) -> BTreeSet<PathBuf> {
-        let mut paths = self.named.into_inner().unwrap_or_else(PoisonError::into_inner);
-        paths.extend(self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_keys());
-        paths
+    pub fn noted(&self) -> BTreeSet<PathBuf> {
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn into_paths_read(self) -> impl Iterator<Item = PathBuf> {
+        self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_keys()
     }
 }
 

@@ -8,15 +8,14 @@ mod gltf;
 mod hierarchy;
 mod images;
 mod input;
-mod mascot;
 mod motion;
 mod retarget;
 mod slices;
 mod xps;
 
+pub use crate::mascot::{mascot_glb, mascot_rig};
 pub use error::Error;
 pub use input::MODEL_EXTENSIONS;
-pub use mascot::{mascot_glb, mascot_rig};
 pub use motion::{load_motion, load_pose, load_pose_and_warnings, save_pose};
 pub use slices::{Slices, from_slices};
 
@@ -46,7 +45,8 @@ pub fn load(path: &Path) -> Result<Model, Error> {
     drop(bytes);
     let mut model = draft.and_then(finish).map_err(|fault| fault.in_file(path.display()))?;
     model.name = model_name(path);
-    model.sources = std::iter::once(path.clone()).chain(folder.into_paths()).collect();
+    model.named_files.extend(folder.noted());
+    model.sources = std::iter::once(path.clone()).chain(folder.into_paths_read()).collect();
     Ok(model)
 }
 

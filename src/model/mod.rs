@@ -58,7 +58,7 @@ pub struct Model {
     pub colliders: Vec<Collider>,
     /// What a VRM file adds.
     pub avatar: Option<Avatar>,
-    /// The file that it was read from, and then the files that this names, read or not.
+    /// The file that it was read from, and then the other files that were read for it.
     pub sources: Vec<std::path::PathBuf>,
     /// The files that it or its motions name, whether they were read or not.
     pub named_files: Vec<std::path::PathBuf>,

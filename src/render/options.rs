@@ -111,7 +111,8 @@ impl std::fmt::Display for Pipeline {
 }
 
 /// Something to see in place of the look.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
 pub enum DebugView {
     /// The look.
     Off,

@@ -44,19 +44,28 @@ impl Crowd {
         let spacing = self.spacing.unwrap_or(1.1 * widest);
 
         let count = self.count.max(cast.len());
-        let side = (count as f64).sqrt().ceil() as usize;
-        let place = |cell: usize| (cell as f32 - (side - 1) as f32 / 2.0) * spacing;
-        let instance = |(index, model): (usize, usize)| Instance {
-            model,
-            clip: cast[model].1,
-            time_offset: (index as f64 * 0.618034).fract() as f32 * clip_of(model).map_or(0.0, |clip| clip.duration),
-            translation: Vec3::new(place(index % side), 0.0, place(index / side)),
-            scale: scales[model],
-            ..Instance::default()
+        let instance = |(index, model): (usize, usize)| {
+            let (translation, phase) = grid_cell(index, count, spacing);
+            let time_offset = phase * clip_of(model).map_or(0.0, |clip| clip.duration);
+            Instance {
+                model,
+                clip: cast[model].1,
+                time_offset,
+                translation,
+                scale: scales[model],
+                ..Instance::default()
+            }
         };
         Scene {
             models: cast.iter().map(|(model, _)| model.clone()).collect(),
             instances: (0..count).zip((0..cast.len()).cycle()).map(instance).collect(),
         }
     }
+}
+
+/// Where one of `count` stands, and the share of its clip that it is ahead.
+pub(crate) fn grid_cell(index: usize, count: usize, spacing: f32) -> (Vec3, f32) {
+    let side = (count as f64).sqrt().ceil() as usize;
+    let place = |cell: usize| (cell as f32 - (side - 1) as f32 / 2.0) * spacing;
+    (Vec3::new(place(index % side), 0.0, place(index / side)), (index as f64 * 0.618034).fract() as f32)
 }

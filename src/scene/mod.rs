@@ -7,6 +7,7 @@ mod crowd;
 pub(crate) use bounds::motion_bounds;
 pub use camera::Camera;
 pub use crowd::Crowd;
+pub(crate) use crowd::grid_cell;
 
 use crate::model::Model;
 use glam::{Affine3A, Quat, Vec3};

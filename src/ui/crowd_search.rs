@@ -1,6 +1,9 @@
 //! Finds the largest crowd that draws at 60 frames a second, by doubling and then halving the gap.
 
-use super::{Session, stats, widgets};
+use super::{
+    stats::{Sample, Stats},
+    widgets,
+};
 use crate::report::Summary;
 use std::time::Instant;
 
@@ -18,41 +21,20 @@ pub struct CrowdSearch {
 }
 
 impl CrowdSearch {
-    fn new(most: usize) -> Self {
+    pub fn new(most: usize) -> Self {
         Self { fast: 0, slow: most.saturating_add(1), since: Instant::now() }
     }
 
-    /// Takes the verdict on `count`, and gives the next count to try, until the gap is within 2%.
-    fn next(&mut self, count: usize, fast_enough: bool) -> Option<usize> {
-        *if fast_enough { &mut self.fast } else { &mut self.slow } = count;
-        self.since = Instant::now();
-        (self.slow > self.fast + 1 + self.fast / 50).then(|| (2 * self.fast).min(self.fast.midpoint(self.slow)))
-    }
-}
-
-impl Session {
-    pub(super) fn start_crowd_search(&mut self) {
-        self.search = Some(CrowdSearch::new(self.machine.largest_crowd));
-        (self.crowd.count, self.framing) = (1, true);
-    }
-
-    /// Moves the search on, if there is one and its frames are in.
-    pub fn search_crowd(&mut self) {
-        let Some(search) = &mut self.search else { return };
+    /// Judges `count` once its frames are in, and sets the next. In the end that is the largest, and it says so.
+    pub fn go_on(&mut self, count: &mut usize, stats: &Stats, [width, height]: [u32; 2]) -> Option<String> {
         // The GPU's own time does not wait for the display, so the present mode plays no part.
-        let cost = |sample: &stats::Sample| Some(sample.timing.gpu_ms().or(sample.frame_ms)?.max(sample.timing.cpu_ms));
-        let frames = self.stats.samples.iter().filter(|sample| sample.timing.started > search.since);
+        let cost = |sample: &Sample| Some(sample.timing.gpu_ms().or(sample.frame_ms)?.max(sample.timing.cpu_ms));
+        let frames = stats.samples.iter().filter(|sample| sample.timing.started > self.since);
         let costs: Vec<f64> = frames.skip(WARM_UP).filter_map(cost).collect();
-        if costs.len() < FRAMES {
-            return;
-        }
-        let median = Summary::of(costs).median;
-        if let Some(count) = search.next(self.crowd.count, median <= BUDGET_MS) {
-            self.crowd.count = count;
-            return;
-        }
-        let [width, height] = self.options.size;
-        self.notices.inform(match search.fast {
+        let median = (costs.len() >= FRAMES).then(|| Summary::of(costs).median)?;
+        let next = self.next(*count, median <= BUDGET_MS);
+        *count = next.unwrap_or(self.fast.max(1));
+        next.is_none().then(|| match self.fast {
             0 => format!(
                 "Even one character takes {median:.1} ms at {width}x{height}, which is under 60 frames a second"
             ),
@@ -60,8 +42,14 @@ impl Session {
                 "The largest crowd at 60 frames a second and {width}x{height} is {}",
                 widgets::grouped(most as u64)
             ),
-        });
-        (self.crowd.count, self.search) = (search.fast.max(1), None);
+        })
+    }
+
+    /// Takes the verdict on `count`, and gives the next count to try, until the gap is within 2%.
+    fn next(&mut self, count: usize, fast_enough: bool) -> Option<usize> {
+        *if fast_enough { &mut self.fast } else { &mut self.slow } = count;
+        self.since = Instant::now();
+        (self.slow > self.fast + 1 + self.fast / 50).then(|| (2 * self.fast).min(self.fast.midpoint(self.slow)))
     }
 }
 

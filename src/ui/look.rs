@@ -20,7 +20,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
         rows.by_key(ui, session, label, key);
     }
     let unsaved = if session.style_is_unsaved() { " (edited)" } else { "" };
-    let current = format!("{}{unsaved}", session.document.origin.name());
+    let current = format!("{}{unsaved}", session.edited.origin.name());
     let help = "A built-in style. File > Open takes a .toml or .fx style.";
     let presets = Style::NAMES.map(|name| (name, name));
     if let Some(name) = widgets::row(ui, "Style", help, || widgets::pick(ui, &current, presets))
@@ -35,7 +35,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
 }
 
 fn uses_bands(session: &Session) -> bool {
-    let style = &session.document.style;
+    let style = &session.edited.style;
     style.settings().shading.model == crate::style::ShadingModel::Bands || !style.overrides().is_empty()
 }
 
@@ -65,7 +65,7 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(session: &Session, pattern: Option<&'a str>) -> Self {
-        let style = &session.document.style;
+        let style = &session.edited.style;
         let values = pattern.map_or_else(|| style.settings().clone(), |pattern| style.for_material(pattern));
         Self { pattern, values, base: style.base_settings() }
     }
@@ -77,7 +77,7 @@ impl<'a> Rows<'a> {
     fn is_changed(&self, session: &Session, setting: &Setting) -> bool {
         match self.pattern {
             None => setting.get(&self.values) != setting.get(&self.base),
-            Some(pattern) => session.document.style.overridden(pattern, setting.key()).is_some(),
+            Some(pattern) => session.edited.style.overridden(pattern, setting.key()).is_some(),
         }
     }
 
@@ -93,7 +93,7 @@ impl<'a> Rows<'a> {
         if widgets::reset(ui, label, self.is_changed(session, setting)) {
             match self.pattern {
                 None => session.put(None, setting, setting.get(&self.base)),
-                Some(pattern) => session.document.style.remove_override(pattern, Some(setting)),
+                Some(pattern) => session.edited.style.remove_override(pattern, Some(setting)),
             }
         }
     }

@@ -13,7 +13,7 @@ pub struct Panel {
 impl Panel {
     pub fn draw(&mut self, ui: &Ui, session: &mut Session) {
         let model = session.member().model.clone();
-        let overrides = session.document.style.overrides();
+        let overrides = session.edited.style.overrides();
         let names = || model.materials.iter().map(|material| material.name.as_str());
         let mut pattern = self.pattern.clone().unwrap_or_else(|| names().next().unwrap_or_default().into());
 
@@ -52,7 +52,7 @@ impl Panel {
         }
         let _idle = ui.begin_disabled(!exists);
         if widgets::buttons(ui, &[("Remove this override", "")]).is_some() {
-            session.document.style.remove_override(pattern, None);
+            session.edited.style.remove_override(pattern, None);
         }
     }
 }

@@ -5,15 +5,18 @@ mod character;
 mod commands;
 mod crowd_search;
 mod debug;
-mod document;
+mod edited;
 mod history;
+mod layout;
 mod look;
 mod materials;
 mod motion;
 mod notices;
+mod panels;
 mod performance;
 mod pose;
 mod ramp;
+mod request;
 mod session;
 mod skeleton;
 mod stats;
@@ -23,152 +26,9 @@ mod viewport;
 mod widgets;
 
 pub use browser::{PICTURE_EXTENSIONS, STYLE_EXTENSIONS};
-pub use document::{Document, Origin};
-pub use session::{Cast, Machine, Member, Purpose, Request, Session};
-
-pub use widgets::{file_name, flag_value};
-
-use glam::{Vec2, vec2};
-use imgui::{Condition, StyleVar, TreeNodeFlags, Ui, WindowFlags};
-use std::{collections::BTreeSet, path::PathBuf};
-
-const SIDEBAR_WIDTH: f32 = 340.0;
-
-/// What the panels remember from one run to the next.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
-pub struct Remembered {
-    /// The titles of the unfolded sections.
-    open_sections: BTreeSet<String>,
-    hide_timings: bool,
-    /// Files that have been opened, newest first.
-    recent: Vec<PathBuf>,
-}
-
-impl Remembered {
-    /// Puts a file at the top of the recent list.
-    pub fn opened(&mut self, path: PathBuf) {
-        self.recent.retain(|other| *other != path);
-        self.recent.insert(0, path);
-        self.recent.truncate(10);
-    }
-}
-
-/// The state of the panels themselves.
-#[derive(Default)]
-pub struct Panels {
-    pub remembered: Remembered,
-    hidden: bool,
-    shows_shortcuts: bool,
-    /// Whether a text field has the keyboard.
-    takes_text: bool,
-    browser: Option<browser::Browser>,
-    /// What waits for the user's word on unsaved changes.
-    held: Option<Request>,
-    materials: materials::Panel,
-    ramp: ramp::Panel,
-    pose: pose::Panel,
-}
-
-/// The part of the window that shows the picture, in points.
-#[derive(Clone, Copy)]
-struct View {
-    corner: Vec2,
-    size: Vec2,
-}
-
-impl Panels {
-    pub fn new(remembered: Remembered) -> Self {
-        Self { remembered, ..Self::default() }
-    }
-
-    /// The names of files that the panels may show.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        let listed = self.browser.iter().flat_map(browser::Browser::paths);
-        listed.chain(&self.remembered.recent).filter_map(|path| path.to_str())
-    }
-
-    /// Shows the file dialog.
-    pub fn browse(&mut self, purpose: Purpose, session: &Session) {
-        self.browser = Some(browser::Browser::new(purpose, session, &self.remembered.recent));
-    }
-
-    /// Passes `request` on once the user has saved or given up what it would lose.
-    pub fn ask_before(&mut self, request: Request) {
-        self.held = Some(request);
-    }
-
-    /// Lays out one frame, and returns the top left corner of the picture, which fills the rest of the window.
-    pub fn draw(&mut self, ui: &Ui, session: &mut Session) -> Vec2 {
-        let window = Vec2::from(ui.io().display_size);
-        self.takes_text = ui.io().want_text_input;
-        let mut corner = Vec2::ZERO;
-        self.pose.is_open = false;
-        if !self.hidden {
-            corner = vec2(SIDEBAR_WIDTH.min(window.x - 1.0), commands::menu_bar(ui, self, session));
-            let _square = ui.push_style_var(StyleVar::WindowRounding(0.0));
-            widgets::fixed_window(ui, "sidebar", vec2(0.0, corner.y), Vec2::ZERO)
-                .size([corner.x, window.y - corner.y], Condition::Always)
-                .bg_alpha(1.0)
-                .flags(widgets::FIXED | WindowFlags::NO_BRING_TO_FRONT_ON_FOCUS)
-                .build(|| self.sidebar(ui, session));
-        }
-        let view = View { corner, size: (window - corner).max(Vec2::ONE) };
-        session.set_aspect(view.size.x / view.size.y);
-        viewport::draw(ui, view, session, &mut self.pose);
-        if !self.hidden {
-            motion::transport(ui, view, session);
-            if !self.remembered.hide_timings {
-                performance::card(ui, view, session);
-            }
-        }
-        notices::draw(ui, view, session);
-        commands::list(ui, &mut self.shows_shortcuts);
-        if let Some(browser) = &mut self.browser {
-            if !browser.draw(ui, session) {
-                self.browser = None;
-            }
-        } else if session.requests.is_empty() {
-            unsaved::dialog(ui, &mut self.held, session);
-        }
-        // A whole drag is one step of undo.
-        if !ui.is_any_item_active() && !ui.is_any_mouse_down() {
-            session.checkpoint();
-        }
-        corner
-    }
-
-    fn sidebar(&mut self, ui: &Ui, session: &mut Session) {
-        look::essentials(ui, session);
-        ui.spacing();
-        motion::essentials(ui, session);
-        ui.spacing();
-        let open = &mut self.remembered.open_sections;
-        section(ui, open, "All settings", || look::all_settings(ui, session, None));
-        section(ui, open, "Materials", || self.materials.draw(ui, session));
-        section(ui, open, "Ramp editor", || self.ramp.draw(ui, session));
-        section(ui, open, "Character", || character::draw(ui, session));
-        section(ui, open, "Pose", || self.pose.draw(ui, session));
-        section(ui, open, "Camera and crowd", || motion::staging(ui, session));
-        section(ui, open, "Performance", || performance::draw(ui, session));
-        section(ui, open, "Debug", || debug::draw(ui, session));
-    }
-}
-
-/// A part of the sidebar that folds away.
-fn section(ui: &Ui, open: &mut BTreeSet<String>, title: &str, contents: impl FnOnce()) {
-    let flags = TreeNodeFlags::FRAMED | TreeNodeFlags::NO_TREE_PUSH_ON_OPEN;
-    let header = ui.tree_node_config(title).flags(flags).opened(open.contains(title), Condition::Always);
-    if header.push().is_some() {
-        let (_id, top) = (ui.push_id(title), ui.item_rect_min()[1] - ui.window_pos()[1]);
-        contents();
-        ui.spacing();
-        if open.insert(title.into()) {
-            // It scrolls into view, as far as its title stays there.
-            let overhang = ui.cursor_screen_pos()[1] - ui.io().display_size[1];
-            ui.set_scroll_y(ui.scroll_y() + overhang.min(top - 8.0).max(0.0));
-        }
-    } else {
-        open.remove(title);
-    }
-}
+pub use edited::{EditedStyle, Origin};
+pub use panels::{Panels, Remembered};
+pub use request::{Purpose, Request};
+pub use session::{Machine, Session};
+use widgets::View;
+pub use widgets::file_name;

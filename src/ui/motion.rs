@@ -44,7 +44,7 @@ pub fn staging(ui: &Ui, session: &mut Session) {
         session.options.background = Some((color.clamp(Vec3::ZERO, Vec3::ONE) * 255.0).round().as_u8vec3().into());
     }
 
-    if let [first, second, ..] = session.scene.instances[..] {
+    if let [first, second, ..] = session.stage.scene.instances[..] {
         let mut spacing = first.translation.distance(second.translation);
         let range = [0.0, 4.0 * session.bounds.size().y];
         if widgets::row(ui, "Spacing", "The distance between neighbours.", || {

@@ -1,6 +1,6 @@
 //! Messages over the picture, and what the app is busy with.
 
-use super::{Session, View, theme, widgets};
+use super::{View, theme, widgets};
 use glam::{Vec2, vec2};
 use imgui::{Ui, WindowFlags};
 use std::time::{Duration, Instant};
@@ -46,8 +46,7 @@ impl Notices {
     }
 }
 
-pub fn draw(ui: &Ui, view: View, session: &mut Session) {
-    let Notices { news, error, busy } = &mut session.notices;
+pub fn draw(ui: &Ui, view: View, Notices { news, error, busy }: &mut Notices) {
     news.take_if(|(_, until)| *until <= Instant::now());
     if news.is_none() && error.is_none() && busy.is_none() {
         return;

@@ -2,7 +2,7 @@
 
 use super::{Purpose, Request, Session, theme, widgets};
 use crate::model::{Model, Transform};
-use glam::{EulerRot, Quat, Vec3};
+use glam::{EulerRot, Quat, Vec2, Vec3};
 use imgui::{Condition, TreeNodeFlags, Ui};
 use std::collections::HashSet;
 
@@ -13,12 +13,39 @@ pub struct Panel {
     /// Index of the chosen node.
     pub bone: Option<usize>,
     /// The ring that is being dragged in the view.
-    pub grab: Option<super::skeleton::Grab>,
+    pub grab: Option<Grab>,
     search: String,
     folded: HashSet<usize>,
     reveals_bone: bool,
     /// The sliders' degrees, which a rotation alone would not give back past 90.
     angles: Vec3,
+}
+
+/// A ring under the pointer.
+#[derive(Clone, Copy)]
+pub struct Grab {
+    pub axis: usize,
+    /// The way across the screen in which the bone turns forward.
+    pub tangent: Vec2,
+    pub start: Transform,
+}
+
+/// The nodes that move some vertex and are not hidden, each with the nearest such node above it.
+pub fn bones(model: &Model) -> Vec<(usize, Option<usize>)> {
+    let mut moves = vec![false; model.nodes.len()];
+    model.joints.iter().for_each(|joint| moves[joint.node] = true);
+    for (index, node) in model.nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            moves[parent] |= moves[index];
+        }
+    }
+    let (mut bones, mut nearest) = (Vec::new(), Vec::<Option<usize>>::new());
+    for (index, node) in model.nodes.iter().enumerate() {
+        let (above, listed) = (node.parent.and_then(|parent| nearest[parent]), moves[index] && !node.hidden);
+        nearest.push(if listed { Some(index) } else { above });
+        bones.extend(listed.then_some((index, above)));
+    }
+    bones
 }
 
 fn rotation(degrees: Vec3) -> Quat {
@@ -127,7 +154,7 @@ impl Panel {
 
     /// The unfolded bones from the top down, or all that the search finds.
     fn rows(&self, model: &Model) -> Vec<Row> {
-        let listed = super::skeleton::bones(model);
+        let listed = bones(model);
         let search = self.search.trim().to_lowercase();
         if !search.is_empty() {
             let found = listed.iter().filter(|(node, _)| model.nodes[*node].name.to_lowercase().contains(&search));

@@ -17,10 +17,10 @@ pub struct Panel {
 impl Panel {
     pub fn draw(&mut self, ui: &Ui, session: &mut Session) {
         look::Rows::new(session, None).by_key(ui, session, "Ramp", "ramp.image");
-        let style = &session.document.style;
+        let style = &session.edited.style;
         let name = &style.settings().ramp.image;
         let from_file = || style.picture(name).map(|picture| Gradient::from_picture(picture));
-        let Some(before) = session.document.ramp.clone().or_else(|| Gradient::built_in(name)).or_else(from_file) else {
+        let Some(before) = session.edited.ramp.clone().or_else(|| Gradient::built_in(name)).or_else(from_file) else {
             return;
         };
         let mut ramp = before.clone();
@@ -42,16 +42,16 @@ impl Panel {
         ) {
             Some(0) if ramp.stops.len() > 1 => _ = ramp.stops.remove(self.stop),
             Some(1) => {
-                session.document.ramp = Some(ramp.clone());
+                session.edited.ramp = Some(ramp.clone());
                 session.requests.push(Request::Browse(Purpose::SaveRamp));
             }
             _ => {}
         }
         if ramp != before {
-            session.document.ramp = Some(ramp);
+            session.edited.ramp = Some(ramp);
             session.use_ramp_model();
         }
-        if session.document.ramp.is_some() {
+        if session.edited.ramp.is_some() {
             widgets::paragraph(ui, theme::WARNING, "This ramp is in no file yet.");
         } else {
             widgets::hint(ui, "Click the bar to add a stop. Editing switches to the ramp model.");
@@ -92,7 +92,7 @@ impl Panel {
 impl Session {
     /// Makes the style's ramp show.
     pub fn use_ramp_model(&mut self) {
-        if self.document.style.settings().shading.model != ShadingModel::Ramp
+        if self.edited.style.settings().shading.model != ShadingModel::Ramp
             && let Ok(setting) = Setting::find("shading.model")
         {
             self.put(None, setting, Value::Text("ramp".into()));

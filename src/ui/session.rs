@@ -1,77 +1,20 @@
 //! Everything that the panels show and edit.
 
-use super::{Document, Origin, crowd_search::CrowdSearch, history::History, notices::Notices, stats::Stats};
+use super::{
+    EditedStyle, Origin, Request, crowd_search::CrowdSearch, history::History, notices::Notices, stats::Stats,
+};
 use crate::{
+    document::{Cast, CrowdPlan, Document, Member, Stage, StyleChoice, Viewpoint},
     gpu::{DeviceInfo, Log, PresentMode},
-    model::{Bounds, Controls, Model, Pose},
+    model::{Bounds, Controls, Pose},
     render::Options,
-    scene::{Camera, Crowd, Scene},
+    scene::Camera,
     style::{Setting, Style, Value},
 };
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
-
-/// One of the models on stage.
-#[derive(Clone)]
-pub struct Member {
-    pub model: Arc<Model>,
-    pub clip: Option<usize>,
-    /// The files that its last clips came from, in order.
-    pub motions: Vec<PathBuf>,
-    /// The pose file that was last read or written, and the pose in it.
-    pub pose_file: Option<(PathBuf, Pose)>,
-}
-
-/// The models on stage, of which there is at least one, and what the user has set on each.
-#[derive(Clone)]
-pub struct Cast {
-    pub members: Vec<Member>,
-    pub controls: Vec<Controls>,
-}
-
-impl Cast {
-    /// One model, playing its first clip.
-    pub fn of(model: Model) -> Self {
-        let clip = (!model.clips.is_empty()).then_some(0);
-        let member = Member { model: Arc::new(model), clip, motions: Vec::new(), pose_file: None };
-        Self { members: vec![member], controls: vec![Controls::default()] }
-    }
-
-    fn poses(&self) -> Vec<Option<Pose>> {
-        self.controls.iter().map(|controls| controls.pose.clone()).collect()
-    }
-}
-
-/// What a file is being chosen for.
-#[derive(Clone, Debug)]
-pub enum Purpose {
-    /// A model, style, ramp, pose or animation, as its name tells.
-    Open,
-    /// The picture of a setting, for the materials that match a pattern or for all.
-    Picture(Option<String>, &'static Setting),
-    SaveStyle,
-    SaveRamp,
-    SavePose,
-}
-
-/// What the panels ask of the app.
-#[derive(Clone, Debug)]
-pub enum Request {
-    Browse(Purpose),
-    Chosen(Purpose, PathBuf),
-    /// Replaces the cast with a model, or with the built-in character, whatever is unsaved.
-    LoadModel(Option<PathBuf>),
-    /// Reads the cast's files again.
-    ReloadModels,
-    ReloadStyle,
-    ReloadShaders,
-    Screenshot,
-    RecordBenchmark,
-    CopyCommandLine,
-    /// Ends the app, whatever is unsaved.
-    Quit,
-    /// Ends the app without a question, but keeps an unsaved style.
-    Interrupt,
-}
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 /// What the app tells the panels about the device.
 pub struct Machine {
@@ -85,17 +28,21 @@ pub struct Machine {
 /// What undo brings back.
 #[derive(Clone, PartialEq)]
 struct Snapshot {
-    document: Document,
+    edited: EditedStyle,
     poses: Vec<Option<Pose>>,
+}
+
+fn poses(cast: &Cast) -> Vec<Option<Pose>> {
+    cast.controls.iter().map(|controls| controls.pose.clone()).collect()
 }
 
 pub struct Session {
     pub cast: Cast,
     /// Index of the member that the panels edit.
     pub selected: usize,
-    pub crowd: Crowd,
+    pub crowd: CrowdPlan,
     /// The cast as the renderer has it, and the box around it.
-    pub scene: Scene,
+    pub stage: Stage,
     pub bounds: Bounds,
 
     pub camera: Camera,
@@ -107,7 +54,7 @@ pub struct Session {
     pub playing: bool,
     pub speed: f32,
 
-    pub document: Document,
+    pub edited: EditedStyle,
     /// Each style as its origin holds it.
     pub saved: HashMap<Origin, Style>,
     /// The style that the command line gave, which needs no saving.
@@ -117,6 +64,8 @@ pub struct Session {
     /// The app sets the size, from the window's and from `resolution`.
     pub options: Options,
     pub resolution: f32,
+    /// A folder of GLSL to draw with, and to watch.
+    pub shaders: Option<PathBuf>,
     pub present_mode: PresentMode,
     pub shows_skeleton: bool,
 
@@ -128,15 +77,15 @@ pub struct Session {
 }
 
 impl Session {
-    /// `saved` is the document's style as its origin holds it.
-    pub fn new(cast: Cast, document: Document, saved: Style, options: Options, machine: Machine) -> Self {
+    /// `saved` is the edited style as its origin holds it.
+    pub fn new(cast: Cast, edited: EditedStyle, saved: Style, options: Options, machine: Machine) -> Self {
         let bounds = Bounds { min: glam::Vec3::ZERO, max: glam::Vec3::ONE };
         Self {
-            history: History::new(Snapshot { document: document.clone(), poses: cast.poses() }),
+            history: History::new(Snapshot { edited: edited.clone(), poses: poses(&cast) }),
             cast,
             selected: 0,
-            crowd: Crowd::default(),
-            scene: Scene::default(),
+            crowd: CrowdPlan::default(),
+            stage: Stage::default(),
             bounds,
             camera: Camera::framing(bounds, 1.0, Camera::DEFAULT_FOV),
             framing: true,
@@ -144,11 +93,12 @@ impl Session {
             time: 0.0,
             playing: true,
             speed: 1.0,
-            saved: HashMap::from([(document.origin.clone(), saved)]),
-            given: document.style.clone(),
-            document,
+            saved: HashMap::from([(edited.origin.clone(), saved)]),
+            given: edited.style.clone(),
+            edited,
             options,
             resolution: 1.0,
+            shaders: None,
             present_mode: PresentMode::default(),
             shows_skeleton: false,
             machine,
@@ -156,6 +106,30 @@ impl Session {
             search: None,
             notices: Notices::default(),
             requests: Vec::new(),
+        }
+    }
+
+    /// What the window shows, but for a ramp or a pose that is in no file.
+    pub fn document(&self) -> Document {
+        let (Camera { eye, target, fov }, style) = (self.camera, &self.edited.style);
+        let style = match &self.edited.origin {
+            // `./` keeps it from being taken for a built-in style.
+            Origin::File(path) if style == self.saved_style() => {
+                StyleChoice { name: Path::new(".").join(path).to_string_lossy().into(), set: Vec::new() }
+            }
+            _ => StyleChoice {
+                name: style.base().into(),
+                set: Style::built_in(style.base()).map_or(Vec::new(), |base| style.assignments_from(&base)),
+            },
+        };
+        Document {
+            actors: self.cast.actors(),
+            crowd: self.crowd,
+            time: if self.depends_on_time() { self.time } else { 0.0 },
+            camera: Viewpoint { eye: Some(eye), target: Some(target), fov },
+            style,
+            picture: self.options.into(),
+            shaders: self.shaders.clone(),
         }
     }
 
@@ -179,7 +153,7 @@ impl Session {
 
     /// Puts other models on stage. Undo then leaves their poses alone, as the bones are others.
     pub fn set_cast(&mut self, cast: Cast) {
-        self.history.rewrite(|snapshot| snapshot.poses = cast.poses());
+        self.history.rewrite(|snapshot| snapshot.poses = poses(&cast));
         self.selected = self.selected.min(cast.members.len() - 1);
         self.cast = cast;
     }
@@ -203,12 +177,29 @@ impl Session {
 
     /// Whether frames differ from one another without the user's doing.
     pub fn is_moving(&self) -> bool {
+        self.search.is_some() || self.playing && self.depends_on_time()
+    }
+
+    fn depends_on_time(&self) -> bool {
         let scrolls = |member: &Member| {
             let mut looks = member.model.materials.iter().flat_map(|material| &material.mtoon);
             looks.any(|look| look.uv_scroll != glam::Vec2::ZERO || look.uv_rotation != 0.0)
         };
-        let moves = |member: &Member| member.clip.is_some() || scrolls(member);
-        self.search.is_some() || self.playing && self.cast.members.iter().any(moves)
+        self.cast.members.iter().any(|member| member.clip.is_some() || scrolls(member))
+    }
+
+    pub(super) fn start_crowd_search(&mut self) {
+        self.search = Some(CrowdSearch::new(self.machine.largest_crowd));
+        (self.crowd.count, self.framing) = (1, true);
+    }
+
+    /// Moves the search on, if there is one.
+    pub fn search_crowd(&mut self) {
+        let Some(search) = &mut self.search else { return };
+        if let Some(result) = search.go_on(&mut self.crowd.count, &self.stats, self.options.size) {
+            self.notices.inform(result);
+            self.search = None;
+        }
     }
 
     pub(super) fn set_aspect(&mut self, aspect: f32) {
@@ -227,36 +218,36 @@ impl Session {
 
     /// Changes a setting, or says why not.
     pub fn put(&mut self, pattern: Option<&str>, setting: &'static Setting, value: Value) {
-        match self.document.style.put(pattern, setting, value) {
+        match self.edited.style.put(pattern, setting, value) {
             Err(error) => self.notices.error(error),
-            Ok(()) if pattern.is_none() && setting.key() == "ramp.image" => self.document.ramp = None,
+            Ok(()) if pattern.is_none() && setting.key() == "ramp.image" => self.edited.ramp = None,
             Ok(()) => {}
         }
     }
 
     /// Starts editing another style.
     pub fn set_style(&mut self, origin: Origin, style: Style) {
-        if self.style_is_unsaved() || self.document.ramp.is_some() {
+        if self.style_is_unsaved() || self.edited.ramp.is_some() {
             self.notices.inform("Undo (Ctrl+Z) brings your unsaved style back");
         }
         self.saved.insert(origin.clone(), style.clone());
-        self.document = Document { style, origin, ramp: None };
+        self.edited = EditedStyle { style, origin, ramp: None };
     }
 
     /// The edited style as its origin holds it.
     pub fn saved_style(&self) -> &Style {
-        &self.saved[&self.document.origin]
+        &self.saved[&self.edited.origin]
     }
 
     pub fn style_is_unsaved(&self) -> bool {
         let same = |other: &Style| {
-            other.settings() == self.document.style.settings() && other.overrides() == self.document.style.overrides()
+            other.settings() == self.edited.style.settings() && other.overrides() == self.edited.style.overrides()
         };
         !same(self.saved_style()) && !same(&self.given)
     }
 
     pub fn has_unsaved_work(&self) -> bool {
-        self.style_is_unsaved() || self.document.ramp.is_some() || self.unsaved_pose().is_some()
+        self.style_is_unsaved() || self.edited.ramp.is_some() || self.unsaved_pose().is_some()
     }
 
     /// Index of a member whose pose is in no file.
@@ -269,7 +260,7 @@ impl Session {
 
     /// Makes the changes since the last call one step of undo.
     pub(super) fn checkpoint(&mut self) {
-        self.history.record(Snapshot { document: self.document.clone(), poses: self.cast.poses() });
+        self.history.record(Snapshot { edited: self.edited.clone(), poses: poses(&self.cast) });
     }
 
     pub(super) fn can_step(&self, by: isize) -> bool {
@@ -279,8 +270,8 @@ impl Session {
     /// Undoes for -1, and redoes for 1.
     pub(super) fn step(&mut self, by: isize) {
         self.checkpoint();
-        if let Some(Snapshot { document, poses }) = self.history.step(by).cloned() {
-            self.document = document;
+        if let Some(Snapshot { edited, poses }) = self.history.step(by).cloned() {
+            self.edited = edited;
             self.cast.controls.iter_mut().zip(poses).for_each(|(controls, pose)| controls.pose = pose);
         }
     }

@@ -1,7 +1,11 @@
 //! Bones drawn over the picture, and the rings that turn one.
 
-use super::{Session, View, pose, theme};
-use crate::model::{Model, Transform, rotation_of};
+use super::{
+    Session, View,
+    pose::{self, Grab},
+    theme,
+};
+use crate::model::{Transform, rotation_of};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use imgui::Ui;
 use std::f32::consts::TAU;
@@ -14,37 +18,10 @@ const AXIS_COLORS: [theme::Color; 3] =
     [theme::color(0xf0504e, 1.0), theme::color(0x3fbf5f, 1.0), theme::color(0x3f7fff, 1.0)];
 const SHADE: theme::Color = theme::color(0x151622, 0.8);
 
-/// A ring under the pointer.
-#[derive(Clone, Copy)]
-pub struct Grab {
-    axis: usize,
-    /// The way across the screen in which the bone turns forward.
-    tangent: Vec2,
-    start: Transform,
-}
-
-/// The nodes that move some vertex and are not hidden, each with the nearest such node above it.
-pub fn bones(model: &Model) -> Vec<(usize, Option<usize>)> {
-    let mut moves = vec![false; model.nodes.len()];
-    model.joints.iter().for_each(|joint| moves[joint.node] = true);
-    for (index, node) in model.nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent {
-            moves[parent] |= moves[index];
-        }
-    }
-    let (mut bones, mut nearest) = (Vec::new(), Vec::<Option<usize>>::new());
-    for (index, node) in model.nodes.iter().enumerate() {
-        let (above, listed) = (node.parent.and_then(|parent| nearest[parent]), moves[index] && !node.hidden);
-        nearest.push(if listed { Some(index) } else { above });
-        bones.extend(listed.then_some((index, above)));
-    }
-    bones
-}
-
 /// Draws the selected model's first instance. Call it right after the view's button; it says whether the
 /// drag on that is a ring's.
 pub fn draw(ui: &Ui, view: View, session: &mut Session, panel: &mut pose::Panel) -> bool {
-    let Some(instance) = session.scene.instances.get(session.selected).copied() else { return false };
+    let Some(instance) = session.stage.scene.instances.get(session.selected).copied() else { return false };
     let (model, camera, pose) = (session.member().model.clone(), session.camera, session.pose());
     let clip = session.member().clip.map(|clip| &model.clips[clip]);
     let time = clip.map_or(0.0, |clip| clip.wrap(session.time + f64::from(instance.time_offset)));
@@ -55,7 +32,7 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panel: &mut pose::Panel)
     let pointer = Some(Vec2::from(ui.io().mouse_pos)).filter(|_| panel.is_open && ui.is_item_hovered());
     let distance = |at: Vec2| pointer.map(|pointer| pointer.distance(at)).filter(|&distance| distance < REACH);
 
-    let bones = bones(&model);
+    let bones = pose::bones(&model);
     let nearness = bones.iter().filter_map(|&(node, _)| Some((distance(joint(node)?)?, node)));
     let hovered = nearness.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, node)| node);
     let list = ui.get_window_draw_list();

@@ -6,7 +6,7 @@ use imgui::Ui;
 impl Session {
     /// What saves the style: straight to its file, if it has one.
     pub(super) fn save_request(&self) -> Request {
-        match self.document.origin.saved_to() {
+        match self.edited.origin.saved_to() {
             Some(path) => Request::Chosen(Purpose::SaveStyle, path.into()),
             None => Request::Browse(Purpose::SaveStyle),
         }
@@ -18,10 +18,10 @@ pub fn dialog(ui: &Ui, held: &mut Option<Request>, session: &mut Session) {
     let Some(request) = held.take() else { return };
     let quits = matches!(request, Request::Quit);
     // The ramp comes first, as saving it changes the style.
-    let (what, save) = if quits && session.document.ramp.is_some() {
+    let (what, save) = if quits && session.edited.ramp.is_some() {
         ("The edited ramp".into(), Request::Browse(Purpose::SaveRamp))
     } else if quits && session.style_is_unsaved() {
-        (format!("The style \"{}\"", session.document.origin.name()), session.save_request())
+        (format!("The style \"{}\"", session.edited.origin.name()), session.save_request())
     } else if let Some(member) = session.unsaved_pose() {
         session.selected = member;
         (format!("The pose of {}", session.member().model.name), Request::Browse(Purpose::SavePose))

@@ -44,7 +44,7 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, pose: &mut pose::Panel) 
 
 /// Rolls the light around the model as if it sat on a ball under the pointer.
 fn drag_light(session: &mut Session, angles: Vec2) {
-    let settings = session.document.style.settings();
+    let settings = session.edited.style.settings();
     let [right, up, forward] = session.camera.axes();
     let (key, light, in_view) = match settings.shading.model {
         ShadingModel::Steps => ("steps.light_position", settings.steps.light_position, false),

@@ -1,6 +1,7 @@
 //! The few widgets that all panels are made of.
 
 use super::theme::{self, Color};
+use crate::document::flag_value;
 use glam::{Vec2, vec2};
 use imgui::{Condition, ItemHoveredFlags, SliderFlags, StyleColor, Ui, WindowFlags};
 use std::{borrow::Cow, path::Path};
@@ -12,6 +13,13 @@ pub const FIXED: WindowFlags = WindowFlags::NO_TITLE_BAR
     .union(WindowFlags::NO_RESIZE)
     .union(WindowFlags::NO_MOVE)
     .union(WindowFlags::NO_FOCUS_ON_APPEARING);
+
+/// The part of the window that shows the picture, in points.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub corner: Vec2,
+    pub size: Vec2,
+}
 
 /// A window without a frame, whose `pivot` (0 to 1 across it) lies at `position`.
 pub fn fixed_window<'ui>(
@@ -164,11 +172,6 @@ pub fn choice<T: clap::ValueEnum>(ui: &Ui, label: &str, help: &str, value: &mut 
     if let Some(picked) = row(ui, label, help, || pick(ui, &flag_value(value), entries)) {
         *value = picked.clone();
     }
-}
-
-/// The word for `value` on the command line.
-pub fn flag_value(value: &impl clap::ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
 /// Buttons that share a line equally; gives the index of the one that is clicked.

@@ -73,6 +73,32 @@ fn sweeps_multiply_over_flags_and_settings() {
 }
 
 #[test]
+fn a_sweep_changes_the_flags_that_it_names_and_keeps_the_rest() {
+    let desk = Desk::new().with_cube("cube.glb");
+    let sweeps = "--sweep actor=2:clip=none,2:clip=0 --sweep shadow.tint=1 --sweep repeats=2 --sweep batch-mib=7";
+    desk.draw(&format!("bench cube.glb cube.glb {QUICK} --clip none --set rim.power=7 {sweeps} --json r.json"));
+    for (run, plays) in Report::from_json(&desk.text("r.json")).unwrap().runs.iter().zip([false, true]) {
+        let (models, settings) = (&run.workload["models"], &run.workload["style"]["settings"]);
+        assert_eq!([0, 1].map(|model| models[model]["clip"].is_string()), [false, plays]);
+        assert!(settings["rim.power"] == 7.0 && settings["shadow.tint"] == 1.0 && run.workload["batch_mib"] == 7);
+        assert_eq!(run.samples.frames.len(), 12);
+    }
+}
+
+#[test]
+fn a_changed_motion_or_batch_size_is_another_workload() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("poses")).unwrap();
+    for (name, turn, flags) in [("a", 10, ""), ("b", 20, ""), ("c", 10, "--batch-mib 9")] {
+        desk.write("poses/1.pose", format!("head: {turn} 0 0"));
+        let picture = "--size 16x16 --frames 1 --warmup 0 --eye 0,1,5 --target 0,1,0";
+        desk.draw(&format!("bench {picture} --animation poses {flags} --json {name}.json"));
+    }
+    desk.run("compare a.json b.json").assert_fails_with(&["motions"]);
+    desk.run("compare a.json c.json").assert_fails_with(&["batch_mib was 192 and is 9"]);
+}
+
+#[test]
 fn the_suite_tries_every_pipeline_and_advises() {
     let desk = Desk::new().with_cube("cube.glb");
     let table = desk.draw(&format!("bench cube.glb --suite {QUICK} --json r.json"));

@@ -40,6 +40,17 @@ fn several_files_are_mixed_in_the_crowd() {
 }
 
 #[test]
+fn an_actor_takes_its_own_flags_over_those_for_all() {
+    let desk = Desk::new().with_cube("cube.glb");
+    let heights = |flags: &str| {
+        let bounds = exported(&desk, &format!("cube.glb cube.glb --time 0.5 {flags}")).0;
+        [bounds.min.y + 1.0, bounds.max.y - 1.0].map(|height| (height * 100.0).round())
+    };
+    assert_eq!(heights("--actor 1:clip=0 --clip none"), [0.0, 50.0]);
+    assert_eq!(heights("--actor 1:clip=none"), [0.0, 174.0]);
+}
+
+#[test]
 fn a_model_that_lacks_the_named_clip_says_so() {
     let desk = Desk::new().with_cube("cube.glb");
     desk.write("mascot.glb", inkhull::import::mascot_glb());

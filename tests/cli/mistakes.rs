@@ -6,6 +6,7 @@ use crate::{Desk, Ran};
 fn bad_input_names_the_file_and_the_cause() {
     let desk = Desk::new().with_cube("cube.glb");
     desk.write("cut.glb", &std::fs::read(desk.path("cube.glb")).unwrap()[..100]);
+    desk.write("mascot.glb", inkhull::import::mascot_glb());
     desk.write("typo.toml", "[outline]\nthicknes = 1\n");
     desk.write("kept.png", "earlier");
     for (flags, words) in [
@@ -13,6 +14,7 @@ fn bad_input_names_the_file_and_the_cause() {
         ("cut.glb", &["cut.glb"]),
         ("--clip wlak", &["wlak", "walk"]),
         ("cube.glb --clip 1", &["cube.glb", "clip"]),
+        ("cube.glb mascot.glb --actor 1:clip=walk", &["cube.glb has no clip"]),
         ("--morph nothing=1", &["nothing"]),
         ("--style typo.toml", &["typo.toml:2", "thickness"]),
         ("--set shadow.tint=7", &["shadow.tint", "0", "1"]),
@@ -53,6 +55,9 @@ fn bad_usage_is_status_2() {
         "render -o a.png --eye 1,2",
         "render -o a.png --time nan",
         "render -o a.png --inject skin-barrier",
+        "render -o a.png --actor 2:clip=walk",
+        "render -o a.png --actor 0:clip=walk",
+        "render -o a.png --actor 1:count=2",
         "bench --frames 0",
         "bench --sweep count=1 --sweep count=2",
         "bench --sweep colour=1,2",

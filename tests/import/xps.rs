@@ -191,7 +191,8 @@ fn groups_give_lightmaps_and_emission_maps_and_every_texture_is_a_source() {
         let material = &model.materials[0];
         assert_eq!((material.light_map.map(seen), material.emissive_texture.map(seen)), (light, emission), "{name}");
         assert_eq!(material.emissive == Vec3::ONE, emission.is_some());
-        assert_eq!(model.sources[1..], names.map(|name| folder.0.path().join(name)));
+        assert_eq!(model.named_files, names.map(|name| folder.0.path().join(name)));
+        assert_eq!(model.sources.len(), 2 + light.iter().chain(&emission).count(), "{name}");
     }
     for (name, map) in [("3_a", "white.png"), ("3_a", "absent.png"), ("30_a", "absent.png"), ("30_a", "")] {
         let material = open(name, &[(names[0], 0), (map, 0), (map, 0)]).materials.remove(0);

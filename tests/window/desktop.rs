@@ -129,6 +129,13 @@ impl Desktop {
     }
 
     pub fn open_as_remembered(&self, arguments: &str) -> App<'_> {
+        let app = self.open_moving(arguments);
+        app.rest();
+        app
+    }
+
+    /// Does not wait for a rest, which a clip that plays never takes.
+    pub fn open_moving(&self, arguments: &str) -> App<'_> {
         let mut command = self.command(INKHULL);
         command.args(["--validate", "--msaa", "1"]).args(arguments.split_whitespace());
         let process = Process::start(command.stderr(File::create(self.home.path("log")).unwrap()));
@@ -137,7 +144,6 @@ impl Desktop {
         app.window =
             wait_for("the window", || Some(self.xdotool("search --name .-.inkhull")).filter(|id| !id.is_empty()));
         app.send("windowactivate --sync WINDOW");
-        app.rest();
         app
     }
 }

@@ -66,6 +66,22 @@ fn the_copied_command_line_renders_the_screenshot() {
 }
 
 #[test]
+fn the_copied_command_line_keeps_what_each_model_has_of_its_own() {
+    let desktop = Desktop::new();
+    desktop.home.write("cat.glb", import::mascot_glb());
+    desktop.home.write("nod.pose", "head: 20 0 0");
+    let shaders = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
+    let own = "--actor=1:clip=wave --actor=1:morph=smile=1 --actor=2:clip=none --actor=2:pose=./nod.pose";
+    let mut app = desktop.open_moving(&format!("cat.glb cat.glb {own} --size 400x200 --shaders {shaders}"));
+    app.hear("Compiled");
+    app.send("key ctrl+shift+c");
+    let said = app.hear("Copied");
+    let line = said.lines().last().unwrap().replace('\'', "");
+    assert!(line.contains(own) && line.contains("--shaders="), "{line}");
+    app.quit();
+}
+
+#[test]
 fn an_edited_ramp_shows_and_is_saved_as_a_picture() {
     let desktop = Desktop::new();
     let mut app = desktop.open("ball.glb --style xps");

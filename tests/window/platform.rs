@@ -45,6 +45,7 @@ fn bench_runs_in_a_window_and_marks_vsync() {
     assert!(desktop.command(INKHULL).args(arguments.split(' ')).output().unwrap().status.success());
     let report: serde_json::Value = serde_json::from_str(&desktop.home.read("out.json")).unwrap();
     assert!(report["passes"]["overlay"].is_object() && report["marks"].to_string().contains("vsync"));
+    assert_eq!(report["workload"]["window"], "fifo");
 }
 
 #[test]

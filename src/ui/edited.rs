@@ -32,14 +32,14 @@ impl Origin {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Document {
+pub struct EditedStyle {
     pub style: Style,
     pub origin: Origin,
     /// The ramp editor's stops, which stand in for `ramp.image` until they are saved.
     pub ramp: Option<Gradient>,
 }
 
-impl Document {
+impl EditedStyle {
     /// The style to draw with.
     pub fn shown(&self) -> Cow<'_, Style> {
         let mut style = Cow::Borrowed(&self.style);
@@ -55,9 +55,9 @@ impl Document {
         let key = |assignment: &String| assignment.rsplit_once('=').map(|(key, _)| key.to_owned());
         let theirs: Vec<_> = new.assignments_from(old).iter().map(key).collect();
         let mine = self.style.assignments_from(old);
-        let edited = std::mem::replace(&mut self.style, new.clone());
+        let before = std::mem::replace(&mut self.style, new.clone());
         for entry in old.overrides() {
-            let kept = |key| edited.overridden(&entry.pattern, key).is_some();
+            let kept = |key| before.overridden(&entry.pattern, key).is_some();
             let removed = entry.values.keys().filter(|key| !kept(key)).flat_map(|key| Setting::find(key));
             removed.for_each(|setting| self.style.remove_override(&entry.pattern, Some(setting)));
         }
@@ -77,8 +77,8 @@ fn unsaved_edits_survive_a_change_of_the_file() {
     };
     let old = style(&["materials.a.rim.power=1", "materials.a.shadow.tint=1"]);
     let mine = style(&["materials.a.rim.power=1", "materials.a.shadow.tint=0", "rim.power=7", "shadow.tint=1"]);
-    let mut document = Document { style: mine, origin: Origin::BuiltIn("default"), ramp: None };
-    document.merge(&old, &style(&["materials.a.rim.power=2", "materials.a.shadow.tint=1", "rim.power=8"]));
+    let mut edited = EditedStyle { style: mine, origin: Origin::BuiltIn("default"), ramp: None };
+    edited.merge(&old, &style(&["materials.a.rim.power=2", "materials.a.shadow.tint=1", "rim.power=8"]));
     let merged = style(&["materials.a.rim.power=2", "materials.a.shadow.tint=0", "rim.power=8", "shadow.tint=1"]);
-    assert_eq!(document.style, merged);
+    assert_eq!(edited.style, merged);
 }

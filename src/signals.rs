@@ -13,7 +13,7 @@ type Listener = Box<dyn FnOnce() -> bool + Send>;
 static LISTENER: Mutex<Option<Listener>> = Mutex::new(None);
 
 /// Takes over the signals that would end the program. One that it was started to ignore stays ignored.
-pub(super) fn watch() -> io::Result<()> {
+pub fn watch() -> io::Result<()> {
     _ = ctrlc::try_set_handler(ctrl_c);
     #[cfg(unix)]
     {
@@ -30,7 +30,7 @@ pub(super) fn watch() -> io::Result<()> {
 
 /// Gives the first Ctrl-C to `listener`, which says whether the program will now stop in its own time.
 /// A second one ends even a frame that takes very long.
-pub(crate) fn on_ctrl_c(listener: impl FnOnce() -> bool + Send + 'static) {
+pub fn on_ctrl_c(listener: impl FnOnce() -> bool + Send + 'static) {
     *LISTENER.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(listener));
     // A script's background job starts with it ignored, and can be asked to stop all the same.
     _ = ctrlc::set_handler(ctrl_c);

@@ -1,0 +1,155 @@
+//! All that the window holds, and how its renderer follows its session.
+
+use super::{
+    Job, Result,
+    config::Config,
+    input::Input,
+    pace::Pace,
+    shell::{Clipboard, Shell},
+    watch::Watcher,
+};
+use crate::{
+    document::{Cast, CrowdPlan, Document, Stage},
+    gpu::{self, PresentMode},
+    import,
+    render::{Options, Renderer},
+    style::Style,
+    ui::{EditedStyle, Machine, Origin, Panels, Request, Session},
+};
+use std::{collections::VecDeque, path::Path, sync::Arc, time::Duration};
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+
+/// A model that loads within this time is there in the first frame.
+const FIRST_LOAD_WAIT: Duration = Duration::from_millis(400);
+
+/// What the window starts with.
+pub struct Launch {
+    pub gpu: gpu::Options,
+    pub document: Document,
+    /// The document's style, loaded.
+    pub style: Style,
+    pub present_mode: PresentMode,
+}
+
+pub struct App {
+    // The renderer goes before the shell, which holds the device's window.
+    pub renderer: Renderer,
+    pub shell: Shell,
+    pub session: Session,
+    pub panels: Panels,
+    pub config: Config,
+    /// The models and crowd that the renderer has, and the settings of the last frame that it could draw.
+    pub staged: Option<Arc<Staged>>,
+    pub drawn: Option<Drawn>,
+    pub pace: Pace,
+    pub input: Input,
+    /// One job runs at a time, so that a pose which is dropped with its model finds it on stage.
+    pub job: Option<Job<Self>>,
+    pub waiting: VecDeque<Request>,
+    pub watcher: Watcher,
+    pub clipboard: Clipboard,
+    pub quits: bool,
+}
+
+/// The models and the crowd that the renderer has.
+pub struct Staged {
+    pub cast: Cast,
+    pub crowd: CrowdPlan,
+}
+
+impl Staged {
+    pub fn has_models_of(&self, cast: &Cast) -> bool {
+        let models = |cast: &Cast| cast.members.iter().map(|member| Arc::as_ptr(&member.model)).collect::<Vec<_>>();
+        models(&self.cast) == models(cast)
+    }
+
+    fn is(&self, cast: &Cast, crowd: CrowdPlan) -> bool {
+        let same_clips = self.cast.members.iter().zip(&cast.members).all(|(a, b)| a.clip == b.clip);
+        self.has_models_of(cast) && same_clips && self.crowd == crowd
+    }
+}
+
+/// Settings that the device has been able to draw.
+pub struct Drawn {
+    pub staged: Arc<Staged>,
+    pub edited: EditedStyle,
+    pub options: Options,
+    pub resolution: f32,
+}
+
+impl App {
+    pub fn new(
+        events: &ActiveEventLoop,
+        launch: Launch,
+        first: Job<Self>,
+        proxy: EventLoopProxy<Request>,
+    ) -> Result<Self> {
+        let (Launch { gpu, document, style, present_mode }, config) = (launch, Config::load());
+        let mut shell = Shell::new(events, &gpu, document.picture.size, &config)?;
+        let renderer = Renderer::new(shell.swapchain.gpu())?;
+        shell.load_fonts()?;
+
+        let saved = Style::load(&document.style.name)?;
+        let origin = match Style::built_in(&document.style.name) {
+            Ok(style) => Origin::BuiltIn(style.base()),
+            Err(_) => Origin::File(document.style.name.into()),
+        };
+        let machine = Machine {
+            device: renderer.gpu().info().clone(),
+            present_modes: shell.swapchain.modes().into(),
+            validation: gpu.validation.map(|validation| validation.log),
+            memory_bytes: 0,
+            largest_crowd: 1,
+        };
+        // The built-in character keeps the user company during a long load.
+        let stand_in = if first.ends_within(FIRST_LOAD_WAIT) { Default::default() } else { import::mascot() };
+        let edited = EditedStyle { style, origin, ramp: None };
+        let mut session = Session::new(Cast::of(stand_in), edited, saved, document.picture.options(), machine);
+        (session.present_mode, session.shaders) = (present_mode, document.shaders);
+        let waiting = session.shaders.iter().map(|_| Request::ReloadShaders).collect();
+        Ok(Self {
+            renderer,
+            shell,
+            session,
+            panels: Panels::new(config.panels.clone()),
+            config,
+            staged: None,
+            drawn: None,
+            pace: Pace::default(),
+            input: Input::default(),
+            job: Some(first),
+            waiting,
+            watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
+            clipboard: Clipboard::default(),
+            quits: false,
+        })
+    }
+
+    /// Gives the renderer the session's cast and crowd, if it has others. On an error it keeps what it had.
+    pub fn stage(&mut self) -> Result<()> {
+        let session = &mut self.session;
+        if self.staged.as_ref().is_some_and(|staged| staged.is(&session.cast, session.crowd)) {
+            return Ok(());
+        }
+        session.stage = Stage::set(&mut self.renderer, &session.cast, session.crowd)?;
+        session.bounds = session.stage.bounds(&session.cast.controls);
+        session.machine.largest_crowd = self.renderer.largest_crowd(&session.stage.scene.models);
+        if session.framing {
+            session.frame_scene();
+        }
+        self.staged = Some(Arc::new(Staged { cast: session.cast.clone(), crowd: session.crowd }));
+        Ok(())
+    }
+
+    /// Puts `cast` on stage, or leaves all as it was.
+    pub fn recast(&mut self, cast: Cast) -> Result<()> {
+        let earlier = std::mem::replace(&mut self.session.cast, cast);
+        let staged = self.stage();
+        let cast = std::mem::replace(&mut self.session.cast, earlier);
+        staged.map(|()| self.session.set_cast(cast))
+    }
+
+    pub fn remember(&mut self, path: &Path) {
+        self.panels.remembered.opened(std::path::absolute(path).unwrap_or(path.into()));
+    }
+}

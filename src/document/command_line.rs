@@ -1,0 +1,73 @@
+//! A document as the flags that make it.
+
+use super::{Actor, Document};
+use glam::Vec3;
+use std::path::Path;
+
+impl Document {
+    /// Arguments that the window, `render` and `bench` all take. Flags that hold their default are left out.
+    pub fn arguments(&self) -> Vec<String> {
+        let mut words: Vec<String> = self.actors.iter().flat_map(|actor| actor.model.as_deref().map(file)).collect();
+        let by_actor: Vec<_> = self.actors.iter().map(settings).collect();
+        for (number, own) in (1..).zip(&by_actor) {
+            for setting in own {
+                if !by_actor.iter().all(|other| other.contains(setting)) {
+                    words.push(format!("--actor={number}:{setting}"));
+                } else if number == 1 {
+                    words.push(format!("--{setting}"));
+                }
+            }
+        }
+        let defaults = Self::default().flags();
+        words.extend(self.flags().into_iter().filter(|flag| !defaults.contains(flag)));
+        words
+    }
+
+    /// All but the actors.
+    fn flags(&self) -> Vec<String> {
+        let Self { actors: _, crowd, time, camera, style, picture, shaders } = self;
+        let point = |Vec3 { x, y, z }| format!("{x},{y},{z}");
+        let color = |[r, g, b]: [u8; 3]| format!("#{r:02X}{g:02X}{b:02X}");
+        let flags = [
+            ("time", Some(time.to_string())),
+            ("count", Some(crowd.count.to_string())),
+            ("spacing", crowd.spacing.map(|spacing| spacing.to_string())),
+            ("scale", Some(crowd.scale.to_string())),
+            ("eye", camera.eye.map(point)),
+            ("target", camera.target.map(point)),
+            ("fov", Some(camera.fov.to_string())),
+            ("size", picture.size.map(|[width, height]| format!("{width}x{height}"))),
+            ("msaa", Some(picture.msaa.to_string())),
+            ("background", Some(picture.background.map_or("transparent".into(), color))),
+            ("pipeline", Some(flag_value(&picture.pipeline))),
+            ("lod", Some(picture.lod.to_string())),
+            ("debug-view", Some(flag_value(&picture.debug_view))),
+            ("shaders", shaders.as_deref().map(file)),
+            ("style", Some(style.name.clone())),
+        ];
+        let changes = style.set.iter().map(|assignment| ("set", Some(assignment.clone())));
+        flags.into_iter().chain(changes).filter_map(|(name, value)| Some(format!("--{name}={}", value?))).collect()
+    }
+}
+
+/// An actor's flags, without their dashes.
+fn settings(Actor { model: _, clip, motion, pose, morphs, expressions, look_at, items }: &Actor) -> Vec<String> {
+    (clip.iter().map(|clip| format!("clip={clip}")))
+        .chain(motion.iter().map(|path| format!("animation={}", file(path))))
+        .chain(pose.iter().map(|path| format!("pose={}", file(path))))
+        .chain(morphs.iter().map(|(name, weight)| format!("morph={name}={weight}")))
+        .chain(expressions.iter().map(|(name, weight)| format!("expression={name}={weight}")))
+        .chain(look_at.iter().map(|gaze| format!("look-at={},{}", gaze.x, gaze.y)))
+        .chain(items.iter().map(|(item, &shown)| format!("{}={item}", if shown { "show" } else { "hide" })))
+        .collect()
+}
+
+/// `./` keeps a name from being taken for a flag or a command.
+fn file(path: &Path) -> String {
+    Path::new(".").join(path.strip_prefix(".").unwrap_or(path)).to_string_lossy().into()
+}
+
+/// The word for `value` on the command line.
+pub fn flag_value(value: &impl clap::ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}

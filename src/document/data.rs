@@ -1,0 +1,168 @@
+//! The scene document, as plain data. It names files, and holds nothing that is read from them.
+
+use crate::{
+    render::{DebugView, Options, Pipeline},
+    scene::{Camera, Crowd},
+};
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, path::PathBuf};
+
+/// What is on stage, and how it is seen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Document {
+    /// At least one. They fill the crowd in turn.
+    pub actors: Vec<Actor>,
+    pub crowd: CrowdPlan,
+    /// Seconds into the clips.
+    pub time: f64,
+    pub camera: Viewpoint,
+    pub style: StyleChoice,
+    pub picture: Picture,
+    /// A folder of GLSL to draw with, in place of the built-in shaders.
+    pub shaders: Option<PathBuf>,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self {
+            actors: vec![Actor::default()],
+            crowd: CrowdPlan::default(),
+            time: 0.0,
+            camera: Viewpoint::default(),
+            style: StyleChoice::default(),
+            picture: Picture::default(),
+            shaders: None,
+        }
+    }
+}
+
+/// A model, and what it is told to do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Actor {
+    /// With none, the built-in character.
+    pub model: Option<PathBuf>,
+    /// A name, an index or [`Actor::NO_CLIP`]. By default the motion plays, or else the model's first clip.
+    pub clip: Option<String>,
+    /// A file of animation, or a folder of numbered poses.
+    pub motion: Option<PathBuf>,
+    /// A pose file. A folder of them stands for a motion.
+    pub pose: Option<PathBuf>,
+    pub morphs: BTreeMap<String, f32>,
+    pub expressions: BTreeMap<String, f32>,
+    /// Degrees to its left, and up.
+    pub look_at: Option<Vec2>,
+    /// Whether each is shown.
+    pub items: BTreeMap<String, bool>,
+}
+
+impl Actor {
+    /// Stands for the rest pose among the names of clips.
+    pub const NO_CLIP: &str = "none";
+
+    pub fn of(model: Option<PathBuf>) -> Self {
+        Self { model, ..Self::default() }
+    }
+}
+
+/// How many copies of the actors there are, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CrowdPlan {
+    pub count: usize,
+    /// By default neighbours just stay clear of one another.
+    pub spacing: Option<f32>,
+    pub scale: f32,
+}
+
+impl Default for CrowdPlan {
+    fn default() -> Self {
+        let Crowd { count, spacing, scale } = Crowd::default();
+        Self { count, spacing, scale }
+    }
+}
+
+impl CrowdPlan {
+    pub fn grid(&self) -> Crowd {
+        Crowd { count: self.count, spacing: self.spacing, scale: self.scale }
+    }
+}
+
+/// A camera, of which any part may be left open.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Viewpoint {
+    pub eye: Option<Vec3>,
+    pub target: Option<Vec3>,
+    pub fov: f32,
+}
+
+impl Default for Viewpoint {
+    fn default() -> Self {
+        Self { eye: None, target: None, fov: Camera::DEFAULT_FOV }
+    }
+}
+
+impl Viewpoint {
+    /// Takes what is left open from a camera that frames the scene.
+    pub fn or(&self, framing: impl FnOnce() -> Camera) -> Camera {
+        if let (Some(eye), Some(target)) = (self.eye, self.target) {
+            return Camera { eye, target, fov: self.fov };
+        }
+        let framing = framing();
+        let target = self.target.unwrap_or(framing.target);
+        Camera { eye: self.eye.unwrap_or(framing.eye - framing.target + target), target, fov: self.fov }
+    }
+}
+
+/// A style, and changes to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct StyleChoice {
+    /// A built-in style, or a file.
+    pub name: String,
+    /// `KEY=VALUE`, applied in order.
+    pub set: Vec<String>,
+}
+
+impl Default for StyleChoice {
+    fn default() -> Self {
+        Self { name: "default".into(), set: Vec::new() }
+    }
+}
+
+/// Those of the renderer's [`Options`] that users choose.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Picture {
+    /// Left open, it is the renderer's default, or the size that the window last had.
+    pub size: Option<[u32; 2]>,
+    pub msaa: u32,
+    /// With none it is transparent.
+    pub background: Option<[u8; 3]>,
+    pub pipeline: Pipeline,
+    pub lod: f32,
+    pub debug_view: DebugView,
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        let picture = Self::from(Options::default());
+        Self { size: None, ..picture }
+    }
+}
+
+impl From<Options> for Picture {
+    fn from(Options { size, msaa, background, pipeline, lod, debug_view, .. }: Options) -> Self {
+        Self { size: Some(size), msaa, background, pipeline, lod, debug_view }
+    }
+}
+
+impl Picture {
+    pub fn options(self) -> Options {
+        let (Self { size, msaa, background, pipeline, lod, debug_view }, default) = (self, Options::default());
+        Options { size: size.unwrap_or(default.size), msaa, background, pipeline, lod, debug_view, ..default }
+    }
+}

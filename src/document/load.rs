@@ -1,0 +1,46 @@
+//! Reads the files that a document names, and shows each to the gate.
+
+use super::{Cast, Document, Error};
+use crate::{
+    files::{self, Gate, Refusal},
+    model::Model,
+    style::Style,
+};
+use std::path::{Path, PathBuf};
+
+impl Document {
+    /// Protects the models, motions, poses and shaders. The files that those name are known only once they are loaded.
+    pub fn protect(&self, gate: &Gate) -> Result<(), Refusal> {
+        let motions = || self.actors.iter().flat_map(|actor| actor.pose.iter().chain(&actor.motion));
+        gate.protect(self.actors.iter().flat_map(|actor| &actor.model).chain(motions()))?;
+        gate.protect(motions().flat_map(|folder| files::in_folder(folder, &["pose"])))?;
+        gate.protect(self.shaders.iter().flat_map(|folder| shader_sources(folder)))
+    }
+
+    pub fn load_cast(&self, gate: &Gate) -> Result<Cast, Error> {
+        self.protect(gate)?;
+        let cast = Cast::load(&self.actors)?;
+        gate.protect(cast.members.iter().flat_map(|member| Model::files(&member.model)))?;
+        Ok(cast)
+    }
+
+    /// Whether the cast that one has loaded serves the other too.
+    pub fn has_cast_of(&self, other: &Self) -> bool {
+        self.actors == other.actors
+    }
+
+    pub fn load_style(&self, gate: &Gate) -> Result<Style, Error> {
+        let mut style = Style::load(&self.style.name)?;
+        gate.protect(style.picture_files().chain([Path::new(&self.style.name)]))?;
+        for assignment in &self.style.set {
+            style.set(assignment).map_err(|cause| Error::Setting(assignment.clone(), cause))?;
+            gate.protect(style.picture_files())?;
+        }
+        Ok(style)
+    }
+}
+
+/// Any other file in the folder may be an earlier output.
+fn shader_sources(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    files::in_folder(folder, &["comp", "vert", "frag", "glsl"])
+}

@@ -1,0 +1,20 @@
+//! The one description of a scene, and the way from it to a frame.
+//!
+//! Flags, sweeps and the window each make a [`Document`]. Its actors load as a [`Cast`], which a [`Stage`] stands
+//! in a renderer. The window goes back the same way, from its cast to a document and on to flags.
+
+mod cast;
+mod command_line;
+mod data;
+mod error;
+mod load;
+mod names;
+mod stage;
+
+pub use cast::Cast;
+#[cfg(feature = "app")]
+pub use cast::Member;
+pub use command_line::flag_value;
+pub use data::{Actor, CrowdPlan, Document, StyleChoice, Viewpoint};
+pub use error::Error;
+pub use stage::Stage;

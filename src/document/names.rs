@@ -1,0 +1,88 @@
+//! Finds the clips, morphs, items and expressions that actors name.
+
+use super::{Actor, Error};
+use crate::model::{Item, Model};
+
+/// A kind of thing that models have by name.
+pub struct Kind {
+    word: &'static str,
+    wanted: fn(&Actor) -> Vec<&String>,
+    pub has: fn(&Model, &str) -> bool,
+    names: fn(&Model) -> Vec<&str>,
+}
+
+const CLIP: Kind = Kind {
+    word: "clip",
+    wanted: |actor| actor.clip.iter().collect(),
+    has: |model, name| find_clip(model, name).is_some(),
+    names: |model| model.clips.iter().map(|clip| &*clip.name).collect(),
+};
+pub const MORPH: Kind = Kind {
+    word: "morph target",
+    wanted: |actor| actor.morphs.keys().collect(),
+    has: |model, name| model.morphs.iter().any(|morph| morph.name == name),
+    names: |model| model.morphs.iter().map(|morph| &*morph.name).collect(),
+};
+pub const ITEM: Kind = Kind {
+    word: "item",
+    wanted: |actor| actor.items.keys().collect(),
+    has: |model, name| model.items.iter().flat_map(Item::names).any(|known| known == name),
+    names: |model| model.items.iter().flat_map(Item::names).collect(),
+};
+pub const EXPRESSION: Kind = Kind {
+    word: "expression",
+    wanted: |actor| actor.expressions.keys().collect(),
+    has: |model, name| model.avatar.iter().any(|avatar| avatar.expression(name).is_some()),
+    names: |model| model.avatar.iter().flat_map(|avatar| &avatar.expressions).map(|face| &*face.name).collect(),
+};
+
+/// What [`Actor::clip`] comes to, if the model has it: an index, or the rest pose.
+pub fn find_clip(model: &Model, wanted: &str) -> Option<Option<usize>> {
+    let by_name = |same: fn(&str, &str) -> bool| model.clips.iter().position(|clip| same(&clip.name, wanted));
+    let by_index = wanted.parse().ok().filter(|&index: &usize| index < model.clips.len());
+    match wanted {
+        Actor::NO_CLIP => Some(None),
+        _ => by_index.or_else(|| by_name(str::eq)).or_else(|| by_name(str::eq_ignore_ascii_case)).map(Some),
+    }
+}
+
+pub fn has_gaze(model: &Model) -> bool {
+    model.avatar.iter().any(|avatar| avatar.look_at.is_some())
+}
+
+/// Fails on a name that none of the actors who ask for it has. In a mixed crowd, one is enough.
+pub fn check(cast: &[(&Actor, &Model)]) -> Result<(), Error> {
+    let who = |asks: &dyn Fn(&Actor) -> bool| Vec::from_iter(cast.iter().filter(|x| asks(x.0)).map(|x| x.1));
+    for kind in [CLIP, MORPH, ITEM, EXPRESSION] {
+        for name in cast.iter().flat_map(|(actor, _)| (kind.wanted)(actor)) {
+            let models = who(&|actor| (kind.wanted)(actor).contains(&name));
+            if !models.iter().any(|model| (kind.has)(model, name)) {
+                return Err(unknown(&kind, name, &models));
+            }
+        }
+    }
+    match who(&|actor| actor.look_at.is_some()).as_slice() {
+        all @ [first, ..] if !all.iter().any(|model| has_gaze(model)) => {
+            Err(Error::Lacking(format!("--look-at needs a VRM avatar whose eyes move, and {} is none", first.name)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Offers the names that there are.
+fn unknown(kind: &Kind, wanted: &str, models: &[&Model]) -> Error {
+    const LISTED: usize = 12;
+    let mut names: Vec<&str> = models.iter().flat_map(|model| (kind.names)(model)).collect();
+    names.sort_by_cached_key(|name| (strsim::levenshtein(name, wanted), *name));
+    names.dedup();
+    let offer = match names.len() {
+        0 => "it has none".into(),
+        1..=LISTED => format!("it has {}", names.join(", ")),
+        count => {
+            format!("the nearest of its {count} are {} (`inkhull inspect` lists all)", names[..LISTED / 2].join(", "))
+        }
+    };
+    let file = |model: &&Model| model.sources.first().map_or(model.name.clone(), |path| path.display().to_string());
+    let files: Vec<_> = models.iter().map(file).collect();
+    Error::Lacking(format!("{} has no {} {wanted:?}; {offer}", files.join(" with "), kind.word))
+}
