@@ -1,13 +1,16 @@
-//! Times clustering and headless frames: `cargo bench --bench frames [-- MODEL...]`.
+//! Times preparing models, changing instances and headless frames: `cargo bench --bench frames [-- MODEL...]`.
 
 #[path = "../tests/support/gltf.rs"]
 mod builder;
 
 use inkhull::{
-    Camera, Crowd, Frame, Gpu, Renderer, Style,
+    Camera, Crowd, Frame, Gpu, InstanceState, Renderer, Style,
     bench::{self, Headless, Length, Schedule},
+    glam::Vec3,
     import,
     render::{self, Pipeline},
+    report::Summary,
+    scene::Wander,
 };
 use std::{
     error::Error,
@@ -29,6 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let mut renderer = Renderer::new(&Gpu::new(&Default::default())?)?;
+    change_instances(&mut renderer)?;
     let counts: &[usize] = if renderer.gpu().info().is_software() { &[1, 100] } else { &[1, 100, 10_000] };
     let schedule = Schedule { warmup: 5, length: Length::Time(Duration::from_secs(1)), repeats: 1, statistics: false };
     let style = Style::default();
@@ -49,6 +53,45 @@ fn main() -> Result<(), Box<dyn Error>> {
                 );
             }
         }
+    }
+    Ok(())
+}
+
+/// The CPU's time for a frame in which none, one or all of a large crowd walk on. They are cubes that the camera
+/// does not see, as the GPU's work plays no part.
+fn change_instances(renderer: &mut Renderer) -> Result<(), Box<dyn Error>> {
+    const COUNT: usize = 100_000;
+    let cube = Arc::new(builder::Gltf::of(&builder::Shape::cube()).load());
+    let scene = Crowd { count: COUNT, spacing: Some(3.0), scale: 1.0 }.scene(&[(cube, None)]);
+    renderer.set_scene(&scene)?;
+    let (ids, wander, mut steps) = (renderer.scene_instances().to_vec(), Wander::new(&scene, 3.0), Vec::new());
+    let (style, sky) = (Style::default(), Camera { eye: Vec3::Y * 10.0, target: Vec3::ONE * 20.0, fov: 10.0 });
+    let mut frame = Frame::new(&style, sky);
+    (frame.options.size, frame.options.pipeline) = ([16, 16], Pipeline::Compute);
+    println!("median CPU time in a frame of {COUNT} instances:");
+    for changed in [0, 1, COUNT] {
+        let mut times = [const { Vec::new() }; 3];
+        for number in 1..=31 {
+            let start = Instant::now();
+            frame.time = f64::from(number) / 60.0;
+            match changed {
+                COUNT => wander.steps(frame.time, &mut steps),
+                _ => steps = (0..changed).map(|index| wander.step(index, frame.time)).collect(),
+            }
+            let walked = start.elapsed();
+            for (&id, step) in ids.iter().zip(&steps) {
+                let (translation, rotation) = (step.translation(), step.rotation());
+                renderer.set_instance(id, &InstanceState { translation, rotation, ..InstanceState::default() })?;
+            }
+            let set = start.elapsed() - walked;
+            renderer.draw(&frame)?;
+            renderer.finish()?;
+            times[0].push(walked.as_secs_f64() * 1e3);
+            times[1].push(set.as_secs_f64() * 1e3);
+            times[2].extend(renderer.take_timings().iter().map(|timing| timing.cpu_ms));
+        }
+        let [paths, set, draw] = times.map(|ms| Summary::of(ms).median);
+        println!("{changed} changed: paths {paths:.4} ms, set_instance {set:.4} ms, draw {draw:.4} ms");
     }
     Ok(())
 }

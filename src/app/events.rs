@@ -24,7 +24,7 @@ pub fn run(launch: Launch, gate: &Gate) -> Result<()> {
     let proxy = events.create_proxy();
     // Ctrl-C in the terminal keeps an unsaved style.
     signals::on_ctrl_c(move || proxy.send_event(Request::Interrupt).is_ok());
-    let first = loading::first_job(launch.document.clone(), gate.clone());
+    let first = loading::first_job(launch.document.clone(), launch.style.clone(), gate.clone());
     let mut handler =
         Handler { start: Some((launch, first)), app: None, proxy: events.create_proxy(), outcome: Ok(()) };
     let ran = events.run_app(&mut handler);

@@ -1,7 +1,10 @@
 //! One frame of the window, and when the next is due.
 
 use super::{App, Error, Result, state::Drawn};
-use crate::render::{Frame, History, Options};
+use crate::{
+    bench, present,
+    render::{Frame, History, Options, Pipeline},
+};
 use glam::{UVec2, Vec2};
 use std::time::{Duration, Instant};
 
@@ -37,7 +40,7 @@ impl App {
             self.pace.stir();
         }
         self.session.search_crowd();
-        match self.stage().and_then(|()| self.draw(elapsed)) {
+        match self.stage(Vec::new()).and_then(|()| self.draw(elapsed)) {
             Ok(()) => self.keep_as_drawn(),
             Err(error) => self.go_back(error)?,
         }
@@ -46,6 +49,9 @@ impl App {
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
         self.shell.load_fonts()?;
+        if self.session.options.pipeline == Pipeline::Auto && !std::mem::replace(&mut self.calibrated, true) {
+            bench::calibrate(&mut self.renderer)?;
+        }
         let Self { shell, session, panels, renderer, .. } = self;
         let started = Instant::now();
         shell.imgui.io_mut().update_delta_time(elapsed);
@@ -59,6 +65,9 @@ impl App {
         let view = UVec2::from(<[u32; 2]>::from(shell.window.inner_size())).saturating_sub(corner).as_vec2();
         let scale = session.resolution.min(Options::MAX_SIDE as f32 / view.max_element());
         session.options.size = (view * scale).round().max(Vec2::ONE).as_uvec2().into();
+        let started = Instant::now();
+        session.stage.move_to(renderer, session.time)?;
+        let moving_ms = started.elapsed().as_secs_f64() * 1e3;
         let style = session.edited.shown();
         let frame = Frame {
             time: session.time,
@@ -68,14 +77,15 @@ impl App {
             ..Frame::new(&style, session.camera)
         };
         shell.swapchain.mode = session.present_mode;
-        crate::present::show(
-            renderer,
-            &frame,
-            &mut shell.swapchain,
-            corner.into(),
-            shell.font.as_ref().zip(Some(overlay)),
-        )?;
-        session.stats.add(renderer.take_timings(), ui_time);
+        present::show(renderer, &frame, &mut shell.swapchain, corner.into(), shell.font.as_ref().zip(Some(overlay)))?;
+        let mut timings = renderer.take_timings();
+        timings.iter_mut().for_each(|timing| timing.cpu_ms += moving_ms);
+        if let Some(reason) = timings.iter().find_map(|timing| timing.fallback)
+            && !std::mem::replace(&mut self.told_of_fallback, true)
+        {
+            session.notices.inform(reason);
+        }
+        session.stats.add(timings, ui_time);
         session.machine.memory_bytes = renderer.gpu().reserved_bytes();
 
         let models: Vec<&str> = session.cast.members.iter().map(|member| member.model.name.as_str()).collect();

@@ -2,26 +2,31 @@
 
 use super::{App, Job};
 use crate::{
-    document::{Actor, Cast, Document, Member},
+    document::{Actor, Cast, Document, Member, Stage},
     files::{self, Gate, has_extension},
     import,
-    render::Shaders,
+    model::Model,
+    render::{self, PreparedModel, Shaders},
     style::{Setting, Style, Value},
     ui::{self, Origin, Request, file_name},
 };
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 /// Puts the document that the window starts with on stage.
-pub fn first_job(document: Document, gate: Gate) -> Job<App> {
+pub fn first_job(document: Document, style: Style, gate: Gate) -> Job<App> {
     let mut job = Job::new("Loading".into(), move || {
         let cast = document.load_cast(&gate)?;
+        let prepared = Stage::prepare(&cast.models(), &style, &document.picture.options())?;
         Ok(move |app: &mut App| {
             cast.members.iter().flat_map(Member::file).for_each(|path| app.remember(path));
             cast.warnings().for_each(|warning| app.session.notices.inform(warning));
             let Document { crowd, time, camera, .. } = document;
             (app.session.crowd, app.session.time, app.session.camera.fov) = (crowd, time, camera.fov);
             app.session.framing = true;
-            app.recast(cast)?;
+            app.recast(cast, prepared)?;
             app.session.camera = camera.or(|| app.session.camera);
             app.session.framing = camera.eye.or(camera.target).is_none();
             Ok(())
@@ -47,13 +52,47 @@ impl App {
             self.panels.ask_before(Request::LoadModel(Some(path)));
             None
         } else {
-            Some(model(Some(path)))
+            Some(self.model(Some(path)))
         }
     }
 
     fn opened(&mut self, path: &Path) {
         self.remember(path);
         self.session.notices.inform(format!("Opened {}", file_name(path)));
+    }
+
+    /// Prepares models on a job's thread, for the look that the window has now.
+    fn preparer(&self) -> impl Fn(&[Arc<Model>]) -> Result<Vec<PreparedModel>, render::Error> + use<> {
+        let (style, options) = (self.session.edited.style.clone(), self.session.options);
+        move |models| Stage::prepare(models, &style, &options)
+    }
+
+    pub(super) fn model(&self, path: Option<PathBuf>) -> Job<Self> {
+        let (kind, prepare) = (self.session.crowd.kind, self.preparer());
+        Job::new(loading(path.as_deref().unwrap_or("the built-in character".as_ref())), move || {
+            let cast = Cast::load(&[Actor::of(path.clone())], kind)?;
+            let prepared = prepare(&cast.models())?;
+            Ok(move |app: &mut App| {
+                let model = &cast.members[0].model;
+                let news = match model.warnings.as_slice() {
+                    [] => format!("Opened {}", model.name),
+                    [first, ..] => format!(
+                        "Opened {} with {} warning(s), listed under Character: {first}",
+                        model.name,
+                        model.warnings.len()
+                    ),
+                };
+                let (crowd, session) = (app.session.crowd, &mut app.session);
+                // Another model needs another spacing.
+                session.crowd.spacing = None;
+                app.recast(cast, prepared).inspect_err(|_| app.session.crowd = crowd)?;
+                path.iter().for_each(|path| app.remember(path));
+                app.session.frame_scene();
+                (app.session.time, app.session.options.cull_camera, app.session.search) = (0.0, None, None);
+                app.session.notices.inform(news);
+                Ok(())
+            })
+        })
     }
 
     fn pose(&self, path: PathBuf) -> Job<Self> {
@@ -74,12 +113,14 @@ impl App {
 
     fn motion(&self, path: PathBuf) -> Job<Self> {
         let (index, mut member) = (self.session.selected, self.session.member().clone());
+        let prepare = self.preparer();
         Job::new(loading(&path), move || {
             member.play(&path)?;
+            let prepared = prepare(std::slice::from_ref(&member.model))?;
             Ok(move |app: &mut App| {
                 let mut cast = app.session.cast.clone();
                 cast.members[index] = member;
-                app.recast(cast)?;
+                app.recast(cast, prepared)?;
                 (app.session.time, app.session.playing) = (0.0, true);
                 app.opened(&path);
                 Ok(())
@@ -88,15 +129,16 @@ impl App {
     }
 
     pub(super) fn reload_models(&self) -> Job<Self> {
-        let members = self.session.cast.members.clone();
+        let (members, prepare) = (self.session.cast.members.clone(), self.preparer());
         Job::new("Reloading the model".into(), move || {
             let reloaded = members.iter().map(Member::reload).collect::<Result<Vec<_>, _>>()?;
+            let prepared = prepare(&reloaded)?;
             Ok(move |app: &mut App| {
                 let mut cast = app.session.cast.clone();
-                (0..).zip(reloaded).for_each(|(index, member)| cast.renew(index, member.model));
+                (0..).zip(reloaded).for_each(|(index, model)| cast.renew(index, model));
                 // The camera stays where it is.
                 let framing = std::mem::take(&mut app.session.framing);
-                let outcome = app.recast(cast);
+                let outcome = app.recast(cast, prepared);
                 app.session.framing = framing;
                 outcome.map(|()| app.session.notices.inform("Reloaded the model"))
             })
@@ -124,32 +166,6 @@ impl App {
 
 fn loading(path: &Path) -> String {
     format!("Loading {}", file_name(path))
-}
-
-pub fn model(path: Option<PathBuf>) -> Job<App> {
-    Job::new(loading(path.as_deref().unwrap_or("the built-in character".as_ref())), move || {
-        let cast = Cast::load(&[Actor::of(path.clone())])?;
-        Ok(move |app: &mut App| {
-            let model = &cast.members[0].model;
-            let news = match model.warnings.as_slice() {
-                [] => format!("Opened {}", model.name),
-                [first, ..] => format!(
-                    "Opened {} with {} warning(s), listed under Character: {first}",
-                    model.name,
-                    model.warnings.len()
-                ),
-            };
-            let (crowd, session) = (app.session.crowd, &mut app.session);
-            // Another model needs another spacing.
-            session.crowd.spacing = None;
-            app.recast(cast).inspect_err(|_| app.session.crowd = crowd)?;
-            path.iter().for_each(|path| app.remember(path));
-            app.session.frame_scene();
-            (app.session.time, app.session.options.cull_camera, app.session.search) = (0.0, None, None);
-            app.session.notices.inform(news);
-            Ok(())
-        })
-    })
 }
 
 fn style(path: PathBuf) -> Job<App> {

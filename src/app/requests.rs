@@ -60,7 +60,7 @@ impl App {
         match request {
             Request::Chosen(Purpose::Picture(pattern, setting), path) => Some(loading::picture(pattern, setting, path)),
             Request::Chosen(Purpose::Open, path) => self.open(path),
-            Request::LoadModel(path) => Some(loading::model(path)),
+            Request::LoadModel(path) => Some(self.model(path)),
             Request::ReloadModels => Some(self.reload_models()),
             Request::ReloadStyle => Some(self.reload_style()),
             Request::ReloadShaders => self.session.shaders.clone().map(loading::shaders),
@@ -75,10 +75,13 @@ impl App {
             session.cast.members.iter().flat_map(|member| member.model.sources.iter().chain(&member.motions));
         let style_file = if let Origin::File(path) = &session.edited.origin { Some(path.as_path()) } else { None };
         let of_style = session.edited.style.picture_files().chain(style_file);
+        let included = session.shaders.as_ref().map(|folder| folder.join("lib"));
         self.watcher.watch(
             (of_models.map(|path| (path.as_path(), Request::ReloadModels)))
                 .chain(of_style.map(|path| (path, Request::ReloadStyle)))
-                .chain(session.shaders.as_deref().map(|folder| (folder, Request::ReloadShaders))),
+                .chain(
+                    session.shaders.iter().chain(&included).map(|folder| (folder.as_path(), Request::ReloadShaders)),
+                ),
         );
     }
 }

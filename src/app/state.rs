@@ -12,7 +12,7 @@ use crate::{
     document::{Cast, CrowdPlan, Document, Stage},
     gpu::{self, PresentMode},
     import,
-    render::{Options, Renderer},
+    render::{Options, PreparedModel, Renderer},
     style::Style,
     ui::{EditedStyle, Machine, Origin, Panels, Request, Session},
 };
@@ -48,6 +48,9 @@ pub struct App {
     pub waiting: VecDeque<Request>,
     pub watcher: Watcher,
     pub clipboard: Clipboard,
+    /// Whether the renderer knows its device's speed, and whether the user has heard of a pipeline's fallback.
+    pub calibrated: bool,
+    pub told_of_fallback: bool,
     pub quits: bool,
 }
 
@@ -121,17 +124,19 @@ impl App {
             waiting,
             watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
             clipboard: Clipboard::default(),
+            calibrated: false,
+            told_of_fallback: false,
             quits: false,
         })
     }
 
     /// Gives the renderer the session's cast and crowd, if it has others. On an error it keeps what it had.
-    pub fn stage(&mut self) -> Result<()> {
+    pub fn stage(&mut self, prepared: Vec<PreparedModel>) -> Result<()> {
         let session = &mut self.session;
         if self.staged.as_ref().is_some_and(|staged| staged.is(&session.cast, session.crowd)) {
             return Ok(());
         }
-        session.stage = Stage::set(&mut self.renderer, &session.cast, session.crowd)?;
+        session.stage = Stage::set(&mut self.renderer, &session.cast, prepared, session.crowd)?;
         session.bounds = session.stage.bounds(&session.cast.controls);
         session.machine.largest_crowd = self.renderer.largest_crowd(&session.stage.scene.models);
         if session.framing {
@@ -142,9 +147,9 @@ impl App {
     }
 
     /// Puts `cast` on stage, or leaves all as it was.
-    pub fn recast(&mut self, cast: Cast) -> Result<()> {
+    pub fn recast(&mut self, cast: Cast, prepared: Vec<PreparedModel>) -> Result<()> {
         let earlier = std::mem::replace(&mut self.session.cast, cast);
-        let staged = self.stage();
+        let staged = self.stage(prepared);
         let cast = std::mem::replace(&mut self.session.cast, earlier);
         staged.map(|()| self.session.set_cast(cast))
     }

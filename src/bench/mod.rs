@@ -40,10 +40,18 @@ pub enum Length {
 
 /// Where a benchmark's frames go.
 pub trait Output {
+    /// Changes instances for the frame that comes next. The time that it takes counts as that frame's CPU time.
+    fn prepare(&mut self, _renderer: &mut Renderer, _frame: &Frame) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Starts one frame.
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), Error> {
         renderer.draw(frame)
     }
+
+    /// Hears a run's [`Timing::fallback`], if it has one.
+    fn falls_back(&mut self, _reason: &'static str) {}
 
     /// Whether the user wants to stop. What has been measured is kept.
     fn interrupted(&self) -> bool {
@@ -83,6 +91,7 @@ pub fn run(
     };
     // Pipelines and buffers are made by the first frame, which is never timed.
     let mut untimed = |measure| {
+        output.prepare(renderer, &frame(0))?;
         output.draw(renderer, &Frame { options: Options { measure, ..first.options }, ..frame(0) })?;
         renderer.finish()?;
         Ok::<_, Error>(renderer.take_timings().pop())
@@ -117,6 +126,9 @@ pub fn run(
 
     let timings = || repeats.iter().flat_map(|repeat| &repeat.1);
     let Some(last) = timings().next_back() else { return Ok(None) };
+    if let Some(reason) = timings().find_map(|timing| timing.fallback) {
+        output.falls_back(reason);
+    }
     let samples = samples(&repeats, run_start);
     let seconds = samples.frames.iter().map(|sample| sample.frame_ms).sum::<f64>() / 1e3;
     let (gpu, info) = (renderer.gpu(), renderer.gpu().info());
@@ -167,16 +179,25 @@ fn draw_frames<'a>(
     limit: Duration,
 ) -> Result<Vec<Timing>, Error> {
     renderer.gpu().clone().polling(|| {
-        let (start, mut timings) = (Instant::now(), Vec::new());
+        let (start, mut timings, mut preparing) = (Instant::now(), Vec::new(), Vec::new());
         for (number, frame) in frames.enumerate() {
             if output.interrupted() || number > 0 && start.elapsed() >= limit {
                 break;
             }
+            let began = Instant::now();
+            output.prepare(renderer, &frame)?;
+            preparing.push((began, began.elapsed()));
             output.draw(renderer, &frame)?;
             timings.append(&mut renderer.take_timings());
         }
         renderer.finish()?;
         timings.append(&mut renderer.take_timings());
+        for timing in &mut timings {
+            // A window can skip a frame, so they are matched by time.
+            let earlier = &preparing[..preparing.partition_point(|&(began, _)| began <= timing.started)];
+            let took = earlier.last().map_or(Duration::ZERO, |&(_, took)| took);
+            (timing.started, timing.cpu_ms) = (timing.started - took, timing.cpu_ms + took.as_secs_f64() * 1e3);
+        }
         Ok(timings)
     })
 }

@@ -4,7 +4,7 @@
 //! `compare` skips a key that one report lacks, so every key is always there.
 
 use crate::{
-    document::{Cast, flag_value},
+    document::{Cast, Stage, flag_value},
     files,
     gpu::PresentMode,
     model::{Controls, Model},
@@ -65,14 +65,19 @@ pub fn describe(scene: &Scene, frame: &Frame, window: Option<PresentMode>) -> BT
 }
 
 /// What a scene and a frame no longer show of the document that they came from, and of the renderer.
-pub fn of_document(cast: &Cast, limits: &Limits) -> BTreeMap<String, Value> {
+pub fn of_document(cast: &Cast, stage: &Stage, limits: &Limits) -> BTreeMap<String, Value> {
     let motion = |path: &PathBuf| {
         let mut poses: Vec<_> = files::in_folder(path, &["pose"]).collect();
         poses.sort();
         files_hash(if path.is_dir() { &poses } else { std::slice::from_ref(path) })
     };
     let motions: Vec<_> = cast.members.iter().map(|member| member.motion().map(motion)).collect();
-    BTreeMap::from([("motions".into(), json!(motions)), ("batch_mib".into(), json!(limits.batch_bytes >> 20))])
+    let mut fields = vec![("motions", json!(motions)), ("batch_mib", json!(limits.batch_bytes >> 20))];
+    if stage.wanders() {
+        // Without a spacing it also differs from a report that has no `crowd`.
+        fields.extend([("crowd", json!({ "wander": rounded(stage.spacing) })), ("spacing", Value::Null)]);
+    }
+    fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
 /// Whether the count, the spacing and each model's first instance say all.

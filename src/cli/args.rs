@@ -3,7 +3,7 @@
 
 use super::{Failure, usage, values};
 use crate::{
-    document::{Actor, Document},
+    document::{Actor, CrowdKind, Document},
     files::Gate,
     gpu::{self, Check, Fault},
     render::{DebugView, Pipeline},
@@ -34,6 +34,9 @@ pub struct SceneArgs {
     /// Seconds into the clip, which loops [default: 0]
     #[arg(long, value_name = "S", value_parser = values::seconds, allow_hyphen_values = true)]
     time: Option<f64>,
+    /// What the crowd does [default: grid]
+    #[arg(long, value_name = "KIND", value_enum)]
+    crowd: Option<CrowdKind>,
     /// The size of the crowd [default: 1]
     #[arg(long, value_name = "N", value_parser = values::count)]
     count: Option<usize>,
@@ -57,6 +60,7 @@ impl SceneArgs {
             own.change(document.actors.get_mut(number - 1).ok_or_else(lacking)?);
         }
         put(&mut document.time, self.time);
+        put(&mut document.crowd.kind, self.crowd);
         put(&mut document.crowd.count, self.count);
         put(&mut document.crowd.spacing, self.spacing);
         put(&mut document.crowd.scale, self.scale);
@@ -240,7 +244,7 @@ fn a_document_comes_back_from_its_flags_and_from_json() {
         look-at=-5,2.5 show=hat hide=cape";
     let of_all = "time=-0.1234567891 count=7 spacing=0 scale=0.1 style=anime set=rim.power=7 set=shadow.tint=1 \
         eye=-1,2,3 target=0,-1e-9,0 fov=45 size=3x4 msaa=1 background=transparent pipeline=vertex lod=1.5 \
-        debug-view=outline-normals";
+        debug-view=outline-normals crowd=wander";
     let mut random = fastrand::Rng::with_seed(14);
     for _ in 0..200 {
         let files = random.usize(0..4);

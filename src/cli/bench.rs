@@ -3,18 +3,20 @@
 use super::{
     Failure,
     args::{GpuArgs, PictureArgs, SceneArgs, put},
-    print, printable, setup,
+    print, printable,
+    setup::{self, Loaded},
     sweep::{self, Axis},
     values,
 };
 use crate::{
     bench::{self, Length, Output, Schedule},
-    document::{Cast, Document},
+    document::{Document, Stage},
     files::{Gate, Refusal},
     gpu,
     render::{self, Frame, Limits, Measure, Pixels, Renderer},
     report::{Report, Run},
     signals,
+    style::Style,
 };
 use clap::Parser;
 use std::{
@@ -110,10 +112,10 @@ impl Plan {
         self.clone().with(&RunArgs::try_parse_from(flags)?)
     }
 
-    /// Shows the gate the files that it names, and so finds a bad style too.
-    fn protect(&self, gate: &Gate) -> Result<(), Failure> {
+    /// Shows the gate the files that it names, for which it has to load its style.
+    fn protect(&self, gate: &Gate) -> Result<Style, Failure> {
         self.document.protect(gate)?;
-        Ok(self.document.load_style(gate).map(drop)?)
+        Ok(self.document.load_style(gate)?)
     }
 }
 
@@ -167,36 +169,52 @@ impl Outputs {
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// An output that Ctrl-C interrupts too.
-struct UntilCtrlC<O>(O);
+/// An output whose crowd moves, and that Ctrl-C interrupts too.
+struct Live<'a> {
+    output: &'a mut dyn Output,
+    stage: &'a mut Stage,
+}
 
-impl<O: Output> Output for UntilCtrlC<O> {
+fn is_interrupted(output: &dyn Output) -> bool {
+    INTERRUPTED.load(Ordering::Relaxed) || output.interrupted()
+}
+
+impl Output for Live<'_> {
+    fn prepare(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
+        self.stage.move_to(renderer, frame.time)
+    }
+
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
-        self.0.draw(renderer, frame)
+        self.output.draw(renderer, frame)
+    }
+
+    fn falls_back(&mut self, reason: &'static str) {
+        setup::warn_of_fallback(reason);
     }
 
     fn interrupted(&self) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed) || self.0.interrupted()
+        is_interrupted(self.output)
     }
 
     fn window(&self) -> Option<gpu::PresentMode> {
-        self.0.window()
+        self.output.window()
     }
 }
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate, started: Instant) -> Result<(), Failure> {
     let plan = Plan::of(args)?;
-    plan.protect(gate)?;
+    let style = plan.protect(gate)?;
     args.outputs.admit(gate)?;
     signals::on_ctrl_c(|| !INTERRUPTED.swap(true, Ordering::Relaxed));
     #[cfg(feature = "app")]
     if let Some(mode) = args.window {
-        let cast = setup::load(&plan.document, gate)?;
-        let (window, mut renderer) = crate::app::BenchWindow::open(gpu, plan.document.picture.options().size, mode)?;
-        return run_on(args, gate, &mut renderer, &mut UntilCtrlC(window), (plan, cast), started);
+        let loaded = Loaded::new(&plan.document, &style, gate)?;
+        let (mut window, mut renderer) =
+            crate::app::BenchWindow::open(gpu, plan.document.picture.options().size, mode)?;
+        return run_on(args, gate, &mut renderer, &mut window, (plan, loaded), started);
     }
-    let (mut renderer, cast) = setup::open(gpu, &plan.document, gate)?;
-    run_on(args, gate, &mut renderer, &mut UntilCtrlC(bench::Headless), (plan, cast), started)
+    let (mut renderer, loaded) = setup::open(gpu, &plan.document, &style, gate)?;
+    run_on(args, gate, &mut renderer, &mut bench::Headless, (plan, loaded), started)
 }
 
 /// Runs the benchmark or the sweep, and writes what was measured, also if a later run fails.
@@ -205,7 +223,7 @@ fn run_on(
     gate: &Gate,
     renderer: &mut Renderer,
     output: &mut dyn Output,
-    (mut plan, mut cast): (Plan, Cast),
+    (mut plan, mut loaded): (Plan, Loaded),
     mut started: Instant,
 ) -> Result<(), Failure> {
     bench::calibrate(renderer)?;
@@ -213,22 +231,23 @@ fn run_on(
     let cases = sweep::cases(suite.as_ref().map_or(&args.sweep, |suite| &suite.axes))?;
     plan.document.picture.size = plan.document.picture.size.or(suite.as_ref().map(|suite| suite.size));
     let plans = cases.iter().map(|case| plan.swept(case)).collect::<Result<Vec<_>, _>>()?;
-    plans.iter().try_for_each(|plan| plan.protect(gate))?;
+    plans.iter().try_for_each(|plan| plan.protect(gate).map(drop))?;
 
     let (mut report, mut picture, mut loaded_for) = (Report::default(), None, &plan.document);
     let progress = super::progress_bar(cases.len() as u64);
     let outcome = cases.iter().zip(&plans).try_for_each(|(case, plan)| -> Result<(), Failure> {
-        if output.interrupted()
-            || suite.as_ref().is_some_and(|suite| suite.would_overrun(&report, case, renderer, &cast))
+        if is_interrupted(output)
+            || suite.as_ref().is_some_and(|suite| suite.would_overrun(&report, case, renderer, &loaded.cast))
         {
             progress.inc(1);
             return Ok(());
         }
         progress.set_message(Run { swept: case.clone(), ..Run::default() }.label());
+        let style = plan.document.load_style(gate)?;
         if !plan.document.has_cast_of(loaded_for) {
-            (cast, loaded_for) = (setup::load(&plan.document, gate)?, &plan.document);
+            (loaded, loaded_for) = (Loaded::new(&plan.document, &style, gate)?, &plan.document);
         }
-        if let Some(run) = run_one(args, gate, renderer, output, (plan, &cast), started)? {
+        if let Some(run) = run_one(args, renderer, output, (plan, &style, &mut loaded), started)? {
             report.runs.push(Run { swept: case.clone(), ..run });
             picture = (args.outputs.html.is_some() || args.outputs.screenshot.is_some())
                 .then(|| renderer.pixels())
@@ -250,19 +269,18 @@ fn run_on(
 
 fn run_one(
     args: &Args,
-    gate: &Gate,
     renderer: &mut Renderer,
     output: &mut dyn Output,
-    (Plan { document, schedule, limits }, cast): (&Plan, &Cast),
+    (Plan { document, schedule, limits }, style, loaded): (&Plan, &Style, &mut Loaded),
     started: Instant,
 ) -> Result<Option<Run>, Failure> {
-    let style = document.load_style(gate)?;
     renderer.set_limits(*limits);
-    let (stage, mut first) = setup::stage(renderer, document, cast, &style)?;
+    let (mut stage, mut first) = loaded.stage(renderer, document, style)?;
     first.options.measure = if args.no_timestamps { Measure::Nothing } else { Measure::Times };
-    let run = bench::run(renderer, output, (&stage.scene, &first), schedule, started)?;
+    let scene = stage.scene.clone();
+    let run = bench::run(renderer, &mut Live { output, stage: &mut stage }, (&scene, &first), schedule, started)?;
     Ok(run.map(|mut run| {
-        run.workload.extend(bench::workload::of_document(cast, limits));
+        run.workload.extend(bench::workload::of_document(&loaded.cast, &stage, limits));
         run
     }))
 }

@@ -6,11 +6,9 @@ use super::{
     setup,
 };
 use crate::{
-    document::{Document, Stage},
+    document::{Document, Viewpoint},
     files::Gate,
     gpu,
-    render::Frame,
-    scene::Camera,
     style::Style,
 };
 use glam::Vec3;
@@ -32,11 +30,14 @@ pub struct Args {
 const MAX_TRIANGLES: u64 = 50_000_000;
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
-    let document = args.scene.change(Document::default())?;
+    // No camera plays a part, so none is worked out.
+    let camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
+    let document = args.scene.change(Document { camera, ..Document::default() })?;
     document.protect(gate)?;
     gate.admit(&args.output, &["obj"])?;
-    let (mut renderer, cast) = setup::open(gpu, &document, gate)?;
-    let each = cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
+    let style = Style::default();
+    let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
+    let each = loaded.cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
     if each.saturating_mul(document.crowd.count as u64) > MAX_TRIANGLES {
         return Err(format!(
             "an export holds {MAX_TRIANGLES} triangles at most, which is a crowd of {}",
@@ -44,13 +45,8 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         )
         .into());
     }
-    Stage::set(&mut renderer, &cast, document.crowd)?;
-    let (style, any_camera) = (Style::default(), Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: Camera::DEFAULT_FOV });
-    let mesh = renderer.posed_mesh(&Frame {
-        time: document.time,
-        controls: &cast.controls,
-        ..Frame::new(&style, any_camera)
-    })?;
+    let (_, frame) = loaded.stage(&mut renderer, &document, &style)?;
+    let mesh = renderer.posed_mesh(&frame)?;
     gate.save(&args.output, |file| {
         for Vec3 { x, y, z } in &mesh.positions {
             writeln!(file, "v {x} {y} {z}")?;

@@ -9,7 +9,7 @@ use crate::{
     files::Gate,
     gpu,
     model::Bounds,
-    render::{Frame, History, Renderer},
+    render::{Frame, History, Pixels, Renderer},
     scene::{Camera, Scene},
 };
 use glam::{Vec2, Vec3};
@@ -68,15 +68,15 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         // Their names depend on the clip's length.
         Some(movie::Format::Numbered) => {}
     }
-    let (mut renderer, cast) = setup::open(gpu, &document, gate)?;
-    let (stage, mut first) = setup::stage(&mut renderer, &document, &cast, &style)?;
+    let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
+    let (mut stage, mut first) = loaded.stage(&mut renderer, &document, &style)?;
     let Some(format) = format else {
-        let pixels = renderer.render_supersampled(&first, args.supersample)?;
+        let pixels = render(&mut renderer, &first, args.supersample)?;
         return Ok(gate.save(&args.output, |file| Ok(pixels.write_png(file)?))?);
     };
 
     if args.turntable && document.camera.eye.is_none() {
-        first.camera = first.camera.fitted(swept(stage.bounds(&cast.controls), first.camera), first.options.aspect());
+        first.camera = first.camera.fitted(swept(stage.bounds(first.controls), first.camera), first.options.aspect());
     }
     let count = args.frames.unwrap_or_else(|| {
         (seconds(&stage.scene, args.turntable) * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32
@@ -85,17 +85,35 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
     if range.end > count {
         return Err(format!("--range ends at frame {}, and the last is {}", range.end - 1, count - 1).into());
     }
-    let progress = super::progress_bar(range.len() as u64);
-    let draw = |number: u32| {
+    let frame = |number: u32| {
         let time = first.time + f64::from(number) / f64::from(args.fps);
         let mut frame = Frame { time, history: History::Since(first.time), ..first };
         if args.turntable {
             frame.camera.orbit(Vec2::X * TAU * number as f32 / count as f32);
         }
+        frame
+    };
+    // Springs feel the way that walkers have come, so the frames before the range are played through.
+    if stage.wanders() && stage.scene.models.iter().any(|model| !model.springs.is_empty()) {
+        for frame in (0..range.start).map(frame) {
+            stage.move_to(&mut renderer, frame.time)?;
+            renderer.advance(&frame)?;
+        }
+    }
+    let progress = super::progress_bar(range.len() as u64);
+    let draw = |number: u32| {
+        let frame = frame(number);
         progress.inc(1);
-        Ok(renderer.render_supersampled(&frame, args.supersample)?)
+        stage.move_to(&mut renderer, frame.time)?;
+        render(&mut renderer, &frame, args.supersample)
     };
     movie::write(gate, format, &args.output, range, args.fps, draw)
+}
+
+fn render(renderer: &mut Renderer, frame: &Frame, supersample: u32) -> Result<Pixels, Failure> {
+    let pixels = renderer.render_supersampled(frame, supersample)?;
+    renderer.take_timings().iter().flat_map(|timing| timing.fallback).for_each(setup::warn_of_fallback);
+    Ok(pixels)
 }
 
 fn seconds(scene: &Scene, turntable: bool) -> f32 {

@@ -5,45 +5,69 @@ use crate::{
     document::{Cast, Document, Stage},
     files::Gate,
     gpu::{self, Gpu},
-    render::{Frame, Renderer},
+    render::{Frame, PreparedModel, Renderer},
     scene::Camera,
     style::Style,
 };
+use std::sync::Once;
 
-pub fn load(document: &Document, gate: &Gate) -> Result<Cast, Failure> {
-    let cast = document.load_cast(gate)?;
-    cast.warnings().for_each(|warning| warn(&warning));
-    Ok(cast)
+/// A cast, and those of its models that the renderer has yet to take.
+pub struct Loaded {
+    pub cast: Cast,
+    prepared: Vec<PreparedModel>,
+}
+
+impl Loaded {
+    pub fn new(document: &Document, style: &Style, gate: &Gate) -> Result<Self, Failure> {
+        let cast = document.load_cast(gate)?;
+        cast.warnings().for_each(|warning| warn(&warning));
+        Ok(Self { prepared: Stage::prepare(&cast.models(), style, &document.picture.options())?, cast })
+    }
+
+    /// Gives `renderer` the document's shaders and crowd, and makes the frame at the document's time.
+    pub fn stage<'a>(
+        &'a mut self,
+        renderer: &mut Renderer,
+        document: &Document,
+        style: &'a Style,
+    ) -> Result<(Stage, Frame<'a>), Failure> {
+        #[cfg(feature = "app")]
+        if let Some(folder) = &document.shaders {
+            renderer.set_shaders(crate::render::Shaders::compile(folder)?);
+        }
+        let mut stage = Stage::set(renderer, &self.cast, std::mem::take(&mut self.prepared), document.crowd)?;
+        stage.move_to(renderer, document.time)?;
+        let materials = || stage.scene.models.iter().flat_map(|model| &model.materials);
+        for unused in
+            style.overrides().iter().filter(|entry| !materials().any(|material| entry.matches(&material.name)))
+        {
+            warn(&format!("no material matches {:?}; `inkhull inspect` lists them", unused.pattern));
+        }
+        let (options, controls) = (document.picture.options(), &self.cast.controls);
+        let camera =
+            document.camera.or(|| Camera::framing(stage.bounds(controls), options.aspect(), document.camera.fov));
+        Ok((stage, Frame { time: document.time, controls, options, ..Frame::new(style, camera) }))
+    }
 }
 
 /// Opens the device while the models load, as each takes a good part of a short run.
-pub fn open(gpu: &gpu::Options, document: &Document, gate: &Gate) -> Result<(Renderer, Cast), Failure> {
-    let (renderer, cast) = std::thread::scope(|threads| {
-        let cast = threads.spawn(|| load(document, gate));
+pub fn open(
+    gpu: &gpu::Options,
+    document: &Document,
+    style: &Style,
+    gate: &Gate,
+) -> Result<(Renderer, Loaded), Failure> {
+    let (renderer, loaded) = std::thread::scope(|threads| {
+        let loaded = threads.spawn(|| Loaded::new(document, style, gate));
         let renderer = Gpu::new(gpu).map_err(Into::into).and_then(|gpu| Renderer::new(&gpu));
-        (renderer, cast.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (renderer, loaded.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    let cast = cast?;
-    Ok((renderer?, cast))
+    let loaded = loaded?;
+    Ok((renderer?, loaded))
 }
 
-/// Gives `renderer` the document's shaders and crowd, and makes the frame at the document's time.
-pub fn stage<'a>(
-    renderer: &mut Renderer,
-    document: &Document,
-    cast: &'a Cast,
-    style: &'a Style,
-) -> Result<(Stage, Frame<'a>), Failure> {
-    #[cfg(feature = "app")]
-    if let Some(folder) = &document.shaders {
-        renderer.set_shaders(crate::render::Shaders::compile(folder)?);
-    }
-    let stage = Stage::set(renderer, cast, document.crowd)?;
-    let materials = || stage.scene.models.iter().flat_map(|model| &model.materials);
-    for unused in style.overrides().iter().filter(|entry| !materials().any(|material| entry.matches(&material.name))) {
-        warn(&format!("no material matches {:?}; `inkhull inspect` lists them", unused.pattern));
-    }
-    let (options, controls) = (document.picture.options(), &cast.controls);
-    let camera = document.camera.or(|| Camera::framing(stage.bounds(controls), options.aspect(), document.camera.fov));
-    Ok((stage, Frame { time: document.time, controls, options, ..Frame::new(style, camera) }))
+/// Says why another pipeline has drawn than was meant to, the first time.
+pub fn warn_of_fallback(reason: &str) {
+    static SAID: Once = Once::new();
+    SAID.call_once(|| warn(reason));
 }

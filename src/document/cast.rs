@@ -1,9 +1,10 @@
 //! A document's actors, loaded.
 
-use super::{Actor, Error, names};
+use super::{Actor, CrowdKind, Error, names};
 use crate::{
     import,
     model::{Controls, Model, Pose},
+    scene::walk_clip,
 };
 use glam::Vec2;
 use rayon::prelude::*;
@@ -38,8 +39,9 @@ impl Cast {
         Self { members: vec![Member::new(model)], controls: vec![Controls::default()] }
     }
 
-    pub fn load(actors: &[Actor]) -> Result<Self, Error> {
-        let (members, controls): (Vec<_>, _) = actors.par_iter().map(Member::load).collect::<Result<_, _>>()?;
+    pub fn load(actors: &[Actor], crowd: CrowdKind) -> Result<Self, Error> {
+        let loaded = actors.par_iter().map(|actor| Member::load(actor, crowd));
+        let (members, controls): (Vec<_>, _) = loaded.collect::<Result<_, _>>()?;
         names::check(&Vec::from_iter(actors.iter().zip(members.iter().map(|member| &*member.model))))?;
         Ok(Self { members, controls })
     }
@@ -86,8 +88,9 @@ impl Member {
         Ok(Self::new(file.map_or_else(|| Ok(import::mascot()), import::load)?))
     }
 
-    fn load(actor: &Actor) -> Result<(Self, Controls), Error> {
+    fn load(actor: &Actor, crowd: CrowdKind) -> Result<(Self, Controls), Error> {
         let mut member = Self::open(actor.model.as_deref())?;
+        member.change_crowd(CrowdKind::Grid, crowd);
         let pose_folder = actor.pose.as_ref().filter(|path| path.is_dir());
         let motion = actor.motion.as_ref().or(pose_folder);
         motion.iter().try_for_each(|path| member.play(path))?;
@@ -118,11 +121,20 @@ impl Member {
         Ok((member, controls))
     }
 
+    /// Takes the clip that suits another kind of crowd, unless it has been given one.
+    pub fn change_crowd(&mut self, from: CrowdKind, to: CrowdKind) {
+        let first = (!self.model.clips.is_empty()).then_some(0);
+        let usual = |crowd| walk_clip(&self.model).filter(|_| crowd == CrowdKind::Wander).or(first);
+        if self.clip == usual(from) {
+            self.clip = usual(to);
+        }
+    }
+
     /// Reads its model and its motions again.
-    pub fn reload(&self) -> Result<Self, Error> {
+    pub fn reload(&self) -> Result<Arc<Model>, Error> {
         let mut member = Self::open(self.file().map(PathBuf::as_path))?;
         self.motions.iter().try_for_each(|path| member.play(path))?;
-        Ok(member)
+        Ok(member.model)
     }
 
     /// Adds the clip of a motion file, and plays it.

@@ -30,6 +30,7 @@ impl Document {
         let color = |[r, g, b]: [u8; 3]| format!("#{r:02X}{g:02X}{b:02X}");
         let flags = [
             ("time", Some(time.to_string())),
+            ("crowd", Some(flag_value(&crowd.kind))),
             ("count", Some(crowd.count.to_string())),
             ("spacing", crowd.spacing.map(|spacing| spacing.to_string())),
             ("scale", Some(crowd.scale.to_string())),

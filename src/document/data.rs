@@ -44,7 +44,8 @@ impl Default for Document {
 pub struct Actor {
     /// With none, the built-in character.
     pub model: Option<PathBuf>,
-    /// A name, an index or [`Actor::NO_CLIP`]. By default the motion plays, or else the model's first clip.
+    /// A name, an index or [`Actor::NO_CLIP`]. By default the motion plays, or else the model's first clip, or its walk
+    /// in a crowd that wanders.
     pub clip: Option<String>,
     /// A file of animation, or a folder of numbered poses.
     pub motion: Option<PathBuf>,
@@ -71,16 +72,26 @@ impl Actor {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CrowdPlan {
+    pub kind: CrowdKind,
     pub count: usize,
     /// By default neighbours just stay clear of one another.
     pub spacing: Option<f32>,
     pub scale: f32,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum CrowdKind {
+    /// Each stays in its cell of a square.
+    Grid,
+    /// Each walks its own path over that square; some leave, and others arrive.
+    Wander,
+}
+
 impl Default for CrowdPlan {
     fn default() -> Self {
         let Crowd { count, spacing, scale } = Crowd::default();
-        Self { count, spacing, scale }
+        Self { kind: CrowdKind::Grid, count, spacing, scale }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{
     model::Model,
     style::Style,
 };
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 impl Document {
     /// Protects the models, motions, poses and shaders. The files that those name are known only once they are loaded.
@@ -14,19 +14,21 @@ impl Document {
         let motions = || self.actors.iter().flat_map(|actor| actor.pose.iter().chain(&actor.motion));
         gate.protect(self.actors.iter().flat_map(|actor| &actor.model).chain(motions()))?;
         gate.protect(motions().flat_map(|folder| files::in_folder(folder, &["pose"])))?;
-        gate.protect(self.shaders.iter().flat_map(|folder| shader_sources(folder)))
+        // Any other file in these folders may be an earlier output.
+        let folders = Vec::from_iter(self.shaders.iter().flat_map(|folder| [folder.clone(), folder.join("lib")]));
+        gate.protect(folders.iter().flat_map(|folder| files::in_folder(folder, &["comp", "vert", "frag", "glsl"])))
     }
 
     pub fn load_cast(&self, gate: &Gate) -> Result<Cast, Error> {
         self.protect(gate)?;
-        let cast = Cast::load(&self.actors)?;
+        let cast = Cast::load(&self.actors, self.crowd.kind)?;
         gate.protect(cast.members.iter().flat_map(|member| Model::files(&member.model)))?;
         Ok(cast)
     }
 
     /// Whether the cast that one has loaded serves the other too.
     pub fn has_cast_of(&self, other: &Self) -> bool {
-        self.actors == other.actors
+        self.actors == other.actors && self.crowd.kind == other.crowd.kind
     }
 
     pub fn load_style(&self, gate: &Gate) -> Result<Style, Error> {
@@ -38,9 +40,4 @@ impl Document {
         }
         Ok(style)
     }
-}
-
-/// Any other file in the folder may be an earlier output.
-fn shader_sources(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    files::in_folder(folder, &["comp", "vert", "frag", "glsl"])
 }

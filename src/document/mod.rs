@@ -10,11 +10,12 @@ mod error;
 mod load;
 mod names;
 mod stage;
+mod walking;
 
 pub use cast::Cast;
 #[cfg(feature = "app")]
 pub use cast::Member;
 pub use command_line::flag_value;
-pub use data::{Actor, CrowdPlan, Document, StyleChoice, Viewpoint};
+pub use data::{Actor, CrowdKind, CrowdPlan, Document, StyleChoice, Viewpoint};
 pub use error::Error;
 pub use stage::Stage;

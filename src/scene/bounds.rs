@@ -61,7 +61,7 @@ fn telling_times(clip: &Clip) -> Vec<f32> {
 
 /// A model with only those vertices that can end up outermost: for each joint and each morph, the
 /// farthest in several directions. Posing it costs the same however fine the mesh is.
-fn outliers(model: &Model, appearance: &Appearance) -> Model {
+pub(super) fn outliers(model: &Model, appearance: &Appearance) -> Model {
     let any_shown = appearance.shown.contains(&true);
     let parts = model.parts.iter().zip(&appearance.shown).filter(|(_, shown)| **shown || !any_shown);
     let mut by_joint = vec![Extremes::default(); model.joints.len()];

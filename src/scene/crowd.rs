@@ -32,6 +32,10 @@ impl Crowd {
     /// # Panics
     /// If a model was changed by hand so that it fails [`Model::check`].
     pub fn scene(&self, cast: &[(Arc<Model>, Option<usize>)]) -> Scene {
+        self.scene_and_spacing(cast).0
+    }
+
+    pub(crate) fn scene_and_spacing(&self, cast: &[(Arc<Model>, Option<usize>)]) -> (Scene, f32) {
         let clip_of = |index: usize| cast[index].1.and_then(|clip| cast[index].0.clips.get(clip));
         let size_of = |index: usize| motion_bounds(&cast[index].0, clip_of(index), &Controls::default()).size();
         let sizes: Vec<Vec3> = (0..cast.len()).map(size_of).collect();
@@ -56,10 +60,8 @@ impl Crowd {
                 ..Instance::default()
             }
         };
-        Scene {
-            models: cast.iter().map(|(model, _)| model.clone()).collect(),
-            instances: (0..count).zip((0..cast.len()).cycle()).map(instance).collect(),
-        }
+        let models = cast.iter().map(|(model, _)| model.clone()).collect();
+        (Scene { models, instances: (0..count).zip((0..cast.len()).cycle()).map(instance).collect() }, spacing)
     }
 }
 

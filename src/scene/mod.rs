@@ -3,11 +3,15 @@
 mod bounds;
 mod camera;
 mod crowd;
+mod gait;
+mod wander;
 
 pub(crate) use bounds::motion_bounds;
 pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;
+pub(crate) use gait::walk_clip;
+pub use wander::{Step, Wander};
 
 use crate::model::Model;
 use glam::{Affine3A, Quat, Vec3};

@@ -1,6 +1,8 @@
 //! Clip, crowd and camera, and the bar that plays the clip.
 
 use super::{Session, View, theme, widgets};
+use crate::document::CrowdKind;
+use clap::ValueEnum;
 use glam::{U8Vec3, Vec2, Vec3, vec2};
 use imgui::{Condition, Ui};
 
@@ -44,8 +46,13 @@ pub fn staging(ui: &Ui, session: &mut Session) {
         session.options.background = Some((color.clamp(Vec3::ZERO, Vec3::ONE) * 255.0).round().as_u8vec3().into());
     }
 
-    if let [first, second, ..] = session.stage.scene.instances[..] {
-        let mut spacing = first.translation.distance(second.translation);
+    let (before, help) = (session.crowd.kind, "Whether the characters stay on their grid, or walk about on it.");
+    widgets::choice(ui, "Crowd kind", help, &mut session.crowd.kind, CrowdKind::value_variants());
+    if session.crowd.kind != before {
+        session.cast.members.iter_mut().for_each(|member| member.change_crowd(before, session.crowd.kind));
+    }
+    if session.stage.scene.instances.len() > 1 || session.crowd.kind == CrowdKind::Wander {
+        let mut spacing = session.stage.spacing;
         let range = [0.0, 4.0 * session.bounds.size().y];
         if widgets::row(ui, "Spacing", "The distance between neighbours.", || {
             widgets::slider(ui, &mut spacing, range, "%.2f")

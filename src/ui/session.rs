@@ -4,7 +4,7 @@ use super::{
     EditedStyle, Origin, Request, crowd_search::CrowdSearch, history::History, notices::Notices, stats::Stats,
 };
 use crate::{
-    document::{Cast, CrowdPlan, Document, Member, Stage, StyleChoice, Viewpoint},
+    document::{Cast, CrowdKind, CrowdPlan, Document, Member, Stage, StyleChoice, Viewpoint},
     gpu::{DeviceInfo, Log, PresentMode},
     model::{Bounds, Controls, Pose},
     render::Options,
@@ -185,7 +185,8 @@ impl Session {
             let mut looks = member.model.materials.iter().flat_map(|material| &material.mtoon);
             looks.any(|look| look.uv_scroll != glam::Vec2::ZERO || look.uv_rotation != 0.0)
         };
-        self.cast.members.iter().any(|member| member.clip.is_some() || scrolls(member))
+        self.crowd.kind == CrowdKind::Wander
+            || self.cast.members.iter().any(|member| member.clip.is_some() || scrolls(member))
     }
 
     pub(super) fn start_crowd_search(&mut self) {

@@ -21,7 +21,7 @@ const SHADE: theme::Color = theme::color(0x151622, 0.8);
 /// Draws the selected model's first instance. Call it right after the view's button; it says whether the
 /// drag on that is a ring's.
 pub fn draw(ui: &Ui, view: View, session: &mut Session, panel: &mut pose::Panel) -> bool {
-    let Some(instance) = session.stage.scene.instances.get(session.selected).copied() else { return false };
+    let Some(instance) = session.stage.instance(session.selected, session.time) else { return false };
     let (model, camera, pose) = (session.member().model.clone(), session.camera, session.pose());
     let clip = session.member().clip.map(|clip| &model.clips[clip]);
     let time = clip.map_or(0.0, |clip| clip.wrap(session.time + f64::from(instance.time_offset)));

@@ -8,7 +8,7 @@ const QUICK: &str = "--size 48x32 --msaa 1 --frames 6 --warmup 2";
 #[test]
 fn a_report_has_its_keys_and_its_numbers_agree() {
     let desk = Desk::new().with_cube("cube.glb");
-    let flags = "--count 4 --pipeline culled --repeats 2 --stats --json r.json --csv r.csv --trace t.json --screenshot last.png";
+    let flags = "--count 4 --pipeline compute --repeats 2 --stats --json r.json --csv r.csv --trace t.json --screenshot last.png";
     let table = desk.draw(&format!("bench cube.glb {QUICK} {flags}"));
     assert!(["median", "outline", "validation was on"].iter().all(|word| table.contains(word)), "{table}");
 
@@ -18,7 +18,7 @@ fn a_report_has_its_keys_and_its_numbers_agree() {
     assert!(
         (passes - mean(&json["gpu_ms"])).abs() < 1e-9 && mean(&json["frame_ms"]) > 0.0 && mean(&json["cpu_ms"]) > 0.0
     );
-    assert!(["pose", "cull", "skin", "toon", "outline"].iter().all(|pass| json["passes"][pass]["p99"].is_number()));
+    assert!(["pose", "skin", "toon", "outline"].iter().all(|pass| json["passes"][pass]["p99"].is_number()));
     assert_eq!((&json["format_version"], &json["triangles"]["source"]), (&1.into(), &48.into()));
     assert!(
         json["device"]["name"].is_string()
@@ -32,10 +32,8 @@ fn a_report_has_its_keys_and_its_numbers_agree() {
     let drawn: Vec<_> = run.samples.frames.iter().map(|sample| sample.triangles_drawn).collect();
     assert!(drawn.len() == 12 && drawn[..6] == drawn[6..] && run.marks.contains(&Mark::Validation));
     let csv = desk.text("r.csv");
-    assert!(
-        csv.lines().count() == 13 && csv.lines().next().unwrap().contains("frame_ms,cpu_ms,gpu_ms,pose_ms"),
-        "{csv}"
-    );
+    assert!(csv.lines().count() == 13 && csv.lines().next().unwrap().contains("frame_ms,cpu_ms,gpu_ms,"), "{csv}");
+    assert!(csv.contains(",pose_ms,"), "{csv}");
     let trace = desk.json("t.json");
     let slices = |name: &str| {
         trace["traceEvents"]

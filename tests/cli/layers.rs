@@ -89,7 +89,7 @@ impl Sources {
                 "crate" => module.clear(),
                 "super" => _ = module.pop(),
                 "self" => {}
-                _ if self.0.contains_key(&child) => module = child,
+                _ if self.0.keys().any(|known| known.starts_with(&child)) => module = child,
                 // Another crate, or a name whose import is counted where it stands.
                 _ if index == 0 => break,
                 _ => {

@@ -11,6 +11,7 @@ mod mistakes;
 mod movies;
 #[cfg(unix)]
 mod outputs;
+mod wander;
 
 use std::{path::PathBuf, process::Command};
 

@@ -138,7 +138,9 @@ fn an_input_is_refused_under_any_of_its_names() {
 #[test]
 fn the_files_in_a_folder_of_poses_or_shaders_are_inputs() {
     let desk = Desk::new();
-    for (flag, file) in [("--pose", "1.pose"), ("--animation", "2.pose"), ("--shaders", "toon.frag")] {
+    fs::create_dir(desk.path("lib")).unwrap();
+    let shaders = [("--shaders", "toon.frag"), ("--shaders", "lib/common.glsl")];
+    for (flag, file) in [("--pose", "1.pose"), ("--animation", "2.pose")].into_iter().chain(shaders) {
         if flag != "--shaders" || cfg!(feature = "app") {
             desk.write(file, "mine");
             fs::hard_link(desk.path(file), desk.path(&format!("{file}.csv"))).unwrap();

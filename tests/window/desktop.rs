@@ -20,6 +20,7 @@ pub mod at {
     pub const CROWD: u32 = 233;
     pub const RAMP_EDITOR: [u32; 2] = [100, 329];
     pub const POSE: [u32; 2] = [100, 389];
+    pub const CAMERA_AND_CROWD: [u32; 2] = [100, 419];
     pub const PERFORMANCE: [u32; 2] = [100, 449];
     pub const VIEW: [u32; 2] = [620, 400];
 }

@@ -82,6 +82,30 @@ fn the_copied_command_line_keeps_what_each_model_has_of_its_own() {
 }
 
 #[test]
+fn a_switch_sets_the_crowd_walking_as_render_would_show_it() {
+    let desktop = Desktop::new();
+    let mut app = desktop.open("cube.glb --count 4 --time 3");
+    app.act("key space");
+    let grid = app.picture();
+    app.click(at::CAMERA_AND_CROWD);
+    app.click([220, 509]);
+    app.click([220, 560]);
+    assert!(app.picture() != grid);
+
+    app.send("key F12");
+    app.hear("inkhull-001.png");
+    app.send("key ctrl+shift+c");
+    let said = app.hear("Copied");
+    let line = said.lines().last().unwrap();
+    assert!(line.contains("--crowd=wander") && line.contains("--time=3"), "{line}");
+    let render = line.replacen("inkhull", "\"$0\" render -o again.png", 1);
+    assert!(desktop.command("sh").args(["-c", &render, INKHULL]).status().unwrap().success());
+    let [shot, again] = ["inkhull-001.png", "again.png"].map(|name| image::open(desktop.home.path(name)).unwrap());
+    assert!(shot == again);
+    app.quit();
+}
+
+#[test]
 fn an_edited_ramp_shows_and_is_saved_as_a_picture() {
     let desktop = Desktop::new();
     let mut app = desktop.open("ball.glb --style xps");

@@ -62,11 +62,9 @@ fn a_broken_model_leaves_the_scene_and_a_changed_one_appears() {
 #[test]
 fn changed_glsl_is_compiled_and_an_error_keeps_the_last_good_pipeline() {
     let desktop = Desktop::new();
-    fs::create_dir(desktop.home.path("glsl")).unwrap();
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().flatten() {
-        fs::copy(entry.path(), desktop.home.path("glsl").join(entry.file_name())).unwrap();
-    }
-    let mut app = desktop.open("ball.glb --shaders glsl");
+    let shaders = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
+    assert!(desktop.command("cp").args(["-R", shaders, "glsl"]).status().unwrap().success());
+    let mut app = desktop.open("ball.glb --shaders glsl --pipeline compute");
     app.hear("Compiled");
     assert_eq!(red(&app.picture()), 0);
 
@@ -81,6 +79,12 @@ fn changed_glsl_is_compiled_and_an_error_keeps_the_last_good_pipeline() {
     desktop.home.write("glsl/toon.frag", ending_with("oops;"));
     app.hear(&format!("toon.frag:{}", renamed.lines().count() + 2));
     assert!(app.picture() == painted);
+
+    // A file that is only included is watched too.
+    desktop.home.write("glsl/toon.frag", &original);
+    app.hear("Compiled");
+    desktop.home.write("glsl/lib/common.glsl", "#error broken\n");
+    app.hear("common.glsl:1");
     app.quit();
 }
 

@@ -1,0 +1,35 @@
+//! Which clip is a walk, and how fast it goes.
+
+use super::bounds::outliers;
+use crate::model::{Bounds, Controls, Model};
+
+/// Poses looked at in a clip.
+const POSES: usize = 32;
+/// In heights a second: how fast people walk, and the speeds that a clip's feet are believed for.
+const USUAL: f32 = 0.75;
+const BELIEVED: std::ops::Range<f32> = 0.2..4.0;
+
+/// The clip with "walk" in its name. Of several, the shortest name is the plainest walk.
+pub(crate) fn walk_clip(model: &Model) -> Option<usize> {
+    let walks = model.clips.iter().zip(0..).filter(|(clip, _)| clip.name.to_lowercase().contains("walk"));
+    walks.min_by_key(|(clip, _)| clip.name.len()).map(|(_, index)| index)
+}
+
+/// The speed toward +Z at which the feet of a clip that walks on the spot do not slide: that of its lowest point,
+/// backward. Any other clip gets a person's pace, for the model's height.
+pub(super) fn speed(model: &Model, clip: Option<usize>) -> f32 {
+    let appearance = model.appearance(&Controls::default());
+    let (outliers, clip) = (outliers(model, &appearance), clip.map(|clip| &model.clips[clip]));
+    let interval = clip.map_or(0.0, |clip| clip.duration) / POSES as f32;
+    let pose = |number: usize| outliers.posed_positions(clip, number as f32 * interval, &appearance.pose);
+    let poses: Vec<_> = (0..=POSES).map(pose).collect();
+    let backward = poses.windows(2).filter_map(|pair| {
+        let (from, to) = pair[0].iter().zip(&pair[1]).min_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y)))?;
+        Some((from.z - to.z) / interval)
+    });
+    let mut speeds: Vec<f32> = backward.collect();
+    speeds.sort_by(f32::total_cmp);
+    let height = poses[0].iter().copied().collect::<Bounds>().size().y;
+    let median = speeds.get(POSES / 2).copied();
+    median.filter(|speed| BELIEVED.contains(&(speed / height))).unwrap_or(USUAL * height)
+}
