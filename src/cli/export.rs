@@ -5,7 +5,12 @@ use super::{
     args::{GpuArgs, SceneArgs},
     setup,
 };
-use crate::{files::Gate, gpu, render::Frame, scene::Camera, style::Style};
+use crate::{
+    document::{Document, Viewpoint},
+    files::Gate,
+    gpu,
+    style::Style,
+};
 use glam::Vec3;
 use std::path::PathBuf;
 
@@ -25,24 +30,23 @@ pub struct Args {
 const MAX_TRIANGLES: u64 = 50_000_000;
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
-    args.scene.protect(gate)?;
+    // No camera plays a part, so none is worked out.
+    let camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
+    let document = args.scene.change(Document { camera, ..Document::default() })?;
+    document.protect(gate)?;
     gate.admit(&args.output, &["obj"])?;
-    let (mut renderer, cast) = setup::open(gpu, &args.scene, gate)?;
-    let each = cast.members.iter().map(|member| member.0.triangles.len() as u64).fold(1, u64::max);
-    if each.saturating_mul(args.scene.count) > MAX_TRIANGLES {
+    let style = Style::default();
+    let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
+    let each = loaded.cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
+    if each.saturating_mul(document.crowd.count as u64) > MAX_TRIANGLES {
         return Err(format!(
             "an export holds {MAX_TRIANGLES} triangles at most, which is a crowd of {}",
             MAX_TRIANGLES / each
         )
         .into());
     }
-    cast.stage(&args.scene, &mut renderer)?;
-    let (style, any_camera) = (Style::default(), Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: Camera::DEFAULT_FOV });
-    let mesh = renderer.posed_mesh(&Frame {
-        time: args.scene.time,
-        controls: &cast.controls,
-        ..Frame::new(&style, any_camera)
-    })?;
+    let (_, frame) = loaded.stage(&mut renderer, &document, &style)?;
+    let mesh = renderer.posed_mesh(&frame)?;
     gate.save(&args.output, |file| {
         for Vec3 { x, y, z } in &mesh.positions {
             writeln!(file, "v {x} {y} {z}")?;

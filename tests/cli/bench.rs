@@ -8,7 +8,7 @@ const QUICK: &str = "--size 48x32 --msaa 1 --frames 6 --warmup 2";
 #[test]
 fn a_report_has_its_keys_and_its_numbers_agree() {
     let desk = Desk::new().with_cube("cube.glb");
-    let flags = "--count 4 --pipeline culled --repeats 2 --stats --json r.json --csv r.csv --trace t.json --screenshot last.png";
+    let flags = "--count 4 --pipeline compute --repeats 2 --stats --json r.json --csv r.csv --trace t.json --screenshot last.png";
     let table = desk.draw(&format!("bench cube.glb {QUICK} {flags}"));
     assert!(["median", "outline", "validation was on"].iter().all(|word| table.contains(word)), "{table}");
 
@@ -18,7 +18,7 @@ fn a_report_has_its_keys_and_its_numbers_agree() {
     assert!(
         (passes - mean(&json["gpu_ms"])).abs() < 1e-9 && mean(&json["frame_ms"]) > 0.0 && mean(&json["cpu_ms"]) > 0.0
     );
-    assert!(["pose", "cull", "skin", "toon", "outline"].iter().all(|pass| json["passes"][pass]["p99"].is_number()));
+    assert!(["pose", "skin", "toon", "outline"].iter().all(|pass| json["passes"][pass]["p99"].is_number()));
     assert_eq!((&json["format_version"], &json["triangles"]["source"]), (&1.into(), &48.into()));
     assert!(
         json["device"]["name"].is_string()
@@ -32,10 +32,8 @@ fn a_report_has_its_keys_and_its_numbers_agree() {
     let drawn: Vec<_> = run.samples.frames.iter().map(|sample| sample.triangles_drawn).collect();
     assert!(drawn.len() == 12 && drawn[..6] == drawn[6..] && run.marks.contains(&Mark::Validation));
     let csv = desk.text("r.csv");
-    assert!(
-        csv.lines().count() == 13 && csv.lines().next().unwrap().contains("frame_ms,cpu_ms,gpu_ms,pose_ms"),
-        "{csv}"
-    );
+    assert!(csv.lines().count() == 13 && csv.lines().next().unwrap().contains("frame_ms,cpu_ms,gpu_ms,"), "{csv}");
+    assert!(csv.contains(",pose_ms,"), "{csv}");
     let trace = desk.json("t.json");
     let slices = |name: &str| {
         trace["traceEvents"]
@@ -70,6 +68,32 @@ fn sweeps_multiply_over_flags_and_settings() {
             .all(|part| desk.text("r.html").contains(part))
     );
     assert!(desk.ok("compare r.json r.json").contains("verdict"));
+}
+
+#[test]
+fn a_sweep_changes_the_flags_that_it_names_and_keeps_the_rest() {
+    let desk = Desk::new().with_cube("cube.glb");
+    let sweeps = "--sweep actor=2:clip=none,2:clip=0 --sweep shadow.tint=1 --sweep repeats=2 --sweep batch-mib=7";
+    desk.draw(&format!("bench cube.glb cube.glb {QUICK} --clip none --set rim.power=7 {sweeps} --json r.json"));
+    for (run, plays) in Report::from_json(&desk.text("r.json")).unwrap().runs.iter().zip([false, true]) {
+        let (models, settings) = (&run.workload["models"], &run.workload["style"]["settings"]);
+        assert_eq!([0, 1].map(|model| models[model]["clip"].is_string()), [false, plays]);
+        assert!(settings["rim.power"] == 7.0 && settings["shadow.tint"] == 1.0 && run.workload["batch_mib"] == 7);
+        assert_eq!(run.samples.frames.len(), 12);
+    }
+}
+
+#[test]
+fn a_changed_motion_or_batch_size_is_another_workload() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("poses")).unwrap();
+    for (name, turn, flags) in [("a", 10, ""), ("b", 20, ""), ("c", 10, "--batch-mib 9")] {
+        desk.write("poses/1.pose", format!("head: {turn} 0 0"));
+        let picture = "--size 16x16 --frames 1 --warmup 0 --eye 0,1,5 --target 0,1,0";
+        desk.draw(&format!("bench {picture} --animation poses {flags} --json {name}.json"));
+    }
+    desk.run("compare a.json b.json").assert_fails_with(&["motions"]);
+    desk.run("compare a.json c.json").assert_fails_with(&["batch_mib was 192 and is 9"]);
 }
 
 #[test]
