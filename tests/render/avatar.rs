@@ -63,7 +63,10 @@ fn mtoon_has_its_own_outline_and_other_styles_keep_its_mask() {
 }
 
 fn lined(outline: f32, material: Material) -> Material {
-    Material { mtoon: Some(MToon { outline: MToonOutline::World(outline), shift: 1.0, ..MToon::default() }), ..material }
+    Material {
+        mtoon: Some(MToon { outline: MToonOutline::World(outline), shift: 1.0, ..MToon::default() }),
+        ..material
+    }
 }
 
 #[test]
@@ -90,7 +93,10 @@ fn an_mtoon_outline_is_the_authors() {
         turned.normals.iter_mut().for_each(|normal| normal[2] = -1.0);
         assert_eq!(seen_at(&shoot(vec![model(&turned, lined(0.1, Material::default()))]), Vec3::ZERO), BLACK);
 
-        let glass = Material { alpha: Alpha::Blend { solid_from: f32::MAX, writes_depth: false }, ..colored([1.0, 1.0, 1.0, 0.5]) };
+        let glass = Material {
+            alpha: Alpha::Blend { solid_from: f32::MAX, writes_depth: false },
+            ..colored([1.0, 1.0, 1.0, 0.5])
+        };
         let pixels = shoot(vec![model(&Shape::sphere(64), lined(0.1, glass))]);
         assert_near(seen_at(&pixels, [1.06, 0.0, 0.0]), [0, 128, 0, 255]);
     }
@@ -105,7 +111,10 @@ fn an_avatars_unlit_material_has_a_line_only_when_restyled() {
         count(&studio.shoot(&style(name, "outline.color=[0,0,0] outline.tint=0 outline.thickness=5")), BLACK) > 100
     };
     let avatar = || Some(Avatar::default());
-    assert_eq!([has_line(avatar(), "default"), has_line(avatar(), "xps"), has_line(None, "default")], [false, true, true]);
+    assert_eq!(
+        [has_line(avatar(), "default"), has_line(avatar(), "xps"), has_line(None, "default")],
+        [false, true, true]
+    );
 }
 
 #[test]
@@ -287,7 +296,10 @@ fn carried_chain(studio: &mut Studio, speed: f32) -> (InstanceId, InstanceState)
     // Any move is a teleport to a model that has no size.
     model.vertices[3].position = Vec3::X;
     studio.show([model]);
-    (studio.scene_instances()[0], InstanceState { clip: studio.clip(studio.models()[0], 0), ..InstanceState::default() })
+    (
+        studio.scene_instances()[0],
+        InstanceState { clip: studio.clip(studio.models()[0], 0), ..InstanceState::default() },
+    )
 }
 
 #[test]
@@ -298,7 +310,8 @@ fn springs_feel_movement_through_the_world_as_they_feel_a_clips() {
 
     // The clip loops on the way, and jumps back to its start.
     carried_chain(&mut studio, 6.0);
-    let by_clip: Vec<_> = (50..75).map(|step| chain_ends(&mut studio, step, &[Vec3::X * 0.1 * (step % 60) as f32])[0]).collect();
+    let by_clip: Vec<_> =
+        (50..75).map(|step| chain_ends(&mut studio, step, &[Vec3::X * 0.1 * (step % 60) as f32])[0]).collect();
     let trailing = by_clip[0];
     assert!(trailing.x < standing.x - 0.3, "{trailing}");
     assert!(by_clip.iter().all(|end| end.distance(trailing) < 2e-3), "{by_clip:?}");

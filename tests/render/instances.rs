@@ -18,7 +18,8 @@ const PIPELINES: [Pipeline; 3] = [Pipeline::Vertex, Pipeline::Compute, Pipeline:
 /// Moves node 0 by `way` in a second.
 fn glide(way: Vec3) -> Clip {
     let values = [[0.0; 3], way.to_array()].concat();
-    let track = Track { target: Target::Translation(0), interpolation: Interpolation::Linear, times: vec![0.0, 1.0], values };
+    let track =
+        Track { target: Target::Translation(0), interpolation: Interpolation::Linear, times: vec![0.0, 1.0], values };
     Clip { name: "glide".into(), duration: 1.0, tracks: vec![track] }
 }
 
@@ -34,7 +35,9 @@ fn at(x: f32, y: f32) -> InstanceState {
 fn an_empty_scene_is_its_background() {
     let style = style("default", "cast_shadows.enabled=true ground.enabled=true");
     let mut studio = Studio::new();
-    for scene in [None, Some(Scene::default()), Some(Scene { models: vec![small_ball([1.0; 4])], instances: Vec::new() })] {
+    for scene in
+        [None, Some(Scene::default()), Some(Scene { models: vec![small_ball([1.0; 4])], instances: Vec::new() })]
+    {
         scene.iter().for_each(|scene| studio.set_scene(scene).unwrap());
         for pipeline in PIPELINES {
             assert_eq!(count(&in_pipeline(&mut studio, &frame(&style), pipeline), BACKGROUND), (SIDE * SIDE) as usize);
@@ -50,7 +53,9 @@ fn any_run_of_changes_gives_the_picture_of_the_scene_that_it_comes_to() {
     let mut studio = Studio::new();
     let mut fresh = inkhull::Renderer::new(studio.gpu()).unwrap();
     let prepared = std::thread::scope(|threads| {
-        threads.spawn(|| Vec::from_iter(models.iter().map(|model| PreparedModel::new(model.clone(), Needs::default())))).join()
+        threads
+            .spawn(|| Vec::from_iter(models.iter().map(|model| PreparedModel::new(model.clone(), Needs::default()))))
+            .join()
     });
     let ids: Vec<_> = prepared.unwrap().into_iter().map(|model| studio.add_model(model.unwrap()).unwrap()).collect();
 
@@ -72,14 +77,22 @@ fn any_run_of_changes_gives_the_picture_of_the_scene_that_it_comes_to() {
             let state = InstanceState { clip, time_offset, translation, rotation, scale };
             match changed {
                 None => on_stage.push((studio.add_instance(ids[instance.model], &state).unwrap(), instance)),
-                Some((id, _)) if change == 2 => on_stage[index] = studio.set_instance(id, &state).map(|()| (id, instance)).unwrap(),
+                Some((id, _)) if change == 2 => {
+                    on_stage[index] = studio.set_instance(id, &state).map(|()| (id, instance)).unwrap()
+                }
                 Some(_) => studio.remove_instance(on_stage.swap_remove(index).0).unwrap(),
             }
         }
         fresh.set_scene(&Scene::default()).unwrap();
-        fresh.set_scene(&Scene { models: models.clone(), instances: on_stage.iter().map(|placed| placed.1).collect() }).unwrap();
+        fresh
+            .set_scene(&Scene { models: models.clone(), instances: on_stage.iter().map(|placed| placed.1).collect() })
+            .unwrap();
         let (frame, pipeline) = (Frame { time: 0.3, ..frame(&style) }, PIPELINES[round % 3]);
-        assert_eq!(differing(&in_pipeline(&mut studio, &frame, pipeline), &in_pipeline(&mut fresh, &frame, pipeline)), 0, "round {round}");
+        assert_eq!(
+            differing(&in_pipeline(&mut studio, &frame, pipeline), &in_pipeline(&mut fresh, &frame, pipeline)),
+            0,
+            "round {round}"
+        );
     }
 }
 
@@ -107,19 +120,28 @@ fn copies_of_a_model_have_their_own_clips_poses_morphs_expressions_and_items() {
     let (face, hat) = (scaled(card(0.0), 0.1), scaled(card(0.0), 0.1).moved(Vec3::Y * 0.25));
     let mut model = joined([model(&face, Material::default()), model(&hat, colored([0.0, 0.0, 1.0, 1.0]))]);
     (model.items, model.parts[1].item) = (vec![Item { name: "hat".into(), shown: false }], Some(0));
-    let deltas = model.parts[0].vertices.clone().map(|vertex| MorphDelta { vertex, position: Vec3::NEG_Y, normal: Vec3::ZERO });
+    let deltas =
+        model.parts[0].vertices.clone().map(|vertex| MorphDelta { vertex, position: Vec3::NEG_Y, normal: Vec3::ZERO });
     model.morphs.push(Morph { name: "sink".into(), weight: 0.0, deltas: deltas.collect() });
     let materials = vec![(0, MaterialChange::BaseColor(Vec4::new(1.0, 0.0, 0.0, 1.0)))];
-    model.avatar = Some(Avatar { expressions: vec![Expression { name: "blush".into(), materials, ..Default::default() }], ..Default::default() });
+    model.avatar = Some(Avatar {
+        expressions: vec![Expression { name: "blush".into(), materials, ..Default::default() }],
+        ..Default::default()
+    });
 
     let (model, mut studio) = (Arc::new(model), Studio::new());
     let id = studio.add_model(PreparedModel::new(model.clone(), Needs::default()).unwrap()).unwrap();
     let rise = studio.add_clip(id, PreparedClip::new(&model, glide(Vec3::Y * 2.0)).unwrap()).unwrap();
     let columns = [-1.25, -0.75, -0.25, 0.25, 0.75, 1.25];
     let copies = columns.map(|x| studio.add_instance(id, &at(x, 0.0)).unwrap());
-    studio.set_instance(copies[1], &InstanceState { clip: Some(rise), time_offset: 0.5, ..at(columns[1], 0.0) }).unwrap();
+    studio
+        .set_instance(copies[1], &InstanceState { clip: Some(rise), time_offset: 0.5, ..at(columns[1], 0.0) })
+        .unwrap();
     let own = [
-        Controls { pose: Some([(0, Transform { translation: Vec3::Y, ..Transform::IDENTITY })].into()), ..Default::default() },
+        Controls {
+            pose: Some([(0, Transform { translation: Vec3::Y, ..Transform::IDENTITY })].into()),
+            ..Default::default()
+        },
         Controls { morphs: [("sink".into(), 1.0)].into(), ..Default::default() },
         Controls { expressions: [("blush".into(), 1.0)].into(), ..Default::default() },
         Controls { items: [("hat".into(), true)].into(), ..Default::default() },
@@ -128,9 +150,23 @@ fn copies_of_a_model_have_their_own_clips_poses_morphs_expressions_and_items() {
 
     let seen = |studio: &mut Studio, controls: &[Controls], pipeline| {
         let pixels = in_pipeline(studio, &Frame { controls, ..frame(&flat()) }, pipeline);
-        columns.map(|x| Vec::from_iter([-1.0, 0.0, 0.25, 1.0].map(|y| (y, seen_at(&pixels, [x, y, 0.0]))).into_iter().filter(|seen| seen.1 != BACKGROUND)))
+        columns.map(|x| {
+            Vec::from_iter(
+                [-1.0, 0.0, 0.25, 1.0]
+                    .map(|y| (y, seen_at(&pixels, [x, y, 0.0])))
+                    .into_iter()
+                    .filter(|seen| seen.1 != BACKGROUND),
+            )
+        })
     };
-    let wanted: [&[_]; 6] = [&[(0.0, WHITE)], &[(1.0, WHITE)], &[(1.0, WHITE)], &[(-1.0, WHITE)], &[(0.0, RED)], &[(0.0, WHITE), (0.25, BLUE)]];
+    let wanted: [&[_]; 6] = [
+        &[(0.0, WHITE)],
+        &[(1.0, WHITE)],
+        &[(1.0, WHITE)],
+        &[(-1.0, WHITE)],
+        &[(0.0, RED)],
+        &[(0.0, WHITE), (0.25, BLUE)],
+    ];
     for pipeline in PIPELINES {
         assert_eq!(seen(&mut studio, &[], pipeline), wanted, "{pipeline}");
     }
@@ -146,7 +182,8 @@ fn copies_of_a_model_have_their_own_clips_poses_morphs_expressions_and_items() {
 fn a_handle_of_something_that_is_gone_is_an_error_and_never_anothers() {
     let is_invalid = |result: Result<(), Error>| matches!(result, Err(Error::Invalid(_)));
     let (ball, other_ball, mut studio) = (small_ball([1.0; 4]), small_ball([1.0; 4]), Studio::new());
-    let [model, other] = [&ball, &other_ball].map(|model| studio.add_model(PreparedModel::new(model.clone(), Needs::default()).unwrap()).unwrap());
+    let [model, other] = [&ball, &other_ball]
+        .map(|model| studio.add_model(PreparedModel::new(model.clone(), Needs::default()).unwrap()).unwrap());
     let prepared = || PreparedClip::new(&ball, glide(Vec3::X)).unwrap();
     assert!(is_invalid(studio.add_clip(other, prepared()).map(drop)));
     let mut broken = glide(Vec3::X);
@@ -164,7 +201,9 @@ fn a_handle_of_something_that_is_gone_is_an_error_and_never_anothers() {
     studio.add_clip(model, prepared()).unwrap();
     let heir = studio.add_instance(model, &at(1.0, 0.0)).unwrap();
     assert!(is_invalid(studio.set_instance(gone, &at(0.0, 0.0))) && is_invalid(studio.remove_instance(gone)));
-    assert!(is_invalid(studio.set_instance(heir, &playing)) && is_invalid(studio.set_instance(heir, &at(f32::NAN, 0.0))));
+    assert!(
+        is_invalid(studio.set_instance(heir, &playing)) && is_invalid(studio.set_instance(heir, &at(f32::NAN, 0.0)))
+    );
     assert_eq!(seen_at(&studio.shoot(&flat()), Vec3::X), WHITE);
 
     studio.remove_model(model).unwrap();
@@ -175,9 +214,11 @@ fn a_handle_of_something_that_is_gone_is_an_error_and_never_anothers() {
 #[test]
 fn a_fan_of_many_triangles_is_prepared_and_drawn_whole() {
     const BLADES: u32 = 100_000;
-    let rim = (0..=BLADES).map(|blade| Quat::from_rotation_z(std::f32::consts::TAU * blade as f32 / BLADES as f32) * Vec3::X);
+    let rim =
+        (0..=BLADES).map(|blade| Quat::from_rotation_z(std::f32::consts::TAU * blade as f32 / BLADES as f32) * Vec3::X);
     let positions = [Vec3::ZERO].into_iter().chain(rim).map(Into::into).collect();
-    let fan = Shape { positions, normals: Vec::new(), triangles: (1..=BLADES).map(|blade| [0, blade, blade + 1]).collect() };
+    let fan =
+        Shape { positions, normals: Vec::new(), triangles: (1..=BLADES).map(|blade| [0, blade, blade + 1]).collect() };
     let mut studio = Studio::of([model(&fan, Material::default())]);
     assert_eq!(studio.posed_mesh(&frame(&flat())).unwrap().triangles.len(), BLADES as usize);
 }

@@ -36,12 +36,19 @@ fn factor_texture_and_vertex_colour_multiply_in_linear_light() {
 
 #[test]
 fn a_light_map_multiplies_the_colour_and_leaves_alpha_alone() {
-    let material = Material { light_map: Some(Texture { uv_set: 1, ..Texture::new(0) }), alpha: Alpha::Mask { cutoff: 0.5 }, ..colored([1.0, 0.5, 1.0, 1.0]) };
+    let material = Material {
+        light_map: Some(Texture { uv_set: 1, ..Texture::new(0) }),
+        alpha: Alpha::Mask { cutoff: 0.5 },
+        ..colored([1.0, 0.5, 1.0, 1.0])
+    };
     let mut model = textured(&card(0.0), material, &[image(2, &[WHITE, [188, 255, 0, 0]])]);
     model.vertices.iter_mut().for_each(|vertex| vertex.uv[1] = Vec2::new(0.75, 0.5));
     let mut studio = Studio::of([model]);
     for pipeline in [Pipeline::Compute, Pipeline::Culled] {
-        assert_near(seen_at(&in_pipeline(&mut studio, &frame(&flat()), pipeline), [-0.5, 0.0, 0.0]), [188, 188, 0, 255]);
+        assert_near(
+            seen_at(&in_pipeline(&mut studio, &frame(&flat()), pipeline), [-0.5, 0.0, 0.0]),
+            [188, 188, 0, 255],
+        );
     }
 }
 
