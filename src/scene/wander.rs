@@ -98,10 +98,14 @@ impl Wander {
 
     /// Fills `steps` with all the walkers.
     pub fn steps(&self, time: f64, steps: &mut Vec<Step>) {
-        self.paths.par_iter().with_min_len(WALKERS_A_TASK).map(|path| self.follow(path, time)).collect_into_vec(steps);
+        steps.resize(self.paths.len(), Step { place: Vec2::ZERO, heading: Vec2::X, walker: 0 });
+        // A plain loop over each chunk is three times as fast as a parallel `map`.
+        steps.par_chunks_mut(WALKERS_A_TASK).zip(self.paths.par_chunks(WALKERS_A_TASK)).for_each(|(steps, paths)| {
+            steps.iter_mut().zip(paths).for_each(|(step, path)| *step = self.follow(path, time));
+        });
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(&self, path: &Path, time: f64) -> Step {
         let (aside, slope) = meander(f64::from(path.phase) + f64::from(path.rate) * time);
         let DVec2 { x, y } = (path.start + path.sway * aside).as_dvec2() + path.velocity.as_dvec2() * time;
