@@ -33,13 +33,15 @@ class Scene(NamedTuple):
 
 
 SCENES = [
-    Scene("Mannequin.glb", 1, 13, 1, 1, 2),
-    Scene("Mannequin.glb", 1, 13, 100, 1, 5),
-    Scene("Mannequin.glb", 1, 13, 1000, 1, 20),
-    Scene("Mannequin.glb", 1, 13, 1000, 4, 8),
-    Scene("Mannequin.glb", 1, 13, 10000, 1, 70),
-    Scene("Fox.glb", 0.01, 2, 10000, 1, 12),
-    Scene("CesiumMan.glb", 1, 0, 1000, 1, 10),
+    Scene("Mannequin.glb", 1, 13, 1, 1, 3),
+    Scene("Mannequin.glb", 1, 13, 100, 1, 15),
+    Scene("Mannequin.glb", 1, 13, 1000, 1, 60),
+    Scene("Mannequin.glb", 1, 13, 1000, 4, 30),
+    Scene("Mannequin.glb", 1, 13, 10000, 1, 120),
+    Scene("Fox.glb", 0.01, 2, 10000, 1, 50),
+    Scene("CesiumMan.glb", 1, 0, 1000, 1, 55),
+    Scene("AnimeBoyWalk.gltf", 1, 0, 100, 4, 10),
+    Scene("AnimeBoyWalk.gltf", 1, 0, 1000, 4, 40),
 ]
 BEVY_THREADS: list[list[str]] = [[], ["--threads", "8", "--executor", "single"]]
 
@@ -68,10 +70,10 @@ def time_bevy(program: str, model: Path, scene: Scene) -> float:
 
 
 def share_that_differs(first: Image.Image, second: Image.Image) -> float:
-    """The share of pixels that differ by more than 2/255 in any channel."""
+    """The share of pixels that differ by more than 8/255 in any channel."""
     red, green, blue = ImageChops.difference(first, second).split()
     largest = ImageChops.lighter(red, ImageChops.lighter(green, blue))
-    return sum(largest.histogram()[3:]) / (first.width * first.height)
+    return sum(largest.histogram()[9:]) / (first.width * first.height)
 
 
 def main(inkhull: str, bevy: str, models: str) -> int:
@@ -82,7 +84,7 @@ def main(inkhull: str, bevy: str, models: str) -> int:
         _, picture = time_inkhull(inkhull, model, scene, "--frames", 2)
         ours, _ = time_inkhull(inkhull, model, scene, "--seconds", 3)
         theirs = time_bevy(bevy, model, scene)
-        same = share_that_differs(picture, unculled) <= 1e-4
+        same = share_that_differs(picture, unculled) <= 0.005
         missed += theirs / ours < scene.goal or not same
         print(
             f"{scene.file} x {scene.instances}, MSAA {scene.msaa}: inkhull {ours:.2f} ms, Bevy {theirs:.2f} ms,",

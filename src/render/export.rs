@@ -34,7 +34,7 @@ impl Renderer {
             ..Options::default()
         };
         let tuning = self.tuning;
-        self.submit(&Frame { options, ..*frame }, |mut encoder, scene, plan, _| {
+        self.submit_untimed(&Frame { options, ..*frame }, |mut encoder, scene, plan| {
             let list = DrawList::of_bodies(&plan.models);
             let path = GeometryPath::Whole(Batches::new(&list, &plan.models, &tuning, false));
             let bodies = ViewPlan { view: plan.camera.view, variant: Variant::default(), list, path };

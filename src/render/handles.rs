@@ -14,10 +14,10 @@ use crate::{
 use std::sync::Arc;
 
 impl Renderer {
-    /// Replaces the scene, with all that has been added to it. Models that it already has stay on the GPU, and
+    /// Replaces all models and instances. Models that it already has stay on the GPU, with their clips, and
     /// their instances keep their springs' state. On an error the earlier scene stays.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
-        self.tuning.last_pipeline = None;
+        (self.tuning.last_pipeline, self.tuning.layers_per_pixel) = (None, 0.0);
         self.scene.replace(scene)
     }
 

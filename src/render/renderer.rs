@@ -19,8 +19,6 @@ use std::{collections::VecDeque, rc::Rc, time::Instant};
 
 /// Timings that nobody takes are forgotten beyond this many.
 const KEPT_TIMINGS: usize = 256;
-/// The see-through fragments that `culled` allows for until a frame has had more.
-const FIRST_LAYERS_PER_PIXEL: f32 = 0.5;
 
 /// What one frame in flight has for itself.
 struct FrameSlot {
@@ -66,12 +64,7 @@ impl Renderer {
         Ok(Self {
             gpu: gpu.clone(),
             scene: GpuScene::new(gpu)?,
-            tuning: Tuning {
-                limits,
-                speeds: Speeds::default(),
-                last_pipeline: None,
-                layers_per_pixel: FIRST_LAYERS_PER_PIXEL,
-            },
+            tuning: Tuning { limits, speeds: Speeds::default(), last_pipeline: None, layers_per_pixel: 0.0 },
             spring_clocks: FxHashMap::default(),
             pipelines: Pipelines::new(gpu, Shaders::default()),
             transients: Transients::default(),
@@ -129,12 +122,21 @@ impl Renderer {
     /// Steps the springs up to the frame's time, as drawing it would, and draws nothing. A sequence in which
     /// instances move can so be played up to any frame.
     pub fn advance(&mut self, frame: &Frame) -> Result<()> {
-        self.submit(frame, |mut encoder, _, plan, _| {
+        self.submit_untimed(frame, |mut encoder, _, plan| {
             frame::simulate(&mut encoder, plan)?;
             Ok(encoder.finish().submit()?)
-        })?;
+        })
+    }
+
+    /// Like [`Self::submit`], for work that draws no picture and so leaves no timing.
+    pub(super) fn submit_untimed<T>(
+        &mut self,
+        frame: &Frame,
+        record: impl FnOnce(Encoder, &GpuScene, &FramePlan) -> Result<T>,
+    ) -> Result<T> {
+        let result = self.submit(frame, |encoder, scene, plan, _| record(encoder, scene, plan))?;
         self.slots[1].in_flight = None;
-        Ok(())
+        Ok(result)
     }
 
     /// Waits for all frames.
@@ -167,7 +169,7 @@ impl Renderer {
     }
 
     /// Plans a frame and starts recording it. `record` does the rest, and submits it.
-    pub(super) fn submit<T>(
+    fn submit<T>(
         &mut self,
         frame: &Frame,
         record: impl FnOnce(Encoder, &GpuScene, &FramePlan, &Buffer) -> Result<T>,

@@ -12,9 +12,9 @@ fn pass_color(name: &str) -> theme::Color {
     let rgb = match name {
         "pose" => 0xffc94f,
         "cull" => 0x4fd1b5,
-        "skin" => 0xff8f6b,
-        "toon" => 0x8fa0ff,
-        "outline" => 0xe58be0,
+        "skin" | "visibility" => 0xff8f6b,
+        "toon" | "shade" => 0x8fa0ff,
+        "outline" | "bin" => 0xe58be0,
         "blend" => 0x9bdc6b,
         "resolve" => 0x5fb8e8,
         "overlay" => 0x7a7f9e,

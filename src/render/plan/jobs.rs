@@ -13,7 +13,7 @@ use crate::render::{
     store::GpuModel,
 };
 use ash::vk::CullModeFlags;
-use glam::{IVec2, UVec2, Vec2, Vec4};
+use glam::{FloatExt, IVec2, UVec2, Vec2, Vec4};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -23,6 +23,8 @@ const MAX_BAND_PIXELS: u64 = 1 << 26;
 const SAMPLES_PER_QUEUED: u64 = 4;
 const LEAST_QUEUED: u64 = 4096;
 const LEAST_LAYERS: u64 = 4096;
+/// The see-through fragments a pixel that there is room for from the start, if nothing and if all is blended.
+const LAYERS_PER_PIXEL: [f32; 2] = [0.5, 8.0];
 
 /// One dispatch of the software rasteriser.
 pub struct RasterJob {
@@ -66,7 +68,9 @@ pub struct Culling {
 
 impl Culling {
     pub fn new(list: &DrawList, models: &[&GpuModel], (view, samples): (&View, u32), tuning: &Tuning) -> Result<Self> {
-        let Tuning { limits, layers_per_pixel, .. } = *tuning;
+        let limits = tuning.limits;
+        let layers_per_pixel =
+            tuning.layers_per_pixel.max(LAYERS_PER_PIXEL[0].lerp(LAYERS_PER_PIXEL[1], blended_share(list)));
         let mut calls_of = vec![Vec::new(); list.items.len()];
         list.calls.iter().for_each(|call| calls_of[call.item].push(call));
         let is_layered = list.calls.iter().any(|call| call.step >= Step::BlendSolid);
@@ -193,6 +197,15 @@ impl Culling {
     pub fn queue_capacity(&self) -> u32 {
         self.job_table.last().map_or(0, |job| job.first_queued + job.queue_capacity)
     }
+}
+
+/// Of the triangles.
+fn blended_share(list: &DrawList) -> f32 {
+    let triangles = |step: Step| {
+        let calls = list.calls.iter().filter(|call| call.step == step && call.side == Side::Body);
+        calls.map(|call| list.items[call.item].mesh.triangles.len()).sum::<usize>() as f32
+    };
+    triangles(Step::Blend) / (triangles(Step::Blend) + triangles(Step::Toon)).max(1.0)
 }
 
 /// The bin for one side of an item, whose calls are `siblings`.

@@ -10,7 +10,7 @@ pub struct Tuning {
     pub speeds: Speeds,
     /// The pipeline that drew the scene's last frame.
     pub last_pipeline: Option<Pipeline>,
-    /// How many see-through fragments `culled` allows for.
+    /// How many see-through fragments `culled` has found that it must allow for.
     pub layers_per_pixel: f32,
 }
 
