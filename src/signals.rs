@@ -17,11 +17,11 @@ pub fn watch() -> io::Result<()> {
     _ = ctrlc::try_set_handler(ctrl_c);
     #[cfg(unix)]
     {
-        use signal_hook::consts::{SIGHUP, SIGTERM};
+        use signal_hook::consts::{SIGHUP, SIGQUIT, SIGTERM};
         let bit = |signal: c_int| 1 << (signal - 1);
         // Where the system does not say, `nohup` must still work.
         let ignored = ignored_signals().unwrap_or(bit(SIGHUP));
-        let heeded = [SIGTERM, SIGHUP].into_iter().filter(|&signal| ignored & bit(signal) == 0);
+        let heeded = [SIGTERM, SIGQUIT, SIGHUP].into_iter().filter(|&signal| ignored & bit(signal) == 0);
         let mut signals = signal_hook::iterator::Signals::new(heeded)?;
         std::thread::Builder::new().spawn(move || signals.forever().for_each(end))?;
     }

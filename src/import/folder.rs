@@ -12,6 +12,8 @@ use std::{
 /// The most that is read from one file, and from all the files that it names.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 30;
 
+const MOST_CANDIDATES: usize = 1024;
+
 /// The folder of a model. It reads each file once, and remembers which.
 pub(super) struct Folder {
     /// `None` for a model that came from memory.
@@ -32,19 +34,26 @@ impl Folder {
 
     /// Finds a regular file by its relative path, in any letter case and with either kind of slash.
     pub fn find(&self, relative: &str) -> Option<PathBuf> {
+        let found = self.candidates(relative);
+        found.first().filter(|_| found.len() == 1 || !has_lost_letters(relative)).cloned()
+    }
+
+    /// Every regular file that a relative path can mean.
+    fn candidates(&self, relative: &str) -> Vec<PathBuf> {
         // A colon marks a drive or a URL.
-        if relative.starts_with(['/', '\\']) || relative.contains(':') {
-            return None;
-        }
-        let mut path = self.path.clone()?;
+        let is_relative = !relative.starts_with(['/', '\\']) && !relative.contains(':');
+        let mut paths = Vec::from_iter(self.path.clone().filter(|_| is_relative));
         for name in relative.split(['/', '\\']).filter(|name| !name.is_empty()) {
-            path = Some(path.join(name)).filter(|exact| exact.exists()).or_else(|| {
-                let name = name.to_lowercase();
-                let mut alike = entries(&path).into_iter().filter(|entry| lowercase_name(entry) == name);
-                alike.next().filter(|_| !has_lost_letters(&name) || alike.next().is_none())
-            })?;
+            let lower = name.to_lowercase();
+            let within = |folder: &PathBuf| match folder.join(name) {
+                exact if exact.exists() => vec![exact],
+                _ => entries(folder).into_iter().filter(|entry| lowercase_name(entry) == lower).collect(),
+            };
+            // Links that lead in circles could otherwise double them at every step.
+            paths = paths.iter().flat_map(within).take(MOST_CANDIDATES).collect();
         }
-        path.is_file().then_some(path)
+        paths.retain(|path| path.is_file());
+        paths
     }
 
     /// Finds the file beside the model that has the name at the end of `stored`.
@@ -66,9 +75,13 @@ impl Folder {
         Ok(files.entry(path).or_insert(Arc::new(bytes)).clone())
     }
 
-    /// Counts a file among the model's own without reading it.
-    pub fn note(&self, found: Option<PathBuf>) {
-        self.named.lock().unwrap_or_else(PoisonError::into_inner).extend(found);
+    /// Counts every file that a stored path can mean among the model's own, without reading any.
+    pub fn note(&self, stored: &str) {
+        // An absolute path is never read, but on the author's own disk it is the original. Windows would ask the
+        // network about one that starts with two slashes.
+        let is_local = Path::new(stored).is_absolute() && !stored.chars().take(2).all(std::path::is_separator);
+        let beside = [stored, last_name(stored)].into_iter().flat_map(|path| self.candidates(path));
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).extend(beside.chain(is_local.then(|| stored.into())));
     }
 
     pub fn noted(&self) -> BTreeSet<PathBuf> {

@@ -284,9 +284,13 @@ fn a_signal_leaves_the_earlier_file_and_no_other() {
     desk.write("long.apng", "earlier");
     let before = desk.contents();
     // The last is how `nohup` starts a program.
-    for (preparation, signals, fatal) in
-        [("", "INT", 2), ("", "TERM", 15), ("", "HUP", 1), ("trap '' HUP;", "HUP TERM", 15)]
-    {
+    for (preparation, signals, fatal) in [
+        ("", "INT", 2),
+        ("", "TERM", 15),
+        ("", "HUP", 1),
+        ("ulimit -c 0;", "QUIT", 3),
+        ("trap '' HUP;", "HUP TERM", 15),
+    ] {
         let mut child = begin_writing(&desk, preparation);
         desk.shell(&format!("for signal in {signals}; do kill -$signal {}; done", child.id())).status().unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(fatal));

@@ -118,6 +118,18 @@ fn mtoon_is_read_with_its_defaults_order_and_outline_mask() {
 }
 
 #[test]
+fn a_width_texture_counts_only_for_a_line_that_is_switched_on() {
+    let widths = |mode: &str| {
+        let mut file = version_1(json!({}));
+        let mtoon =
+            json!({"outlineWidthMode": mode, "outlineWidthFactor": 0.01, "outlineWidthMultiplyTexture": {"index": 0}});
+        file.json["materials"][1]["extensions"] = json!({"VRMC_materials_mtoon": mtoon});
+        file.load().vertices.iter().map(|vertex| vertex.outline_width).fold(1.0, f32::min)
+    };
+    assert!(widths("worldCoordinates") < 1.0 && widths("none") == 1.0);
+}
+
+#[test]
 fn old_materials_become_the_new_form() {
     let convert = |shader: &str, width_mode: u32| {
         let old = json!({

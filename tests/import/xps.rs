@@ -200,6 +200,22 @@ fn groups_give_lightmaps_and_emission_maps_and_every_texture_is_a_source() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn every_file_that_a_textures_path_can_mean_is_named() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    let (folder, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let [first, second] = [b"\xF2\xE5.png", b"\xEB\xE8.png"].map(|name| folder.path().join(OsStr::from_bytes(name)));
+    let absolute = elsewhere.path().join("skin.png");
+    let text = triangles("root", &[("5_a", &[("??.png", 0)]), ("5_b", &[(absolute.to_str().unwrap(), 0)])]);
+    let (model, (before, after)) = (folder.path().join("model.mesh.ascii"), text.split_once("??").unwrap());
+    std::fs::write(&model, [before.as_bytes(), b"\xF2\xE5", after.as_bytes()].concat()).unwrap();
+    [&first, &second, &absolute].iter().for_each(|path| std::fs::write(path, "").unwrap());
+    let model = inkhull::import::load(&model).unwrap();
+    assert!([first, second, absolute].iter().all(|path| model.named_files.contains(path)), "{:?}", model.named_files);
+    assert!(model.warnings.iter().any(|warning| warning.contains("fits no file or several")), "{:?}", model.warnings);
+}
+
 #[test]
 fn a_name_may_be_blank_or_a_number() {
     for (bone, mesh, texture) in [("", "a", "a"), ("a", "", "a"), ("a", "a", ""), ("", "", ""), ("7", "8", "9")] {

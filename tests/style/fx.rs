@@ -50,6 +50,8 @@ fn constants_are_read_whatever_their_qualifiers() {
         "float RimPower < string Help = \"a > b; // c\"; float UIMax = 9; > = 4;",
         "static const float3 Own = float3(1, PI, 3), RimPower = 4, Other = 9;",
         "#define RimPower (4)",
+        "static const uint RimPower = 4;",
+        "static const min16float1x1 RimPower = 4;",
         "float UserParameter1; float UserParameter5 = 1; float RimPower = 4;",
         "float RimPower = 4; float f(float SPEC_POWER = 9) { float RimPower = 9; }",
     ] {
@@ -62,6 +64,9 @@ fn only_the_branches_that_are_compiled_count() {
     let expected = styled("xps", &["rim.power=4"]);
     for lines in [
         "YES|#if 0|NO|#endif",
+        "YES|#define SPEC_POWER 9|#undef SPEC_POWER",
+        "YES|#define LONG \\|NO",
+        "#define ON (1)|#if ON|YES|#endif",
         "#if 1 // on|YES|#else|NO|#endif",
         "YES|# if 0|#if 1|NO|#else|NO|#endif|NO|#endif",
         "#define LOOK 2|#if LOOK == 1|NO|#elif (LOOK >= 2 || SOFT) && !defined(HARD)|YES|#else|NO|#endif",

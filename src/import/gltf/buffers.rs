@@ -18,12 +18,7 @@ use base64::{
 };
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
-use std::{
-    borrow::Cow,
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{borrow::Cow, collections::BTreeSet, path::PathBuf, sync::Arc};
 
 const UNPACKED_BYTES: Limit = Limit { max: MAX_FILE_BYTES as usize, what: "bytes of decompressed buffers" };
 
@@ -59,17 +54,9 @@ pub(super) fn named_files(document: &Document, folder: &Folder) -> Vec<PathBuf> 
     let of_buffers = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
     let of_images = document.images.list().iter().filter_map(|image| image["uri"].as_str());
     let uris: BTreeSet<&str> = of_buffers.chain(of_images).filter(|uri| uri_name(uri).is_some()).collect();
-    let files = |uri: &str| {
-        // An absolute path is never read, but on the author's own disk it is the original.
-        let stated = spellings(uri.strip_prefix("file://").unwrap_or(uri)).map(PathBuf::from);
-        stated.into_iter().filter(|path| is_on_this_machine(path)).chain(find(uri, folder))
-    };
-    uris.into_iter().flat_map(files).collect()
-}
-
-/// Windows would ask the network about a path that starts with two slashes.
-fn is_on_this_machine(path: &Path) -> bool {
-    path.is_absolute() && !path.to_string_lossy().chars().take(2).all(std::path::is_separator)
+    let paths = uris.into_iter().flat_map(|uri| spellings(uri.strip_prefix("file://").unwrap_or(uri)));
+    paths.for_each(|path| folder.note(&path));
+    folder.noted().into_iter().collect()
 }
 
 /// A name for what a URI names, unless it is data.

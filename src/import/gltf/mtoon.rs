@@ -62,5 +62,7 @@ pub(super) fn read(json: &Value, mut texture: impl FnMut(&Value) -> Option<Textu
         uv_rotation: json["uvAnimationRotationSpeedFactor"].number_or(0.0),
         uv_motion_mask: texture(&json["uvAnimationMaskTexture"]),
     };
-    (mtoon, texture(&json["outlineWidthMultiplyTexture"]))
+    // A width texture that is left over from a line that was switched off says nothing of another style's.
+    let widths = if mtoon.outline == MToonOutline::None { None } else { texture(&json["outlineWidthMultiplyTexture"]) };
+    (mtoon, widths)
 }

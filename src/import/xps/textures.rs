@@ -2,8 +2,8 @@
 
 use crate::{
     import::{
-        error::Result,
-        folder::{Folder, last_name},
+        error::{Fault, Result},
+        folder::{Folder, has_lost_letters, last_name},
         images,
     },
     model::Image,
@@ -41,8 +41,12 @@ impl Textures {
 
     pub fn decode(&self, folder: &Folder, warnings: &mut Vec<String>) -> Result<Vec<Option<Image>>> {
         let find = |path: &String| folder.find_by_name(path).or_else(|| folder.find(path));
-        self.named.iter().for_each(|path| folder.note(find(path)));
-        let found: Vec<_> = self.wanted.iter().map(|path| folder.read(find(path))).collect();
+        self.named.iter().for_each(|path| folder.note(path));
+        let read = |path: &String| match find(path) {
+            None if has_lost_letters(path) => Err(Fault("its name is not UTF-8, and fits no file or several".into())),
+            found => folder.read(found),
+        };
+        let found: Vec<_> = self.wanted.iter().map(read).collect();
         let pictures = self.wanted.iter().zip(&found).map(|(path, bytes)| (last_name(path), images::borrow(bytes)));
         images::decode_all(&pictures.collect::<Vec<_>>(), warnings)
     }

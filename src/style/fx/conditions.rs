@@ -31,8 +31,11 @@ pub(super) fn preprocess(code: &str) -> Preprocessed<'_> {
     let mut macros = Macros::default();
     let mut branches: Vec<Branch> = Vec::new();
     let mut counts = Some(true);
+    let mut continues = false;
     for (number, line) in (1..).zip(code.lines()) {
-        let (directive, rest) = line.trim().strip_prefix('#').map_or(("", ""), first_word);
+        let (directive, rest) =
+            if continues { ("more", "") } else { line.trim().strip_prefix('#').map_or(("", ""), first_word) };
+        continues = !directive.is_empty() && line.trim_end().ends_with('\\');
         if directive.starts_with("if") {
             branches.push(Branch { outer: counts, is_open: Some(true) });
         }
@@ -49,7 +52,11 @@ pub(super) fn preprocess(code: &str) -> Preprocessed<'_> {
                 macros.0.insert(name, counts.map(|_| value));
                 result.macros.push((number, name, value));
             }
-            ("undef", _) => _ = macros.0.remove(rest),
+            ("undef", _) => {
+                if macros.0.remove(rest).is_some() {
+                    result.macros.retain(|(_, name, _)| *name != rest);
+                }
+            }
             ("", _) => result.code.push_str(line),
             _ => {}
         }
@@ -118,7 +125,9 @@ impl Macros<'_> {
             (word, "") if word.starts_with(|c: char| c.is_ascii_digit()) => word.parse().ok(),
             ("true", "") => Some(1),
             // As in C, a name that is no macro is 0.
-            (name, "") => self.0.get(name).map_or(Some(0), |value| (*value)?.parse().ok()),
+            (name, "") => {
+                self.0.get(name).map_or(Some(0), |value| (*value)?.trim_matches(['(', ')', ' ']).parse().ok())
+            }
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::comments::KEYWORDS;
 
-const TYPES: [&str; 8] = ["float", "float3", "float4", "half", "half3", "half4", "double", "int"];
+const SCALARS: [&str; 9] = ["float", "half", "double", "int", "uint", "dword", "min16float", "min16int", "min16uint"];
 /// How many bytes after a name are searched for its value.
 const LONGEST_DECLARATION: usize = 4096;
 
@@ -12,6 +12,11 @@ pub(super) struct Declaration<'a> {
     /// Whether it is `static const`. Others may have no value, and get one from XPS.
     pub is_constant: bool,
     after_name: &'a str,
+}
+
+/// A scalar, or a vector or matrix of them, such as `half3` or `float1x1`.
+fn is_type(word: &str) -> bool {
+    SCALARS.contains(&word.trim_end_matches(['1', '2', '3', '4', 'x']))
 }
 
 /// The constants and the global variables, whatever their qualifiers.
@@ -31,7 +36,7 @@ pub(super) fn declarations(code: &str) -> Vec<Declaration<'_>> {
             continue;
         }
         let is_constant = is_static && is_const;
-        if std::mem::take(&mut expects_name) && first.is_alphabetic() && !TYPES.contains(&token) {
+        if std::mem::take(&mut expects_name) && first.is_alphabetic() && !is_type(token) {
             found.push(Declaration { line, name: token, is_constant, after_name: &code[end..] });
         }
         match token {
@@ -41,7 +46,7 @@ pub(super) fn declarations(code: &str) -> Vec<Declaration<'_>> {
             "}" | ")" => depth = depth.saturating_sub(1),
             ";" => (is_static, is_const, listing) = (false, false, None),
             "," => expects_name = listing == Some(depth),
-            _ if TYPES.contains(&token) && (depth == 0 || is_constant) => (expects_name, listing) = (true, Some(depth)),
+            _ if is_type(token) && (depth == 0 || is_constant) => (expects_name, listing) = (true, Some(depth)),
             _ => {}
         }
     }
