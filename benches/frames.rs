@@ -8,7 +8,7 @@ use inkhull::{
     bench::{self, Headless, Length, Schedule},
     glam::Vec3,
     import,
-    render::{self, Pipeline},
+    render::{self, InstanceId, Pipeline},
     report::Summary,
     scene::Wander,
 };
@@ -64,34 +64,32 @@ fn change_instances(renderer: &mut Renderer) -> Result<(), Box<dyn Error>> {
     let cube = Arc::new(builder::Gltf::of(&builder::Shape::cube()).load());
     let scene = Crowd { count: COUNT, spacing: Some(3.0), scale: 1.0 }.scene(&[(cube, None)]);
     renderer.set_scene(&scene)?;
-    let (ids, wander, mut steps) = (renderer.scene_instances().to_vec(), Wander::new(&scene, 3.0), Vec::new());
+    let (ids, wander) = (renderer.scene_instances().to_vec(), Wander::new(&scene, 3.0));
     let (style, sky) = (Style::default(), Camera { eye: Vec3::Y * 10.0, target: Vec3::ONE * 20.0, fov: 10.0 });
     let mut frame = Frame::new(&style, sky);
-    (frame.options.size, frame.options.pipeline) = ([16, 16], Pipeline::Compute);
+    frame.options.size = [640, 360];
     println!("median CPU time in a frame of {COUNT} instances:");
-    for changed in [0, 1, COUNT] {
-        let mut times = [const { Vec::new() }; 3];
+    for (changed, at_once) in [(0, false), (1, false), (COUNT, false), (COUNT, true)] {
+        let (mut changing, mut drawing) = (Vec::new(), Vec::new());
         for number in 1..=31 {
-            let start = Instant::now();
             frame.time = f64::from(number) / 60.0;
-            match changed {
-                COUNT => wander.steps(frame.time, &mut steps),
-                _ => steps = (0..changed).map(|index| wander.step(index, frame.time)).collect(),
+            let walked = |id: InstanceId| {
+                let step = wander.step(id.index(), frame.time);
+                InstanceState { translation: step.translation(), rotation: step.rotation(), ..InstanceState::default() }
+            };
+            let start = Instant::now();
+            match at_once {
+                true => renderer.update_instances(ids[0].model(), |id, state| *state = walked(id))?,
+                false => ids[..changed].iter().try_for_each(|&id| renderer.set_instance(id, &walked(id)))?,
             }
-            let walked = start.elapsed();
-            for (&id, step) in ids.iter().zip(&steps) {
-                let (translation, rotation) = (step.translation(), step.rotation());
-                renderer.set_instance(id, &InstanceState { translation, rotation, ..InstanceState::default() })?;
-            }
-            let set = start.elapsed() - walked;
+            changing.push(start.elapsed().as_secs_f64() * 1e3);
             renderer.draw(&frame)?;
             renderer.finish()?;
-            times[0].push(walked.as_secs_f64() * 1e3);
-            times[1].push(set.as_secs_f64() * 1e3);
-            times[2].extend(renderer.take_timings().iter().map(|timing| timing.cpu_ms));
+            drawing.extend(renderer.take_timings().iter().map(|timing| timing.cpu_ms));
         }
-        let [paths, set, draw] = times.map(|ms| Summary::of(ms).median);
-        println!("{changed} changed: paths {paths:.4} ms, set_instance {set:.4} ms, draw {draw:.4} ms");
+        let [changing, drawing] = [changing, drawing].map(|ms| Summary::of(ms).median);
+        let call = if at_once { "update_instances" } else { "set_instance" };
+        println!("{changed} changed: their paths and {call} {changing:.4} ms, draw {drawing:.4} ms");
     }
     Ok(())
 }

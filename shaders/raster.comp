@@ -140,7 +140,11 @@ void rasterise(DrawRange range, Source source, uvec3 slots) {
     if (unsnapped) box = (outcode(a) & outcode(b) & outcode(c)) == 0 ? band : ivec4(0, 0, -1, -1);
     if (box.x > box.z || box.y > box.w) return;
     if (unsnapped || (whole.z - whole.x + 1) * (whole.w - whole.y + 1) > MAX_SMALL_PIXELS) {
-        if (enqueue(source, box) || unsnapped) return;
+        // The second half of the queue is kept for the triangles that cannot be drawn here.
+        bool has_room = unsnapped || 2u * unpackUint2x32(queue_ends[push.job].counts).y < jobs[push.job].queue_capacity;
+        if (has_room && enqueue(source, box)) return;
+        tally.queue_was_short = 1u;
+        if (unsnapped) return;
     }
 
     Triangle triangle = set_up(vec4(a, depths[slots.x], 1.0), vec4(b, depths[slots.y], 1.0), vec4(c, depths[slots.z], 1.0));
@@ -157,9 +161,7 @@ void rasterise(DrawRange range, Source source, uvec3 slots) {
 
 uint range_of(uint group) {
     uint low = jobs[push.job].first_range;
-    for (uint count = jobs[push.job].range_count; count > 1u; count -= count / 2u) {
-        if (first_groups[low + count / 2u] <= group) low += count / 2u;
-    }
+    BINARY_SEARCH(low, jobs[push.job].range_count, first_groups[middle] <= group)
     return low;
 }
 

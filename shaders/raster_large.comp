@@ -11,9 +11,7 @@ shared vec4 corners[TILES_PER_GROUP][3];
 // The queued triangle that has this tile.
 Queued find_tile(uint tile, uint queued_count) {
     uint low = jobs[push.job].first_queued;
-    for (uint count = queued_count; count > 1u; count -= count / 2u) {
-        if (queue[low + count / 2u].first_tile <= tile) low += count / 2u;
-    }
+    BINARY_SEARCH(low, queued_count, queue[middle].first_tile <= tile)
     return queue[low];
 }
 

@@ -24,9 +24,7 @@ readonly buffer Stretches { Stretch stretches[]; };
 
 Stretch stretch_of(uint group) {
     uint low = push.first_stretch;
-    for (uint count = push.stretch_count; count > 1u; count -= count / 2u) {
-        if (stretches[low + count / 2u].first_group <= group) low += count / 2u;
-    }
+    BINARY_SEARCH(low, push.stretch_count, stretches[middle].first_group <= group)
     return stretches[low];
 }
 

@@ -42,9 +42,7 @@ vec4 sample_track(Playhead playhead, uint track, vec4 still, bool is_rotation) {
     vec2 span = vec2(key_time(times, key), key_time(times, next));
     if ((time < span.x && key > 0u) || (time >= span.y && key < last)) {
         key = 0u;
-        for (uint count = header.key_count; count > 1u; count -= count / 2u) {
-            if (key_time(times, key + count / 2u) <= time) key += count / 2u;
-        }
+        BINARY_SEARCH(key, header.key_count, key_time(times, middle) <= time)
         next = min(key + 1u, last);
         span = vec2(key_time(times, key), key_time(times, next));
     }

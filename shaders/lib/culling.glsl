@@ -7,10 +7,11 @@
 struct Footprint {
     vec2 low; // in subpixels from the picture's centre
     vec2 high;
-    float nearest; // depth
+    float nearest; // depth; 1 if it reaches past the near plane
+    bool ahead;    // whether any of it is in front of the eye
 };
 const float FAR_OFF = 1e9;
-const Footprint NO_FOOTPRINT = Footprint(vec2(FAR_OFF), vec2(-FAR_OFF), -1.0);
+const Footprint NO_FOOTPRINT = Footprint(vec2(FAR_OFF), vec2(-FAR_OFF), 0.0, false);
 
 // Room for the hull: a length, and another for each unit of distance. Either of the line's two limits
 // bounds it, so this takes the one that is tighter at the instance. It allows for rounding too.
@@ -31,6 +32,7 @@ void add_box(inout Footprint footprint, mat3x4 world_from_box, vec3 center, vec3
     float deep = reach_along(rows[2], half_size);
     vec2 low, high;
     float nearest;
+    bool ahead = true;
     if (FROM_LIGHT) {
         vec2 reach = vec2(reach_along(rows[0], half_size), reach_along(rows[1], half_size));
         low = clip.xy - reach;
@@ -53,13 +55,19 @@ void add_box(inout Footprint footprint, mat3x4 world_from_box, vec3 center, vec3
             low = mix(vec2(-FAR_OFF), vec2(FAR_OFF), greaterThan(min(beyond - reach, ray), vec2(0.0)));
             high = mix(vec2(FAR_OFF), vec2(-FAR_OFF), lessThan(max(beyond + reach, ray), vec2(0.0)));
         }
-        nearest = in_front ? view.near / least : clip.z + deep + radius > 0.0 ? 1.0 : -1.0;
+        nearest = in_front ? view.near / least : 1.0;
+        ahead = clip.z + deep + radius > 0.0;
     }
-    footprint = Footprint(min(footprint.low, low), max(footprint.high, high), max(footprint.nearest, nearest));
+    footprint = Footprint(min(footprint.low, low), max(footprint.high, high), max(footprint.nearest, nearest), footprint.ahead || ahead);
 }
 
 // The first and the last pixel of the band with a sample that it may cover.
 ivec4 pixels_of(Footprint footprint) {
+    if (!FROM_LIGHT && footprint.nearest >= 1.0) {
+        // What lies between its boxes can be anywhere in the picture, unless all are beyond one side.
+        footprint.low = mix(vec2(-FAR_OFF), vec2(FAR_OFF), greaterThan(footprint.low, view.center));
+        footprint.high = mix(vec2(FAR_OFF), vec2(-FAR_OFF), lessThan(footprint.high, -view.center));
+    }
     float slack = 2.0 + float(MSAA ? 96 : 0);
     vec4 box = (vec4(footprint.low - slack, footprint.high + slack) + view.center.xyxy) / float(SUBPIXELS) - 0.5;
     return ivec4(max(ceil(box.xy), vec2(0, view.rows.x)), min(floor(box.zw), vec2(view.size.x, view.rows.y) - 1.0));
@@ -67,7 +75,7 @@ ivec4 pixels_of(Footprint footprint) {
 
 bool is_in_view(Footprint footprint) {
     ivec4 box = pixels_of(footprint);
-    return footprint.nearest > 0.0 && box.x <= box.z && box.y <= box.w;
+    return footprint.ahead && box.x <= box.z && box.y <= box.w;
 }
 
 // Coarse tiles reach far past a footprint and find the gaps beside it, so up to this many a side are read.

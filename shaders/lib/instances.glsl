@@ -22,7 +22,8 @@ HOST struct Clock {
 // A clip's record, in 16-byte words. Tracks follow, and are found by their distance from its start.
 HOST const uint CLIP_MIN = 0u;   // the box around the model through the whole clip; then its duration
 HOST const uint CLIP_MAX = 1u;   // then where its loop jumps are: three rows for each spring joint
-HOST const uint CLIP_NODES = 2u; // for each node its translation, rotation, scale and their tracks; then a word for each morph
+HOST const uint CLIP_STRETCH = 2u; // how many times its size at rest the clip makes anything, at most
+HOST const uint CLIP_NODES = 3u; // for each node its translation, rotation, scale and their tracks; then a word for each morph
 HOST const uint WORDS_PER_NODE = 4u;
 
 // An appearance's record. Its first word is this; a bit for each part follows, set if it is shown.
@@ -30,7 +31,7 @@ HOST struct Appearance {
     uint first_material;
     uint morphs;  // the distance to a word for each morph, whether it is set and its weight; or 0
     uint offsets; // the distance to a translation, rotation and scale for each node; or 0
-    float reach;  // how far it can take the model out of a clip's box
+    float reach;  // how far it can take the model out of a clip's box, before the clip's stretch
 };
 
 readonly buffer Instances { Instance instances[]; };

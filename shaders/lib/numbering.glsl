@@ -1,4 +1,5 @@
 // From a meshlet's number back to what it belongs to.
+#include "lib/common.glsl"
 
 // The body or the hull of one draw range.
 HOST struct Numbered {
@@ -10,8 +11,6 @@ readonly buffer Numbering { Numbered numbering[]; };
 
 // Looks among `count` entries from `first` on.
 Numbered find_number(uint number, uint first, uint count) {
-    for (; count > 1u; count -= count / 2u) {
-        if (numbering[first + count / 2u].first_number <= number) first += count / 2u;
-    }
+    BINARY_SEARCH(first, count, numbering[middle].first_number <= number)
     return numbering[first];
 }

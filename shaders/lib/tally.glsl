@@ -4,6 +4,7 @@ HOST struct Tally {
     uvec2 triangles; // that the camera's rasteriser took in, low word first
     uvec2 vertices;  // that were skinned for it
     uint layers;     // the most see-through fragments in one band
+    uint queue_was_short; // whether a large triangle found no place in its queue
 };
 buffer Tallies { Tally tally; };
 

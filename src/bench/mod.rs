@@ -91,10 +91,13 @@ pub fn run(
     };
     // Pipelines and buffers are made by the first frame, which is never timed.
     let mut untimed = |measure| {
-        output.prepare(renderer, &frame(0))?;
-        output.draw(renderer, &Frame { options: Options { measure, ..first.options }, ..frame(0) })?;
-        renderer.finish()?;
-        Ok::<_, Error>(renderer.take_timings().pop())
+        loop {
+            output.prepare(renderer, &frame(0))?;
+            output.draw(renderer, &Frame { options: Options { measure, ..first.options }, ..frame(0) })?;
+            if renderer.finish_whole()? || output.interrupted() {
+                return Ok::<_, Error>(renderer.take_timings().pop());
+            }
+        }
     };
     untimed(first.options.measure)?;
     let first_frame_s = started.elapsed().as_secs_f64();

@@ -1,55 +1,72 @@
 //! Feeds a wandering crowd to a renderer, through the calls that any program has for its instances.
 
 use crate::{
-    render::{Error, InstanceId, InstanceState, ModelId, Renderer},
-    scene::{Scene, Step, Wander},
+    render::{Error, InstanceState, ModelId, Renderer},
+    scene::{Scene, Wander},
 };
+use glam::Quat;
+use std::sync::{Mutex, PoisonError};
 
 pub struct Walking {
     pub wander: Wander,
-    /// What all walkers of a model have in common. They are of the models in turn.
-    models: Vec<(ModelId, InstanceState)>,
-    walkers: Vec<Walker>,
-    /// Kept for its memory.
-    steps: Vec<Step>,
+    groups: Vec<Group>,
 }
 
+/// The walkers of one model.
+struct Group {
+    model: ModelId,
+    /// How the model is turned to face +Z.
+    facing: Quat,
+    /// By [`InstanceId::index`](crate::render::InstanceId::index).
+    walkers: Vec<Walker>,
+}
+
+#[derive(Clone, Copy, Default)]
 struct Walker {
-    id: InstanceId,
-    /// Its [`Step::walker`].
+    path: u32,
+    /// Its [`Step::walker`](crate::scene::Step::walker).
     number: u32,
-    time_offset: f32,
+}
+
+impl Group {
+    fn set(&mut self, index: usize, walker: Walker) {
+        self.walkers.resize(self.walkers.len().max(index + 1), Walker::default());
+        self.walkers[index] = walker;
+    }
 }
 
 impl Walking {
     /// Takes over the instances of `grid`, which is the renderer's scene.
     pub fn new(renderer: &Renderer, grid: &Scene, spacing: f32) -> Self {
-        let models = renderer.models().iter().zip(&grid.instances).map(|(&model, first)| {
-            let clip = first.clip.and_then(|clip| renderer.clip(model, clip));
-            (model, InstanceState { clip, scale: first.scale, ..InstanceState::default() })
-        });
-        let on_grid = renderer.scene_instances().iter().zip(&grid.instances);
-        let walkers = on_grid.map(|(&id, instance)| Walker { id, number: 0, time_offset: instance.time_offset });
-        Self {
-            wander: Wander::new(grid, spacing),
-            models: models.collect(),
-            walkers: walkers.collect(),
-            steps: Vec::new(),
+        // The grid starts with one instance of each model.
+        let firsts = renderer.models().iter().zip(&grid.instances);
+        let mut groups: Vec<_> =
+            firsts.map(|(&model, first)| Group { model, facing: first.rotation, walkers: Vec::new() }).collect();
+        for ((id, instance), path) in renderer.scene_instances().iter().zip(&grid.instances).zip(0..) {
+            groups[instance.model].set(id.index(), Walker { path, number: 0 });
         }
+        Self { wander: Wander::new(grid, spacing), groups }
     }
 
     pub fn move_to(&mut self, renderer: &mut Renderer, time: f64) -> Result<(), Error> {
-        self.wander.steps(time, &mut self.steps);
-        for ((walker, step), &(model, common)) in
-            self.walkers.iter_mut().zip(&self.steps).zip(self.models.iter().cycle())
-        {
-            let (translation, rotation) = (step.translation(), step.rotation());
-            let state = InstanceState { time_offset: walker.time_offset, translation, rotation, ..common };
-            if walker.number == step.walker {
-                renderer.set_instance(walker.id, &state)?;
-            } else {
-                renderer.remove_instance(walker.id)?;
-                (walker.id, walker.number) = (renderer.add_instance(model, &state)?, step.walker);
+        for group in &mut self.groups {
+            let leaving = Mutex::new(Vec::new());
+            renderer.update_instances(group.model, |id, state| {
+                let walker = group.walkers[id.index()];
+                let step = self.wander.step(walker.path as usize, time);
+                *state = InstanceState {
+                    translation: step.translation(),
+                    rotation: step.rotation() * group.facing,
+                    ..*state
+                };
+                if step.walker != walker.number {
+                    let arriving = Walker { number: step.walker, ..walker };
+                    leaving.lock().unwrap_or_else(PoisonError::into_inner).push((id, arriving, *state));
+                }
+            })?;
+            for (id, arriving, state) in leaving.into_inner().unwrap_or_else(PoisonError::into_inner) {
+                renderer.remove_instance(id)?;
+                group.set(renderer.add_instance(group.model, &state)?.index(), arriving);
             }
         }
         Ok(())

@@ -4,6 +4,7 @@ use super::{Error, Gpu, Result, owned::Owned};
 use ash::vk;
 use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
+use rayon::prelude::*;
 use std::rc::Rc;
 
 /// Where a buffer lives.
@@ -24,6 +25,7 @@ pub(crate) struct Buffer {
 
 /// A buffer cannot be empty, and a bound one must hold one element of any type.
 const MIN_SIZE: u64 = 1024;
+const BYTES_PER_TASK: usize = 1 << 19;
 
 impl Buffer {
     /// A buffer for any use: on desktop devices the usage flags cost nothing.
@@ -66,7 +68,10 @@ impl Buffer {
     /// Writes to the start of an upload buffer that the GPU is not reading.
     pub(super) fn write<T: Pod>(&mut self, data: &[T]) {
         let mapped = self.raw.memory.as_mut().and_then(|memory| memory.mapped_slice_mut());
-        mapped.expect("upload memory is mapped")[..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
+        let mapped = &mut mapped.expect("upload memory is mapped")[..size_of_val(data)];
+        // One core cannot fill the bus.
+        let chunks = mapped.par_chunks_mut(BYTES_PER_TASK).zip(bytemuck::cast_slice(data).par_chunks(BYTES_PER_TASK));
+        chunks.for_each(|(to, from)| to.copy_from_slice(from));
     }
 
     /// Whether it holds `size` bytes without wasting much.

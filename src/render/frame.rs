@@ -89,6 +89,7 @@ fn find_visible(
     view: View,
     frozen: bool,
 ) -> Result<()> {
+    encoder.spend(visibility.plan.pixels)?;
     visibility.clear(encoder, inputs, view)?;
     let jobs = schedule::Jobs::new(encoder, visibility.plan)?;
     let sorted = sort::record(encoder, inputs)?;

@@ -1,5 +1,5 @@
-//! Changing a renderer's scene: all at once, or a model, a clip or an instance at a time. Nothing here waits for
-//! the GPU, and the next frame uploads only what has changed.
+//! Changing a renderer's scene: all at once, or a model, a clip or an instance at a time. The next frame
+//! uploads only what has changed. Nothing here waits for the GPU, but for over 128 MiB of textures at once.
 
 use super::{
     error::Result,
@@ -15,9 +15,10 @@ use std::sync::Arc;
 
 impl Renderer {
     /// Replaces all models and instances. Models that it already has stay on the GPU, with their clips, and
-    /// their instances keep their springs' state. On an error the earlier scene stays.
+    /// in a running [live](super::History::Live) scene their instances keep their springs' state. On an error the earlier scene stays.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
-        (self.tuning.last_pipeline, self.tuning.layers_per_pixel) = (None, 0.0);
+        self.tuning.forget_scene();
+        self.spring_clocks.scene_was_set = true;
         self.scene.replace(scene)
     }
 
@@ -71,6 +72,16 @@ impl Renderer {
     #[inline]
     pub fn set_instance(&mut self, instance: InstanceId, state: &InstanceState) -> Result<()> {
         self.scene.set_instance(instance, state)
+    }
+
+    /// Lets `change` move every instance of a model, on all cores. For a large crowd that is several times as fast
+    /// as [`Renderer::set_instance`]. An instance that it gives a faulty state stays as it was, and is an error.
+    pub fn update_instances(
+        &mut self,
+        model: ModelId,
+        change: impl Fn(InstanceId, &mut InstanceState) + Sync,
+    ) -> Result<()> {
+        self.scene.update_instances(model, change)
     }
 
     /// Keeps an instance's springs from feeling how it is moved before the next frame, however little.

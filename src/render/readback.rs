@@ -57,8 +57,12 @@ impl Renderer {
         })
     }
 
-    /// The picture of the last frame.
+    /// The picture of the last frame. A frame can find far more see-through surfaces in view than the ones before it,
+    /// and lack room for them. That is an error here, where [`Renderer::render`] draws it again.
     pub fn pixels(&mut self) -> Result<Pixels> {
+        if !self.finish_whole()? {
+            return Err(invalid("the last frame lacked room for all that was in view; draw it again"));
+        }
         let (buffer, size) = self.download()?;
         let premultiplied = buffer.contents::<[u8; 4]>((size[0] * size[1]) as usize);
         let rgba =
@@ -66,15 +70,13 @@ impl Renderer {
         Ok(Pixels { size, rgba: rgba.collect() })
     }
 
-    /// Draws a frame and waits for it, and draws it again if it lacked room for its see-through surfaces.
+    /// Draws a frame and waits for it, and draws it again if it lacked room for something.
     fn draw_in_full(&mut self, frame: &Frame) -> Result<()> {
-        loop {
+        self.draw(frame)?;
+        while !self.finish_whole()? {
             self.draw(frame)?;
-            self.retire(0)?;
-            if !self.retire(1)? {
-                return Ok(());
-            }
         }
+        Ok(())
     }
 
     fn download(&self) -> Result<(Buffer, [u32; 2])> {

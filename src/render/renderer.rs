@@ -7,14 +7,13 @@ use super::{
     frame, inputs,
     options::{Frame, History, Limits, Measure, Options, Pipeline},
     pipelines::Pipelines,
-    plan::{FramePlan, GeometryPath, Speeds, SpringClock, Tuning},
+    plan::{FramePlan, GeometryPath, Room, Speeds, SpringClocks, Tuning},
     shaders::Shaders,
-    store::{GpuScene, ModelId},
+    store::GpuScene,
     timing::Timing,
     transients::Transients,
 };
 use crate::gpu::{Buffer, Commands, Fault, Gpu, Image, Memory, Recording, Use};
-use rustc_hash::FxHashMap;
 use std::{collections::VecDeque, rc::Rc, time::Instant};
 
 /// Timings that nobody takes are forgotten beyond this many.
@@ -31,8 +30,8 @@ struct FrameSlot {
 /// What the CPU knows of a frame, until the GPU's share has been read.
 struct InFlight {
     timing: Timing,
-    /// The pixels of a band, and the see-through fragments that there was room for.
-    layer_room: Option<(u64, u64)>,
+    /// If it is drawn by `culled`.
+    room: Option<Room>,
 }
 
 /// Draws scenes into a picture of its own.
@@ -40,7 +39,7 @@ pub struct Renderer {
     gpu: Rc<Gpu>,
     pub(super) scene: GpuScene,
     pub(super) tuning: Tuning,
-    spring_clocks: FxHashMap<ModelId, SpringClock>,
+    pub(super) spring_clocks: SpringClocks,
     pipelines: Pipelines,
     transients: Transients,
     /// The older first.
@@ -48,6 +47,8 @@ pub struct Renderer {
     timings: VecDeque<Timing>,
     /// That of the last frame, unless that failed.
     pub(super) picture: Option<Rc<Image>>,
+    /// Whether the last frame to be retired left something out for want of room.
+    lacked_room: bool,
 }
 
 impl Renderer {
@@ -60,17 +61,17 @@ impl Renderer {
             let tally = Buffer::new(gpu, "the tally's copy", size_of::<Tally>() as u64, Memory::Readback)?;
             Ok(FrameSlot { commands: Commands::new(gpu)?, tally, in_flight: None })
         };
-        let limits = Limits::default().within(gpu);
         Ok(Self {
             gpu: gpu.clone(),
             scene: GpuScene::new(gpu)?,
-            tuning: Tuning { limits, speeds: Speeds::default(), last_pipeline: None, layers_per_pixel: 0.0 },
-            spring_clocks: FxHashMap::default(),
+            tuning: Tuning::new(Limits::default().within(gpu)),
+            spring_clocks: SpringClocks::default(),
             pipelines: Pipelines::new(gpu, Shaders::default()),
             transients: Transients::default(),
             slots: [slot()?, slot()?],
             timings: VecDeque::new(),
             picture: None,
+            lacked_room: false,
         })
     }
 
@@ -142,7 +143,7 @@ impl Renderer {
     /// Waits for all frames.
     pub fn finish(&mut self) -> Result<()> {
         self.retire(0)?;
-        self.retire(1).map(drop)
+        self.retire(1)
     }
 
     /// The timings of the frames that have been done since the last call, oldest first. They lag two
@@ -178,11 +179,7 @@ impl Renderer {
         self.retire(0)?;
         let (started, blocked_before) = (Instant::now(), self.gpu.time_blocked());
         // Until the frame has been submitted, the springs' state is unknown.
-        let mut clocks = std::mem::take(&mut self.spring_clocks);
-        for changed in self.scene.update(frame)?.iter().filter(|_| frame.history != History::Live) {
-            // A sequence is simulated under one pose from its start.
-            clocks.remove(changed);
-        }
+        let clocks = std::mem::take(&mut self.spring_clocks).still_good(frame, &self.scene.update(frame)?);
         let plan = FramePlan::new(&self.gpu, &self.scene, frame, &self.tuning, &clocks)?;
 
         let slot = &mut self.slots[0];
@@ -191,39 +188,43 @@ impl Renderer {
             Encoder::new(commands, &mut self.pipelines, &mut self.transients, self.tuning.budget(plan.pipeline));
         let result = record(encoder, &self.scene, &plan, &slot.tally)?;
 
-        self.spring_clocks.extend(plan.springs.iter().map(|(model, _, steps)| (*model, steps.clock)));
+        self.spring_clocks =
+            SpringClocks::after(frame.time, plan.springs.iter().map(|(model, _, steps)| (*model, steps)));
         self.tuning.last_pipeline = Some(plan.pipeline).filter(|_| frame.options.pipeline == Pipeline::Auto);
         let mut timing = Timing::begun(started, plan.pipeline, plan.fallback, plan.triangles);
-        let layer_room = match &plan.camera.path {
-            GeometryPath::Culled(culling) => Some((culling.pixels, culling.layer_capacity)),
+        let room = match &plan.camera.path {
+            GeometryPath::Culled(culling) => Some(Room {
+                pixels: culling.pixels,
+                layers: culling.layer_capacity,
+                queue_growth: self.tuning.queue_growth,
+            }),
             GeometryPath::Whole(_) => None,
         };
         self.scene.mark_uploaded();
         timing.cpu_ms = started.elapsed().saturating_sub(self.gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3;
-        slot.in_flight = Some(InFlight { timing, layer_room });
+        slot.in_flight = Some(InFlight { timing, room });
         self.slots.swap(0, 1);
         Ok(result)
     }
 
-    /// Waits for the frame in a slot, and keeps its timing. Returns whether it lacked room for its see-through
-    /// fragments, so that it should be drawn again.
-    pub(super) fn retire(&mut self, slot: usize) -> Result<bool> {
+    /// Waits for the frame in a slot, learns from it, and keeps its timing.
+    fn retire(&mut self, slot: usize) -> Result<()> {
         let slot = &mut self.slots[slot];
         slot.commands.wait()?;
-        let Some(InFlight { timing, layer_room }) = slot.in_flight.take() else { return Ok(false) };
+        let Some(InFlight { timing, room }) = slot.in_flight.take() else { return Ok(()) };
         let tally = slot.tally.contents::<Tally>(1)[0];
+        let timing = timing.completed(slot.commands.finished_at(), slot.commands.measurements()?, &tally);
+        self.lacked_room = room.is_some_and(|room| self.tuning.learn(room, &tally, &timing));
         if self.timings.len() == KEPT_TIMINGS {
             self.timings.pop_front();
         }
-        self.timings.push_back(timing.completed(slot.commands.finished_at(), slot.commands.measurements()?, &tally));
+        self.timings.push_back(timing);
+        Ok(())
+    }
 
-        let Some((pixels, room)) = layer_room.filter(|&(_, room)| 2 * u64::from(tally.layers) > room) else {
-            return Ok(false);
-        };
-        // The room grows before it runs out, so that a moving camera does not see it do so.
-        let had = self.tuning.layers_per_pixel;
-        self.tuning.layers_per_pixel = had.max(4.0 * tally.layers as f32 / pixels as f32);
-        Ok(u64::from(tally.layers) > room && self.tuning.layers_per_pixel > had)
+    /// Waits for all frames. Returns whether the last one had room for all that was in view; if not, the next has.
+    pub(crate) fn finish_whole(&mut self) -> Result<bool> {
+        self.finish().map(|()| !self.lacked_room)
     }
 }
 

@@ -6,11 +6,7 @@
 use super::{Instance, Scene, gait};
 use crate::model::Bounds;
 use glam::{DVec2, Quat, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 use std::{collections::HashMap, f32::consts::TAU};
-
-/// Fewer walkers than this are not worth waking a thread for.
-const WALKERS_A_TASK: usize = 8192;
 
 /// The paths of a scene's instances.
 #[derive(Clone, Debug)]
@@ -85,6 +81,11 @@ impl Wander {
         Self { center, size, paths: scene.instances.iter().zip(speeds).zip(0..).map(path).collect() }
     }
 
+    /// How many paths there are.
+    pub fn count(&self) -> usize {
+        self.paths.len()
+    }
+
     /// The ground that they walk on.
     pub fn area(&self) -> Bounds {
         let corner = |side: f32| (self.center + self.size * side).extend(0.0).xzy();
@@ -92,21 +93,9 @@ impl Wander {
     }
 
     /// Where the walker is who stands for one instance.
-    pub fn step(&self, index: usize, time: f64) -> Step {
-        self.follow(&self.paths[index], time)
-    }
-
-    /// Fills `steps` with all the walkers.
-    pub fn steps(&self, time: f64, steps: &mut Vec<Step>) {
-        steps.resize(self.paths.len(), Step { place: Vec2::ZERO, heading: Vec2::X, walker: 0 });
-        // A plain loop over each chunk is three times as fast as a parallel `map`.
-        steps.par_chunks_mut(WALKERS_A_TASK).zip(self.paths.par_chunks(WALKERS_A_TASK)).for_each(|(steps, paths)| {
-            steps.iter_mut().zip(paths).for_each(|(step, path)| *step = self.follow(path, time));
-        });
-    }
-
     #[inline(always)]
-    fn follow(&self, path: &Path, time: f64) -> Step {
+    pub fn step(&self, index: usize, time: f64) -> Step {
+        let path = &self.paths[index];
         let (aside, slope) = meander(f64::from(path.phase) + f64::from(path.rate) * time);
         let DVec2 { x, y } = (path.start + path.sway * aside).as_dvec2() + path.velocity.as_dvec2() * time;
         let ((laps_x, x), (laps_z, z)) = (split(x), split(y));

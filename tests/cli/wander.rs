@@ -18,9 +18,7 @@ fn wander(model: &Arc<Model>, clip: Option<usize>, count: usize, spacing: f32, s
 }
 
 fn steps(wander: &Wander, time: f64) -> Vec<Step> {
-    let mut steps = Vec::new();
-    wander.steps(time, &mut steps);
-    steps
+    (0..wander.count()).map(|index| wander.step(index, time)).collect()
 }
 
 #[test]

@@ -335,6 +335,20 @@ fn springs_feel_movement_through_the_world_as_they_feel_a_clips() {
 }
 
 #[test]
+fn a_sequence_under_a_new_scene_is_that_of_a_fresh_renderer() {
+    let mut scene = inkhull::Scene::of(chain(None));
+    let mut studio = Studio::new();
+    studio.set_scene(&scene).unwrap();
+    speck(&mut studio, 1.0, History::Since(0.0));
+    scene.instances[0].time_offset = 0.7;
+    studio.set_scene(&scene).unwrap();
+    let changed = speck(&mut studio, 1.0, History::Since(0.0));
+    studio.set_scene(&Default::default()).unwrap();
+    studio.set_scene(&scene).unwrap();
+    assert_eq!(changed, speck(&mut studio, 1.0, History::Since(0.0)));
+}
+
+#[test]
 fn others_coming_and_going_leave_an_instances_springs_alone() {
     let mut studio = Studio::new();
     let mut played = |crowded: bool| {

@@ -164,13 +164,48 @@ fn any_number_of_see_through_layers_is_blended() {
 }
 
 #[test]
-fn triangles_that_overflow_the_queue_are_still_drawn() {
-    let slat = |index: u16| card(f32::from(index) / 1e4).moved(Vec3::X * f32::from(index % 50) / 50.0);
-    let mut studio =
-        Studio::of([model(&scaled((1..3000).map(slat).fold(card(0.0), Shape::and), 0.2), Material::default())]);
-    let style = style("xps", "outline.thickness=0");
-    let wanted = draw(&mut studio, &frame(&style), Pipeline::Compute).0;
-    assert_eq!(differing(&draw(&mut studio, &frame(&style), Pipeline::Culled).0, &wanted), 0);
+fn more_large_triangles_than_the_queue_holds_are_all_drawn() {
+    // Strips that pass under the eye, and so cross the near plane. Only the last ones reach into the picture's left.
+    let strip = |index: u16| {
+        let x = 1.0 - f32::from(index) / 10_000.0;
+        Shape::grid(1, 1, |across, along| (Vec3::new(x + across * 1e-4, -0.3, 8.0 - 16.0 * along), Vec3::Y))
+    };
+    let mut studio = Studio::of([model(&(1..20_000).map(strip).fold(strip(0), Shape::and), Material::default())]);
+    let style = flat();
+    let frame = Frame { options: Options { size: [16; 2], ..frame(&style).options }, ..frame(&style) };
+    let wanted = draw(&mut studio, &frame, Pipeline::Compute).0;
+    assert!(count(&wanted, [255; 4]) > 40 && differing(&draw(&mut studio, &frame, Pipeline::Culled).0, &wanted) <= 2);
+}
+
+#[test]
+fn what_a_pose_or_a_morph_brings_into_view_is_drawn_and_a_slight_one_still_lets_it_be_culled() {
+    let mut tiny = model(&scaled(Shape::sphere(16), 0.003), Material::default());
+    tiny.nodes[0].rest.scale = Vec3::splat(100.0);
+    let deltas = (0..tiny.vertices.len() as u32).map(|vertex| MorphDelta {
+        vertex,
+        position: Vec3::X * 0.05,
+        normal: Vec3::ZERO,
+    });
+    tiny.morphs.push(Morph { name: "throw".into(), weight: 0.0, deltas: deltas.collect() });
+    // It hangs five units from its root, out of view.
+    tiny.nodes.insert(0, Node::default());
+    (tiny.nodes[1].parent, tiny.nodes[1].rest.translation, tiny.joints[0].node) = (Some(0), Vec3::X * -5.0, 1);
+    let mut studio = Studio::of([tiny]);
+
+    let posed = |node, offset| Controls { pose: Some([(node, offset)].into()), ..Controls::default() };
+    let turned = |angle| posed(0, Transform { rotation: Quat::from_rotation_y(angle), ..Transform::IDENTITY });
+    let style = flat();
+    for (controls, seen) in [
+        (Controls { morphs: [("throw".into(), 1.0)].into(), ..Controls::default() }, true),
+        (posed(1, Transform { translation: Vec3::X * 5.0, ..Transform::IDENTITY }), true),
+        (posed(1, Transform { scale: Vec3::splat(16.0), ..Transform::IDENTITY }), true),
+        (turned(-1.5), true),
+        (turned(0.02), false),
+    ] {
+        let (pixels, timing) =
+            draw(&mut studio, &Frame { controls: &[controls.clone()], ..frame(&style) }, Pipeline::Culled);
+        assert_eq!([count(&pixels, [255; 4]) > 30, timing.triangles_drawn > 0], [seen; 2], "{controls:?}");
+    }
 }
 
 #[test]

@@ -97,6 +97,30 @@ fn any_run_of_changes_gives_the_picture_of_the_scene_that_it_comes_to() {
 }
 
 #[test]
+fn all_instances_of_a_model_can_be_changed_at_once() {
+    let mut studio = Studio::new();
+    let behind = Instance { translation: Vec3::Z * 9.0, ..Instance::default() };
+    studio.set_scene(&Scene { models: vec![small_ball([1.0; 4])], instances: vec![behind; 9000] }).unwrap();
+    let ids = studio.scene_instances().to_vec();
+    let (model, clip) = (ids[0].model(), studio.clip(ids[0].model(), 0));
+    studio.remove_instance(ids[1]).unwrap();
+    studio.shoot(&flat());
+    let result = studio.update_instances(model, |id, state| match id.index() {
+        1 => unreachable!("it has been removed"),
+        2 => *state = at(f32::NAN, 0.0),
+        5000 => *state = at(-1.0, 0.0),
+        8999 => *state = InstanceState { clip, time_offset: 0.5, ..at(1.0, 0.0) },
+        index => assert!(id == ids[index] && state.translation.z == 9.0),
+    });
+    assert!(matches!(result, Err(Error::Invalid(_))) && studio.remove_clip(clip.unwrap()).is_err());
+    let pixels = studio.shoot(&flat());
+    assert_eq!(
+        [[-1.0, 0.0, 0.0], [1.0, 0.5, 0.0], [0.0; 3]].map(|place| seen_at(&pixels, place)),
+        [WHITE, WHITE, BACKGROUND]
+    );
+}
+
+#[test]
 fn a_frame_uploads_only_after_a_change() {
     let mut studio = Studio::new();
     let scene = Scene { models: vec![small_ball([1.0; 4])], instances: vec![Instance::default(); 9] };

@@ -234,7 +234,7 @@ fn shown_meshes<'a>(
     for (index, &model) in models.iter().enumerate() {
         for mesh in model.assets.meshes.iter().take_while(|mesh| all_levels || mesh.level == 0) {
             let material = model.model().parts[mesh.part].material;
-            if model.appearances.show(mesh.part) && !model.materials.styled[material].settings.material.hidden {
+            if model.shows(mesh.part) {
                 shown.push(((model.model().materials[material].render_queue, index, material), model, mesh));
             }
         }

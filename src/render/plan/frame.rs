@@ -5,7 +5,7 @@ use super::{
     calls::DrawList,
     jobs::Culling,
     path,
-    springs::{SpringClock, SpringSteps},
+    springs::{SpringClocks, SpringSteps},
     tuning::Tuning,
     view,
 };
@@ -22,7 +22,6 @@ use crate::{
     style::{Settings, ShadingModel},
 };
 use glam::{U8Vec3, Vec3, Vec4};
-use rustc_hash::FxHashMap;
 
 /// How one view's triangles get to the picture.
 pub enum GeometryPath {
@@ -64,19 +63,12 @@ pub struct FramePlan<'a> {
 }
 
 impl<'a> FramePlan<'a> {
-    pub fn new(
-        gpu: &Gpu,
-        scene: &'a GpuScene,
-        frame: &Frame,
-        tuning: &Tuning,
-        clocks: &FxHashMap<ModelId, SpringClock>,
-    ) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &'a GpuScene, frame: &Frame, tuning: &Tuning, clocks: &SpringClocks) -> Result<Self> {
         let (options, settings) = (&frame.options, frame.style.settings());
         let models: Vec<_> = scene.on_stage().map(|(_, model)| model).collect();
         let swinging = scene.on_stage().enumerate().filter(|(_, (_, model))| model.swings());
-        let springs = swinging.map(|(index, (id, _))| {
-            Ok((id, index, SpringSteps::new(frame.time, frame.history, clocks.get(&id).copied())?))
-        });
+        let springs = swinging
+            .map(|(index, (id, _))| Ok((id, index, SpringSteps::new(frame.time, frame.history, clocks.of(id))?)));
         let triangles = models.iter().map(|model| shown_triangles(model)).sum();
         let (pipeline, fallback) = path::choose(gpu, options, triangles, &tuning.speeds, tuning.last_pipeline)?;
 
@@ -133,10 +125,7 @@ impl<'a> FramePlan<'a> {
 }
 
 fn shown_triangles(model: &GpuModel) -> u64 {
-    let is_shown = |index: usize, material: usize| {
-        model.appearances.show(index) && !model.materials.styled[material].settings.material.hidden
-    };
-    let shown = model.model().parts.iter().enumerate().filter(|(index, part)| is_shown(*index, part.material));
+    let shown = model.model().parts.iter().enumerate().filter(|(index, _)| model.shows(*index));
     shown.map(|(_, part)| part.triangles.len() as u64).sum::<u64>() * u64::from(model.instances.count())
 }
 

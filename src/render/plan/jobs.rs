@@ -19,9 +19,9 @@ use std::ops::Range;
 
 /// A band has at most this many pixels, so that a pixel's index leaves room for its samples' bits.
 const MAX_BAND_PIXELS: u64 = 1 << 26;
-/// The queue holds one large triangle for this many samples. Past that they are drawn as small ones are.
+/// The jobs share a queue with a place for this many samples, and each has this many places more.
 const SAMPLES_PER_QUEUED: u64 = 4;
-const LEAST_QUEUED: u64 = 4096;
+const LEAST_QUEUED: u64 = 1 << 15;
 const LEAST_LAYERS: u64 = 4096;
 /// The see-through fragments a pixel that there is room for from the start, if nothing and if all is blended.
 const LAYERS_PER_PIXEL: [f32; 2] = [0.5, 8.0];
@@ -69,8 +69,9 @@ pub struct Culling {
 impl Culling {
     pub fn new(list: &DrawList, models: &[&GpuModel], (view, samples): (&View, u32), tuning: &Tuning) -> Result<Self> {
         let limits = tuning.limits;
-        let layers_per_pixel =
-            tuning.layers_per_pixel.max(LAYERS_PER_PIXEL[0].lerp(LAYERS_PER_PIXEL[1], blended_share(list)));
+        let wanted = tuning.layers_per_pixel.max(LAYERS_PER_PIXEL[0].lerp(LAYERS_PER_PIXEL[1], blended_share(list)));
+        // In steps, so that the buffer is seldom made anew.
+        let layers_per_pixel = ((2.0 * wanted.log2()).ceil() / 2.0).exp2();
         let mut calls_of = vec![Vec::new(); list.items.len()];
         list.calls.iter().for_each(|call| calls_of[call.item].push(call));
         let is_layered = list.calls.iter().any(|call| call.step >= Step::BlendSolid);
@@ -104,13 +105,14 @@ impl Culling {
                 0
             },
         };
-        let range_of_item = culling.add_jobs(list, &calls_of, pixels * u64::from(samples) / SAMPLES_PER_QUEUED);
+        let range_of_item = culling.add_jobs(list, &calls_of);
+        culling.share_queue(models, pixels * u64::from(samples), tuning);
         culling.number(list, models, &calls_of, &range_of_item)?;
         Ok(culling)
     }
 
     /// Returns the index of each item's range.
-    fn add_jobs(&mut self, list: &DrawList, calls_of: &[Vec<&Call>], queue_capacity: u64) -> Vec<u32> {
+    fn add_jobs(&mut self, list: &DrawList, calls_of: &[Vec<&Call>]) -> Vec<u32> {
         // Opaque triangles need no texture, and see-through ones none until they are shaded.
         let job_of = |&item: &usize| {
             let cuts = calls_of[item][0].step == Step::Toon && calls_of[item][0].variant.alpha != AlphaMode::Opaque;
@@ -118,9 +120,7 @@ impl Culling {
         };
         let mut items: Vec<usize> = (0..list.items.len()).collect();
         items.sort_by_key(job_of);
-        let meshlets =
-            |items: &[usize]| items.iter().map(|&item| u64::from(list.items[item].range.meshlet_count)).sum::<u64>();
-        let (all_meshlets, mut range_of_item) = (meshlets(&items), vec![0; items.len()]);
+        let mut range_of_item = vec![0; items.len()];
         for items in items.chunk_by(|a, b| job_of(a) == job_of(b)) {
             let ((model, layered, cutting), calls) = (job_of(&items[0]), &calls_of[items[0]]);
             let Variant { msaa, from_light, morphs, switched, .. } = calls[0].variant;
@@ -134,13 +134,7 @@ impl Culling {
                 variant: cutting.map_or(plain, |_| for_alpha),
                 cutoffs,
             });
-            self.job_table.push(Job {
-                first_range: end(&self.ranges),
-                range_count: end(items),
-                first_queued: self.queue_capacity(),
-                queue_capacity: (queue_capacity * meshlets(items) / all_meshlets).max(LEAST_QUEUED) as u32,
-                ..Job::default()
-            });
+            self.job_table.push(Job { first_range: end(&self.ranges), range_count: end(items), ..Job::default() });
             for &item in items {
                 let range = list.items[item].range;
                 let draws_backs =
@@ -150,6 +144,23 @@ impl Culling {
             }
         }
         range_of_item
+    }
+
+    /// Gives each job its share of the queue of large triangles, but no more than it could ever fill.
+    fn share_queue(&mut self, models: &[&GpuModel], samples: u64, tuning: &Tuning) {
+        let ranges = |job: &Job| &self.ranges[job.first_range as usize..][..job.range_count as usize];
+        let meshlets = |ranges: &[DrawRange]| ranges.iter().map(|range| u64::from(range.meshlet_count)).sum::<u64>();
+        let (all_meshlets, mut first_queued) = (meshlets(&self.ranges), 0);
+        let most = (tuning.limits.visibility_bytes.max(32 << 20) / size_of::<abi::Queued>() as u64)
+            / self.jobs.len().max(1) as u64;
+        for (row, job) in self.job_table.iter_mut().zip(&self.jobs) {
+            let own = meshlets(ranges(row));
+            let share = (LEAST_QUEUED + samples / SAMPLES_PER_QUEUED * own / all_meshlets) * tuning.queue_growth;
+            // Bodies and hulls, in the half of the queue that any triangle may take.
+            let fills = 4 * own * u64::from(abi::MESHLET_TRIANGLES) * u64::from(models[job.model].instances.count());
+            (row.first_queued, row.queue_capacity) = (first_queued, share.min(fills).min(most) as u32);
+            first_queued += row.queue_capacity;
+        }
     }
 
     /// Numbers every meshlet of every row, for bodies and for hulls, so that the greater number is drawn later.

@@ -16,6 +16,6 @@ pub use calls::{Call, DrawList, Side};
 pub use frame::{FramePlan, GeometryPath, ViewPlan};
 pub use jobs::{Culling, RasterJob};
 pub use path::{Cost, Speeds};
-pub use springs::{SpringClock, SpringSteps};
-pub use tuning::Tuning;
+pub use springs::{SpringClocks, SpringSteps};
+pub use tuning::{Room, Tuning};
 pub use waves::Wave;

@@ -8,7 +8,6 @@ use crate::{
     },
 };
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
 
 /// `auto` leaves the pipeline of the last frame only for one that it expects to be this many times as fast.
 const WORTH_SWITCHING: f64 = 1.25;
@@ -45,12 +44,6 @@ impl Default for Speeds {
 impl Speeds {
     pub(crate) fn are_possible(&self) -> bool {
         [self.compute, self.culled].iter().all(|cost| cost.per_sample >= 0.0 && cost.per_triangle > 0.0)
-    }
-
-    /// How many triangles a pipeline can draw in this time.
-    pub(in crate::render) fn triangles_in(&self, time: Duration, pipeline: Pipeline) -> u64 {
-        let cost = if pipeline == Pipeline::Culled { self.culled } else { self.compute };
-        ((time.as_nanos() as f64 / cost.per_triangle) as u64).max(1 << 12)
     }
 }
 

@@ -2,8 +2,10 @@
 
 use crate::render::{
     error::{Result, invalid},
-    options::History,
+    options::{Frame, History},
+    store::ModelId,
 };
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// Springs take this many steps a second, whatever the frame rate.
@@ -19,11 +21,40 @@ pub struct SpringClock {
     last: i64,
 }
 
+/// The clocks of all models, after the last frame.
+#[derive(Default)]
+pub struct SpringClocks {
+    by_model: FxHashMap<ModelId, SpringClock>,
+    time: f64,
+    /// Whether a whole scene has been set since.
+    pub scene_was_set: bool,
+}
+
+impl SpringClocks {
+    pub fn after<'a>(time: f64, steps: impl Iterator<Item = (ModelId, &'a SpringSteps)>) -> Self {
+        Self { by_model: steps.map(|(model, steps)| (model, steps.clock)).collect(), time, scene_was_set: false }
+    }
+
+    /// Those that `frame` can go on from, where the `reposed` models have other controls than before. A sequence
+    /// is simulated under one scene and pose from its start. And a live scene that stands still takes no steps,
+    /// in which the springs of its new instances could settle.
+    pub fn still_good(mut self, frame: &Frame, reposed: &[ModelId]) -> Self {
+        let is_live = frame.history == History::Live;
+        let all_restart = self.scene_was_set && (!is_live || frame.time == self.time);
+        self.by_model.retain(|model, _| !all_restart && (is_live || !reposed.contains(model)));
+        self
+    }
+
+    pub fn of(&self, model: ModelId) -> Option<SpringClock> {
+        self.by_model.get(&model).copied()
+    }
+}
+
 pub struct SpringSteps {
     steps: Range<i64>,
     frame_time: f64,
     /// The clock after them.
-    pub clock: SpringClock,
+    clock: SpringClock,
 }
 
 pub struct SpringStep {

@@ -1,22 +1,80 @@
-//! How the renderer is set to work.
+//! How the renderer is set to work, and what it learns from its frames. None of it changes the picture.
 
 use super::path::Speeds;
-use crate::render::options::{Limits, Pipeline};
+use crate::render::{
+    abi::Tally,
+    options::{Limits, Pipeline},
+    timing::Timing,
+};
 
-/// How the renderer is set to work, and what it has learnt from earlier frames. None of it changes the picture.
+/// The room for layers that a frame has not needed halves in about ten seconds.
+const LAYERS_KEPT_A_FRAME: f32 = 0.999;
+const MAX_QUEUE_GROWTH: u64 = 1 << 12;
+/// A frame with fewer triangles says little about how long each takes.
+const TELLING_TRIANGLES: u64 = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub struct Tuning {
     pub limits: Limits,
     pub speeds: Speeds,
-    /// The pipeline that drew the scene's last frame.
+    /// The pipeline that `auto` chose for the scene's last frame.
     pub last_pipeline: Option<Pipeline>,
-    /// How many see-through fragments `culled` has found that it must allow for.
+    /// The see-through fragments that `culled` has found that it must allow for.
     pub layers_per_pixel: f32,
+    /// How many times their usual length it has found that the queues of large triangles need.
+    pub queue_growth: u64,
+    /// The least nanoseconds that a whole frame of `culled` has taken, for each triangle that it rasterised.
+    fastest_per_triangle: Option<f64>,
+}
+
+/// What a frame of `culled` had room for.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// Of a band.
+    pub pixels: u64,
+    pub layers: u64,
+    pub queue_growth: u64,
 }
 
 impl Tuning {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            speeds: Speeds::default(),
+            last_pipeline: None,
+            layers_per_pixel: 0.0,
+            queue_growth: 1,
+            fastest_per_triangle: None,
+        }
+    }
+
+    /// Forgets what it has learnt of the scene, and keeps what it knows of the device.
+    pub fn forget_scene(&mut self) {
+        (self.last_pipeline, self.layers_per_pixel, self.queue_growth) = (None, 0.0, 1);
+    }
+
     /// The triangles that one submission may take.
     pub fn budget(&self, pipeline: Pipeline) -> u64 {
-        self.speeds.triangles_in(self.limits.submission, pipeline)
+        let per_triangle = match pipeline {
+            Pipeline::Culled => self.fastest_per_triangle.unwrap_or(self.speeds.culled.per_triangle),
+            _ => self.speeds.compute.per_triangle,
+        };
+        ((self.limits.submission.as_nanos() as f64 / per_triangle) as u64).max(1 << 12)
+    }
+
+    /// Learns from a frame of `culled`. Returns whether that lacked room which the next will have.
+    pub fn learn(&mut self, room: Room, tally: &Tally, timing: &Timing) -> bool {
+        if let Some(ms) = timing.gpu_ms().filter(|&ms| ms > 0.0 && timing.triangles_drawn > TELLING_TRIANGLES) {
+            let each = ms * 1e6 / timing.triangles_drawn as f64;
+            self.fastest_per_triangle = Some(self.fastest_per_triangle.map_or(each, |fastest| fastest.min(each)));
+        }
+        // There is to be twice the room that is used, so that a moving camera does not see it run out.
+        let (had, wanted) = (self.layers_per_pixel, 2.0 * tally.layers as f32 / room.pixels as f32);
+        self.layers_per_pixel = wanted.max(had * LAYERS_KEPT_A_FRAME);
+        let queue_grows = tally.queue_was_short != 0 && room.queue_growth < MAX_QUEUE_GROWTH;
+        if queue_grows {
+            self.queue_growth = self.queue_growth.max(8 * room.queue_growth);
+        }
+        queue_grows || u64::from(tally.layers) > room.layers && wanted > had
     }
 }

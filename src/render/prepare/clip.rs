@@ -1,6 +1,6 @@
 //! A clip as shaders/lib/clips.glsl reads it.
 
-use super::{reach, skeleton::Skeleton};
+use super::{leverage::Leverage, reach, skeleton::Skeleton};
 use crate::{
     model::{Clip, Interpolation, Model, Pose, Target, Track},
     render::{
@@ -62,6 +62,8 @@ impl PreparedClip {
                 Target::Morph(morph) => record[first_morph + morph] = still.with_y(at),
             }
         }
+        let stretch = Leverage::of(model, &skeleton.joint_bounds, clip).over(&skeleton.rest_leverage);
+        record[abi::CLIP_STRETCH as usize] = word(Vec4::splat(stretch));
         record[abi::CLIP_MIN as usize] = word(bounds.min.extend(clip.duration));
         record[abi::CLIP_MAX as usize] = word(bounds.max.extend(0.0)).with_w(end(&record));
         record.extend(loop_jumps(model, clip).into_iter().flat_map(abi::rows).map(word));

@@ -4,6 +4,7 @@
 mod clip;
 mod curvature;
 mod geometry;
+mod leverage;
 mod lod;
 mod meshlets;
 mod model;
@@ -19,6 +20,5 @@ pub use lod::ERRORS;
 pub use model::PreparedModel;
 pub use needs::Needs;
 pub use opacity::Opacity;
-pub use reach::{UNBOUNDED, pose_box};
 pub use rig::{Rigging, pose_words, swing_count};
 pub use skeleton::Skeleton;

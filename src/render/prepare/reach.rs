@@ -2,12 +2,10 @@
 //!
 //! A skinned vertex is a mean of points in its joints' boxes, so it lies in any box around those.
 
-use super::skeleton::Skeleton;
+use super::{leverage::UNBOUNDED, skeleton::Skeleton};
 use crate::model::{Bounds, Clip, Interpolation, Pose};
 use glam::{Affine3A, Vec3};
 
-/// The reach of what cannot be bounded. Such an instance is culled only by its meshlets.
-pub const UNBOUNDED: f32 = 1e9;
 /// Poses looked at in each second between two keys, and the most between any two.
 const POSES_PER_SECOND: f32 = 23.0;
 const MOST_BETWEEN_KEYS: f32 = 16.0;
@@ -40,14 +38,6 @@ pub fn clip_box(skeleton: &Skeleton, clip: &Clip) -> Bounds {
         before = now;
     }
     whole.grown(Vec3::splat(1e-3 * skeleton.extent()))
-}
-
-/// The box around the model under `pose`, without a clip.
-pub fn pose_box(skeleton: &Skeleton, pose: &Pose) -> Bounds {
-    let nodes = skeleton.model.node_matrices(None, 0.0, pose);
-    joint_boxes(skeleton, &nodes, &vec![false; nodes.len()], 0.0)
-        .map(|(bounds, _)| bounds)
-        .fold(Bounds::EMPTY, Bounds::union)
 }
 
 /// For each joint that pulls on anything: the box around that in the model, and the matrix that takes a cube

@@ -1,6 +1,7 @@
 //! What packing a model's clips and poses needs to know of the model.
 
-use crate::model::{Bounds, Model, Morph};
+use super::leverage::Leverage;
+use crate::model::{Bounds, Clip, Model, Morph};
 use std::sync::Arc;
 
 pub struct Skeleton {
@@ -18,6 +19,7 @@ pub struct Skeleton {
     /// Each morph's longest delta.
     pub morph_reaches: Vec<f32>,
     pub rest_bounds: Bounds,
+    pub rest_leverage: Leverage,
 }
 
 impl Skeleton {
@@ -46,7 +48,8 @@ impl Skeleton {
         let as_bound = || joint_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let rest_bounds =
             Some(model.rest_bounds()).filter(|bounds| bounds.size().max_element() > 0.0).unwrap_or_else(as_bound);
-        Self { model, order, places, depth_ends, joint_bounds, joint_morphs, morph_reaches, rest_bounds }
+        let rest_leverage = Leverage::of(&model, &joint_bounds, &Clip::default());
+        Self { model, rest_leverage, order, places, depth_ends, joint_bounds, joint_morphs, morph_reaches, rest_bounds }
     }
 
     /// The model's largest extent at rest.

@@ -3,10 +3,10 @@
 use super::{heap::Heap, materials::MaterialTable};
 use crate::{
     gpu::Result,
-    model::{Appearance, Bounds, Controls, Transform},
+    model::{Appearance, Controls, Transform},
     render::{
         abi::{self, end, word},
-        prepare::{Skeleton, UNBOUNDED, pose_box},
+        prepare::Skeleton,
     },
 };
 use glam::{UVec4, Vec4};
@@ -19,8 +19,6 @@ struct Entry {
     /// Its own rows of the material table, if its expressions change any material.
     materials: Option<u32>,
     shown: Vec<bool>,
-    /// Around the model in its pose, if it has one.
-    posed: Bounds,
 }
 
 /// Each is known by where its record starts.
@@ -53,8 +51,8 @@ impl Appearances {
         let Appearance { shown, pose, .. } = appearance;
         self.showing.iter_mut().zip(&shown).for_each(|(count, &shown)| *count += u32::from(shown));
         self.mirrors |= pose.values().any(|offset| offset.scale.element_product() < 0.0);
-        let (start, posed) = (words.start, if pose.is_empty() { Bounds::EMPTY } else { pose_box(skeleton, &pose) });
-        self.entries.insert(start, Entry { words, materials, shown, posed });
+        let start = words.start;
+        self.entries.insert(start, Entry { words, materials, shown });
         Ok(start)
     }
 
@@ -75,16 +73,14 @@ impl Appearances {
     pub fn differ_in_parts(&self) -> bool {
         self.showing.iter().any(|&count| count > 0 && (count as usize) < self.entries.len())
     }
-
-    /// The box around the model in the pose of one, if it has a pose.
-    pub fn posed(&self, start: u32) -> Bounds {
-        self.entries.get(&start).map_or(Bounds::EMPTY, |entry| entry.posed)
-    }
 }
 
 /// See `Appearance` in shaders/lib/instances.glsl.
 fn record(skeleton: &Skeleton, appearance: &Appearance, first_material: u32) -> Vec<UVec4> {
-    let mut header = abi::Appearance { first_material, ..Default::default() };
+    let reaches = appearance.morphs.iter().zip(&skeleton.morph_reaches);
+    let morph_reach = reaches.map(|(weight, reach)| weight.unwrap_or(0.0).abs() * reach).sum();
+    let reach = skeleton.rest_leverage.reach(&skeleton.model, appearance, morph_reach);
+    let mut header = abi::Appearance { first_material, reach, ..Default::default() };
     let mut words = vec![UVec4::ZERO; 1 + appearance.shown.len().div_ceil(128)];
     for (part, &shown) in appearance.shown.iter().enumerate() {
         words[1 + part / 128][part / 32 % 4] |= u32::from(shown) << (part % 32);
@@ -97,11 +93,9 @@ fn record(skeleton: &Skeleton, appearance: &Appearance, first_material: u32) -> 
                 .iter()
                 .map(|weight| UVec4::new(weight.is_some().into(), weight.unwrap_or(0.0).to_bits(), 0, 0)),
         );
-        let reaches = appearance.morphs.iter().zip(&skeleton.morph_reaches);
-        header.reach = reaches.map(|(weight, reach)| weight.unwrap_or(0.0).abs() * reach).sum();
     }
     if !appearance.pose.is_empty() {
-        (header.offsets, header.reach) = (end(&words), UNBOUNDED);
+        header.offsets = end(&words);
         for node in &skeleton.order {
             let Transform { translation, rotation, scale } = appearance.pose.get(node).copied().unwrap_or_default();
             words.extend([translation.extend(0.0), Vec4::from(rotation), scale.extend(0.0)].map(word));

@@ -50,6 +50,11 @@ impl Clips {
         self.slots.get(index as usize).is_some_and(|slot| slot.generation == generation)
     }
 
+    #[inline]
+    pub fn generation(&self, index: u32) -> u32 {
+        self.slots[index as usize].generation
+    }
+
     /// How many instances play the clip in a slot.
     pub fn players(&self, index: u32) -> u32 {
         self.slots[index as usize].players

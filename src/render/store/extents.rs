@@ -29,16 +29,17 @@ impl Extents {
         self.0.last().map_or(Extent::EMPTY, |root| root[0])
     }
 
-    /// Brings it up to date with a table of `count` rows, of which these have `changed`.
-    pub fn update(&mut self, count: usize, changed: &[u32], mut of_row: impl FnMut(usize) -> Extent) {
+    /// Brings it up to date with a table of `count` rows, of which these have `changed`, or all.
+    pub fn update(&mut self, count: usize, changed: Option<&[u32]>, mut of_row: impl FnMut(usize) -> Extent) {
         let leaves = count.div_ceil(FAN_OUT).max(1).next_power_of_two();
-        let mut stale: Vec<usize> = if self.0.first().is_some_and(|level| level.len() == leaves) {
-            changed.iter().map(|&row| row as usize / FAN_OUT).filter(|&leaf| leaf < leaves).collect()
-        } else {
-            let sizes = std::iter::successors(Some(leaves), |&size| (size > 1).then(|| size.div_ceil(FAN_OUT)));
-            self.0 = sizes.map(|size| vec![Extent::EMPTY; size]).collect();
-            (0..leaves).collect()
-        };
+        let mut stale: Vec<usize> =
+            if let Some(changed) = changed.filter(|_| self.0.first().is_some_and(|level| level.len() == leaves)) {
+                changed.iter().map(|&row| row as usize / FAN_OUT).filter(|&leaf| leaf < leaves).collect()
+            } else {
+                let sizes = std::iter::successors(Some(leaves), |&size| (size > 1).then(|| size.div_ceil(FAN_OUT)));
+                self.0 = sizes.map(|size| vec![Extent::EMPTY; size]).collect();
+                (0..leaves).collect()
+            };
         for level in 0..self.0.len() {
             stale.dedup();
             stale.sort_unstable();

@@ -29,6 +29,11 @@ impl InstanceId {
     pub fn model(self) -> ModelId {
         self.model
     }
+
+    /// A small number that no other instance of its model has while it lives, for tables of the caller's own.
+    pub fn index(self) -> usize {
+        self.row as usize
+    }
 }
 
 /// Where an instance stands, and what it plays.

@@ -5,10 +5,14 @@ use crate::{
     gpu::{Gpu, Result},
     render::abi::{Instance, NONE, TELEPORT_BITS, end},
 };
+use rayon::prelude::*;
 use std::{
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
 };
+
+/// Fewer rows than this are not worth waking a thread for.
+const ROWS_PER_TASK: usize = 4096;
 
 pub struct Instances {
     pub table: Table<Instance>,
@@ -47,6 +51,19 @@ impl Instances {
     /// Each instance's row and generation.
     pub fn all(&self) -> impl Iterator<Item = (u32, u32)> {
         (0..).zip(self.generations.iter().copied()).filter(|(_, generation)| generation % 2 == 1)
+    }
+
+    /// Shows `change` every instance with its row and generation, on all cores, and collects what it returns. It
+    /// must leave their scales alone.
+    pub fn change_all<T: Send>(&mut self, change: impl Fn(&mut Instance, u32, u32) -> Option<T> + Sync) -> Vec<T> {
+        let chunks =
+            self.table.rows_mut().par_chunks_mut(ROWS_PER_TASK).zip(self.generations.par_chunks(ROWS_PER_TASK));
+        let of_chunk = |(chunk, (rows, generations)): (usize, (&mut [Instance], &[u32]))| {
+            let numbered = rows.iter_mut().zip(generations).zip((chunk * ROWS_PER_TASK) as u32..);
+            let in_use = numbered.filter(|((instance, _), _)| instance.clip != NONE);
+            in_use.filter_map(|((instance, &generation), row)| change(instance, row, generation)).collect::<Vec<_>>()
+        };
+        chunks.enumerate().flat_map_iter(of_chunk).collect()
     }
 
     /// Returns its row and its generation.

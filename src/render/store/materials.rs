@@ -8,12 +8,12 @@ use crate::{
     gpu::{Gpu, Result},
     model::{Material, Model},
     render::{
-        abi::{self, ContourSource, end},
+        abi::{self, end},
         material::StyledMaterial,
         pipelines::Named,
         prepare::Needs,
     },
-    style::{OutlineNormals, Style},
+    style::Style,
 };
 use glam::Vec4;
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
@@ -29,6 +29,8 @@ pub struct MaterialTable {
     textures: Vec<Textures>,
     /// By their first row.
     copies: BTreeMap<u32, Vec<Material>>,
+    /// What the style needs of the model's geometry.
+    pub needs: Needs,
     pub rows: Heap<abi::Material>,
 }
 
@@ -54,6 +56,7 @@ impl MaterialTable {
             styled: Vec::new(),
             textures: Vec::new(),
             copies: BTreeMap::new(),
+            needs: Needs::default(),
             rows,
         };
         table.restyle(style, cache)?;
@@ -70,6 +73,7 @@ impl MaterialTable {
             .zip(&styled)
             .map(|(material, styled)| cache.for_material(&self.model, material, styled, style));
         (self.textures, self.styled) = (textures.collect::<Result<_>>()?, styled);
+        self.needs = Needs::of(&self.model, style, &Default::default());
         for (&first, materials) in [(&0, &self.model.materials)].into_iter().chain(&self.copies) {
             self.rows.write(first, &rows_of(&self.styled, materials));
         }
@@ -94,18 +98,6 @@ impl MaterialTable {
 
     pub fn textures(&self, material: usize) -> &[Named] {
         &self.textures[material].bindings
-    }
-
-    /// What the style needs of the model's geometry.
-    pub fn needs(&self) -> Needs {
-        Needs {
-            hull_by_shading_normal: self
-                .styled
-                .iter()
-                .any(|styled| styled.settings.outline.normals == OutlineNormals::Shading),
-            curvature: self.styled.iter().any(|styled| styled.contour_source == ContourSource::MeshCurvature),
-            ..Needs::default()
-        }
     }
 }
 

@@ -70,8 +70,8 @@ pub struct GpuModel {
     added_mirrors: bool,
     /// Kept only while frames need the scene's extent.
     extents: Extents,
-    /// By slot, the box around the model through a clip, under the shared controls.
-    motion_bounds: FxHashMap<u32, Bounds>,
+    /// The box around the model through the clip in a slot: under the shared controls, and for instances with their own.
+    motion_bounds: FxHashMap<(u32, bool), Bounds>,
 }
 
 impl GpuModel {
@@ -116,7 +116,7 @@ impl GpuModel {
 
     pub fn remove_clip(&mut self, slot: u32) {
         self.clips.remove(&mut self.records, slot);
-        self.motion_bounds.remove(&slot);
+        self.motion_bounds.retain(|key, _| key.0 != slot);
     }
 
     pub fn remove_instance(&mut self, row: u32) {
@@ -158,7 +158,7 @@ impl GpuModel {
     /// Prepares the geometry again if the frame needs more of it, and makes the buffers suit the tables.
     pub fn fit(&mut self, gpu: &Rc<Gpu>, levels_of_detail: bool) -> Result<()> {
         let (has, mirrors) = (self.assets.needs, self.added_mirrors || self.appearances.mirrors);
-        let needs = Needs { levels_of_detail, mirrors, ..self.materials.needs() };
+        let needs = Needs { levels_of_detail, mirrors, ..self.materials.needs };
         // What it has stays, except curvature, which makes three vertices of each.
         let needs = needs.and(Needs { curvature: false, ..has });
         if needs != has {
@@ -202,18 +202,27 @@ impl GpuModel {
             self.extents = Extents::default();
             return;
         }
-        let Self { skeleton, instances, clips, appearances, shared_controls, motion_bounds: known, .. } = self;
+        let Self { skeleton, instances, clips, records, shared_controls, motion_bounds: known, .. } = self;
         let of_row = |row: usize| {
             let abi::Instance { rotation, translation, scale, clip, appearance, .. } = instances.table.rows()[row];
             if clip == NONE {
                 return Extent::EMPTY;
             }
-            let moving = known
-                .entry(clip)
-                .or_insert_with(|| motion_bounds(&skeleton.model, clips.clip(clip, &skeleton.model), shared_controls));
+            let (model, is_own) = (&skeleton.model, appearance != NONE);
+            let moving = known.entry((clip, is_own)).or_insert_with(|| {
+                let with_all = Controls {
+                    items: model.items.iter().map(|item| (item.name.clone(), true)).collect(),
+                    ..Controls::default()
+                };
+                motion_bounds(model, clips.clip(clip, model), if is_own { &with_all } else { shared_controls })
+            });
+            let header =
+                records.table.rows().get(appearance as usize).map(|&word| bytemuck::cast::<_, abi::Appearance>(word));
+            // The reach is far more than is needed where many bones are posed.
+            let reach = header.map_or(0.0, |header| header.reach.min(2.0 * skeleton.extent()));
             let place =
                 Affine3A::from_scale_rotation_translation(Vec3::splat(scale), Quat::from_vec4(rotation), translation);
-            let bounds = moving.union(appearances.posed(appearance)).transformed(place);
+            let bounds = moving.grown(Vec3::splat(reach)).transformed(place);
             Extent { bounds, floor: translation.y + scale * skeleton.rest_bounds.min.y }
         };
         self.extents.update(instances.row_count() as usize, instances.table.changed(), of_row);
@@ -226,6 +235,12 @@ impl GpuModel {
 
     pub fn row_capacity(&self) -> u32 {
         self.row_capacity
+    }
+
+    /// Whether any instance shows a part, under the style.
+    pub fn shows(&self, part: usize) -> bool {
+        self.appearances.show(part)
+            && !self.materials.styled[self.model().parts[part].material].settings.material.hidden
     }
 
     /// Whether any instance has springs that move.

@@ -18,6 +18,7 @@ use crate::{
     scene::{Instance, Scene},
     style::Style,
 };
+use glam::Quat;
 use slotmap::SlotMap;
 use std::{rc::Rc, sync::Arc};
 
@@ -138,6 +139,31 @@ impl GpuScene {
         Ok(())
     }
 
+    pub fn update_instances(
+        &mut self,
+        model: ModelId,
+        change: impl Fn(InstanceId, &mut InstanceState) + Sync,
+    ) -> Result<()> {
+        let GpuModel { instances, clips, .. } = self.models.get_mut(model).ok_or_else(|| gone("model"))?;
+        // What takes more than writing the row, such as another clip, is rare, and is done afterwards.
+        let rest = instances.change_all(|instance, row, generation| {
+            let abi::Instance { time_offset, translation, rotation, scale, clip: slot, .. } = *instance;
+            let clip = (slot != REST_CLIP).then(|| ClipId { model, slot, generation: clips.generation(slot) });
+            let id = InstanceId { model, row, generation };
+            let mut state =
+                InstanceState { clip, time_offset, translation, rotation: Quat::from_vec4(rotation), scale };
+            change(id, &mut state);
+            if state.clip != clip || state.scale != scale || state.fault().is_some() {
+                return Some((id, state));
+            }
+            (instance.translation, instance.rotation, instance.time_offset) =
+                (state.translation, state.rotation.into(), state.time_offset);
+            None
+        });
+        let results: Vec<_> = rest.iter().map(|(id, state)| self.set_instance(*id, state)).collect();
+        results.into_iter().collect()
+    }
+
     pub fn teleport(&mut self, id: InstanceId) -> Result<()> {
         let (old, model) = self.instance(id)?;
         let teleports = (1 << TELEPORT_BITS) - 1;
@@ -228,6 +254,7 @@ impl GpuScene {
 
     /// Notes that a frame has been submitted, which has uploaded the changes of the models on stage.
     pub fn mark_uploaded(&mut self) {
+        self.textures.mark_uploaded();
         self.models.values_mut().filter(|model| model.instances.count() > 0).for_each(GpuModel::mark_uploaded);
     }
 }

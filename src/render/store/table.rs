@@ -53,9 +53,15 @@ impl<T: Pod> Table<T> {
         }
     }
 
-    /// The rows that have been set since the last upload. Some may have gone since.
-    pub fn changed(&self) -> &[u32] {
-        &self.changed
+    /// All rows, to be changed at once.
+    pub fn rows_mut(&mut self) -> &mut [T] {
+        self.all_changed = true;
+        &mut self.rows
+    }
+
+    /// The rows that have been set since the last upload, unless all have. Some may have gone since.
+    pub fn changed(&self) -> Option<&[u32]> {
+        (!self.all_changed).then_some(&self.changed)
     }
 
     /// Gives it a buffer that suits its rows, with some room to grow.

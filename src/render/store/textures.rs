@@ -99,6 +99,11 @@ impl TextureCache {
         })
     }
 
+    /// Notes that a frame has been submitted: waiting for its slot will free all that has been staged.
+    pub fn mark_uploaded(&mut self) {
+        self.staged_bytes = 0;
+    }
+
     /// The binding of a shadow map, or of a stand-in that is never read.
     pub fn shadow_map(&self, map: Option<&Image>) -> Binding {
         map.unwrap_or(&self.white.0).sampled(&self.shadow_sampler)
