@@ -3,11 +3,15 @@
 use super::{Failure, print};
 use crate::{gpu, import, model::Model};
 use serde_json::json;
-use std::{collections::BTreeSet, fmt::Write, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+    path::PathBuf,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model; with none, the built-in character
+    /// A model or a motion; with none, the built-in character
     file: Option<PathBuf>,
     /// Prints JSON
     #[arg(long)]
@@ -15,14 +19,31 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let model = args.file.as_deref().map_or_else(|| Ok(import::mascot()), import::load)?;
-    let text = if args.json { format!("{:#}\n", as_json(&model)) } else { as_text(&model)? };
+    let show = |model: &Model| if args.json { Ok(format!("{:#}\n", as_json(model))) } else { as_text(model) };
+    let text = match (args.file.as_deref().map_or_else(|| Ok(import::mascot()), import::load), &args.file) {
+        (Err(import::Error::OnlyMotion { .. }), Some(path)) => {
+            import::Motion::open(path)?.rig().map(show).transpose()?.unwrap_or_default()
+        }
+        (model, _) => {
+            let mut model = model?;
+            import::add_built_in_clips(&mut model);
+            show(&model)?
+        }
+    };
     Ok(print(&text)?)
 }
 
-/// The nodes that vertices are bound to; one node can be a joint of several skins.
+/// The nodes that vertices are bound to, or that a motion moves. One node can be a joint of several skins.
 fn joint_count(model: &Model) -> usize {
+    if model.vertices.is_empty() {
+        return model.moved_nodes().into_iter().filter(|&moves| moves).count();
+    }
     model.joints.iter().map(|joint| joint.node).collect::<BTreeSet<_>>().len()
+}
+
+/// A motion has none.
+fn size(model: &Model) -> Option<glam::Vec3> {
+    (!model.vertices.is_empty()).then(|| model.rest_bounds().size())
 }
 
 fn morph_names(model: &Model) -> BTreeSet<&str> {
@@ -39,7 +60,8 @@ fn as_json(model: &Model) -> serde_json::Value {
         "triangles": model.triangles.len(),
         "vertices": model.vertices.len(),
         "joints": joint_count(model),
-        "size": model.rest_bounds().size(),
+        "size": size(model),
+        "humanoid": model.humanoid.is_some().then(|| BTreeMap::from_iter(model.bone_names())),
         "materials": model.materials.iter().map(|material| &material.name).collect::<Vec<_>>(),
         "clips": model.clips.iter().map(|clip| json!({ "name": clip.name, "seconds": clip.duration })).collect::<Vec<_>>(),
         "morphs": morph_names(model),
@@ -58,16 +80,17 @@ fn as_text(model: &Model) -> Result<String, std::fmt::Error> {
             .enumerate()
             .try_for_each(|(index, value)| writeln!(text, "  {:<12} {value}", if index == 0 { label } else { "" }))
     };
-    let size = model.rest_bounds().size();
     if let Some(avatar) = &model.avatar {
         rows("title", vec![avatar.title.clone()])?;
         rows("authors", avatar.authors.clone())?;
         rows("licence", vec![avatar.licence.clone()])?;
     }
-    rows("triangles", vec![model.triangles.len().to_string()])?;
-    rows("vertices", vec![model.vertices.len().to_string()])?;
+    if let Some(size) = size(model) {
+        rows("triangles", vec![model.triangles.len().to_string()])?;
+        rows("vertices", vec![model.vertices.len().to_string()])?;
+        rows("size", vec![format!("{:.3} x {:.3} x {:.3}", size.x, size.y, size.z)])?;
+    }
     rows("joints", vec![joint_count(model).to_string()])?;
-    rows("size", vec![format!("{:.3} x {:.3} x {:.3}", size.x, size.y, size.z)])?;
     rows("materials", model.materials.iter().map(|material| material.name.clone()).collect())?;
     rows(
         "clips",
@@ -84,6 +107,8 @@ fn as_text(model: &Model) -> Result<String, std::fmt::Error> {
         "items",
         model.items.iter().map(|item| format!("{} ({})", item.name, if item.shown { "on" } else { "off" })).collect(),
     )?;
+    // As lines of a file of corrections.
+    rows("humanoid", model.bone_names().map(|(bone, name)| format!("{bone} = {}", json!(name))).collect())?;
     rows("warnings", model.warnings.clone())?;
     Ok(text)
 }

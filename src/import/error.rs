@@ -23,6 +23,12 @@ pub enum Error {
         /// The place and the cause.
         problem: String,
     },
+    /// A model was asked for, and the file is one for [`Motion::open`](super::Motion::open).
+    #[error("{name}: it holds only motion, and needs an avatar or another character to play it")]
+    OnlyMotion {
+        /// The file's path, or the name given with the data.
+        name: String,
+    },
 }
 
 /// A problem on its way up to the caller that knows the file's name.

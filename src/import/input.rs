@@ -8,7 +8,9 @@ use crate::files;
 use std::path::{Path, PathBuf};
 
 /// How the names of model files end, without the dot.
-pub const MODEL_EXTENSIONS: [&str; 6] = ["vrm", "glb", "gltf", "xps", "mesh", "ascii"];
+pub const MODEL_EXTENSIONS: [&str; 7] = ["vrm", "glb", "gltf", "xps", "mesh", "ascii", "fbx"];
+/// How the names of files that never hold more than motion end. Any glTF or FBX file can serve as a motion too.
+pub const MOTION_EXTENSIONS: [&str; 2] = ["vrma", "bvh"];
 
 /// How many levels of folders are searched for a model. Archives often unpack into one or two of their own.
 const FOLDER_LEVELS: usize = 3;
@@ -55,7 +57,11 @@ pub(super) fn model_in(folder: &Path) -> Result<PathBuf, Error> {
         let visible = entries.filter(|path| !folder::lowercase_name(path).starts_with('.'));
         let files: Vec<_>;
         (folders, files) = visible.partition(|path| path.is_dir());
-        let models: Vec<_> = files.iter().filter(|path| rank(path, MODEL_EXTENSIONS).is_some()).collect();
+        let mut models: Vec<_> = files.iter().filter(|path| rank(path, MODEL_EXTENSIONS).is_some()).collect();
+        // Beside another model, FBX files are its source or its motions.
+        if models.iter().any(|path| !files::has_extension(path, &["fbx"])) {
+            models.retain(|path| !files::has_extension(path, &["fbx"]));
+        }
         if !models.is_empty() {
             return only_model(&models, folder).map_err(|fault| fault.in_file(folder.display()));
         }
@@ -63,7 +69,7 @@ pub(super) fn model_in(folder: &Path) -> Result<PathBuf, Error> {
     }
     let problem = match archive.as_deref().and_then(Path::file_name) {
         Some(name) => format!("the folder holds no model, but the archive {name:?}; unpack it first"),
-        None => "the folder holds no .gltf, .glb, .vrm, .xps, .mesh or .mesh.ascii file".into(),
+        None => "the folder holds no .gltf, .glb, .vrm, .fbx, .xps, .mesh or .mesh.ascii file".into(),
     };
     Err(Fault(problem).in_file(folder.display()))
 }

@@ -1,32 +1,36 @@
 //! Files to [`Model`]s: a folder for each format, and one clean-up that they all share.
 
+mod bvh;
 mod cleanup;
 mod color;
 mod error;
+mod fbx;
 mod folder;
 mod gltf;
 mod hierarchy;
+mod humanoid;
 mod images;
 mod input;
 mod motion;
+mod poses;
 mod retarget;
 mod slices;
 mod xps;
 
 pub use crate::mascot::{mascot_glb, mascot_rig};
 pub use error::Error;
-pub use input::MODEL_EXTENSIONS;
-pub use motion::{load_motion, load_pose, load_pose_and_warnings, save_pose};
+pub use input::{MODEL_EXTENSIONS, MOTION_EXTENSIONS};
+pub use motion::{Motion, add_built_in_clips, load_motion};
+pub use poses::{load_pose, load_pose_and_warnings, save_pose};
 pub use slices::{Slices, from_slices};
 
 use crate::model::Model;
 use error::{Fault, Result};
 use folder::Folder;
 use input::{model_in, model_name, read};
-use retarget::Motion;
 use std::path::Path;
 
-/// Opens a glTF, GLB, VRM or XPS model, or the one model in a folder or its subfolders.
+/// Opens a glTF, GLB, VRM, FBX or XPS model, or the one model in a folder or its subfolders.
 pub fn load(path: &Path) -> Result<Model, Error> {
     let path = &if path.is_dir() { model_in(path)? } else { path.to_path_buf() };
     let folder = Folder::beside(Some(path));
@@ -34,6 +38,10 @@ pub fn load(path: &Path) -> Result<Model, Error> {
     let read_draft = match name.rsplit('.').next() {
         _ if bytes.starts_with(b"glTF") => gltf::read,
         _ if xps::is_binary(&bytes) => xps::read_binary,
+        _ if fbx::is_fbx(&bytes) => fbx::read,
+        _ if bvh::is_bvh(&bytes) => return Err(Error::OnlyMotion { name: path.display().to_string() }),
+        Some("bvh") => return Err(Error::OnlyMotion { name: path.display().to_string() }),
+        Some("fbx") => fbx::read,
         Some("xps" | "mesh") => xps::read_binary,
         Some("pose") => {
             return Err(Fault("it is a pose, which needs a model to take it".into()).in_file(path.display()));
@@ -43,7 +51,7 @@ pub fn load(path: &Path) -> Result<Model, Error> {
     };
     let draft = read_draft(&bytes, &folder);
     drop(bytes);
-    let mut model = draft.and_then(finish).map_err(|fault| fault.in_file(path.display()))?;
+    let mut model = finish(draft, &folder, path)?;
     model.name = model_name(path);
     model.named_files.extend(folder.noted());
     model.sources = std::iter::once(path.clone()).chain(folder.into_paths_read()).collect();
@@ -52,8 +60,8 @@ pub fn load(path: &Path) -> Result<Model, Error> {
 
 /// Opens a glTF, GLB or VRM model from memory. It reads no files.
 pub fn from_gltf_bytes(name: &str, bytes: &[u8]) -> Result<Model, Error> {
-    let model = gltf::read(bytes, &Folder::beside(None)).and_then(finish);
-    Ok(Model { name: name.into(), ..model.map_err(|fault| fault.in_file(name))? })
+    let folder = Folder::beside(None);
+    Ok(Model { name: name.into(), ..finish(gltf::read(bytes, &folder), &folder, name.as_ref())? })
 }
 
 /// The built-in character.
@@ -61,16 +69,18 @@ pub fn mascot() -> Model {
     from_gltf_bytes("mascot", &mascot_glb()).expect("the mascot is valid glTF")
 }
 
-fn finish(draft: cleanup::Draft) -> Result<Model> {
-    let mut model = cleanup::finish(draft)?;
+fn finish(draft: Result<cleanup::Draft>, folder: &Folder, path: &Path) -> Result<Model, Error> {
+    let in_file = |fault: Fault| fault.in_file(path.display());
+    let draft = draft.map_err(in_file)?;
+    if draft.meshes.is_empty() && !draft.model.clips.is_empty() {
+        return Err(Error::OnlyMotion { name: path.display().to_string() });
+    }
+    let mut model = cleanup::finish(draft).map_err(in_file)?;
+    model.humanoid = humanoid::find(&model);
+    humanoid::correct(&mut model, folder, path).map_err(in_file)?;
     if model.avatar.is_some() && model.clips.is_empty() {
-        // An avatar comes in a T-pose, so it borrows the built-in character's clips if it can play them.
-        let rig = mascot_rig();
-        let retarget = |clip| Motion::of_mascot(&rig.nodes, clip).retarget(&model, &mut Vec::new());
-        model.clips = rig.clips.into_iter().flat_map(retarget).collect();
-        if model.check().is_err() {
-            model.clips.clear();
-        }
+        // An avatar's rest is a T-pose that nobody means to be seen.
+        add_built_in_clips(&mut model);
     }
     Ok(model)
 }

@@ -1,107 +1,109 @@
-//! Poses and motions from other files, for a model that is already open.
+//! Motions from files of their own, for models that are already open.
 
 use super::{
+    bvh,
     error::{Error, Fault, Result, ensure},
+    fbx,
     folder::{self, Folder},
-    gltf,
+    gltf, humanoid,
     input::{model_name, read},
-    xps::pose::Bones,
+    poses,
+    retarget::{self, Convention, Source},
 };
 use crate::{
-    files,
-    model::{Clip, Model, Pose, Target, Track, Transform, limits},
+    mascot::mascot_rig,
+    model::{Clip, Model, Target},
 };
-use glam::Vec4;
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
-/// Pose files hold no timing.
-const POSES_PER_SECOND: f32 = 30.0;
-
-/// Reads an XPS `.pose` file for any model. Bones that the model lacks are skipped.
-pub fn load_pose(path: &Path, model: &Model) -> Result<Pose, Error> {
-    load_pose_and_warnings(path, model).map(|(pose, _)| pose)
+/// A file's clips, read once for any number of models.
+pub struct Motion {
+    path: PathBuf,
+    /// `None` for XPS poses, whose lines can only be read against a model's bones.
+    source: Option<Source>,
 }
 
-/// The same as [`load_pose`], with warnings of stray lines and of a pose that was made for other bones.
-pub fn load_pose_and_warnings(path: &Path, model: &Model) -> Result<(Pose, Vec<String>), Error> {
-    read_pose(path, &Bones::of(model))
-}
-
-/// Writes a `.pose` file that XPS can read.
-pub fn save_pose(path: &Path, model: &Model, pose: &Pose) -> Result<(), Error> {
-    files::write(path, |out| Bones::of(model).write(pose, out)).map_err(|cause| Error::Io { path: path.into(), cause })
-}
-
-/// Adds a clip from a `.vrma` animation, a folder of numbered `.pose` files or a single one, and returns its
-/// index. Poses replace the one stored in the model. On an error the model is as it was.
-pub fn load_motion(path: &Path, model: &mut Model) -> Result<usize, Error> {
-    let in_file = |fault: Fault| fault.in_file(path.display());
-    let is_poses = path.is_dir() || is_pose(path);
-    let (mut warnings, mut named_files) = (Vec::new(), Vec::new());
-    let clip = if is_poses {
-        clip_of_poses(&read_poses(path, model, &mut warnings)?, model)
-    } else {
-        let motion = gltf::read_motion(&read(path)?, &Folder::beside(Some(path)));
-        motion.and_then(|(motion, named)| {
-            named_files = named;
-            motion.retarget(model, &mut warnings)
-        })
-    };
-    model.clips.push(Clip { name: model_name(path), ..clip.map_err(in_file)? });
-    if let Err(invalid) = model.check() {
-        model.clips.pop();
-        return Err(in_file(invalid.into()));
+impl Motion {
+    /// Opens a VRM animation, a BVH file, the clips of a glTF or FBX file, a `.pose` file or a folder of numbered ones.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let source = |bytes: Vec<u8>| read_source(path, &bytes).map_err(|fault| fault.in_file(path.display()));
+        let source = (!poses::are_poses(path)).then(|| source(read(path)?));
+        Ok(Self { path: path.into(), source: source.transpose()? })
     }
-    model.pose.take_if(|_| is_poses);
-    model.warnings.extend(warnings);
-    model.named_files.extend(named_files);
-    Ok(model.clips.len() - 1)
-}
 
-fn is_pose(path: &Path) -> bool {
-    let name = folder::lowercase_name(path);
-    name.ends_with(".pose") && !name.starts_with("._")
-}
+    /// Its skeleton and clips, as a model with no meshes. Poses have none.
+    pub fn rig(&self) -> Option<&Model> {
+        self.source.as_ref().map(|source| &source.rig)
+    }
 
-fn read_pose(path: &Path, bones: &Bones) -> Result<(Pose, Vec<String>), Error> {
-    let (pose, warnings) = bones.read(&files::text(&read(path)?)).map_err(|fault| fault.in_file(path.display()))?;
-    Ok((pose, warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect()))
-}
-
-/// The poses of a folder, by the numbers in their names, so that 9 comes before 10.
-fn read_poses(path: &Path, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Pose>, Error> {
-    let mut paths = if path.is_dir() { folder::entries(path) } else { vec![path.into()] };
-    paths.retain(|path| is_pose(path));
-    paths.sort_by_cached_key(|path| {
-        let name = folder::lowercase_name(path);
-        name.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect::<Vec<u128>>()
-    });
-    let bones = Bones::of(model);
-    let (poses, of_files): (_, Vec<_>) = paths.iter().map(|path| read_pose(path, &bones)).collect::<Result<_, _>>()?;
-    // The frames of one motion have the same faults, so one file speaks for all.
-    warnings.extend(of_files.into_iter().max_by_key(Vec::len).unwrap_or_default());
-    Ok(poses)
-}
-
-fn clip_of_poses(poses: &[Pose], model: &Model) -> Result<Clip> {
-    ensure!(!poses.is_empty(), "the folder holds no .pose file");
-    // The last pose is held for its own frame before the clip loops.
-    let frames: Vec<&Pose> = poses.iter().chain(poses.last().filter(|_| poses.len() > 1)).collect();
-    let times: Vec<f32> = (0..frames.len()).map(|frame| frame as f32 / POSES_PER_SECOND).collect();
-    let nodes: BTreeSet<usize> = poses.iter().flat_map(|pose| pose.keys().copied()).collect();
-    limits::KEYS.check(nodes.len() * times.len())?;
-    let mut tracks = Vec::new();
-    for node in nodes {
-        let rest = model.nodes[node].rest;
-        let mut add = |target: Target, value: fn(Transform) -> Vec4| {
-            let posed = |pose: &&Pose| value(rest.offset_by(pose.get(&node).copied().unwrap_or_default()));
-            if frames.iter().any(|pose| posed(pose) != value(rest)) {
-                tracks.push(Track::linear(target, &times, frames.iter().map(posed)));
-            }
+    /// Fits its clips to `model` and adds them. Returns their indices, of which there is at least one. Poses replace
+    /// the one stored in the model. On an error the model is as it was.
+    pub fn add_to(&self, model: &mut Model) -> Result<Range<usize>, Error> {
+        let in_file = |fault: Fault| fault.in_file(self.path.display());
+        let mut warnings = Vec::new();
+        let clips = match &self.source {
+            Some(source) => retarget::clips(source, model, &mut warnings).map_err(in_file)?,
+            None => vec![poses::clip(&self.path, model, &mut warnings)?],
         };
-        add(Target::Translation(node), |local| local.translation.extend(0.0));
-        add(Target::Rotation(node), |local| local.rotation.into());
-        add(Target::Scale(node), |local| local.scale.extend(0.0));
+        let added = append(model, clips).map_err(in_file)?;
+        model.pose.take_if(|_| self.source.is_none());
+        model.warnings.extend(warnings);
+        if let Some(rig) = self.rig() {
+            model.warnings.extend(rig.warnings.iter().map(|warning| format!("{}: {warning}", self.path.display())));
+            model.named_files.extend(rig.files().cloned());
+        }
+        Ok(added)
     }
-    Ok(Clip { name: String::new(), duration: times[times.len() - 1], tracks })
+}
+
+/// Opens a [`Motion`], adds it to `model`, and returns the index of its first clip.
+pub fn load_motion(path: &Path, model: &mut Model) -> Result<usize, Error> {
+    Ok(Motion::open(path)?.add_to(model)?.start)
+}
+
+/// Gives a humanoid the built-in `idle`, `walk` and `wave`, but for those whose names its own clips have.
+pub fn add_built_in_clips(model: &mut Model) {
+    let mut rig = mascot_rig();
+    rig.clips.retain(|clip| !model.clips.iter().any(|own| own.name.eq_ignore_ascii_case(&clip.name)));
+    if model.humanoid.is_some() && !rig.clips.is_empty() {
+        rig.humanoid = humanoid::find(&rig);
+        let expressions = vec![("blink".into(), Target::Morph(0)), ("happy".into(), Target::Morph(1))];
+        let source = Source { rig, convention: Convention::Vrm, expressions, gaze: None };
+        // Nobody asked for these by name, so a model that is too odd to play them just goes without.
+        _ = retarget::clips(&source, model, &mut Vec::new()).and_then(|clips| append(model, clips));
+    }
+}
+
+fn read_source(path: &Path, bytes: &[u8]) -> Result<Source> {
+    let folder = Folder::beside(Some(path));
+    let mut source = match folder::lowercase_name(path).rsplit('.').next() {
+        _ if bytes.starts_with(b"glTF") => gltf::read_motion(bytes, &folder),
+        _ if fbx::is_fbx(bytes) => fbx::read_motion(bytes),
+        _ if bvh::is_bvh(bytes) => bvh::read(bytes),
+        Some("fbx") => fbx::read_motion(bytes),
+        Some("bvh") => bvh::read(bytes),
+        _ => gltf::read_motion(bytes, &folder),
+    }?;
+    let rig = &mut source.rig;
+    ensure!(!rig.clips.is_empty(), "it holds no animation");
+    rig.check_rig()?;
+    rig.humanoid = rig.humanoid.take().or_else(|| humanoid::find(rig));
+    humanoid::correct(rig, &folder, path)?;
+    rig.name = model_name(path);
+    if let [only] = &mut rig.clips[..] {
+        // A lone clip's own name is mostly its exporter's, such as `mixamo.com`.
+        only.name = rig.name.clone();
+    }
+    rig.sources = std::iter::once(path.into()).chain(folder.into_paths_read()).collect();
+    Ok(source)
+}
+
+fn append(model: &mut Model, clips: Vec<Clip>) -> Result<Range<usize>> {
+    let first = model.clips.len();
+    model.clips.extend(clips);
+    model.check_rig().inspect_err(|_| model.clips.truncate(first))?;
+    Ok(first..model.clips.len())
 }

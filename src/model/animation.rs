@@ -47,6 +47,24 @@ pub enum Target {
 }
 
 impl Target {
+    /// The index of the node that it moves.
+    pub fn node(self) -> Option<usize> {
+        match self {
+            Self::Translation(node) | Self::Rotation(node) | Self::Scale(node) => Some(node),
+            Self::Morph(_) => None,
+        }
+    }
+
+    /// The same property of another node or morph.
+    pub(crate) fn of(self, index: usize) -> Self {
+        match self {
+            Self::Translation(_) => Self::Translation(index),
+            Self::Rotation(_) => Self::Rotation(index),
+            Self::Scale(_) => Self::Scale(index),
+            Self::Morph(_) => Self::Morph(index),
+        }
+    }
+
     /// How many numbers make one value.
     pub fn width(self) -> usize {
         match self {

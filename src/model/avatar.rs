@@ -13,7 +13,7 @@ pub struct Avatar {
     pub authors: Vec<String>,
     /// The name or address of its licence.
     pub licence: String,
-    /// Node indices by VRM 1.0 bone name, such as `leftUpperArm`.
+    /// Node indices by VRM 1.0 bone name, as the file gives them. Motions go by [`super::Model::humanoid`].
     pub humanoid: BTreeMap<String, usize>,
     /// Its faces.
     pub expressions: Vec<Expression>,

@@ -50,14 +50,19 @@ fn check_transform(transform: &Transform) -> Verdict {
 impl Model {
     /// Checks every index, range and limit. The renderer takes no model that fails.
     pub fn check(&self) -> Result<(), InvalidModel> {
-        self.check_limits()?;
-        self.check_skeleton()?;
+        self.check_rig()?;
         self.check_surfaces()?;
         each("morph", &self.morphs, |_, morph| self.check_morph(morph))?;
-        each("clip", &self.clips, |_, clip| self.check_clip(clip))?;
         self.check_springs()?;
         self.check_constraints()?;
         self.avatar.iter().try_for_each(|avatar| self.check_avatar(avatar))
+    }
+
+    /// The part of [`Model::check`] that makes it safe to play the clips, and needs no meshes.
+    pub(crate) fn check_rig(&self) -> Result<(), InvalidModel> {
+        self.check_limits()?;
+        self.check_skeleton()?;
+        each("clip", &self.clips, |_, clip| self.check_clip(clip))
     }
 
     fn check_avatar(&self, avatar: &Avatar) -> Result<(), InvalidModel> {
@@ -112,6 +117,10 @@ impl Model {
         each("joint", &self.joints, |_, joint| {
             require(joint.node < self.nodes.len(), "its node does not exist")?;
             require(joint.node_from_bind.is_finite(), "its bind matrix is not finite")
+        })?;
+        each("humanoid", self.humanoid.as_slice(), |_, humanoid| {
+            require(humanoid.bones.values().all(|&node| node < self.nodes.len()), "a node does not exist")?;
+            require(is_unit(humanoid.forward), "its forward direction is not a unit vector")
         })?;
         each("pose", self.pose.as_slice(), |_, pose| {
             require(pose.keys().all(|&node| node < self.nodes.len()), "a node does not exist")?;

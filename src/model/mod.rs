@@ -7,9 +7,11 @@ mod avatar;
 mod check;
 mod controls;
 mod face;
+mod humanoid;
 pub mod limits;
 mod material;
 mod mesh;
+mod mixing;
 mod order;
 mod skeleton;
 
@@ -18,6 +20,7 @@ pub use avatar::{Avatar, Collider, ColliderShape, Constraint, ConstraintKind, Sp
 pub use check::InvalidModel;
 pub use controls::{Appearance, Controls};
 pub use face::{Expression, GazeRange, LookAt, MaterialChange, Override};
+pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
 pub(crate) use skeleton::rotation_of;
@@ -56,6 +59,8 @@ pub struct Model {
     pub springs: Vec<Spring>,
     /// Shapes that the springs stay out of.
     pub colliders: Vec<Collider>,
+    /// Its body, if it has a human one.
+    pub humanoid: Option<Humanoid>,
     /// What a VRM file adds.
     pub avatar: Option<Avatar>,
     /// The file that it was read from, and then the other files that were read for it.

@@ -1,6 +1,6 @@
 //! The hierarchy, and posing on the CPU: for framing, picking and checking the GPU's work.
 
-use super::{Bounds, Clip, Model, Target};
+use super::{Bounds, Clip, Model, Target, Track};
 use glam::{Affine3A, Quat, Vec3};
 use std::collections::BTreeMap;
 
@@ -74,14 +74,50 @@ pub struct Joint {
 pub type Pose = BTreeMap<usize, Transform>;
 
 impl Model {
+    /// Each bone of its humanoid by its VRM name, with the name of its node.
+    pub fn bone_names(&self) -> impl Iterator<Item = (String, &str)> {
+        let bones = self.humanoid.iter().flat_map(|humanoid| &humanoid.bones);
+        bones.map(|(bone, &node)| (bone.to_string(), &*self.nodes[node].name))
+    }
+
+    /// A node, and then its ancestors.
+    pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// For each node, whether it is one of `nodes` or above one.
+    pub(crate) fn carrying(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut carries = vec![false; self.nodes.len()];
+        nodes.into_iter().flat_map(|node| self.lineage(node)).for_each(|node| carries[node] = true);
+        carries
+    }
+
+    /// Only as much of the skeleton and of `clip` as places `nodes`, which is quicker to pose, and their new indices.
+    pub(crate) fn pruned(&self, nodes: &[usize], clip: &Clip) -> (Self, Clip, Vec<usize>) {
+        let mut rig = Self::default();
+        let mut numbers: Vec<Option<usize>> = Vec::with_capacity(self.nodes.len());
+        for (node, kept) in self.nodes.iter().zip(self.carrying(nodes.iter().copied())) {
+            let parent = node.parent.and_then(|parent| numbers[parent]);
+            numbers.push(kept.then_some(rig.nodes.len()));
+            rig.nodes.extend(kept.then(|| Node { parent, rest: node.rest, ..Node::default() }));
+        }
+        let renumbered = |track: &Track| {
+            let target = track.target.of(numbers[track.target.node()?]?);
+            Some(Track { target, ..track.clone() })
+        };
+        let clip = Clip {
+            duration: clip.duration,
+            tracks: clip.tracks.iter().filter_map(renumbered).collect(),
+            ..Clip::default()
+        };
+        (rig, clip, nodes.iter().filter_map(|&node| numbers[node]).collect())
+    }
+
     /// For each node, whether a clip, a constraint or a spring moves it within its parent.
     pub(crate) fn moved_nodes(&self) -> Vec<bool> {
         let mut moved = vec![false; self.nodes.len()];
-        for track in self.clips.iter().flat_map(|clip| &clip.tracks) {
-            if let Target::Translation(node) | Target::Rotation(node) | Target::Scale(node) = track.target {
-                moved[node] = true;
-            }
-        }
+        let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
+        tracks.filter_map(|track| track.target.node()).for_each(|node| moved[node] = true);
         self.constraints.iter().for_each(|constraint| moved[constraint.node] = true);
         self.springs.iter().flat_map(|spring| &spring.joints).for_each(|joint| moved[joint.node] = true);
         moved

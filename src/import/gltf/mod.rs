@@ -15,23 +15,15 @@ mod scene;
 mod value;
 mod vrm;
 
-use super::{
-    cleanup::Draft,
-    error::{Result, ensure},
-    folder::Folder,
-    retarget::Motion,
-};
+use super::{cleanup::Draft, error::Result, folder::Folder, retarget::Source};
 use crate::model::Model;
 use buffers::{Buffers, Data};
 use document::Document;
 use materials::Textures;
-use scene::{MorphsOfNodes, Scene};
-use std::path::PathBuf;
+use scene::Scene;
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let (mut document, binary) = Document::parse(bytes)?;
-    let is_motion = document.meshes.is_empty() && document.extensions["VRMC_vrm_animation"].is_object();
-    ensure!(!is_motion, "it is a VRM animation, which needs an avatar to play it");
     let faces_away = vrm::upgrade(&mut document)?;
     let buffers = Buffers::load(&document, binary, folder);
     let data = Data::new(&document, &buffers)?;
@@ -51,12 +43,15 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     Ok(draft)
 }
 
-/// Reads a `.vrma` file. Also returns the files that it names.
-pub(super) fn read_motion(bytes: &[u8], folder: &Folder) -> Result<(Motion, Vec<PathBuf>)> {
+/// Reads the animations of any file, and not its meshes.
+pub(super) fn read_motion(bytes: &[u8], folder: &Folder) -> Result<Source> {
     let (document, binary) = Document::parse(bytes)?;
     let buffers = Buffers::load(&document, binary, folder);
-    let mut rig = Model::default();
+    let data = Data::new(&document, &buffers)?;
+    let mut rig = Model { named_files: buffers::named_files(&document, folder), ..Model::default() };
     let hierarchy = nodes::read(&document, false, &mut rig)?;
-    rig.clips = animations::read(&Data::new(&document, &buffers)?, &hierarchy, &MorphsOfNodes::default())?;
-    Ok((vrm::motion(&document, &hierarchy, rig)?, buffers::named_files(&document, folder)))
+    let scene = Scene::read(&data, &hierarchy, &mut rig)?;
+    rig.clips = animations::read(&data, &hierarchy, &scene.morphs)?;
+    rig.warnings.clear();
+    vrm::motion(&document, &hierarchy, rig)
 }

@@ -1,32 +1,33 @@
 //! A motion's expressions and gaze, baked into tracks of morphs and eye bones.
 
-use super::source::Source;
+use super::source::{Source, sample_times};
 use crate::{
     import::error::Result,
-    model::{Avatar, Model, Target, Track},
+    model::{Avatar, Clip, Expression, Model, Target, Track, limits},
 };
 use glam::{EulerRot, Quat, Vec2, Vec4};
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
-pub(super) fn tracks(
-    source: &mut Source,
-    model: &Model,
-    avatar: &Avatar,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Track>> {
-    let moving =
-        source.motion.expressions.iter().filter_map(|(name, target)| Some((name, *source.tracks.get(target)?)));
+pub(super) fn tracks(source: &Source, clip: &Clip, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Track>> {
+    let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(face_by_names(model)), Cow::Borrowed);
+    let by_target: FxHashMap<Target, &Track> = clip.tracks.iter().map(|track| (track.target, track)).collect();
+    let moving = source.expressions.iter().filter_map(|(name, target)| Some((name, *by_target.get(target)?)));
     let inputs: Vec<Option<&Track>> = avatar.by_expression(moving);
-    let gaze = source.motion.gaze.and_then(|target| source.tracks.get(&target).copied());
+    let gaze = source.gaze.and_then(|target| by_target.get(&target).copied());
     let gaze_at = |time: f32| {
         let turn = gaze.map_or(Quat::IDENTITY, |track| Quat::from_vec4(track.sample(time)));
         let (left, down, _) = turn.to_euler(EulerRot::YXZ);
         Vec2::new(left.to_degrees(), -down.to_degrees())
     };
     let all: Vec<&Track> = inputs.iter().flatten().copied().chain(gaze).collect();
+    if all.is_empty() {
+        return Ok(Vec::new());
+    }
     // Binary expressions and overrides make jumps between keys.
+    let times = sample_times(clip, &all, true)?;
     let cost = avatar.expressions.iter().map(|expression| 1 + expression.morphs.len()).sum::<usize>();
-    let times = source.times(&all, true, cost.div_ceil(4))?;
+    limits::KEYS.check(times.len().saturating_mul(cost.div_ceil(4)))?;
 
     let mut morphs: BTreeMap<usize, Vec<f32>> = BTreeMap::new();
     let mut shows = vec![false; inputs.len()];
@@ -53,4 +54,14 @@ pub(super) fn tracks(
         tracks.push(Track::linear(Target::Rotation(eye.node), &times, times.iter().map(rotation)));
     }
     Ok(tracks)
+}
+
+/// For a model that is no avatar, an expression for each name that its morphs have.
+fn face_by_names(model: &Model) -> Avatar {
+    let mut morphs: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for (index, morph) in model.morphs.iter().enumerate() {
+        morphs.entry(&morph.name).or_default().push((index, 1.0));
+    }
+    let expression = |(name, morphs): (&str, _)| Expression { name: name.into(), morphs, ..Expression::default() };
+    Avatar { expressions: morphs.into_iter().map(expression).collect(), ..Avatar::default() }
 }

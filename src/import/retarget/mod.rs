@@ -1,72 +1,71 @@
-//! Moving one humanoid as another moves. Both rest in a T-pose facing +Z, with any bone axes and sizes.
+//! Fitting a motion to a model: by the bones' names where both have one skeleton, and else through their humanoids.
+//!
+//! | Step | File |
+//! |---|---|
+//! | Work out how each skeleton would stand in a T-pose | `t_pose.rs` |
+//! | Sample the motion as turns from that pose, on a level floor | `performance.rs` |
+//! | Turn the model's bones alike, and write the tracks | `body.rs` |
+//! | Keep its feet where the performer's are | `feet.rs` |
 
+mod body;
+mod by_name;
 mod face;
+mod feet;
+mod legs;
+mod performance;
 mod source;
+mod t_pose;
 
-pub(super) use source::Motion;
+pub(super) use source::{Convention, Source};
 
-use super::error::{Result, ensure};
-use crate::model::{Avatar, Clip, Expression, Model, Node, Pose, Target, rotation_of};
-use glam::Affine3A;
-use source::{Source, lineage};
-use std::{borrow::Cow, collections::BTreeMap};
+use super::error::{Fault, Result};
+use crate::model::{Bone, Clip, Model, Side};
+use body::Body;
+use by_name::Namesakes;
+use performance::Performance;
+use rayon::prelude::*;
 
-impl Motion {
-    /// One of the built-in character's clips.
-    pub fn of_mascot(nodes: &[Node], clip: Clip) -> Self {
-        let expressions = vec![("blink".into(), Target::Morph(0)), ("happy".into(), Target::Morph(1))];
-        Self { nodes: nodes.to_vec(), clip, humanoid: by_name(nodes), expressions, gaze: None }
+/// All of the source's clips, for `model`.
+pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Clip>> {
+    let namesakes = Namesakes::new(&source.rig, model);
+    let humanoids = source.rig.humanoid.as_ref().zip(model.humanoid.as_ref());
+    let is_vrm = source.convention == Convention::Vrm;
+    let Some((performer, humanoid)) = humanoids.filter(|&(a, b)| is_vrm || !namesakes.is_one_skeleton(a, b)) else {
+        let misfit = namesakes.misfit();
+        if is_vrm || !namesakes.mostly_fit() {
+            return Err(Fault(format!("{}{}", why_not_humanoid(source, model), misfit.unwrap_or_default())));
+        }
+        warnings.extend(misfit);
+        return Ok(source.rig.clips.iter().map(|clip| namesakes.copy(clip, |_| true)).collect());
+    };
+    let limbs = [Bone::UpperArm, Bone::UpperLeg].into_iter().flat_map(|limb| Side::BOTH.map(limb));
+    let lacked: Vec<_> = limbs.filter(|limb| !humanoid.bones.contains_key(limb)).map(|limb| limb.to_string()).collect();
+    if !lacked.is_empty() && model.avatar.is_none() {
+        warnings.push(format!("no bone is named {}, so the animation leaves those limbs still", lacked.join(" or ")));
     }
 
-    pub fn retarget(&self, model: &Model, warnings: &mut Vec<String>) -> Result<Clip> {
-        let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(avatar_by_names(model)), Cow::Borrowed);
-        ensure!(avatar.humanoid.contains_key("hips"), "it needs a VRM humanoid, and {:?} is none", model.name);
-        let lacked: Vec<_> = ["leftUpperArm", "rightUpperArm", "leftUpperLeg", "rightUpperLeg"]
-            .into_iter()
-            .filter(|bone| !avatar.humanoid.contains_key(*bone))
-            .collect();
-        if !lacked.is_empty() && model.avatar.is_none() {
-            warnings
-                .push(format!("no bone is named {}, so the animation leaves those limbs still", lacked.join(" or ")));
-        }
-        let mut source = Source::new(self);
-        let rest = model.node_matrices(None, 0.0, &Pose::new());
-        // The source's node for each of the model's nodes that both have.
-        let pairs = avatar.humanoid.iter().filter_map(|(bone, &node)| Some((node, *self.humanoid.get(bone)?)));
-        let pairs: BTreeMap<usize, usize> = pairs.collect();
-        let mut tracks = Vec::new();
-        for (&node, &bone) in &pairs {
-            // A bone also takes the turns of those above it that the model lacks.
-            let above = lineage(&model.nodes, node).skip(1).find_map(|ancestor| pairs.get(&ancestor));
-            let chain: Vec<_> = lineage(&self.nodes, bone).take_while(|link| Some(link) != above).collect();
-            tracks.extend(source.rotation(&chain, node, model.nodes[node].rest.rotation, rotation_of(&rest[node]))?);
-        }
-        if let Some(&bone) = self.humanoid.get("hips") {
-            let hips = avatar.humanoid["hips"];
-            let parent = model.nodes[hips].parent.map_or(Affine3A::IDENTITY, |parent| rest[parent]);
-            tracks.extend(source.hips(bone, hips, rest[hips].translation.into(), parent.inverse())?);
-        }
-        tracks.extend(face::tracks(&mut source, model, &avatar, warnings)?);
-        Ok(Clip { name: self.clip.name.clone(), duration: self.clip.duration, tracks })
-    }
+    // Two files that both keep to VRM's T-pose need no measuring, and get exactly what its specification says.
+    let as_they_rest = is_vrm && model.avatar.is_some();
+    let body = Body::new(model, humanoid, as_they_rest);
+    let extras = namesakes.extras(performer, humanoid);
+    let times = source.frame_times()?;
+    let retarget = |(clip, times): (&Clip, Vec<f32>)| {
+        let mut warnings = Vec::new();
+        let mut fitted = namesakes.copy(clip, &extras);
+        fitted.tracks.extend(body.tracks(Performance::new(source, performer, clip, times, as_they_rest)));
+        fitted.tracks.extend(face::tracks(source, clip, model, &mut warnings)?);
+        Ok((fitted, warnings))
+    };
+    let (clips, noted): (_, Vec<_>) = source.rig.clips.par_iter().zip(times).map(retarget).collect::<Result<_>>()?;
+    warnings.extend(noted.into_iter().flatten());
+    Ok(clips)
 }
 
-fn by_name(nodes: &[Node]) -> BTreeMap<String, usize> {
-    nodes.iter().enumerate().rev().map(|(index, node)| (node.name.clone(), index)).collect()
-}
-
-/// A model such as the built-in character, whose bones and morphs carry VRM's names.
-fn avatar_by_names(model: &Model) -> Avatar {
-    let mut morphs: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    model
-        .morphs
-        .iter()
-        .enumerate()
-        .for_each(|(index, morph)| morphs.entry(&morph.name).or_default().push((index, 1.0)));
-    let expression = |(name, morphs): (&str, _)| Expression { name: name.into(), morphs, ..Expression::default() };
-    Avatar {
-        humanoid: by_name(&model.nodes),
-        expressions: morphs.into_iter().map(expression).collect(),
-        ..Avatar::default()
+fn why_not_humanoid(source: &Source, model: &Model) -> String {
+    let name = &model.name;
+    match (&source.rig.humanoid, &model.humanoid) {
+        (Some(_), _) => format!("it moves a humanoid, and none was found in {name:?}; "),
+        (None, Some(_)) => format!("no humanoid was found in it, and it was not made for the skeleton of {name:?}; "),
+        (None, None) => format!("it was not made for the skeleton of {name:?}; "),
     }
 }

@@ -12,9 +12,10 @@ pub(super) use upgrade::upgrade;
 use super::{document::Document, scene::MorphsOfNodes, value::Lenient};
 use crate::{
     import::{
-        error::{Result, ensure},
+        error::Result,
         hierarchy::Hierarchy,
-        retarget::Motion,
+        humanoid,
+        retarget::{Convention, Source},
     },
     model::{Model, Target, limits},
 };
@@ -34,20 +35,18 @@ pub(super) fn read(
     reader.constraints()
 }
 
-/// The first animation of a `.vrma` file, whose nodes and clips are in `rig`.
-pub(super) fn motion(document: &Document, hierarchy: &Hierarchy, mut rig: Model) -> Result<Motion> {
+/// The motion whose nodes and clips are in `rig`, with what a `.vrma` file says about them.
+pub(super) fn motion(document: &Document, hierarchy: &Hierarchy, mut rig: Model) -> Result<Source> {
     let json = &document.extensions["VRMC_vrm_animation"];
-    ensure!(json.is_object(), "it is not a VRM animation, as it lacks the extension VRMC_vrm_animation");
-    ensure!(!rig.clips.is_empty(), "it holds no animation");
+    if !json.is_object() {
+        return Ok(Source { rig, ..Source::default() });
+    }
     limits::EXPRESSIONS.check(named_expressions(json).count())?;
     let mut reader = Reader { document, hierarchy, model: &mut rig };
-    let humanoid = reader.nodes_by_name(json["humanoid"]["humanBones"].members(), "bone");
+    let bones = humanoid::declared(&reader.nodes_by_name(json["humanoid"]["humanBones"].members(), "bone"));
     let expressions = reader.nodes_by_name(named_expressions(json), "expression");
-    Ok(Motion {
-        humanoid,
-        expressions: expressions.into_iter().map(|(name, node)| (name, Target::Translation(node))).collect(),
-        gaze: reader.node(&json["lookAt"]["node"]).ok().map(Target::Rotation),
-        clip: rig.clips.swap_remove(0),
-        nodes: rig.nodes,
-    })
+    let gaze = reader.node(&json["lookAt"]["node"]).ok().map(Target::Rotation);
+    rig.humanoid = Some(humanoid::facing(&rig, bones));
+    let expressions = expressions.into_iter().map(|(name, node)| (name, Target::Translation(node))).collect();
+    Ok(Source { rig, convention: Convention::Vrm, expressions, gaze })
 }
