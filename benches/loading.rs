@@ -1,13 +1,19 @@
-//! Times the importers: `cargo bench --bench loading [-- MODEL...]`.
+//! Times the importers: `cargo bench --bench loading [-- FILE...]`.
 //!
-//! With no arguments it generates its models. Each figure is the median of several loads from a file.
+//! With no arguments it generates its models and motions. Each figure is the median of several loads from a file; a
+//! motion is also fitted to a character.
 
 #[path = "../tests/support/gltf.rs"]
 mod builder;
+#[path = "../tests/support/fbx.rs"]
+mod fbx;
+#[path = "../tests/support/figure.rs"]
+mod figure;
 #[path = "../tests/support/xps.rs"]
 mod writer;
 
 use builder::{FLOAT, Gltf, Shape, UNSIGNED_SHORT};
+use figure::{Figure, Posture};
 use inkhull::import;
 use serde_json::json;
 use std::{fs, path::Path, time::Instant};
@@ -42,17 +48,27 @@ fn character(segments: u32, spread: usize) -> Gltf {
 }
 
 fn time(label: &str, path: &Path) {
-    let mut triangles = 0;
+    let (mut size, character) = (String::new(), Figure::new().stocky().character().load());
+    let is_motion = matches!(import::load(path), Err(import::Error::OnlyMotion { .. }));
     let mut once = || {
-        let start = Instant::now();
-        let model = import::load(path).unwrap_or_else(|error| panic!("{error}"));
-        triangles = model.triangles.len();
-        start.elapsed()
+        let (mut character, start) = (character.clone(), Instant::now());
+        let loaded = match is_motion {
+            true => import::load_motion(path, &mut character).map(|_| character),
+            false => import::load(path),
+        };
+        let (model, took) = (loaded.unwrap_or_else(|error| panic!("{error}")), start.elapsed());
+        let seconds: f32 = model.clips.iter().map(|clip| clip.duration).sum();
+        size = if is_motion {
+            format!("{seconds:.1} s of motion")
+        } else {
+            format!("{} triangles", model.triangles.len())
+        };
+        took
     };
     let runs = if once().as_secs() == 0 { 7 } else { 3 };
     let mut times: Vec<_> = (0..runs).map(|_| once()).collect();
     times.sort();
-    println!("{label:<48} {triangles:>9} triangles {:>9.1} ms", times[runs / 2].as_secs_f64() * 1e3);
+    println!("{label:<48} {size:>19} {:>9.1} ms", times[runs / 2].as_secs_f64() * 1e3);
 }
 
 fn main() -> std::io::Result<()> {
@@ -65,6 +81,16 @@ fn main() -> std::io::Result<()> {
         return Ok(());
     }
     let folder = tempfile::tempdir()?;
+    let performer = Figure { unit: 100.0, ..Figure::new() };
+    let motions = [
+        ("dance.bvh", performer.bvh(60.0, Posture::dance).into_bytes()),
+        ("dance.glb", performer.gltf_motion(60.0, Posture::dance).glb()),
+        ("dance.fbx", fbx::Fbx::mixamo(&performer, 60.0, Posture::dance).text().into_bytes()),
+    ];
+    for (name, bytes) in motions {
+        fs::write(folder.path().join(name), bytes)?;
+        time(&format!("{name}, {} bones", performer.joints.len()), &folder.path().join(name));
+    }
     let path = folder.path().join("character.glb");
     for (segments, spread) in [(316, 10), (1000, 10), (3162, 10), (1000, 1)] {
         fs::write(&path, character(segments, spread).glb())?;

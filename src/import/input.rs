@@ -36,6 +36,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     if ARCHIVES.iter().any(is_signed) {
         return Err(Fault("it is an archive; unpack it first".into()).in_file(path.display()));
     }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Fault("it is a Git LFS pointer; run `git lfs pull`".into()).in_file(path.display()));
+    }
     Ok(bytes)
 }
 

@@ -39,8 +39,8 @@ impl Motion {
         self.source.as_ref().map(|source| &source.rig)
     }
 
-    /// Fits its clips to `model` and adds them. Returns their indices, of which there is at least one. Poses replace
-    /// the one stored in the model. On an error the model is as it was.
+    /// Fits its clips to `model` and adds them. Returns their indices, of which there is at least one. A pose that is
+    /// stored in the model goes, as it would bend them. On an error the model is as it was.
     pub fn add_to(&self, model: &mut Model) -> Result<Range<usize>, Error> {
         let in_file = |fault: Fault| fault.in_file(self.path.display());
         let mut warnings = Vec::new();
@@ -49,7 +49,7 @@ impl Motion {
             None => vec![poses::clip(&self.path, model, &mut warnings)?],
         };
         let added = append(model, clips).map_err(in_file)?;
-        model.pose.take_if(|_| self.source.is_none());
+        model.pose = None;
         model.warnings.extend(warnings);
         if let Some(rig) = self.rig() {
             model.warnings.extend(rig.warnings.iter().map(|warning| format!("{}: {warning}", self.path.display())));

@@ -2,10 +2,12 @@
 
 #[path = "../support/gltf.rs"]
 pub mod builder;
+#[path = "../support/figure.rs"]
+pub mod figure;
 
-use inkhull::model::{Controls, Model};
+use inkhull::{import, model::{Controls, Model}};
 use serde_json::{Value, json};
-use std::{path::PathBuf, sync::LazyLock};
+use std::{path::{Path, PathBuf}, sync::LazyLock};
 
 /// Writes `bytes` to a file in a scratch folder.
 pub fn file(name: &str, bytes: &[u8]) -> PathBuf {
@@ -24,6 +26,20 @@ pub fn exercise(model: &Model) {
     let pose = model.appearance(&controls).pose;
     for clip in [model.clips.first(), model.clips.last()] {
         model.posed_bounds(clip, 0.3, &pose);
+    }
+}
+
+/// Opens a file as a model, which then plays the built-in clips, and as a motion for a humanoid.
+pub fn open_and_play(path: &Path) {
+    static CHARACTER: LazyLock<Model> = LazyLock::new(|| figure::Figure::new().character().load());
+    if let Ok(mut model) = import::load(path) {
+        import::add_built_in_clips(&mut model);
+        exercise(&model);
+    }
+    let mut character = CHARACTER.clone();
+    if let Ok(clip) = import::load_motion(path, &mut character) {
+        character.in_place(&character.clips[clip]);
+        exercise(&character);
     }
 }
 

@@ -53,7 +53,7 @@ fn a_file_cut_anywhere_or_of_another_kind_is_refused() {
         .for_each(|length| assert_refused(import::from_gltf_bytes("cut", &glb[..length]), &["cut: "]));
     assert_refused(load("a.glb", &glb[..100]), &["a.glb", "cut short"]);
     assert_refused(load("a.gltf", &animated_cube().text("a.bin")[..100]), &["a.gltf", "line"]);
-    assert_refused(load("a.fbx", "Kaydara FBX Binary"), &["a.fbx", "not a glTF"]);
+    assert_refused(load("a.blend", "BLENDER-v402"), &["a.blend", "not a glTF"]);
     assert_refused(load("a.glb", "version https://git-lfs.github.com/spec/v1"), &["Git LFS"]);
 }
 

@@ -2,6 +2,10 @@
 
 #[path = "../support/gltf.rs"]
 mod builder;
+#[path = "../support/fbx.rs"]
+mod fbx_writer;
+#[path = "../support/figure.rs"]
+mod figure;
 #[path = "../support/xps.rs"]
 mod writer;
 
@@ -9,10 +13,13 @@ mod broken;
 mod check;
 mod cleanup;
 mod codecs;
+mod fbx;
 mod framing;
 mod geometry;
+mod humanoid;
 mod mascot;
 mod materials;
+mod motions;
 mod paths;
 mod poses;
 mod retargeting;

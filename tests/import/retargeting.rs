@@ -83,6 +83,6 @@ fn bones_with_vrm_names_play_an_animation_and_others_are_refused() {
     assert_near(plain.node_matrices(plain.clips.first(), 1.0, &Pose::new())[0].translation, [0.0, 1.2, 0.1]);
 
     assert_refused(import::load_motion(&path, &mut Gltf::of(&Shape::cube()).load()), &["cheer.vrma", "humanoid"]);
-    assert_refused(import::load_motion(&folder.put("a.vrma", file.glb()), &mut plain), &["not a VRM animation"]);
+    assert_refused(import::load_motion(&folder.put("a.vrma", file.glb()), &mut plain), &["holds no animation"]);
     assert_refused(import::load(&path), &["needs an avatar"]);
 }

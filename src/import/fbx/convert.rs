@@ -14,7 +14,7 @@ pub(super) fn allocator() -> ufbx::AllocatorOpts {
 pub(super) fn fault(error: &ufbx::Error) -> Fault {
     Fault(match error.type_ {
         ErrorType::MemoryLimit => format!("reading it needs more than the limit of {} MiB", MAX_BYTES >> 20),
-        ErrorType::TruncatedFile => "the file is cut short".into(),
+        ErrorType::TruncatedFile => "it is cut short, or not an FBX file".into(),
         _ => format!("it is broken, or not an FBX file ({})", error.description.to_lowercase()),
     })
 }

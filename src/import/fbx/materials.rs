@@ -65,7 +65,7 @@ fn material(source: &ufbx::Material, pictures: &mut Pictures, plain: Material) -
     let mask = opacity_texture(source).and_then(|texture| pictures.texture(texture));
     // A texture takes the place of a value in FBX, and does not multiply it.
     let base = &source.pbr.base_color;
-    let rgb = if picture.is_some() || !base.has_value { Vec3::ONE } else { color(base.value_vec4) };
+    let rgb = if base_texture(source).is_some() || !base.has_value { Vec3::ONE } else { color(base.value_vec4) };
     let opacity = if mask.is_some() { 1.0 } else { opacity(source) };
     let (glow, strength) = (&source.pbr.emission_color, &source.pbr.emission_factor);
     let emissive = match file_texture(glow) {

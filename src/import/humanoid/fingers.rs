@@ -14,8 +14,9 @@ pub(super) fn find(tree: &Tree, side: Side, hand: usize) -> Vec<(Bone, usize)> {
     }
     let mut bones = Vec::new();
     for (finger, mut chain) in fingers {
-        // A bone that starts near the wrist lies in the palm.
-        let is_palm = chain.len() > 3 && tree.distance(hand, chain[0]) < 0.55 * tree.distance(hand, chain[1]);
+        // Of four, either the first lies in the palm, and starts near the wrist, or the last only marks the tip.
+        let has_four = chain.get(3).is_some_and(|&last| tree.weight[last] > 0.0);
+        let is_palm = has_four && tree.distance(hand, chain[0]) < 0.55 * tree.distance(hand, chain[1]);
         chain.drain(..usize::from(is_palm && finger != Finger::Thumb));
         // A lone bone is mostly a marker in motion capture.
         chain.truncate(if chain.len() > 1 { 3 } else { 0 });

@@ -81,7 +81,8 @@ fn limb(tree: &Tree, side: Side, kind: &Kind) -> Option<Limb> {
 }
 
 /// A foot with a bone for each toe has none for them all.
-pub(super) fn toes(tree: &Tree, foot: usize) -> Option<usize> {
+pub(super) fn toes(tree: &Tree, leg: Limb) -> Option<usize> {
+    let foot = leg.end?;
     let is_first =
         |&node: &usize| tree.is(node, Part::Toes) && !tree.above(node).any(|above| tree.is(above, Part::Toes));
     let named: Vec<usize> = tree.below(foot).into_iter().take(64).filter(is_first).collect();
@@ -90,7 +91,7 @@ pub(super) fn toes(tree: &Tree, foot: usize) -> Option<usize> {
         [toes] => Some(toes),
         _ => only(named.into_iter().filter(|&node| tree.carried[node] > 0.0)),
     };
-    toes.filter(|&toes| tree.distance(foot, toes) > 0.0)
+    toes.filter(|&toes| tree.distance(foot, toes) > 0.05 * tree.distance(leg.upper, leg.lower))
 }
 
 fn only(mut nodes: impl Iterator<Item = usize>) -> Option<usize> {

@@ -85,7 +85,7 @@ fn assemble(tree: &Tree, limbs: Limbs) -> Option<Bones> {
         let links = |Limb { upper, lower, end }| [Some(upper), Some(lower), end];
         let named =
             [Bone::UpperArm, Bone::LowerArm, Bone::Hand, Bone::UpperLeg, Bone::LowerLeg, Bone::Foot, Bone::Toes];
-        let nodes = links(arm).into_iter().chain(links(leg)).chain([leg.end.and_then(|foot| limbs::toes(tree, foot))]);
+        let nodes = links(arm).into_iter().chain(links(leg)).chain([limbs::toes(tree, leg)]);
         bones.extend(named.into_iter().zip(nodes).filter_map(|(bone, node)| Some((bone(side), node?))));
         bones.extend(arm.end.into_iter().flat_map(|hand| fingers::find(tree, side, hand)));
     }

@@ -161,6 +161,11 @@ impl Stance {
         self.strain().max_element() < 1.0
     }
 
+    /// Whether it is neutral, and upright along +Y.
+    pub fn stands(&self) -> bool {
+        self.is_neutral() && self.trunk().is_none_or(|trunk| trunk.y > 0.8)
+    }
+
     /// How lopsided it is, how bent at the hips, and how bent at the knees, each 1 where it stops being neutral.
     /// A part of a body cannot be judged, and has none.
     pub fn strain(&self) -> Vec3 {

@@ -2,9 +2,9 @@
 
 use super::{
     feet,
-    legs::Legs,
+    legs::{self, Legs},
     performance::Performance,
-    t_pose::{self, facing},
+    t_pose::{self, Hinge, facing},
 };
 use crate::{
     import::humanoid::{ByBone, Place, Stance},
@@ -16,7 +16,9 @@ use std::collections::BTreeMap;
 
 pub(super) struct Body<'a> {
     model: &'a Model,
-    humanoid: &'a Humanoid,
+    forward: Vec3,
+    /// The nodes that get keys, each with the bone that it goes with.
+    riders: BTreeMap<usize, Bone>,
     matrices: Vec<Affine3A>,
     rest: Stance,
     /// Turns each bone from its rest to the T-pose.
@@ -32,7 +34,7 @@ pub(super) struct Body<'a> {
 type Lead = (Bone, Bone, f32);
 
 impl<'a> Body<'a> {
-    pub fn new(model: &'a Model, humanoid: &'a Humanoid, as_it_rests: bool) -> Self {
+    pub fn new(model: &'a Model, humanoid: &Humanoid, as_it_rests: bool) -> Self {
         let matrices = model.node_matrices(None, 0.0, &Pose::new());
         let rest = Stance::at_rest(model, &humanoid.bones);
         let mut from_rest = match as_it_rests {
@@ -45,31 +47,17 @@ impl<'a> Body<'a> {
             Some((bone, parent, from_rest[parent] * (rest.places[bone].at - rest.places[parent].at)))
         };
         let links = humanoid.bones.keys().filter_map(link).collect();
-        let mut body = Self { model, humanoid, matrices, rest, from_rest, links, legs: None, home: Vec3::ZERO };
-        body.legs = Legs::measure(&body.rest, &body.from_rest, body.sole());
-        if let Some((legs, pelvis)) = body.legs.zip(body.rest.between(Bone::UpperLeg)) {
-            // One that rests in mid-stride, or lying down, stands on its file's floor.
-            let stands = body.rest.is_neutral() && body.rest.trunk().is_none_or(|trunk| trunk.y > 0.8);
-            let feet = body.rest.between(Bone::Foot).filter(|_| stands);
-            body.home = pelvis.with_y(feet.map_or(0.0, |feet| feet.y - legs.ankle));
-        }
-        body
-    }
-
-    /// How far the skin of the left foot reaches below its ankle.
-    fn sole(&self) -> Option<f32> {
-        let foot = Bone::Foot(Side::Left);
-        let mut of_foot = vec![false; self.model.nodes.len()];
-        of_foot[*self.humanoid.bones.get(&foot)?] = true;
-        for (index, node) in self.model.nodes.iter().enumerate() {
-            of_foot[index] |= node.parent.is_some_and(|parent| of_foot[parent]);
-        }
-        let depth = |vertex: &crate::model::Vertex| {
-            let joint = Some(self.model.joints[usize::from(vertex.joints[0])]).filter(|joint| of_foot[joint.node])?;
-            let at = self.matrices[joint.node].transform_point3(joint.node_from_bind.transform_point3(vertex.position));
-            Some((self.from_rest[foot] * (self.rest.places[foot].at - at)).y)
-        };
-        self.model.vertices.iter().filter_map(depth).reduce(f32::max)
+        let legs = Legs::measure(&rest, &from_rest, legs::outlines(model, humanoid, &rest, &from_rest));
+        // One that rests in mid-stride, or lying down, stands on its file's floor.
+        let floor = legs
+            .as_ref()
+            .zip(rest.between(Bone::Foot))
+            .filter(|_| rest.stands())
+            .map(|(legs, feet)| feet.y - legs.ankle);
+        let home = rest.between(Bone::UpperLeg).unwrap_or_default().with_y(floor.unwrap_or(0.0));
+        let mut riders: BTreeMap<usize, Bone> = humanoid.bones.iter().map(|(&bone, &node)| (node, bone)).collect();
+        add_twist_bones(&mut riders, model, &matrices, &rest);
+        Self { model, forward: humanoid.forward, riders, matrices, rest, from_rest, links, legs, home }
     }
 
     pub fn tracks(&self, performance: Performance) -> Vec<Track> {
@@ -77,16 +65,10 @@ impl<'a> Body<'a> {
         let mut leads = ByBone::splat(None);
         Bone::all().for_each(|bone| leads[bone] = self.lead(bone, &frames[0]));
         let mut poses: Vec<Stance> = frames.par_iter().map(|frame| self.follow(frame, &leads, &performance)).collect();
-        if let Some((own, performers)) = self.legs.zip(performance.legs) {
+        if let Some((own, performers)) = self.legs.as_ref().zip(performance.legs.as_ref()) {
             feet::plant(&mut poses, own, &performance, performers, |pose| self.assemble(pose));
         }
-        let bones_of_nodes: BTreeMap<usize, Bone> =
-            self.humanoid.bones.iter().map(|(&bone, &node)| (node, bone)).collect();
-        let of_bone = |(&node, &bone): (&usize, &Bone)| {
-            let carrier = self.model.lineage(node).skip(1).find_map(|above| bones_of_nodes.get(&above).copied());
-            self.keys(bone, node, carrier, times, &poses)
-        };
-        bones_of_nodes.par_iter().flat_map_iter(of_bone).collect()
+        self.riders.par_iter().flat_map_iter(|(&node, &bone)| self.keys(node, bone, times, &poses)).collect()
     }
 
     fn lead(&self, bone: Bone, performer: &Stance) -> Option<Lead> {
@@ -120,14 +102,14 @@ impl<'a> Body<'a> {
             pose.places[bone].rotation = led(bone).unwrap_or_else(carried);
         }
         self.assemble(&mut pose);
-        pose.places[Bone::Hips].at = match self.legs.zip(performance.legs) {
+        pose.places[Bone::Hips].at = match self.legs.as_ref().zip(performance.legs.as_ref()) {
             Some((own, theirs)) => {
                 let scale = Vec3::splat(own.length / theirs.length).with_y(own.height() / theirs.height());
                 let pelvis = |stance: &Stance| stance.between(Bone::UpperLeg).unwrap_or_default();
                 pelvis(frame) * scale - pelvis(&pose)
             }
             None => {
-                let hips = facing(self.humanoid.forward).inverse() * (self.rest.places[Bone::Hips].at - self.home);
+                let hips = facing(self.forward).inverse() * (self.rest.places[Bone::Hips].at - self.home);
                 // Some files rest with the hips on the floor, and only their keys say how high they are.
                 let scaled = |at: Vec3| {
                     if performance.hips.y > 1e-3 {
@@ -150,10 +132,12 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// The tracks of one bone. Its `carrier` is the bone that its node hangs from. Where that is not its parent in
-    /// the body, as with a foot that hangs from the root, it must be moved as well as turned.
-    fn keys(&self, bone: Bone, node: usize, carrier: Option<Bone>, times: &[f32], poses: &[Stance]) -> Vec<Track> {
-        let facing = facing(self.humanoid.forward);
+    /// The tracks that make `node` go with `bone`. Where it does not hang from that bone's parent, as a foot may
+    /// hang from the root, it must be moved as well as turned.
+    fn keys(&self, node: usize, bone: Bone, times: &[f32], poses: &[Stance]) -> Vec<Track> {
+        let carrier = self.model.lineage(node).skip(1).find_map(|above| self.riders.get(&above).copied());
+        let offset = Vec3::from(self.matrices[node].translation) - self.rest.places[bone].at;
+        let facing = facing(self.forward);
         let (local, parent) = (self.model.nodes[node].rest, self.model.nodes[node].parent);
         let parent = parent.map_or(Affine3A::IDENTITY, |parent| self.matrices[parent]);
         let (axes, into_parent) = (rotation_of(&parent), parent.inverse());
@@ -164,14 +148,14 @@ impl<'a> Body<'a> {
             Vec4::from((axes.inverse() * carried.inverse() * turn(pose, bone) * axes * local.rotation).normalize())
         };
         let translation = |pose: &Stance| {
-            let back_at_rest = |carrier| {
-                self.rest.places[carrier].at + turn(pose, carrier).inverse() * (at(pose, bone) - at(pose, carrier))
-            };
-            into_parent.transform_point3(carrier.map_or(at(pose, bone), back_at_rest)).extend(0.0)
+            let own = at(pose, bone) + turn(pose, bone) * offset;
+            let back_at_rest =
+                |carrier| self.rest.places[carrier].at + turn(pose, carrier).inverse() * (own - at(pose, carrier));
+            into_parent.transform_point3(carrier.map_or(own, back_at_rest)).extend(0.0)
         };
         let mut tracks =
             vec![(Track::linear(Target::Rotation(node), times, poses.iter().map(rotation)), local.rotation.into())];
-        if carrier.is_none() || carrier != self.rest.parent(bone) {
+        if carrier.is_none() || carrier != self.rest.parent(bone) || offset != Vec3::ZERO {
             tracks.push((
                 Track::linear(Target::Translation(node), times, poses.iter().map(translation)),
                 local.translation.extend(0.0),
@@ -183,5 +167,26 @@ impl<'a> Body<'a> {
             false => Some(track.held()).filter(|track| !track.sample(0.0).abs_diff_eq(rest, 1e-5)),
         };
         tracks.into_iter().filter_map(needed).collect()
+    }
+}
+
+/// A Biped's twist bones hang beside the limb that they lie in, and rely on constraints that no file keeps.
+fn add_twist_bones(riders: &mut BTreeMap<usize, Bone>, model: &Model, matrices: &[Affine3A], rest: &Stance) {
+    const MOST: usize = 256;
+    let hinges = || Side::BOTH.into_iter().flat_map(Hinge::both);
+    let is_free = |node: usize| model.constraints.iter().all(|constraint| constraint.node != node);
+    let twisting = (0..model.nodes.len()).filter(|&node| model.nodes[node].name.to_lowercase().contains("twist"));
+    for node in twisting.take(MOST).filter(|&node| is_free(node)) {
+        let lies_in = |&(from, to): &(Bone, Bone)| {
+            let Some((from, to)) = rest.at(from).zip(rest.at(to)) else { return false };
+            let (along, offset) = (to - from, Vec3::from(matrices[node].translation) - from);
+            let share = offset.dot(along) / along.length_squared();
+            (-0.02..0.98).contains(&share) && offset.distance(along * share) < 0.05 * along.length()
+        };
+        let limb = hinges().flat_map(|hinge| [(hinge.upper, hinge.lower), (hinge.lower, hinge.end)]).find(lies_in);
+        let carrier = model.lineage(node).find_map(|above| riders.get(&above).copied());
+        if let Some((bone, _)) = limb.filter(|&(bone, _)| Some(bone) > carrier) {
+            riders.insert(node, bone);
+        }
     }
 }

@@ -25,31 +25,45 @@ const STILL: f32 = 0.1;
 const RELEASE: f32 = 0.12;
 /// The farthest that a foot is held from where its leg would put it.
 const MOST_HOLD: f32 = 0.3;
+/// How far below its floor a performer's foot may be by a fault of the capture, and not by stepping down.
+const DIP: f32 = 0.15;
+
+/// The most that a thigh or a shin is turned from the performer's, in radians. Past that the pose matters more than the foot.
+const MOST_TURN: f32 = 0.23;
 
 /// `assemble` puts each bone of a pose back on its parent.
 pub(super) fn plant(
     poses: &mut [Stance],
-    own: Legs,
+    own: &Legs,
     performance: &Performance,
-    theirs: Legs,
+    theirs: &Legs,
     assemble: impl Fn(&mut Stance) + Sync,
 ) {
     let scale = own.length / theirs.length;
+    let height = |frame: &Stance, side: Side| {
+        let height = theirs.clearance(frame, side) / theirs.length;
+        height.max((2.0 * (height + DIP)).min(0.0))
+    };
+    let rocking = (theirs.foot_size() * scale / own.foot_size()).min(1.0);
+    poses.par_iter_mut().zip(&performance.frames).for_each(|(pose, frame)| {
+        Side::BOTH.into_iter().for_each(|side| flatten(pose, side, rocking, contact(height(frame, side))));
+        assemble(pose);
+    });
     let holds = Side::BOTH.map(|side| holds(poses, own, performance, theirs, side));
     // Hips that are no wider than the performer's may tilt just as far.
     let levelling = (1.0 - theirs.width * scale / own.width).max(0.0);
     poses.par_iter_mut().zip(&performance.frames).enumerate().for_each(|(index, (pose, frame))| {
         let step = |side: Side| {
-            let clearance = scale * theirs.clearance(frame, side);
-            let ankle = pose.places[Bone::Foot(side)].at + holds[side as usize][index];
-            let contact = 1.0 - smoothstep(CONTACT, clearance / own.length);
-            Step { side, contact, goal: ankle + Vec3::Y * (clearance - own.clearance(pose, side)) }
+            let height = height(frame, side);
+            let (ankle, floor) = (pose.places[Bone::Foot(side)].at, -own.clearance(pose, side));
+            let goal = ankle + holds[side as usize][index].with_y(floor + height * own.length);
+            Step { side, contact: contact(height), goal, lowest: ankle.y + floor + height.min(0.0) * own.length }
         };
         let steps = Side::BOTH.map(step);
         settle_hips(pose, steps, levelling / own.width, &assemble);
-        for Step { side, contact, goal } in steps {
-            let free = pose.places[Bone::Foot(side)].at.y;
-            reach(pose, Hinge::knee(side), goal.with_y(free + (goal.y - free) * contact));
+        for Step { side, contact, goal, lowest } in steps {
+            let goal = pose.places[Bone::Foot(side)].at.lerp(goal, contact);
+            reach(pose, Hinge::knee(side), goal.with_y(goal.y.max(lowest)));
         }
         assemble(pose);
     });
@@ -62,11 +76,30 @@ struct Step {
     /// From 0 in the air to 1 on the floor.
     contact: f32,
     goal: Vec3,
+    /// Below this height its foot would be in the floor.
+    lowest: f32,
+}
+
+fn contact(height: f32) -> f32 {
+    1.0 - smoothstep(CONTACT, height)
+}
+
+/// Takes a capture's wobble out of a foot on the floor. A large foot keeps only the share `rocking` of the rest of its
+/// tilt, which lifts its ankle as far as the performer's.
+fn flatten(pose: &mut Stance, side: Side, rocking: f32, contact: f32) {
+    for bone in [Bone::Foot(side), Bone::Toes(side)] {
+        let rotation = &mut pose.places[bone].rotation;
+        let level = aim(Quat::IDENTITY, Some(*rotation * Vec3::Y), Vec3::Y).to_scaled_axis();
+        let kept = rocking * smoothstep([0.0, 0.25], level.length());
+        // A foot that is on end belongs to one who kneels or lies.
+        let share = contact * (1.0 - kept) * (1.0 - smoothstep([0.8, 1.5], level.length()));
+        *rotation = Quat::from_scaled_axis(level * share) * *rotation;
+    }
 }
 
 /// For each frame, the level shift that makes a foot travel as the performer's does. It builds up while the foot
 /// stands, and wears off as it moves, so no frame needs to be judged planted or not.
-fn holds(poses: &[Stance], own: Legs, performance: &Performance, theirs: Legs, side: Side) -> Vec<Vec3> {
+fn holds(poses: &[Stance], own: &Legs, performance: &Performance, theirs: &Legs, side: Side) -> Vec<Vec3> {
     let Performance { frames, times, .. } = performance;
     let scale = own.length / theirs.length;
     // How the foot falls behind from one frame to the next, and the share of its hold that it keeps.
@@ -96,31 +129,35 @@ fn holds(poses: &[Stance], own: Legs, performance: &Performance, theirs: Legs, s
     run(&changes, 1.0).into_iter().zip(backward.into_iter().rev()).map(|(a, b)| a.midpoint(b)).collect()
 }
 
-/// Raises and tilts the hips so that the feet on the floor get to their goals with the knees bent as they are.
-fn settle_hips(pose: &mut Stance, steps: [Step; 2], tilt_per_height: f32, assemble: impl Fn(&mut Stance)) {
+/// Moves and turns the hips so that the feet on the floor get near their goals with the legs as they are.
+fn settle_hips(pose: &mut Stance, steps: [Step; 2], turn_per_distance: f32, assemble: impl Fn(&mut Stance)) {
     let place = |pose: &Stance, bone: fn(Side) -> Bone, step: Step| pose.places[bone(step.side)].at;
+    let lacks = |pose: &Stance| steps.map(|step| step.goal - place(pose, Bone::Foot, step));
+    let [left, right] = steps.map(|step| step.contact);
+
+    let [left_lack, right_lack] = lacks(pose);
+    let across = pose.direction(Bone::UpperLeg(Side::Right), Bone::UpperLeg(Side::Left)).unwrap_or_default();
+    let turn = left * right * turn_per_distance * across.cross(left_lack - right_lack);
+    if turn.is_finite() {
+        let (pelvis, turn) =
+            (pose.between(Bone::UpperLeg).unwrap_or_default(), Quat::from_scaled_axis(turn.clamp_length_max(0.35)));
+        let hips = &mut pose.places[Bone::Hips];
+        (hips.at, hips.rotation) = (pelvis + turn * (hips.at - pelvis), turn * hips.rotation);
+        assemble(pose);
+    }
+    let mean = |[a, b]: [Vec3; 2]| (left * a + right * b) / (left + right).max(1.0);
+    let lack = mean(lacks(pose));
+    pose.places[Bone::Hips].at += lack;
+    assemble(pose);
+
+    // What is left swings the legs, and the hips rise or fall so that the knees need not bend for it.
     let rise = |pose: &Stance, step: Step, length: f32| {
         let (direction, distance) = (place(pose, Bone::UpperLeg, step) - step.goal).normalize_and_length();
         // Height does little for a leg that lies level.
         (length - distance) * direction.y / (direction.y * direction.y).max(0.25)
     };
-    let rises = |pose: &Stance| {
-        steps.map(|step| rise(pose, step, place(pose, Bone::UpperLeg, step).distance(place(pose, Bone::Foot, step))))
-    };
-    let [left, right] = steps.map(|step| step.contact);
-
-    let [left_rise, right_rise] = rises(pose);
-    let tilt = left * right * (left_rise - right_rise) * tilt_per_height;
-    let across = pose.direction(Bone::UpperLeg(Side::Right), Bone::UpperLeg(Side::Left));
-    if let Some(axis) = across.map(|across| across.cross(Vec3::Y)).filter(|_| tilt.is_finite()) {
-        let (pelvis, tilt) =
-            (pose.between(Bone::UpperLeg).unwrap_or_default(), Quat::from_scaled_axis(axis * tilt.clamp(-0.3, 0.3)));
-        let hips = &mut pose.places[Bone::Hips];
-        (hips.at, hips.rotation) = (pelvis + tilt * (hips.at - pelvis), tilt * hips.rotation);
-        assemble(pose);
-    }
-    let [left_rise, right_rise] = rises(pose);
-    let mut shift = (left * left_rise + right * right_rise) / (left + right).max(1.0);
+    let bent = |step: Step| place(pose, Bone::UpperLeg, step).distance(place(pose, Bone::Foot, step));
+    let mut shift = mean(steps.map(|step| Vec3::Y * rise(pose, step, bent(step)))).y;
     for step in steps {
         let [hip, knee, ankle] = [Bone::UpperLeg, Bone::LowerLeg, Bone::Foot].map(|bone| place(pose, bone, step));
         if hip.y - step.goal.y > 0.5 * hip.distance(step.goal) {
@@ -146,9 +183,11 @@ fn reach(pose: &mut Stance, leg: Hinge, goal: Vec3) {
     let distance = goal.distance(hip).min(upper + lower).max((upper - lower).abs());
     let along = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
     let to_knee = new * along + pole * (upper * upper - along * along).max(0.0).sqrt();
-    for (bone, from, to) in [(leg.upper, thigh, to_knee), (leg.lower, shin, new * distance - to_knee)] {
-        pose.places[bone].rotation =
-            aim(Quat::IDENTITY, Some(from), to.normalize_or(from)) * pose.places[bone].rotation;
+    let turn = |from: Vec3, to: Vec3| aim(Quat::IDENTITY, Some(from), to.normalize_or(from)).to_scaled_axis();
+    let turns = [turn(thigh, to_knee), turn(shin, new * distance - to_knee)];
+    let share = (MOST_TURN / turns[0].length().max(turns[1].length())).min(1.0);
+    for (bone, turn) in [leg.upper, leg.lower].into_iter().zip(turns) {
+        pose.places[bone].rotation = Quat::from_scaled_axis(turn * share) * pose.places[bone].rotation;
     }
 }
 

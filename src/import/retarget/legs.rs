@@ -1,12 +1,15 @@
-//! The measures of a pair of legs, by which steps are scaled.
+//! The measures of a pair of legs, by which steps are scaled and feet are kept out of the floor.
 
 use crate::{
     import::humanoid::{ByBone, Stance},
-    model::{Bone, Side},
+    model::{Bone, Humanoid, Model, Pose, Side},
 };
 use glam::{Quat, Vec3};
+use std::collections::BTreeMap;
 
-#[derive(Clone, Copy)]
+/// For each foot, its outermost points: each on a bone, in the T-pose.
+pub(super) type Outlines = [Vec<(Bone, Vec3)>; 2];
+
 pub(super) struct Legs {
     /// From a hip joint through the knee to the ankle.
     pub length: f32,
@@ -15,29 +18,37 @@ pub(super) struct Legs {
     /// From the sole up to the ankle.
     pub ankle: f32,
     /// From below the ankle forward to the ball of the foot.
-    pub foot: f32,
+    foot: f32,
+    outlines: Outlines,
 }
 
 impl Legs {
-    /// `from_rest` turns each bone from `rest` to the T-pose. `sole` is how far below the ankle a skin reaches.
-    pub fn measure(rest: &Stance, from_rest: &ByBone<Quat>, sole: Option<f32>) -> Option<Self> {
+    /// `from_rest` turns each bone from `rest` to the T-pose. A skeleton with no skin has no `outlines`.
+    pub fn measure(rest: &Stance, from_rest: &ByBone<Quat>, outlines: Outlines) -> Option<Self> {
         let span = |from, to| Some(rest.at(from)?.distance(rest.at(to)?));
         let length = |side| {
             Some(span(Bone::UpperLeg(side), Bone::LowerLeg(side))? + span(Bone::LowerLeg(side), Bone::Foot(side))?)
         };
         let length = Some(length(Side::Left)?.midpoint(length(Side::Right)?)).filter(|length| length.is_normal())?;
         let foot = Bone::Foot(Side::Left);
-        let toes = rest.at(Bone::Toes(Side::Left)).map(|toes| from_rest[foot] * (toes - rest.places[foot].at));
+        let on_foot = |bone| rest.at(bone).map(|at| from_rest[foot] * (at - rest.places[foot].at));
+        let toes = on_foot(Bone::Toes(Side::Left));
+        let sole = outlines[0].iter().filter_map(|&(bone, point)| Some(-(on_foot(bone)? + point).y)).reduce(f32::max);
         let standing =
             Some(rest.places[foot].at.y).filter(|height| rest.is_neutral() && (0.0..0.5 * length).contains(height));
-        let ankle = sole.or(toes.map(|toes| -toes.y)).or(standing).unwrap_or(0.08 * length).clamp(0.0, length);
+        let ankle = sole.or(toes.map(|toes| -toes.y)).or(standing).unwrap_or(0.08 * length).max(0.0);
         let width = span(Bone::UpperLeg(Side::Left), Bone::UpperLeg(Side::Right))?;
-        Some(Self { length, width, ankle, foot: toes.map_or(1.4 * ankle, |toes| toes.z.max(0.0)) })
+        Some(Self { length, width, ankle, foot: toes.map_or(1.4 * ankle, |toes| toes.z.max(0.0)), outlines })
     }
 
     /// How high the hip joints are in the T-pose.
     pub fn height(&self) -> f32 {
         self.length + self.ankle
+    }
+
+    /// From the ankle to the ball of the foot.
+    pub fn foot_size(&self) -> f32 {
+        self.foot.hypot(self.ankle)
     }
 
     /// The heel and the ball of a foot, in a frame whose rotations are turns from the T-pose.
@@ -48,7 +59,39 @@ impl Legs {
 
     /// The height of the lowest point of a foot.
     pub fn clearance(&self, frame: &Stance, side: Side) -> f32 {
-        let [heel, ball] = self.sole(frame, side);
-        heel.y.min(ball.y)
+        let height = |&(bone, point): &(Bone, Vec3)| (frame.places[bone].at + frame.places[bone].rotation * point).y;
+        self.outlines[side as usize].iter().map(height).reduce(f32::min).unwrap_or_else(|| {
+            let [heel, ball] = self.sole(frame, side);
+            heel.y.min(ball.y)
+        })
     }
+}
+
+/// The points of the feet's skin that can touch the floor first.
+pub(super) fn outlines(model: &Model, humanoid: &Humanoid, rest: &Stance, from_rest: &ByBone<Quat>) -> Outlines {
+    let mut owners: Vec<Option<Bone>> = vec![None; model.nodes.len()];
+    humanoid.bones.iter().for_each(|(&bone, &node)| owners[node] = Some(bone));
+    for (index, node) in model.nodes.iter().enumerate() {
+        owners[index] = owners[index].or_else(|| owners[node.parent?]);
+    }
+    let matrices = model.node_matrices(None, 0.0, &Pose::new());
+    let mut points: BTreeMap<(Side, Bone), Vec<Vec3>> = BTreeMap::new();
+    let shown = model.parts.iter().filter(|part| part.item.is_none_or(|item| model.items[item].shown));
+    for vertex in shown.flat_map(|part| &model.vertices[part.vertices.start as usize..part.vertices.end as usize]) {
+        let joint = &model.joints[usize::from(vertex.joints[0])];
+        if let Some(bone @ (Bone::Foot(side) | Bone::Toes(side))) = owners[joint.node] {
+            let at = matrices[joint.node].transform_point3(joint.node_from_bind.transform_point3(vertex.position));
+            points.entry((side, bone)).or_default().push(from_rest[bone] * (at - rest.places[bone].at));
+        }
+    }
+    let slopes = [-3.0, -0.5, 0.0, 0.5, 3.0];
+    let mut outlines = Outlines::default();
+    for (&(side, bone), points) in &points {
+        for down in slopes.into_iter().flat_map(|x| slopes.map(|z| Vec3::new(x, -1.0, z))) {
+            let farthest = points.iter().max_by(|a, b| a.dot(down).total_cmp(&b.dot(down))).map(|&point| (bone, point));
+            let outline = &mut outlines[side as usize];
+            outline.extend(farthest.filter(|point| !outline.contains(point)));
+        }
+    }
+    outlines
 }

@@ -48,36 +48,39 @@ impl Performance {
                 Side::BOTH.into_iter().for_each(|side| share_twist(frame, Hinge::elbow(side)));
             }
         });
-        let legs = Legs::measure(&rest, &from_rest, None);
-        let mut performance = Self { times, frames, legs, hips: rest.places[Bone::Hips].at };
-        if let Some(legs) = legs {
+        let legs = Legs::measure(&rest, &from_rest, Default::default());
+        let mut performance = Self { times, frames, legs: None, hips: rest.places[Bone::Hips].at };
+        if let Some(legs) = &legs {
             let mut rest = rest;
             Bone::all().for_each(|bone| rest.places[bone].rotation = from_rest[bone].inverse());
             performance.center(source.convention, &rest, legs);
         }
-        performance
+        Self { legs, ..performance }
     }
 
     /// Brings it to the origin, the floor and the front. `rest` is turned as the frames are.
-    fn center(&mut self, convention: Convention, rest: &Stance, legs: Legs) {
+    fn center(&mut self, convention: Convention, rest: &Stance, legs: &Legs) {
         let lowest = |frame: &Stance| legs.clearance(frame, Side::Left).min(legs.clearance(frame, Side::Right));
         let pelvis = |frame: &Stance| frame.between(Bone::UpperLeg).unwrap_or_default().with_y(0.0);
         let is_capture = convention == Convention::Capture;
-        let stands = !is_capture && rest.is_neutral() && rest.trunk().is_none_or(|trunk| trunk.y > 0.8);
+        let stands = !is_capture && rest.stands();
 
+        let mut heights: Vec<f32> = self.frames.iter().map(lowest).collect();
+        heights.sort_by(f32::total_cmp);
+        let usual = heights[heights.len() / 10];
         let floor = if stands && lowest(rest) > -0.15 * legs.length {
-            lowest(rest)
+            // Its rest may be a frame in which it is in the air.
+            lowest(rest).min(usual.max(0.0))
         } else {
-            let mut heights: Vec<f32> = self.frames.iter().map(lowest).collect();
-            heights.sort_by(f32::total_cmp);
             // A clip that never comes near its scene's floor is one of falling or swimming.
-            Some(heights[heights.len() / 10]).filter(|&floor| is_capture || floor < 0.25 * legs.length).unwrap_or(0.0)
+            if is_capture || usual < 0.25 * legs.length { usual } else { 0.0 }
         };
         let (home, start) = (if stands { pelvis(rest) } else { Vec3::ZERO }, pelvis(&self.frames[0]));
         let is_elsewhere = convention != Convention::Vrm && start.distance(home) > 0.5 * legs.length;
         let origin = if is_capture || is_elsewhere { start } else { home }.with_y(floor);
 
-        let turn = facing(if stands { rest.forward() } else { self.heading() }).inverse();
+        let front = Some(rest.forward()).filter(|front| stands && front.abs().max_element() == 1.0);
+        let turn = facing(front.unwrap_or_else(|| self.heading())).inverse();
         self.frames.par_iter_mut().for_each(|frame| frame.transform(turn, turn * -origin));
     }
 

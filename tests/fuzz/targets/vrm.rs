@@ -6,20 +6,15 @@ use inkhull::{
     model::{Avatar, Expression, Model, Morph},
 };
 use inkhull_fuzz::{
-    builder::{Gltf, Shape},
+    figure::Figure,
     exercise, file,
 };
 use std::sync::LazyLock;
 
 static AVATAR: LazyLock<Model> = LazyLock::new(|| {
-    let nodes = import::mascot_rig().nodes;
     let expression = |name: &str| Expression { name: name.into(), morphs: vec![(0, 1.0)], ..Expression::default() };
-    let avatar = Avatar {
-        humanoid: nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), index)).collect(),
-        expressions: ["happy", "blink", "aa"].map(expression).into(),
-        ..Avatar::default()
-    };
-    Model { nodes, morphs: vec![Morph::default()], avatar: Some(avatar), ..Gltf::of(&Shape::quad()).load() }
+    let avatar = Avatar { expressions: ["happy", "blink", "aa"].map(expression).into(), ..Avatar::default() };
+    Model { morphs: vec![Morph::default()], avatar: Some(avatar), ..Figure::new().character().load() }
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,0 +1,127 @@
+//! FBX models.
+
+use super::{builder::png, fbx_writer::*, *};
+use base64::Engine;
+use inkhull::model::Alpha;
+
+fn far_corner(model: &Model, clip: Option<usize>, time: f32) -> Vec3 {
+    model.posed_bounds(clip.map(|clip| &model.clips[clip]), time, &Pose::new()).max
+}
+
+#[test]
+fn it_comes_in_metres_with_y_up_and_hidden_meshes_are_items() {
+    let mut file = Fbx::default();
+    file.square("shown", &[("GeometricTranslation", &[0.0, 0.0, 300.0])]);
+    file.square("spare", &[("Visibility", &[0.0]), ("Lcl Scaling", &[9.0; 3])]);
+    let model = load("a.fbx", file.text()).unwrap();
+    assert_near(far_corner(&model, None, 0.0), [1.0, 1.0, 3.0]);
+    assert_eq!((model.triangles.len(), &*model.items[0].name, model.items[0].shown), (4, "spare", false));
+
+    let z_up =
+        [("CoordAxis", 0.0), ("UpAxis", 2.0), ("FrontAxis", 1.0), ("FrontAxisSign", -1.0), ("UnitScaleFactor", 2.54)];
+    file.settings = z_up.map(|(name, value)| property(name, &[value])).concat();
+    assert_near(far_corner(&load("no extension", file.text()).unwrap(), None, 0.0), [2.54, 7.62, 0.0]);
+}
+
+#[test]
+fn skins_morphs_and_takes_play() {
+    let mut file = Fbx::default();
+    let (_, geometry) = file.square("body", &[]);
+    let bone = file.add(["Model", "bone", "LimbNode"], "", 0);
+    let skin = file.add(["Deformer", "", "Skin"], "", geometry);
+    let identity = glam::Mat4::IDENTITY.to_cols_array();
+    let weights =
+        [array("Indexes", [2]), array("Weights", [1]), array("Transform", identity), array("TransformLink", identity)];
+    let cluster = file.add(["Deformer", "", "Cluster"], &weights.concat(), skin);
+    file.link(bone, cluster, "");
+    let shapes = file.add(["Deformer", "", "BlendShape"], "", geometry);
+    let channel =
+        file.add(["Deformer", "blendShape1.smile", "BlendShapeChannel"], &array("FullWeights", [100]), shapes);
+    file.add(
+        ["Geometry", "smile", "Shape"],
+        &[array("Indexes", [0]), array("Vertices", [0, 0, 400])].concat(),
+        channel,
+    );
+    file.take("Take 001", [0.0, 1.0]);
+    let rise = file.take("rise", [2.0, 4.0]);
+    file.animate(rise, bone, "Lcl Translation", &[(0.0, [0.0; 3]), (8.0, [0.0, 800.0, 0.0])]);
+    let grin = file.take("grin", [0.0, 1.0]);
+    file.animate(grin, channel, "DeformPercent", &[(0.0, [0.0]), (1.0, [100.0])]);
+
+    let model = load("a.fbx", file.text()).unwrap();
+    assert_eq!(
+        Vec::from_iter(model.clips.iter().map(|clip| (&*clip.name, clip.duration))),
+        [("rise", 2.0), ("grin", 1.0)]
+    );
+    assert_near(far_corner(&model, Some(0), 1.0), [1.0, 4.0, 0.0]);
+    assert_near(model.posed_bounds(model.clips.first(), 1.0, &Pose::new()).min, Vec3::ZERO);
+    assert_eq!(model.morphs[0].name, "smile");
+    assert_near(far_corner(&model, Some(1), 0.5), [1.0, 1.0, 2.0]);
+}
+
+fn textured(file: &mut Fbx, maps: &[(&str, &str, &[u8])]) {
+    let (node, _) = file.square("body", &[]);
+    let material = file.add(["Material", "skin", ""], &properties(&[("DiffuseColor", &[0.0; 3])]), node);
+    for (map, path, embedded) in maps {
+        let names = format!("FileName: \"{path}\"\nRelativeFilename: \"{path}\"\n");
+        let texture = file.add(["Texture", "", ""], &names, 0);
+        file.link(texture, material, map);
+        if !embedded.is_empty() {
+            let content = base64::engine::general_purpose::STANDARD.encode(embedded);
+            file.add(["Video", "", "Clip"], &format!("{names}Content: ,\n\"{content}\"\n"), texture);
+        }
+    }
+}
+
+#[test]
+fn textures_are_embedded_or_found_where_downloads_put_them() {
+    let folder = Folder::new();
+    folder.put("textures/Mask.png", png(2, &[[0, 0, 0, 255], [255; 4]]));
+    let mut file = Fbx::default();
+    let red = png(2, &[[255, 0, 0, 255]; 2]);
+    textured(
+        &mut file,
+        &[("DiffuseColor", "../../tmp/skins/a.fbm/red.png", &red), ("TransparentColor", "C:\\art\\mask.psd", &[])],
+    );
+    textured(&mut file, &[("DiffuseColor", "lost.png", &[])]);
+    let model = import::load(&folder.put("source/a.fbx", file.text())).unwrap();
+    assert_eq!((model.images.len(), &model.images[0].rgba[..]), (1, &[255, 0, 0, 0, 255, 0, 0, 255][..]));
+    assert_eq!(Vec::from_iter(model.materials.iter().map(|material| material.alpha)), [Alpha::BLEND, Alpha::Opaque]);
+    assert!(
+        model.materials.iter().all(|material| material.base_color == glam::Vec4::ONE),
+        "a texture replaces the colour"
+    );
+    assert!(model.vertices.iter().all(|vertex| vertex.uv[0].y == 1.0 - vertex.position.y / 100.0));
+    assert!(model.sources.iter().any(|source| source.ends_with("Mask.png")));
+    assert_warned(&model, "lost.png");
+}
+
+#[test]
+fn opacity_is_read_as_each_exporter_means_it() {
+    let (factor, color) = ("TransparencyFactor", "TransparentColor");
+    let cases: [(&[(&str, &[f32])], f32); 4] = [
+        (&[(factor, &[1.0]), (color, &[0.0; 3])], 1.0),
+        (&[(factor, &[1.0]), (color, &[1.0; 3]), ("Opacity", &[1.0])], 1.0),
+        (&[(factor, &[1.0]), (color, &[0.25; 3])], 0.75),
+        (&[(factor, &[0.5]), (color, &[0.1; 3]), ("Opacity", &[0.5])], 0.5),
+    ];
+    for (list, expected) in cases {
+        let mut file = Fbx::default();
+        let (node, _) = file.square("glass", &[]);
+        file.add(["Material", "glass", ""], &format!("ShadingModel: \"phong\"\n{}", properties(list)), node);
+        assert_eq!(load("a.fbx", file.text()).unwrap().materials[0].base_color.w, expected, "{list:?}");
+    }
+}
+
+#[test]
+fn broken_files_are_refused_and_a_folder_prefers_another_format() {
+    assert_refused(load("a.fbx", "hello"), &["a.fbx", "FBX"]);
+    assert_refused(load("a.fbx", b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0\x01"), &["a.fbx", "cut short"]);
+    assert_refused(load("a.fbx", Fbx::default().text()), &["no triangles"]);
+    let (folder, mut file) = (Folder::new(), Fbx::default());
+    file.square("body", &[]);
+    folder.put("source.fbx", file.text());
+    assert_eq!(import::load(folder.0.path()).unwrap().name, "source");
+    folder.put("hero.glb", builder::Gltf::of(&builder::Shape::quad()).glb());
+    assert_eq!(import::load(folder.0.path()).unwrap().name, "hero");
+}
