@@ -1,6 +1,11 @@
 //! FBX models.
 
-use super::{builder::png, fbx_writer::*, *};
+use super::{
+    builder::png,
+    fbx_writer::*,
+    figure::{Figure, Posture},
+    *,
+};
 use base64::Engine;
 use inkhull::model::Alpha;
 
@@ -110,6 +115,28 @@ fn opacity_is_read_as_each_exporter_means_it() {
         let (node, _) = file.square("glass", &[]);
         file.add(["Material", "glass", ""], &format!("ShadingModel: \"phong\"\n{}", properties(list)), node);
         assert_eq!(load("a.fbx", file.text()).unwrap().materials[0].base_color.w, expected, "{list:?}");
+    }
+}
+
+#[test]
+fn changed_bytes_never_break_the_readers_of_motions() {
+    let (folder, figure, character) = (Folder::new(), Figure::new(), Figure::new().stocky().character().load());
+    let mut model = Fbx::mixamo(&figure, 0.1, Posture::dance);
+    textured(&mut model, &[("DiffuseColor", "a.png", &png(1, &[[9; 4]]))]);
+    let mut random = fastrand::Rng::with_seed(4);
+    for (name, text) in [("a.fbx", model.text()), ("a.bvh", figure.bvh(0.1, Posture::dance))] {
+        let mut played = 0;
+        for _ in 0..150 {
+            let mut bytes = text.clone().into_bytes();
+            for _ in 0..3 {
+                bytes[random.usize(..text.len())] = *random.choice(b"0123456789e-,{} \n").unwrap();
+            }
+            let (path, mut character) = (folder.put(name, bytes), character.clone());
+            import::load(&path).iter().for_each(|model| model.check().unwrap());
+            played += usize::from(import::load_motion(&path, &mut character).is_ok());
+            character.check().unwrap();
+        }
+        assert!((10..150).contains(&played), "{played} of the changed {name} play");
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::{
     feet,
-    legs::{self, Legs},
+    legs::Legs,
     performance::Performance,
+    skin::Skin,
     t_pose::{self, Hinge, facing},
 };
 use crate::{
@@ -42,12 +43,16 @@ impl<'a> Body<'a> {
             false => t_pose::measure(model, &humanoid.bones, &rest, &[]),
         };
         Bone::all().for_each(|bone| from_rest[bone] *= rest.places[bone].rotation.inverse());
+        let skin = Skin::new(model, humanoid, &rest);
+        if !as_it_rests {
+            skin.straighten_forearms(&mut from_rest);
+        }
         let link = |&bone: &Bone| {
             let parent = rest.parent(bone)?;
             Some((bone, parent, from_rest[parent] * (rest.places[bone].at - rest.places[parent].at)))
         };
         let links = humanoid.bones.keys().filter_map(link).collect();
-        let legs = Legs::measure(&rest, &from_rest, legs::outlines(model, humanoid, &rest, &from_rest));
+        let legs = Legs::measure(&rest, &from_rest, skin.outlines(&from_rest));
         // One that rests in mid-stride, or lying down, stands on its file's floor.
         let floor = legs
             .as_ref()

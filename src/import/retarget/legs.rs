@@ -2,10 +2,9 @@
 
 use crate::{
     import::humanoid::{ByBone, Stance},
-    model::{Bone, Humanoid, Model, Pose, Side},
+    model::{Bone, Side},
 };
 use glam::{Quat, Vec3};
-use std::collections::BTreeMap;
 
 /// For each foot, its outermost points: each on a bone, in the T-pose.
 pub(super) type Outlines = [Vec<(Bone, Vec3)>; 2];
@@ -65,33 +64,4 @@ impl Legs {
             heel.y.min(ball.y)
         })
     }
-}
-
-/// The points of the feet's skin that can touch the floor first.
-pub(super) fn outlines(model: &Model, humanoid: &Humanoid, rest: &Stance, from_rest: &ByBone<Quat>) -> Outlines {
-    let mut owners: Vec<Option<Bone>> = vec![None; model.nodes.len()];
-    humanoid.bones.iter().for_each(|(&bone, &node)| owners[node] = Some(bone));
-    for (index, node) in model.nodes.iter().enumerate() {
-        owners[index] = owners[index].or_else(|| owners[node.parent?]);
-    }
-    let matrices = model.node_matrices(None, 0.0, &Pose::new());
-    let mut points: BTreeMap<(Side, Bone), Vec<Vec3>> = BTreeMap::new();
-    let shown = model.parts.iter().filter(|part| part.item.is_none_or(|item| model.items[item].shown));
-    for vertex in shown.flat_map(|part| &model.vertices[part.vertices.start as usize..part.vertices.end as usize]) {
-        let joint = &model.joints[usize::from(vertex.joints[0])];
-        if let Some(bone @ (Bone::Foot(side) | Bone::Toes(side))) = owners[joint.node] {
-            let at = matrices[joint.node].transform_point3(joint.node_from_bind.transform_point3(vertex.position));
-            points.entry((side, bone)).or_default().push(from_rest[bone] * (at - rest.places[bone].at));
-        }
-    }
-    let slopes = [-3.0, -0.5, 0.0, 0.5, 3.0];
-    let mut outlines = Outlines::default();
-    for (&(side, bone), points) in &points {
-        for down in slopes.into_iter().flat_map(|x| slopes.map(|z| Vec3::new(x, -1.0, z))) {
-            let farthest = points.iter().max_by(|a, b| a.dot(down).total_cmp(&b.dot(down))).map(|&point| (bone, point));
-            let outline = &mut outlines[side as usize];
-            outline.extend(farthest.filter(|point| !outline.contains(point)));
-        }
-    }
-    outlines
 }

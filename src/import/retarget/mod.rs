@@ -13,6 +13,7 @@ mod face;
 mod feet;
 mod legs;
 mod performance;
+mod skin;
 mod source;
 mod t_pose;
 
