@@ -2,13 +2,13 @@
 
 use super::{App, Job};
 use crate::{
-    document::{Actor, Cast, Document, Member, Stage},
+    document::{self, Actor, Cast, Choice, Document, Member, Stage},
     files::{self, Gate, has_extension},
     import,
     model::Model,
     render::{self, PreparedModel, Shaders},
     style::{Setting, Style, Value},
-    ui::{self, Origin, Request, file_name},
+    ui::{self, Origin, Purpose, Request, file_name},
 };
 use std::{
     path::{Path, PathBuf},
@@ -18,7 +18,7 @@ use std::{
 /// Puts the document that the window starts with on stage.
 pub fn first_job(document: Document, style: Style, gate: Gate) -> Job<App> {
     let mut job = Job::new("Loading".into(), move || {
-        let cast = document.load_cast(&gate)?;
+        let cast = document.load_cast(&gate)?.enliven(&document.actors);
         let prepared = Stage::prepare(&cast.models(), &style, &document.picture.options())?;
         Ok(move |app: &mut App| {
             cast.members.iter().flat_map(Member::file).for_each(|path| app.remember(path));
@@ -46,7 +46,9 @@ impl App {
             Some(picture(None, Setting::find("ramp.image").ok()?, path))
         } else if has_extension(&path, &["pose"]) {
             Some(self.pose(path))
-        } else if has_extension(&path, &["vrma"]) || holds(&["pose"]) && !holds(&import::MODEL_EXTENSIONS) {
+        } else if has_extension(&path, &import::MOTION_EXTENSIONS)
+            || holds(&["pose"]) && !holds(&import::MODEL_EXTENSIONS)
+        {
             Some(self.motion(path))
         } else if self.session.unsaved_pose().is_some() {
             self.panels.ask_before(Request::LoadModel(Some(path)));
@@ -70,9 +72,18 @@ impl App {
     pub(super) fn model(&self, path: Option<PathBuf>) -> Job<Self> {
         let (kind, prepare) = (self.session.crowd.kind, self.preparer());
         Job::new(loading(path.as_deref().unwrap_or("the built-in character".as_ref())), move || {
-            let cast = Cast::load(&[Actor::of(path.clone())], kind)?;
-            let prepared = prepare(&cast.models())?;
+            let actors = [Actor::of(path.clone())];
+            let cast = match Cast::load(&actors, kind) {
+                Err(document::Error::Import(import::Error::OnlyMotion { .. })) => None,
+                cast => Some(cast?.enliven(&actors)),
+            };
+            let prepared = prepare(&cast.as_ref().map(Cast::models).unwrap_or_default())?;
             Ok(move |app: &mut App| {
+                let Some(cast) = cast else {
+                    // It waits for any model that was dropped with it.
+                    app.waiting.extend(path.map(|path| Request::Chosen(Purpose::Motion, path)));
+                    return Ok(());
+                };
                 let model = &cast.members[0].model;
                 let news = match model.warnings.as_slice() {
                     [] => format!("Opened {}", model.name),
@@ -105,17 +116,20 @@ impl App {
                 let Cast { members, controls } = &mut app.session.cast;
                 controls[member].pose = Some(pose.clone());
                 // A pose is meant to be seen as it was saved, not on top of a clip.
-                (members[member].clip, members[member].pose_file) = (None, Some((path, pose)));
+                members[member].choose(Choice::default());
+                members[member].pose_file = Some((path, pose));
                 Ok(())
             })
         })
     }
 
-    fn motion(&self, path: PathBuf) -> Job<Self> {
+    pub(super) fn motion(&self, path: PathBuf) -> Job<Self> {
         let (index, mut member) = (self.session.selected, self.session.member().clone());
         let prepare = self.preparer();
         Job::new(loading(&path), move || {
-            member.play(&path)?;
+            let known = member.model.warnings.len();
+            member.play(&import::Motion::open(&path)?)?;
+            let warnings = member.model.warnings[known..].to_vec();
             let prepared = prepare(std::slice::from_ref(&member.model))?;
             Ok(move |app: &mut App| {
                 let mut cast = app.session.cast.clone();
@@ -123,6 +137,7 @@ impl App {
                 app.recast(cast, prepared)?;
                 (app.session.time, app.session.playing) = (0.0, true);
                 app.opened(&path);
+                warnings.iter().for_each(|warning| app.session.notices.inform(warning));
                 Ok(())
             })
         })
@@ -132,10 +147,10 @@ impl App {
         let (members, prepare) = (self.session.cast.members.clone(), self.preparer());
         Job::new("Reloading the model".into(), move || {
             let reloaded = members.iter().map(Member::reload).collect::<Result<Vec<_>, _>>()?;
-            let prepared = prepare(&reloaded)?;
+            let prepared = prepare(&Vec::from_iter(reloaded.iter().map(|member| member.model.clone())))?;
             Ok(move |app: &mut App| {
                 let mut cast = app.session.cast.clone();
-                (0..).zip(reloaded).for_each(|(index, model)| cast.renew(index, model));
+                (0..).zip(reloaded).for_each(|(index, member)| cast.renew(index, member));
                 // The camera stays where it is.
                 let framing = std::mem::take(&mut app.session.framing);
                 let outcome = app.recast(cast, prepared);

@@ -60,6 +60,7 @@ impl App {
         match request {
             Request::Chosen(Purpose::Picture(pattern, setting), path) => Some(loading::picture(pattern, setting, path)),
             Request::Chosen(Purpose::Open, path) => self.open(path),
+            Request::Chosen(Purpose::Motion, path) => Some(self.motion(path)),
             Request::LoadModel(path) => Some(self.model(path)),
             Request::ReloadModels => Some(self.reload_models()),
             Request::ReloadStyle => Some(self.reload_style()),
@@ -72,7 +73,7 @@ impl App {
     fn watch(&mut self) {
         let session = &self.session;
         let of_models =
-            session.cast.members.iter().flat_map(|member| member.model.sources.iter().chain(&member.motions));
+            session.cast.members.iter().flat_map(|member| member.model.sources.iter().chain(member.repertoire.files()));
         let style_file = if let Origin::File(path) = &session.edited.origin { Some(path.as_path()) } else { None };
         let of_style = session.edited.style.picture_files().chain(style_file);
         let included = session.shaders.as_ref().map(|folder| folder.join("lib"));

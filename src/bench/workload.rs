@@ -9,9 +9,8 @@ use crate::{
     gpu::PresentMode,
     model::{Controls, Model},
     render::{Frame, Limits},
-    scene::{Instance, Scene, grid_cell},
+    scene::{Crowd, Instance, Scene, grid_cell},
 };
-use glam::Quat;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::{collections::BTreeMap, fs::File, path::PathBuf};
@@ -73,6 +72,8 @@ pub fn of_document(cast: &Cast, stage: &Stage, limits: &Limits) -> BTreeMap<Stri
     };
     let motions: Vec<_> = cast.members.iter().map(|member| member.motion().map(motion)).collect();
     let mut fields = vec![("motions", json!(motions)), ("batch_mib", json!(limits.batch_bytes >> 20))];
+    let without_physics = Vec::from_iter(cast.members.iter().map(|member| member.physics == Some(false)));
+    fields.extend(without_physics.contains(&true).then(|| ("no_physics", json!(without_physics))));
     if stage.wanders() {
         // Without a spacing it also differs from a report that has no `crowd`.
         fields.extend([("crowd", json!({ "wander": rounded(stage.spacing) })), ("spacing", Value::Null)]);
@@ -86,7 +87,8 @@ fn is_grid(Scene { models, instances }: &Scene, spacing: f32) -> bool {
         let (first, (place, phase)) = (instances[index % models.len()], grid_cell(index, instances.len(), spacing));
         let duration = instance.clip.map_or(0.0, |clip| models[instance.model].clips[clip].duration);
         (instance.model, instance.clip, instance.scale) == (index % models.len(), first.clip, first.scale)
-            && (instance.time_offset, instance.rotation) == (phase * duration, Quat::IDENTITY)
+            && (instance.time_offset, instance.rotation)
+                == (phase * duration, Crowd::rotation(&models[0], &models[instance.model]))
             && instance.translation.abs_diff_eq(place, 1e-3 * place.length())
     })
 }

@@ -23,7 +23,7 @@ pub fn put<T>(place: &mut T, given: Option<impl Into<T>>) {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
-    /// Models: glTF, GLB, VRM or XPS. Several are mixed in the crowd; with none, the built-in character
+    /// Models: glTF, GLB, VRM, FBX or XPS. Several are mixed in the crowd; with none, the built-in character
     #[arg(value_name = "FILE", help_heading = None)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -53,7 +53,13 @@ impl SceneArgs {
         if !self.files.is_empty() {
             document.actors = self.files.iter().cloned().map(Some).map(Actor::of).collect();
         }
-        document.actors.iter_mut().for_each(|actor| self.all_actors.change(actor));
+        for (number, actor) in (1..).zip(&mut document.actors) {
+            // Clips add up among themselves, but replace those that were given less closely.
+            let has_own = self.actor.iter().any(|(other, own)| *other == number && !own.clip.is_empty());
+            actor.clips.retain(|_| self.all_actors.clip.is_empty());
+            self.all_actors.change(actor);
+            actor.clips.retain(|_| !has_own);
+        }
         let last = document.actors.len();
         for (number, own) in &self.actor {
             let lacking = || usage(format!("--actor {number}: the last model is number {last}"));
@@ -76,15 +82,22 @@ impl SceneArgs {
 // What each actor can have its own of.
 #[derive(Clone, Parser)]
 struct ActorArgs {
-    /// The motion; `none` is the rest pose [default: the first clip]
+    /// The clip, also idle, walk or wave for any humanoid; `none` is the rest pose. Repeat it to play several at once
+    /// [default: the first]
     #[arg(long, value_name = "NAME|INDEX|none")]
-    clip: Option<String>,
+    clip: Vec<String>,
     /// An XPS pose, or a folder of numbered ones to play
     #[arg(long, value_name = "FILE.pose")]
     pose: Option<PathBuf>,
-    /// A VRM animation, or a folder of numbered poses
-    #[arg(long, value_name = "FILE.vrma")]
+    /// A motion from an FBX, BVH, glTF, GLB or VRMA file, or a folder of numbered poses
+    #[arg(long, value_name = "FILE")]
     animation: Option<PathBuf>,
+    /// Plays the clip without its travel over the ground
+    #[arg(long)]
+    in_place: bool,
+    /// Leaves springs out
+    #[arg(long)]
+    no_physics: bool,
     /// Sets a morph target; repeats
     #[arg(long, value_name = "NAME=WEIGHT", value_parser = values::weight)]
     morph: Vec<(String, f32)>,
@@ -104,7 +117,7 @@ struct ActorArgs {
 
 impl ActorArgs {
     fn parse_numbered(text: &str) -> Result<(usize, Self), String> {
-        let parts = text.split_once(':').filter(|(_, flag)| flag.contains('='));
+        let parts = text.split_once(':');
         let (number, flag) = parts.ok_or("expected a number and a flag, such as 2:clip=walk")?;
         let own = Self::try_parse_from(["--actor", &format!("--{}", flag.trim().trim_start_matches("--"))]);
         let cause = |error: clap::Error| error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
@@ -112,7 +125,9 @@ impl ActorArgs {
     }
 
     fn change(&self, actor: &mut Actor) {
-        put(&mut actor.clip, self.clip.clone());
+        actor.clips.extend_from_slice(&self.clip);
+        actor.in_place |= self.in_place;
+        put(&mut actor.physics, self.no_physics.then_some(false));
         put(&mut actor.pose, self.pose.clone());
         put(&mut actor.motion, self.animation.clone());
         put(&mut actor.look_at, self.look_at);

@@ -3,7 +3,7 @@
 use super::{
     Failure,
     args::{GpuArgs, SceneArgs},
-    setup,
+    joints, setup,
 };
 use crate::{
     document::{Document, Viewpoint},
@@ -18,8 +18,11 @@ use std::path::PathBuf;
 #[command(after_help = "Example:\n  inkhull export hero.glb --clip walk --time 0.4 -o step.obj")]
 pub struct Args {
     /// The file to write, or - for standard output
-    #[arg(short, long, value_name = "OUT.obj")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT.obj", required_unless_present = "joints")]
+    output: Option<PathBuf>,
+    /// Writes where the first character's joints are, which is which, and the camera
+    #[arg(long, value_name = "OUT.json")]
+    joints: Option<PathBuf>,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -30,24 +33,31 @@ pub struct Args {
 const MAX_TRIANGLES: u64 = 50_000_000;
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
-    // No camera plays a part, so none is worked out.
-    let camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
-    let document = args.scene.change(Document { camera, ..Document::default() })?;
+    let mut document = args.scene.change(Document::default())?;
+    if args.joints.is_none() {
+        // No camera plays a part, so none is worked out.
+        document.camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
+    }
     document.protect(gate)?;
-    gate.admit(&args.output, &["obj"])?;
+    args.output.iter().try_for_each(|path| gate.admit(path, &["obj"]))?;
+    args.joints.iter().try_for_each(|path| gate.admit(path, &["json"]))?;
     let style = Style::default();
     let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
     let each = loaded.cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
-    if each.saturating_mul(document.crowd.count as u64) > MAX_TRIANGLES {
+    if args.output.is_some() && each.saturating_mul(document.crowd.count as u64) > MAX_TRIANGLES {
         return Err(format!(
             "an export holds {MAX_TRIANGLES} triangles at most, which is a crowd of {}",
             MAX_TRIANGLES / each
         )
         .into());
     }
-    let (_, frame) = loaded.stage(&mut renderer, &document, &style)?;
+    let (stage, frame) = loaded.stage(&mut renderer, &document, &style)?;
+    if let Some(path) = &args.joints {
+        gate.save(path, |file| Ok(writeln!(file, "{:#}", joints::describe(&stage, &frame))?))?;
+    }
+    let Some(output) = &args.output else { return Ok(()) };
     let mesh = renderer.posed_mesh(&frame)?;
-    gate.save(&args.output, |file| {
+    gate.save(output, |file| {
         for Vec3 { x, y, z } in &mesh.positions {
             writeln!(file, "v {x} {y} {z}")?;
         }

@@ -6,6 +6,7 @@ mod compare;
 mod console;
 mod export;
 mod inspect;
+mod joints;
 mod movie;
 mod program;
 mod render;

@@ -44,8 +44,9 @@ impl Loaded {
             warn(&format!("no material matches {:?}; `inkhull inspect` lists them", unused.pattern));
         }
         let (options, controls) = (document.picture.options(), &self.cast.controls);
-        let camera =
-            document.camera.or(|| Camera::framing(stage.bounds(controls), options.aspect(), document.camera.fov));
+        let camera = document.camera.or(|| {
+            Camera::framing_from(stage.scene.front(), stage.bounds(controls), options.aspect(), document.camera.fov)
+        });
         Ok((stage, Frame { time: document.time, controls, options, ..Frame::new(style, camera) }))
     }
 }

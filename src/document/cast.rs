@@ -1,15 +1,18 @@
 //! A document's actors, loaded.
 
-use super::{Actor, CrowdKind, Error, names};
+use super::{
+    Actor, CrowdKind, Error, names,
+    repertoire::{Choice, Repertoire},
+};
 use crate::{
-    import,
+    import::{self, Motion},
     model::{Controls, Model, Pose},
     scene::walk_clip,
 };
 use glam::Vec2;
 use rayon::prelude::*;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -26,9 +29,10 @@ pub struct Cast {
 #[derive(Clone)]
 pub struct Member {
     pub model: Arc<Model>,
+    /// What it plays, which [`Member::choose`] sets.
     pub clip: Option<usize>,
-    /// The files that its last clips came from, in order.
-    pub motions: Vec<PathBuf>,
+    pub repertoire: Repertoire,
+    pub physics: Option<bool>,
     /// The pose file that was last read or written, and the pose in it.
     pub pose_file: Option<(PathBuf, Pose)>,
 }
@@ -40,10 +44,41 @@ impl Cast {
     }
 
     pub fn load(actors: &[Actor], crowd: CrowdKind) -> Result<Self, Error> {
-        let loaded = actors.par_iter().map(|actor| Member::load(actor, crowd));
+        let files = BTreeSet::from_iter(actors.iter().filter_map(Actor::motion));
+        let (motions, members) = rayon::join(
+            || {
+                files
+                    .into_par_iter()
+                    .map(|path| Ok((path, Motion::open(path)?)))
+                    .collect::<Result<BTreeMap<_, _>, Error>>()
+            },
+            || {
+                actors
+                    .par_iter()
+                    .map(|actor| Member::open(actor.model.as_deref(), actor.physics))
+                    .collect::<Result<Vec<_>, _>>()
+            },
+        );
+        let (members, motions) = (members?, motions?);
+        let direct =
+            |(member, actor): (Member, &Actor)| member.direct(actor, actor.motion().map(|path| &motions[path]), crowd);
+        let loaded = members.into_par_iter().zip(actors).map(direct);
         let (members, controls): (Vec<_>, _) = loaded.collect::<Result<_, _>>()?;
         names::check(&Vec::from_iter(actors.iter().zip(members.iter().map(|member| &*member.model))))?;
         Ok(Self { members, controls })
+    }
+
+    /// Gives every humanoid the built-in clips to choose from, and lets one idle that its actor leaves at a bare rest.
+    #[cfg(feature = "app")]
+    pub fn enliven(mut self, actors: &[Actor]) -> Self {
+        for (member, actor) in self.members.iter_mut().zip(actors) {
+            member.add_built_in_clips();
+            if member.clip.is_none() && actor.clips.is_empty() && actor.pose.is_none() && member.model.pose.is_none() {
+                let idle = names::find_clip(&member.model, "idle").flatten();
+                member.choose(Choice { clips: Vec::from_iter(idle), in_place: false });
+            }
+        }
+        self
     }
 
     /// The actors that load as this cast, but for poses that are in no file.
@@ -61,16 +96,12 @@ impl Cast {
         models.flat_map(|model| model.warnings.iter().map(|warning| format!("{}: {warning}", model.name)))
     }
 
-    /// Takes a member's model from a later version of it. Its clip and its pose carry over by name.
-    pub fn renew(&mut self, index: usize, model: Arc<Model>) {
-        /// The same index if it has the same name, as names may repeat.
-        fn find<T>(old: &[T], index: usize, new: &[T], name: fn(&T) -> &str) -> Option<usize> {
-            let same = |item: &T| name(item) == name(&old[index]);
-            new.get(index).is_some_and(same).then_some(index).or_else(|| new.iter().position(same))
-        }
+    /// Takes a member's model from a later version of it. Its clips and its pose carry over by name.
+    pub fn renew(&mut self, index: usize, mut later: Member) {
         let member = &mut self.members[index];
-        let (old, new) = (std::mem::replace(&mut member.model, model), &member.model);
-        member.clip = member.clip.and_then(|clip| find(&old.clips, clip, &new.clips, |clip| &clip.name));
+        later.choose_as(member);
+        later.pose_file = member.pose_file.take();
+        let (old, new) = (std::mem::replace(member, later).model, &member.model);
         for pose in self.controls[index].pose.iter_mut().chain(member.pose_file.as_mut().map(|(_, pose)| pose)) {
             let moved = |(&node, &offset)| Some((find(&old.nodes, node, &new.nodes, |node| &node.name)?, offset));
             *pose = pose.iter().filter_map(moved).collect();
@@ -78,69 +109,113 @@ impl Cast {
     }
 }
 
+/// The same index if it has the same name, as names may repeat.
+fn find<T>(old: &[T], index: usize, new: &[T], name: fn(&T) -> &str) -> Option<usize> {
+    let same = |item: &T| name(item) == name(&old[index]);
+    new.get(index).is_some_and(same).then_some(index).or_else(|| new.iter().position(same))
+}
+
 impl Member {
     fn new(model: Model) -> Self {
-        let clip = (!model.clips.is_empty()).then_some(0);
-        Self { model: Arc::new(model), clip, motions: Vec::new(), pose_file: None }
+        let (clip, repertoire) = ((!model.clips.is_empty()).then_some(0), Repertoire::new(&model));
+        Self { model: Arc::new(model), clip, repertoire, physics: None, pose_file: None }
     }
 
-    fn open(file: Option<&Path>) -> Result<Self, Error> {
-        Ok(Self::new(file.map_or_else(|| Ok(import::mascot()), import::load)?))
+    fn open(file: Option<&Path>, physics: Option<bool>) -> Result<Self, Error> {
+        let mut model = file.map_or_else(|| Ok(import::mascot()), import::load)?;
+        model.springs.retain(|_| physics != Some(false));
+        Ok(Self { physics, ..Self::new(model) })
     }
 
-    fn load(actor: &Actor, crowd: CrowdKind) -> Result<(Self, Controls), Error> {
-        let mut member = Self::open(actor.model.as_deref())?;
-        member.change_crowd(CrowdKind::Grid, crowd);
-        let pose_folder = actor.pose.as_ref().filter(|path| path.is_dir());
-        let motion = actor.motion.as_ref().or(pose_folder);
-        motion.iter().try_for_each(|path| member.play(path))?;
-
-        let model = Arc::make_mut(&mut member.model);
-        if let Some(path) = actor.pose.as_ref().filter(|_| pose_folder.is_none()) {
-            let (pose, warnings) = import::load_pose_and_warnings(path, model)?;
-            model.warnings.extend(warnings);
-            member.pose_file = Some((path.clone(), pose));
+    /// Has it do what `actor` says. `motion` is the actor's.
+    fn direct(mut self, actor: &Actor, motion: Option<&Motion>, crowd: CrowdKind) -> Result<(Self, Controls), Error> {
+        if let Some(motion) = motion {
+            self.play(motion)?;
+        } else if crowd == CrowdKind::Wander {
+            if walk_clip(&self.model).is_none() {
+                self.add_built_in_clips();
+            }
+            self.clip = walk_clip(&self.model).or(self.clip);
+        }
+        let mut clips = Vec::from_iter(self.clip);
+        if let Some(path) = actor.pose.as_ref().filter(|path| !path.is_dir()) {
+            let (pose, warnings) = import::load_pose_and_warnings(path, &self.model)?;
+            Arc::make_mut(&mut self.model).warnings.extend(warnings);
+            self.pose_file = Some((path.clone(), pose));
             // A pose is meant to be seen as it was saved, not on top of a clip.
-            member.clip.take_if(|_| motion.is_none());
+            clips.retain(|_| motion.is_some());
         }
-        if let Some(wanted) = &actor.clip {
-            member.clip = names::find_clip(model, wanted).unwrap_or_else(|| {
-                let instead =
-                    member.clip.map_or("stands still".into(), |own| format!("plays {:?}", model.clips[own].name));
-                model.warnings.push(format!("it has no clip {wanted:?}, and {instead}"));
-                member.clip
-            });
-        }
+        let clips = self.find_clips(&actor.clips, clips);
+        self.choose(Choice { clips, in_place: actor.in_place });
         let controls = Controls {
             morphs: actor.morphs.clone(),
             expressions: actor.expressions.clone(),
             look_at: actor.look_at.unwrap_or_default(),
             items: actor.items.clone(),
-            pose: member.pose_file.clone().map(|(_, pose)| pose),
+            pose: self.pose_file.clone().map(|(_, pose)| pose),
         };
-        Ok((member, controls))
+        Ok((self, controls))
+    }
+
+    /// Those of the `wanted` clips that it has, or else the `usual` ones.
+    fn find_clips(&mut self, wanted: &[String], usual: Vec<usize>) -> Vec<usize> {
+        if wanted.iter().any(|name| self.repertoire.find(&self.model, name).is_none()) {
+            self.add_built_in_clips();
+        }
+        let found: Vec<_> = wanted.iter().map(|name| self.repertoire.find(&self.model, name)).collect();
+        let clips =
+            if found.iter().any(Option::is_some) { found.iter().flatten().flatten().copied().collect() } else { usual };
+        for (name, _) in wanted.iter().zip(&found).filter(|(_, found)| found.is_none()) {
+            let instead =
+                clips.last().map_or("stands still".into(), |&own| format!("plays {:?}", self.model.clips[own].name));
+            Arc::make_mut(&mut self.model).warnings.push(format!("it has no clip {name:?}, and {instead}"));
+        }
+        clips
+    }
+
+    fn add_built_in_clips(&mut self) {
+        import::add_built_in_clips(Arc::make_mut(&mut self.model));
+    }
+
+    pub fn choice(&self) -> Choice {
+        self.repertoire.choice(self.clip)
+    }
+
+    pub fn choose(&mut self, choice: Choice) {
+        self.clip = self.repertoire.arrange(&mut self.model, choice);
+    }
+
+    /// Plays what another version of it plays.
+    fn choose_as(&mut self, other: &Self) {
+        let Choice { clips, in_place } = other.choice();
+        let clips =
+            clips.into_iter().filter_map(|clip| find(&other.model.clips, clip, &self.model.clips, |clip| &clip.name));
+        self.choose(Choice { clips: clips.collect(), in_place });
     }
 
     /// Takes the clip that suits another kind of crowd, unless it has been given one.
+    #[cfg(feature = "app")]
     pub fn change_crowd(&mut self, from: CrowdKind, to: CrowdKind) {
         let first = (!self.model.clips.is_empty()).then_some(0);
         let usual = |crowd| walk_clip(&self.model).filter(|_| crowd == CrowdKind::Wander).or(first);
         if self.clip == usual(from) {
-            self.clip = usual(to);
+            self.choose(Choice { clips: Vec::from_iter(usual(to)), in_place: false });
         }
     }
 
     /// Reads its model and its motions again.
-    pub fn reload(&self) -> Result<Arc<Model>, Error> {
-        let mut member = Self::open(self.file().map(PathBuf::as_path))?;
-        self.motions.iter().try_for_each(|path| member.play(path))?;
-        Ok(member.model)
+    pub fn reload(&self) -> Result<Self, Error> {
+        let mut member = Self::open(self.file().map(PathBuf::as_path), self.physics)?;
+        self.repertoire.files().try_for_each(|path| member.play(&Motion::open(path)?))?;
+        member.add_built_in_clips();
+        member.choose_as(self);
+        Ok(member)
     }
 
-    /// Adds the clip of a motion file, and plays it.
-    pub fn play(&mut self, motion: &Path) -> Result<(), Error> {
-        self.clip = Some(import::load_motion(motion, Arc::make_mut(&mut self.model))?);
-        self.motions.push(motion.into());
+    /// Adds the clips of a motion, and plays the first.
+    pub fn play(&mut self, motion: &Motion) -> Result<(), Error> {
+        let (in_place, first) = (self.choice().in_place, self.repertoire.learn(&mut self.model, motion)?);
+        self.choose(Choice { clips: vec![first], in_place });
         Ok(())
     }
 
@@ -151,7 +226,7 @@ impl Member {
 
     /// The file of the clip that it plays, unless that is the model's own.
     pub fn motion(&self) -> Option<&PathBuf> {
-        self.motions.get((self.clip? + self.motions.len()).checked_sub(self.model.clips.len())?)
+        self.repertoire.motion(&self.choice()).map(|(path, _)| path)
     }
 
     fn actor(&self, controls: &Controls) -> Actor {
@@ -160,14 +235,25 @@ impl Member {
             set.iter().filter(|(name, _)| (kind.has)(model, name)).map(|(name, &value)| (name.clone(), value)).collect()
         }
         let model = &*self.model;
-        let clip = self.clip.map_or(Actor::NO_CLIP.into(), |index| {
+        let (choice, motion) = (self.choice(), self.repertoire.motion(&self.choice()));
+        let word = |&index: &usize| {
             let name = &model.clips[index].name;
-            if names::find_clip(model, name) == Some(self.clip) { name.clone() } else { index.to_string() }
-        });
+            let mut own = motion.into_iter().flat_map(|(_, clips)| clips.clone());
+            let meant =
+                own.find(|&clip| model.clips[clip].name == *name).map(Some).or_else(|| names::find_clip(model, name));
+            if meant == Some(Some(index)) { name.clone() } else { index.to_string() }
+        };
+        let clips = match choice.clips[..] {
+            [] => vec![Actor::NO_CLIP.into()],
+            [only] if motion.is_some_and(|(_, clips)| clips.start == only) => Vec::new(),
+            _ => choice.clips.iter().map(word).collect(),
+        };
         let pose_file = self.pose_file.as_ref().filter(|(_, pose)| controls.pose.as_ref() == Some(pose));
         Actor {
             model: self.file().cloned(),
-            clip: self.motion().is_none().then_some(clip),
+            clips,
+            in_place: choice.in_place,
+            physics: self.physics,
             motion: self.motion().cloned(),
             pose: pose_file.map(|(path, _)| path.clone()),
             morphs: known(model, names::MORPH, &controls.morphs),

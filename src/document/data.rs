@@ -44,9 +44,14 @@ impl Default for Document {
 pub struct Actor {
     /// With none, the built-in character.
     pub model: Option<PathBuf>,
-    /// A name, an index or [`Actor::NO_CLIP`]. By default the motion plays, or else the model's first clip, or its walk
-    /// in a crowd that wanders.
-    pub clip: Option<String>,
+    /// Names, indices or [`Actor::NO_CLIP`], which play together. By default the motion plays, or else the model's
+    /// first clip, or its walk in a crowd that wanders.
+    #[serde(rename = "clip", deserialize_with = "one_or_many")]
+    pub clips: Vec<String>,
+    /// Whether they play without their travel over the ground.
+    pub in_place: bool,
+    /// Whether springs swing, as they do by default.
+    pub physics: Option<bool>,
     /// A file of animation, or a folder of numbered poses.
     pub motion: Option<PathBuf>,
     /// A pose file. A folder of them stands for a motion.
@@ -63,9 +68,27 @@ impl Actor {
     /// Stands for the rest pose among the names of clips.
     pub const NO_CLIP: &str = "none";
 
+    /// The file or folder that it takes clips from.
+    pub fn motion(&self) -> Option<&PathBuf> {
+        self.motion.as_ref().or(self.pose.as_ref().filter(|path| path.is_dir()))
+    }
+
     pub fn of(model: Option<PathBuf>) -> Self {
         Self { model, ..Self::default() }
     }
+}
+
+fn one_or_many<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a name, or a list of names")]
+    enum Names {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Names::deserialize(input)? {
+        Names::One(name) => vec![name],
+        Names::Many(names) => names,
+    })
 }
 
 /// How many copies of the actors there are, and where.

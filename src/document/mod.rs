@@ -9,6 +9,7 @@ mod data;
 mod error;
 mod load;
 mod names;
+mod repertoire;
 mod stage;
 mod walking;
 
@@ -18,4 +19,6 @@ pub use cast::Member;
 pub use command_line::flag_value;
 pub use data::{Actor, CrowdKind, CrowdPlan, Document, StyleChoice, Viewpoint};
 pub use error::Error;
+#[cfg(feature = "app")]
+pub use repertoire::Choice;
 pub use stage::Stage;

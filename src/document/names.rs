@@ -13,7 +13,7 @@ pub struct Kind {
 
 const CLIP: Kind = Kind {
     word: "clip",
-    wanted: |actor| actor.clip.iter().collect(),
+    wanted: |actor| actor.clips.iter().collect(),
     has: |model, name| find_clip(model, name).is_some(),
     names: |model| model.clips.iter().map(|clip| &*clip.name).collect(),
 };
@@ -36,7 +36,7 @@ pub const EXPRESSION: Kind = Kind {
     names: |model| model.avatar.iter().flat_map(|avatar| &avatar.expressions).map(|face| &*face.name).collect(),
 };
 
-/// What [`Actor::clip`] comes to, if the model has it: an index, or the rest pose.
+/// What one of [`Actor::clips`] comes to, if the model has it: an index, or the rest pose.
 pub fn find_clip(model: &Model, wanted: &str) -> Option<Option<usize>> {
     let by_name = |same: fn(&str, &str) -> bool| model.clips.iter().position(|clip| same(&clip.name, wanted));
     let by_index = wanted.parse().ok().filter(|&index: &usize| index < model.clips.len());

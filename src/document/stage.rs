@@ -67,7 +67,7 @@ impl Stage {
         let step = self.walking.as_ref().map(|walking| walking.wander.step(index, time));
         Some(step.map_or(on_grid, |step| Instance {
             translation: step.translation(),
-            rotation: step.rotation(),
+            rotation: step.rotation() * self.scene.models[on_grid.model].facing().inverse(),
             ..on_grid
         }))
     }

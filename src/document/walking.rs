@@ -26,7 +26,15 @@ impl Walking {
     pub fn new(renderer: &Renderer, grid: &Scene, spacing: f32) -> Self {
         let models = renderer.models().iter().zip(&grid.instances).map(|(&model, first)| {
             let clip = first.clip.and_then(|clip| renderer.clip(model, clip));
-            (model, InstanceState { clip, scale: first.scale, ..InstanceState::default() })
+            (
+                model,
+                InstanceState {
+                    clip,
+                    rotation: grid.models[first.model].facing().inverse(),
+                    scale: first.scale,
+                    ..InstanceState::default()
+                },
+            )
         });
         let on_grid = renderer.scene_instances().iter().zip(&grid.instances);
         let walkers = on_grid.map(|(&id, instance)| Walker { id, number: 0, time_offset: instance.time_offset });
@@ -43,7 +51,7 @@ impl Walking {
         for ((walker, step), &(model, common)) in
             self.walkers.iter_mut().zip(&self.steps).zip(self.models.iter().cycle())
         {
-            let (translation, rotation) = (step.translation(), step.rotation());
+            let (translation, rotation) = (step.translation(), step.rotation() * common.rotation);
             let state = InstanceState { time_offset: walker.time_offset, translation, rotation, ..common };
             if walker.number == step.walker {
                 renderer.set_instance(walker.id, &state)?;

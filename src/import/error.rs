@@ -24,7 +24,7 @@ pub enum Error {
         problem: String,
     },
     /// A model was asked for, and the file is one for [`Motion::open`](super::Motion::open).
-    #[error("{name}: it holds only motion, and needs an avatar or another character to play it")]
+    #[error("{name}: it holds only motion, and needs an avatar or another character to play it, as its --animation")]
     OnlyMotion {
         /// The file's path, or the name given with the data.
         name: String,

@@ -34,6 +34,11 @@ impl Motion {
         Ok(Self { path: path.into(), source: source.transpose()? })
     }
 
+    /// Where it was read from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Its skeleton and clips, as a model with no meshes. Poses have none.
     pub fn rig(&self) -> Option<&Model> {
         self.source.as_ref().map(|source| &source.rig)

@@ -23,8 +23,8 @@ pub use face::{Expression, GazeRange, LookAt, MaterialChange, Override};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
-pub(crate) use skeleton::rotation_of;
 pub use skeleton::{Joint, Node, Pose, Transform};
+pub(crate) use skeleton::{facing, rotation_of};
 
 /// One character, or any other thing made of triangles.
 #[derive(Clone, Debug, Default)]

@@ -48,6 +48,11 @@ pub(crate) fn rotation_of(matrix: &Affine3A) -> Quat {
     Quat::from_vec4(glam::Vec4::from(rotation).normalize_or(glam::Vec4::W))
 }
 
+/// The turn about +Y that takes +Z to `forward`.
+pub(crate) fn facing(forward: Vec3) -> Quat {
+    Quat::from_rotation_y(forward.x.atan2(forward.z))
+}
+
 /// A bone, or any other place in the hierarchy.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
@@ -74,6 +79,11 @@ pub struct Joint {
 pub type Pose = BTreeMap<usize, Transform>;
 
 impl Model {
+    /// The turn about +Y from +Z to the way that its humanoid faces; none for another model.
+    pub fn facing(&self) -> Quat {
+        self.humanoid.as_ref().map_or(Quat::IDENTITY, |humanoid| facing(humanoid.forward))
+    }
+
     /// Each bone of its humanoid by its VRM name, with the name of its node.
     pub fn bone_names(&self) -> impl Iterator<Item = (String, &str)> {
         let bones = self.humanoid.iter().flat_map(|humanoid| &humanoid.bones);

@@ -11,6 +11,15 @@ const POSES: usize = 48;
 const MORE_POSES: usize = 256;
 
 impl Scene {
+    /// The level direction that the first instance faces, if it is a humanoid, and else +Z.
+    pub fn front(&self) -> Vec3 {
+        let first = self
+            .instances
+            .first()
+            .and_then(|first| Some(first.rotation * self.models.get(first.model)?.humanoid.as_ref()?.forward));
+        first.and_then(|front| front.with_y(0.0).try_normalize()).unwrap_or(Vec3::Z)
+    }
+
     /// The box around all instances through their whole clips. `controls` go by model.
     ///
     /// # Panics

@@ -21,13 +21,19 @@ impl Camera {
     /// A long lens, which keeps faces in shape.
     pub const DEFAULT_FOV: f32 = 30.0;
 
-    /// Sees all of `bounds` from the front, in a picture `aspect` times as wide as it is high. A flat,
+    /// Sees all of `bounds` from +Z, in a picture `aspect` times as wide as it is high. A flat,
     /// wide scene such as a crowd is seen from higher up.
     pub fn framing(bounds: Bounds, aspect: f32, fov: f32) -> Self {
-        let flatness = bounds.size().z / (bounds.size().z + 3.0 * bounds.size().y).max(f32::MIN_POSITIVE);
+        Self::framing_from(Vec3::Z, bounds, aspect, fov)
+    }
+
+    /// The same from the level unit direction `front`, such as [`Scene::front`](super::Scene::front).
+    pub fn framing_from(front: Vec3, bounds: Bounds, aspect: f32, fov: f32) -> Self {
+        let depth = bounds.size().dot(front.abs());
+        let flatness = depth / (depth + 3.0 * bounds.size().y).max(f32::MIN_POSITIVE);
         let pitch = 0.05 + 0.5 * flatness;
         let target = bounds.center();
-        Self { eye: target + Vec3::new(0.0, pitch.sin(), pitch.cos()), target, fov }.fitted(bounds, aspect)
+        Self { eye: target + (front * pitch.cos()).with_y(pitch.sin()), target, fov }.fitted(bounds, aspect)
     }
 
     /// The same view, from just as far away as shows all of `bounds`.

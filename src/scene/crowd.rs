@@ -2,7 +2,7 @@
 
 use super::{Instance, Scene, bounds::motion_bounds};
 use crate::model::{Controls, Model};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use std::sync::Arc;
 
 /// A square of characters, each at its own point in its clip.
@@ -27,12 +27,17 @@ const SAME_UNITS: f32 = 8.0;
 
 impl Crowd {
     /// Fills the grid with the models of `cast` in turn, each playing the clip given with it. A model in
-    /// other units than the first is brought to the first one's size.
+    /// other units than the first is brought to the first one's size, and all face as the first does.
     ///
     /// # Panics
     /// If a model was changed by hand so that it fails [`Model::check`].
     pub fn scene(&self, cast: &[(Arc<Model>, Option<usize>)]) -> Scene {
         self.scene_and_spacing(cast).0
+    }
+
+    /// Turns `model` to face as the `first` does.
+    pub(crate) fn rotation(first: &Model, model: &Model) -> Quat {
+        if first.facing() == model.facing() { Quat::IDENTITY } else { first.facing() * model.facing().inverse() }
     }
 
     pub(crate) fn scene_and_spacing(&self, cast: &[(Arc<Model>, Option<usize>)]) -> (Scene, f32) {
@@ -56,8 +61,8 @@ impl Crowd {
                 clip: cast[model].1,
                 time_offset,
                 translation,
+                rotation: Self::rotation(&cast[0].0, &cast[model].0),
                 scale: scales[model],
-                ..Instance::default()
             }
         };
         let models = cast.iter().map(|(model, _)| model.clone()).collect();

@@ -2,6 +2,7 @@
 
 use super::bounds::outliers;
 use crate::model::{Bounds, Controls, Model};
+use glam::Vec3;
 
 /// Poses looked at in a clip.
 const POSES: usize = 32;
@@ -15,7 +16,7 @@ pub(crate) fn walk_clip(model: &Model) -> Option<usize> {
     walks.min_by_key(|(clip, _)| clip.name.len()).map(|(_, index)| index)
 }
 
-/// The speed toward +Z at which the feet of a clip that walks on the spot do not slide: that of its lowest point,
+/// The speed forward at which the feet of a clip that walks on the spot do not slide: that of its lowest point,
 /// backward. Any other clip gets a person's pace, for the model's height.
 pub(super) fn speed(model: &Model, clip: Option<usize>) -> f32 {
     let appearance = model.appearance(&Controls::default());
@@ -25,7 +26,7 @@ pub(super) fn speed(model: &Model, clip: Option<usize>) -> f32 {
     let poses: Vec<_> = (0..=POSES).map(pose).collect();
     let backward = poses.windows(2).filter_map(|pair| {
         let (from, to) = pair[0].iter().zip(&pair[1]).min_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y)))?;
-        Some((from.z - to.z) / interval)
+        Some((from - to).dot(model.facing() * Vec3::Z) / interval)
     });
     let mut speeds: Vec<f32> = backward.collect();
     speeds.sort_by(f32::total_cmp);

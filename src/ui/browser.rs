@@ -1,7 +1,10 @@
 //! The file dialog. It is the app's own, so it needs no desktop portal and looks alike everywhere.
 
 use super::{Purpose, Request, Session, theme, widgets};
-use crate::{files::has_extension, import::MODEL_EXTENSIONS};
+use crate::{
+    files::has_extension,
+    import::{MODEL_EXTENSIONS, MOTION_EXTENSIONS},
+};
 use imgui::Ui;
 use std::path::{Path, PathBuf};
 
@@ -28,9 +31,12 @@ pub struct Browser {
 
 impl Browser {
     pub fn new(purpose: Purpose, session: &Session, recent: &[PathBuf]) -> Self {
-        let openable = [&MODEL_EXTENSIONS[..], &STYLE_EXTENSIONS, &PICTURE_EXTENSIONS, &["pose", "vrma"]];
+        let openable = [&MODEL_EXTENSIONS[..], &STYLE_EXTENSIONS, &PICTURE_EXTENSIONS, &MOTION_EXTENSIONS, &["pose"]];
         let (title, extensions, typed) = match purpose {
             Purpose::Open => ("Open a model, style, ramp, pose or animation", openable.concat(), String::new()),
+            Purpose::Motion => {
+                ("Open a motion", [&MOTION_EXTENSIONS[..], &["fbx", "glb", "gltf"]].concat(), String::new())
+            }
             Purpose::Picture(..) => ("Choose a picture", PICTURE_EXTENSIONS.into(), String::new()),
             Purpose::SaveStyle => ("Save the style", vec!["toml"], "style.toml".into()),
             Purpose::SaveRamp => ("Save the ramp", vec!["png"], "ramp.png".into()),
@@ -58,7 +64,7 @@ impl Browser {
     }
 
     fn saves(&self) -> bool {
-        !matches!(self.purpose, Purpose::Open | Purpose::Picture(..))
+        !matches!(self.purpose, Purpose::Open | Purpose::Motion | Purpose::Picture(..))
     }
 
     fn enter(&mut self, folder: &Path) {

@@ -6,8 +6,9 @@ use imgui::{Condition, Key, Ui, WindowFlags};
 /// Its menu, its label, its keys, and what it does.
 type Command = (&'static str, &'static str, &'static str, fn(&mut Panels, &mut Session));
 
-const COMMANDS: [Command; 15] = [
+const COMMANDS: [Command; 16] = [
     ("File", "Open…", "Ctrl+O", |panels, session| panels.browse(Purpose::Open, session)),
+    ("File", "Open a motion…", "Ctrl+M", |panels, session| panels.browse(Purpose::Motion, session)),
     ("File", "Open the built-in character", "", |panels, _| panels.ask_before(Request::LoadModel(None))),
     ("File", "Save style", "Ctrl+S", |_, session| session.requests.push(session.save_request())),
     ("File", "Save style as…", "Ctrl+Shift+S", |panels, session| panels.browse(Purpose::SaveStyle, session)),

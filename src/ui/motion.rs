@@ -1,7 +1,7 @@
 //! Clip, crowd and camera, and the bar that plays the clip.
 
 use super::{Session, View, theme, widgets};
-use crate::document::CrowdKind;
+use crate::document::{Choice, CrowdKind};
 use clap::ValueEnum;
 use glam::{U8Vec3, Vec2, Vec3, vec2};
 use imgui::{Condition, Ui};
@@ -16,9 +16,14 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
 
     let member = session.member();
     let name = |clip: Option<usize>| clip.map_or("none (rest pose)", |clip| &member.model.clips[clip].name);
-    let clips = (0..member.model.clips.len()).map(Some).chain([None]).map(|clip| (name(clip), clip));
-    if let Some(clip) = widgets::row(ui, "Clip", "", || widgets::pick(ui, name(member.clip), clips)) {
-        (session.member_mut().clip, session.time) = (clip, 0.0);
+    let clips = member.repertoire.clips(&member.model).map(Some).chain([None]).map(|clip| (name(clip), clip));
+    let help = "Hold Ctrl to play another along with it.";
+    if let Some(clip) = widgets::row(ui, "Clip", help, || widgets::pick(ui, name(member.clip), clips)) {
+        let mut choice = member.choice();
+        choice.clips.retain(|&other| ui.io().key_ctrl && clip.is_some_and(|clip| clip != other));
+        choice.clips.extend(clip);
+        session.member_mut().choose(choice);
+        session.time = 0.0;
     }
 
     // A slip of the hand must not give a CPU minutes of work for each frame.
@@ -60,6 +65,11 @@ pub fn staging(ui: &Ui, session: &mut Session) {
             session.crowd.spacing = Some(spacing.max(0.0));
         }
         session.crowd.spacing.take_if(|_| widgets::reset(ui, "spacing", true));
+    }
+    let Choice { clips, mut in_place } = session.member().choice();
+    let help = "Plays the clip without its travel over the ground.";
+    if !clips.is_empty() && widgets::row(ui, "In place", help, || ui.checkbox("##in place", &mut in_place)) {
+        session.member_mut().choose(Choice { clips, in_place });
     }
     if widgets::buttons(ui, &[("Frame the scene", "F")]).is_some() {
         session.frame_scene();

@@ -66,7 +66,8 @@ impl Session {
 impl Panel {
     /// A pose file holds no clip, so choosing a bone stops the clip: what is seen is what is saved.
     pub fn choose(&mut self, bone: usize, session: &mut Session) {
-        (self.bone, self.reveals_bone, session.member_mut().clip) = (Some(bone), true, None);
+        (self.bone, self.reveals_bone) = (Some(bone), true);
+        session.member_mut().choose(Default::default());
         let nodes = &session.member().model.nodes;
         for ancestor in std::iter::successors(nodes[bone].parent, |&node| nodes[node].parent) {
             self.folded.remove(&ancestor);

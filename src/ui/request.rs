@@ -8,6 +8,8 @@ use std::path::PathBuf;
 pub enum Purpose {
     /// A model, style, ramp, pose or animation, as its name tells.
     Open,
+    /// The clips of a file, for the selected model, even if the file has meshes too.
+    Motion,
     /// The picture of a setting, for the materials that match a pattern or for all.
     Picture(Option<String>, &'static Setting),
     SaveStyle,

@@ -2,12 +2,17 @@
 
 #[path = "../support/gltf.rs"]
 mod builder;
+#[path = "../support/figure.rs"]
+mod figure;
+#[path = "../support/xps.rs"]
+mod xps;
 
 mod bench;
 mod commands;
 mod compare;
 mod layers;
 mod mistakes;
+mod motions;
 mod movies;
 #[cfg(unix)]
 mod outputs;

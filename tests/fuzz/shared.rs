@@ -5,9 +5,15 @@ pub mod builder;
 #[path = "../support/figure.rs"]
 pub mod figure;
 
-use inkhull::{import, model::{Controls, Model}};
+use inkhull::{
+    import,
+    model::{Controls, Model},
+};
 use serde_json::{Value, json};
-use std::{path::{Path, PathBuf}, sync::LazyLock};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 /// Writes `bytes` to a file in a scratch folder.
 pub fn file(name: &str, bytes: &[u8]) -> PathBuf {

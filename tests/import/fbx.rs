@@ -104,7 +104,7 @@ fn textures_are_embedded_or_found_where_downloads_put_them() {
 #[test]
 fn opacity_is_read_as_each_exporter_means_it() {
     let (factor, color) = ("TransparencyFactor", "TransparentColor");
-    let cases: [(&[(&str, &[f32])], f32); 4] = [
+    let cases: [(&Properties, f32); 4] = [
         (&[(factor, &[1.0]), (color, &[0.0; 3])], 1.0),
         (&[(factor, &[1.0]), (color, &[1.0; 3]), ("Opacity", &[1.0])], 1.0),
         (&[(factor, &[1.0]), (color, &[0.25; 3])], 0.75),

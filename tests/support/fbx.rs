@@ -16,6 +16,8 @@ pub struct Fbx {
     count: usize,
 }
 
+pub type Properties<'a> = [(&'a str, &'a [f32])];
+
 pub fn array<T: Display>(name: &str, items: impl IntoIterator<Item = T>) -> String {
     let items = Vec::from_iter(items.into_iter().map(|item| item.to_string()));
     format!("{name}: *{} {{\na: {}\n}}\n", items.len(), items.join(","))
@@ -25,7 +27,7 @@ pub fn property(name: &str, numbers: &[f32]) -> String {
     format!("P: \"{name}\", \"\", \"\", \"A\",{}\n", Vec::from_iter(numbers.iter().map(f32::to_string)).join(","))
 }
 
-pub fn properties(list: &[(&str, &[f32])]) -> String {
+pub fn properties(list: &Properties) -> String {
     format!("Properties70: {{\n{}}}\n", String::from_iter(list.iter().map(|(name, numbers)| property(name, numbers))))
 }
 
@@ -52,7 +54,7 @@ impl Fbx {
     }
 
     /// A node with a square from 0 to 100 in X and Y, as one polygon with UVs. Returns the node and the geometry.
-    pub fn square(&mut self, name: &str, node: &[(&str, &[f32])]) -> (usize, usize) {
+    pub fn square(&mut self, name: &str, node: &Properties) -> (usize, usize) {
         let model = self.add(["Model", name, "Mesh"], &properties(node), 0);
         let uvs = array("UV", [0, 0, 1, 0, 1, 1, 0, 1]);
         let body = [

@@ -1,5 +1,6 @@
 use crate::{
     desktop::{Desktop, at, count, ink, red},
+    figure::{Figure, Posture},
     gltf::{Gltf, Shape},
 };
 use std::fs;
@@ -124,4 +125,30 @@ fn a_ramp_is_not_saved_over_a_texture_of_the_model() {
     app.send("key Return");
     app.hear("not written over");
     assert_eq!(desktop.home.read("skin.png"), "mine");
+}
+
+#[test]
+fn a_humanoid_idles_and_plays_the_motions_that_are_opened() {
+    let desktop = Desktop::new();
+    let performer = Figure { unit: 2.0, ..Figure::new() };
+    desktop.home.write("hero.glb", Figure::new().character().glb());
+    desktop.home.write("reach.bvh", performer.bvh(0.0, |_| Posture::arms_lowered(-60.0)));
+    desktop.home.write("droop.glb", performer.gltf_motion(0.0, |_| Posture::arms_lowered(60.0)).glb());
+    let mut app = desktop.open_moving("hero.glb --size 900x720");
+    app.send("key space");
+    app.rest();
+    app.send("key ctrl+shift+c");
+    app.hear("--clip=idle");
+    let mut pictures = Vec::new();
+    for name in ["reach.bvh", "droop.glb"] {
+        app.act("key ctrl+o");
+        app.choose(name);
+        app.hear(&format!("Opened {name}"));
+        app.send("key space");
+        pictures.push(app.picture());
+        app.send("key ctrl+shift+c");
+        app.hear(&format!("--animation=./{name}"));
+    }
+    assert!(pictures[0] != pictures[1] && app.title().starts_with("hero"));
+    app.quit();
 }

@@ -5,7 +5,12 @@
 
 mod desktop;
 mod editing;
+#[path = "../support/figure.rs"]
+mod figure;
 mod files;
 #[path = "../support/gltf.rs"]
 mod gltf;
 mod platform;
+
+// What the figure calls it.
+use gltf as builder;

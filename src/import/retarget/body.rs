@@ -5,11 +5,11 @@ use super::{
     legs::Legs,
     performance::Performance,
     skin::Skin,
-    t_pose::{self, Hinge, facing},
+    t_pose::{self, Hinge},
 };
 use crate::{
     import::humanoid::{ByBone, Place, Stance},
-    model::{Bone, Humanoid, Model, Pose, Side, Target, Track, rotation_of},
+    model::{Bone, Humanoid, Model, Pose, Side, Target, Track, facing, rotation_of},
 };
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use rayon::prelude::*;

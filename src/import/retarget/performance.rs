@@ -3,11 +3,11 @@
 use super::{
     legs::Legs,
     source::{Convention, Source},
-    t_pose::{self, Hinge, aim, facing},
+    t_pose::{self, Hinge, aim},
 };
 use crate::{
     import::humanoid::{ByBone, Stance, nearest_axis},
-    model::{Bone, Clip, Humanoid, Model, Pose, Side},
+    model::{Bone, Clip, Humanoid, Model, Pose, Side, facing},
 };
 use glam::{Quat, Vec3};
 use rayon::prelude::*;

@@ -3,7 +3,7 @@
 
 use crate::{
     import::humanoid::{ByBone, Stance, nearest_axis},
-    model::{Bone, Finger, Model, Side},
+    model::{Bone, Finger, Model, Side, facing},
 };
 use glam::{Mat3, Quat, Vec3};
 use std::{collections::BTreeMap, f32::consts::FRAC_1_SQRT_2};
@@ -13,11 +13,6 @@ pub(super) fn as_it_rests(rest: &Stance, forward: Vec3) -> ByBone<Quat> {
     let mut rotations = ByBone::splat(Quat::IDENTITY);
     Bone::all().for_each(|bone| rotations[bone] = facing(forward).inverse() * rest.places[bone].rotation);
     rotations
-}
-
-/// The turn about +Y that takes +Z to `forward`.
-pub(super) fn facing(forward: Vec3) -> Quat {
-    Quat::from_rotation_y(forward.x.atan2(forward.z))
 }
 
 /// Each bone's rotation in the T-pose. `frames` are of a motion, with +Y up; a character has none.

@@ -5,10 +5,7 @@ use inkhull::{
     import,
     model::{Avatar, Expression, Model, Morph},
 };
-use inkhull_fuzz::{
-    figure::Figure,
-    exercise, file,
-};
+use inkhull_fuzz::{exercise, figure::Figure, file};
 use std::sync::LazyLock;
 
 static AVATAR: LazyLock<Model> = LazyLock::new(|| {
