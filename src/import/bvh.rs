@@ -153,8 +153,9 @@ fn tracks(joint: &[Channel], nodes: &[Node], times: &[f32], frames: &[Vec<f32>])
     let node = joint[0].node;
     let of = |property| joint.iter().filter(move |channel| channel.property == property);
     let vector = |property, target: Target, mut value: Vec3| {
-        // Some programs write zeros for every joint that only turns.
-        let is_used = of(property).any(|channel| frames.iter().any(|frame| frame[channel.column] != 0.0));
+        // Some programs write zeros, give or take their rounding, for every joint that only turns.
+        let zero = 1e-3 * value.length();
+        let is_used = of(property).any(|channel| frames.iter().any(|frame| frame[channel.column].abs() > zero));
         let values = frames.iter().map(move |frame| {
             of(property).for_each(|channel| value[channel.axis] = frame[channel.column]);
             value.extend(0.0)

@@ -118,6 +118,12 @@ fn twist_and_helper_bones_are_passed_over() {
 fn sides_that_are_named_as_the_viewer_sees_them_are_put_right() {
     let figure = Figure::new().named("#", ["Right", "Left"], MIXAMO);
     assert_found(&figure.character().load(), &figure);
+
+    // The toes' skin stays, on bones that cannot be taken for them.
+    let mut shod = figure.clone();
+    ["leftToes", "rightToes"].into_iter().for_each(|toes| shod.joints[figure.index(toes)].name = "shoe tip".into());
+    let humanoid = shod.character().load().humanoid.unwrap();
+    assert_eq!((humanoid.forward, humanoid.bones.get(&"leftToes".parse().unwrap())), (Vec3::Z, None));
 }
 
 #[test]

@@ -248,7 +248,7 @@ fn clips_play_together_and_the_shorter_repeats() {
 
 const ARM: &str = "HIERARCHY\nROOT upper arm\n{\nOFFSET 9 9 9\nCHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation\n\
     JOINT rig:hand\n{\nOFFSET 0 0 2\nCHANNELS 3 Xposition Yposition Zposition\nEnd Site\n{\nOFFSET 1 0 0\n}\n}\n}\n\
-    MOTION\nFrames: 2\nFrame Time: .5\n0 0 0 0 0 0 0 0 0\n1 2 3 90 90 0 0 0 0\n";
+    MOTION\nFrames: 2\nFrame Time: .5\n0 0 0 0 0 0 0 0 0\n1 2 3 90 90 0 0 -0.000001 0\n";
 
 #[test]
 fn bvh_files_are_read_as_people_save_them() {

@@ -147,7 +147,7 @@ fn a_humanoid_idles_and_plays_the_motions_that_are_opened() {
         app.send("key space");
         pictures.push(app.picture());
         app.send("key ctrl+shift+c");
-        app.hear(&format!("--animation=./{name}"));
+        assert!(app.hear("--animation=").contains(name));
     }
     assert!(pictures[0] != pictures[1] && app.title().starts_with("hero"));
     app.quit();

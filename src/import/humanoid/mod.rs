@@ -14,6 +14,7 @@ pub(super) use stance::{ByBone, Place, Stance, nearest_axis};
 
 use super::{error::Result, folder::Folder};
 use crate::model::{Bone, Humanoid, Model, Pose, Side};
+use glam::Vec3;
 use limbs::{Limb, Limbs};
 use std::{collections::BTreeMap, path::Path};
 use tree::Tree;
@@ -67,16 +68,40 @@ fn whole_body(model: &Model) -> Option<Bones> {
         let rest = Stance::at_rest(model, &bones);
         // An animal's legs can have a human's names. A motion may rest in any pose, or in none.
         let stands = rest.is_biped() || Stance::as_bound(model, &bones).is_some_and(|bound| bound.is_biped());
-        if rest.has_sides_swapped() {
-            assemble(&tree, limbs.swapped())
-        } else {
-            (stands || tree.is_motion).then_some(bones)
-        }
+        let bones = if feet_point_backward(model, &bones, &rest) { assemble(&tree, limbs.swapped())? } else { bones };
+        (stands || tree.is_motion).then_some(bones)
     };
     match limbs::by_names(&tree) {
         Some(limbs) => body(limbs),
         None => shape::limbs(&tree).and_then(body),
     }
+}
+
+/// If they do, what is called the left is the right. Without bones for the toes, the feet's skin tells.
+fn feet_point_backward(model: &Model, bones: &Bones, rest: &Stance) -> bool {
+    if !rest.is_neutral() {
+        return false;
+    }
+    let (forward, up) = (rest.orientation() * Vec3::Z, rest.orientation() * Vec3::Y);
+    let toes = Side::BOTH.map(|side| rest.direction(Bone::Foot(side), Bone::Toes(side)).map(|toes| toes.dot(forward)));
+    if let [Some(left), Some(right)] = toes {
+        return left.max(right) < -0.3;
+    }
+    let Some((ankles, knees)) = rest.between(Bone::Foot).zip(rest.between(Bone::LowerLeg)) else { return false };
+    let mut of_shins = vec![false; model.nodes.len()];
+    for side in Side::BOTH {
+        [Bone::LowerLeg(side), Bone::Foot(side)].iter().for_each(|bone| of_shins[bones[bone]] = true);
+    }
+    for (index, node) in model.nodes.iter().enumerate() {
+        of_shins[index] |= node.parent.is_some_and(|parent| of_shins[parent]);
+    }
+    let places = model.posed_positions(None, 0.0, &Pose::new()).into_iter().zip(&model.vertices);
+    let of_legs = places
+        .filter(|(_, vertex)| of_shins[model.joints[usize::from(vertex.joints[0])].node])
+        .map(|(at, _)| at - ankles);
+    let of_feet = of_legs.filter(|at| at.dot(up) < 0.25 * knees.distance(ankles)).map(|at| at.dot(forward));
+    let (heel, toe) = of_feet.fold((0.0_f32, 0.0_f32), |(heel, toe), ahead| (heel.max(-ahead), toe.max(ahead)));
+    heel > 1.3 * toe
 }
 
 fn assemble(tree: &Tree, limbs: Limbs) -> Option<Bones> {

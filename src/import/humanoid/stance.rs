@@ -148,14 +148,6 @@ impl Stance {
         self.trunk().zip(self.legs()).is_some_and(|(trunk, legs)| trunk.dot(legs) > 0.6)
     }
 
-    /// Whether its toes point backward, so that what is called its left is its right.
-    pub fn has_sides_swapped(&self) -> bool {
-        let backward = self.orientation() * Vec3::NEG_Z;
-        let points_back =
-            |side| self.direction(Bone::Foot(side), Bone::Toes(side)).is_some_and(|toes| toes.dot(backward) > 0.3);
-        self.is_neutral() && Side::BOTH.into_iter().all(points_back)
-    }
-
     /// Whether it stands straight with both sides alike, as in a T-pose, an A-pose or with its arms down.
     pub fn is_neutral(&self) -> bool {
         self.strain().max_element() < 1.0

@@ -100,7 +100,8 @@ impl<'a> Namesakes<'a> {
         })
     }
 
-    /// Mixamo gives all its characters the same names, so the bones must also be equally long and lie in one space.
+    /// Mixamo gives all its characters the same names, so the bones must also be equally long, lie in one space,
+    /// and not be back to back.
     pub fn is_one_skeleton(&self, performer: &Humanoid, humanoid: &Humanoid) -> bool {
         let carries = self.rig.carrying(performer.bones.values().copied());
         let moved = self.rig.moved_nodes();
@@ -115,6 +116,7 @@ impl<'a> Namesakes<'a> {
         let mut shared = performer.bones.iter().filter(|(bone, _)| humanoid.bones.contains_key(bone)).skip(1);
         let is_rigid = |node: usize| self.rig.nodes[node].parent.is_some_and(|parent| parent >= top);
         in_one_space
+            && performer.forward.dot(humanoid.forward) > -0.5
             && shared.all(|(_, &node)| self.lies_alike(node, 0.02) || (!is_rigid(node) && self.nodes[node].is_some()))
     }
 
