@@ -87,6 +87,8 @@ pub(super) fn toes(tree: &Tree, leg: Limb) -> Option<usize> {
         |&node: &usize| tree.is(node, Part::Toes) && !tree.above(node).any(|above| tree.is(above, Part::Toes));
     let named: Vec<usize> = tree.below(foot).into_iter().take(64).filter(is_first).collect();
     let toes = match named[..] {
+        // Below a foot with no skin of its own hangs its mesh.
+        [] if tree.weight[foot] == 0.0 => None,
         [] => only(tree.branches(foot).filter(|&node| !tree.is(node, Part::Helper))),
         [toes] => Some(toes),
         _ => only(named.into_iter().filter(|&node| tree.carried[node] > 0.0)),

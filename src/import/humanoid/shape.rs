@@ -26,7 +26,8 @@ fn pairs(tree: &Tree) -> Vec<Pair> {
     const MOST_CHAINS: usize = 512;
     let forks = tree.all().filter(|&node| tree.branches(node).nth(1).is_some());
     let starts = forks.flat_map(|fork| tree.branches(fork).map(move |start| (fork, start)));
-    let limbs: Vec<_> = starts.filter_map(|(fork, start)| Some((fork, limb(tree, start)?))).take(MOST_CHAINS).collect();
+    let limbs: Vec<_> =
+        starts.filter_map(|(fork, start)| Some((fork, limb(tree, fork, start)?))).take(MOST_CHAINS).collect();
     let lengths = |limb: Limb| [limb.upper, limb.end.unwrap_or(limb.lower)].map(|node| tree.distance(node, limb.lower));
     let mut pairs = Vec::new();
     for (index, &(fork, a)) in limbs.iter().enumerate() {
@@ -42,9 +43,10 @@ fn pairs(tree: &Tree) -> Vec<Pair> {
 }
 
 /// The two longest bones in a row, in the chain from `start`.
-fn limb(tree: &Tree, start: usize) -> Option<Limb> {
+fn limb(tree: &Tree, fork: usize, start: usize) -> Option<Limb> {
     let mut joints = tree.chain(start);
     joints.retain(|&node| !tree.is(node, Part::Helper) || tree.model.nodes[node].hidden);
+    joints.retain(|&node| tree.distance(fork, node) > 1e-6);
     joints.dedup_by(|a, b| tree.distance(*a, *b) < 1e-6);
     let best = most(joints.windows(3), |three| tree.distance(three[0], three[1]) * tree.distance(three[1], three[2]))?;
     Some(Limb { upper: best[0], lower: best[1], end: Some(best[2]) })
