@@ -1,5 +1,6 @@
 //! A human skeleton in any convention, its motions, and the files that hold them.
 #![allow(dead_code, reason = "each test binary uses a part")]
+#![allow(clippy::new_without_default, reason = "it is public only to the fuzz targets")]
 
 use super::builder::{FLOAT, Gltf, Shape, UNSIGNED_SHORT};
 use glam::{Affine3A, EulerRot, Mat4, Quat, Vec3, vec3};
