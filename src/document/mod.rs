@@ -9,6 +9,7 @@ mod data;
 mod error;
 mod load;
 mod names;
+mod repertoire;
 mod stage;
 mod walking;
 
@@ -16,6 +17,10 @@ pub use cast::Cast;
 #[cfg(feature = "app")]
 pub use cast::Member;
 pub use command_line::flag_value;
-pub use data::{Actor, CrowdKind, CrowdPlan, Document, StyleChoice, Viewpoint};
+#[cfg(feature = "app")]
+pub use data::StyleChoice;
+pub use data::{Actor, CrowdKind, CrowdPlan, Document, Viewpoint};
 pub use error::Error;
+#[cfg(feature = "app")]
+pub use repertoire::Choice;
 pub use stage::Stage;

@@ -16,7 +16,7 @@ pub struct Walking {
 struct Group {
     model: ModelId,
     /// How the model is turned to face +Z.
-    facing: Quat,
+    to_front: Quat,
     /// By [`InstanceId::index`](crate::render::InstanceId::index).
     walkers: Vec<Walker>,
 }
@@ -38,10 +38,9 @@ impl Group {
 impl Walking {
     /// Takes over the instances of `grid`, which is the renderer's scene.
     pub fn new(renderer: &Renderer, grid: &Scene, spacing: f32) -> Self {
-        // The grid starts with one instance of each model.
-        let firsts = renderer.models().iter().zip(&grid.instances);
-        let mut groups: Vec<_> =
-            firsts.map(|(&model, first)| Group { model, facing: first.rotation, walkers: Vec::new() }).collect();
+        let mut groups: Vec<_> = (renderer.models().iter().zip(&grid.models))
+            .map(|(&model, data)| Group { model, to_front: data.facing().inverse(), walkers: Vec::new() })
+            .collect();
         for ((id, instance), path) in renderer.scene_instances().iter().zip(&grid.instances).zip(0..) {
             groups[instance.model].set(id.index(), Walker { path, number: 0 });
         }
@@ -56,7 +55,7 @@ impl Walking {
                 let step = self.wander.step(walker.path as usize, time);
                 *state = InstanceState {
                     translation: step.translation(),
-                    rotation: step.rotation() * group.facing,
+                    rotation: step.rotation() * group.to_front,
                     ..*state
                 };
                 if step.walker != walker.number {

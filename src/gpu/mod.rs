@@ -16,6 +16,7 @@ mod image;
 mod instance;
 mod owned;
 mod pipeline;
+mod present_mode;
 mod queries;
 mod queue;
 #[cfg(feature = "app")]
@@ -25,8 +26,9 @@ mod validation;
 
 pub use adapter::{DeviceInfo, devices};
 pub use device::{Gpu, Options};
+pub use present_mode::PresentMode;
 #[cfg(feature = "app")]
-pub use swapchain::{PresentMode, Swapchain};
+pub use swapchain::Swapchain;
 pub use validation::{Check, Fault, Log, Message, Validation};
 pub(crate) use {
     barrier::Use,

@@ -1,7 +1,8 @@
 //! A window's surface and swapchain.
 
 use super::{
-    Error, Gpu, Image, ImageDesc, Options, Recording, Result, adapter::Adapter, instance::Instance, owned::Owned,
+    Error, Gpu, Image, ImageDesc, Options, PresentMode, Recording, Result, adapter::Adapter, instance::Instance,
+    owned::Owned,
 };
 use ash::{khr, vk};
 use std::{rc::Rc, sync::Arc};
@@ -9,18 +10,6 @@ use winit::{
     raw_window_handle::{HasDisplayHandle, HasWindowHandle},
     window::Window,
 };
-
-/// When a finished frame is shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum PresentMode {
-    /// In step with the display (vsync).
-    #[default]
-    Fifo,
-    /// The newest frame at each refresh.
-    Mailbox,
-    /// At once, which can tear.
-    Immediate,
-}
 
 impl PresentMode {
     fn raw(self) -> vk::PresentModeKHR {

@@ -2,6 +2,7 @@
 //!
 //! Each is declared once, in GLSL, where its comments are. `shaders/declarations.rs` writes this side.
 #![allow(dead_code, reason = "some values are only the shaders' to make, and some fields theirs to read")]
+#![allow(clippy::enum_variant_names, reason = "GLSL has one namespace for all constants")]
 
 use glam::{Affine3A, Mat4, UVec4, Vec4};
 

@@ -3,7 +3,10 @@
 
 use super::abi::{self, ContourSource, Ink, LineWidth, Mapping, Shading, Sliders, Slot, Variant};
 use crate::{
-    model::{MToon, MToonOutline, Material, Model, Texture},
+    model::{
+        MToon, MToonOutline, Material, Model, Texture,
+        color::{linear_from_srgb, srgb_from_linear},
+    },
     style::{self, OutlineNormals, OutlineUnits, RampRange, Settings, ShadingModel, Style},
 };
 use glam::{Affine2, Vec2, Vec3};
@@ -151,12 +154,12 @@ impl StyledMaterial {
         let light = |light: &style::Light| abi::Light {
             direction: direction(light),
             shadow_depth: light.shadow_depth,
-            color: if mtoon.is_some() { light.color.map(decode_srgb) } else { light.color } * light.intensity,
+            color: if mtoon.is_some() { light.color.map(linear_from_srgb) } else { light.color } * light.intensity,
             follows_camera: light.follow_camera.into(),
         };
         let common = abi::Material {
             base_color: material.base_color,
-            encoded_color: material.base_color.truncate().map(encode_srgb),
+            encoded_color: material.base_color.truncate().map(srgb_from_linear),
             emissive: material.emissive * s.emission.strength,
             lights: [light(&s.light1), light(&s.light2)],
             midtone: s.bands.midtone,
@@ -195,7 +198,7 @@ impl StyledMaterial {
             ink: if self.variant.ink == Ink::LitInk {
                 mtoon.outline_color
             } else {
-                mtoon.outline_color.map(encode_srgb)
+                mtoon.outline_color.map(srgb_from_linear)
             },
             ink_mix: mtoon.outline_lighting_mix,
             uv_scroll: mtoon.uv_scroll,
@@ -236,12 +239,4 @@ fn mapping(texture: Option<Texture>) -> Mapping {
     let (transform, uv_set) = texture.map_or((Affine2::IDENTITY, 0), |texture| (texture.transform, texture.uv_set));
     let row = |index| glam::Mat3::from(transform).row(index);
     Mapping { u: row(0).extend(uv_set as f32), v: row(1).extend(0.0) }
-}
-
-fn encode_srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { 12.92 * linear.max(0.0) } else { 1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055 }
-}
-
-fn decode_srgb(encoded: f32) -> f32 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

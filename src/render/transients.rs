@@ -5,10 +5,13 @@ use crate::gpu::{Buffer, Gpu, Image, ImageDesc, Memory, Result};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
+/// A buffer's name, and which copy it is.
+type Key = (&'static str, usize);
+
 #[derive(Default)]
 pub struct Transients {
-    /// By name and copy, each with the most bytes that this frame has asked of it.
-    buffers: FxHashMap<(&'static str, usize), (Rc<Buffer>, Option<u64>)>,
+    /// Each with the most bytes that this frame has asked of it.
+    buffers: FxHashMap<Key, (Rc<Buffer>, Option<u64>)>,
     /// Each with whether this frame has asked for it.
     images: FxHashMap<&'static str, (Rc<Image>, bool)>,
 }

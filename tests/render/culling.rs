@@ -88,7 +88,7 @@ fn culling_never_changes_the_picture() {
     let (mut whole, mut culled, mut covered) = (0, 0, 0);
     for seed in 0..12 {
         let rng = &mut Rng::with_seed(seed);
-        let cast = [&[mascot.clone()], &oddments(rng)[..], &movers_and_occluders(rng)].concat();
+        let cast = [std::slice::from_ref(&mascot), &oddments(rng)[..], &movers_and_occluders(rng)].concat();
         let mut scene = Crowd { count: 36, spacing: Some(0.9), scale: 1.0 }.scene(&cast);
         scene.instances.iter_mut().for_each(|instance| instance.rotation = Quat::from_rotation_y(7.0 * rng.f32()));
         studio.set_scene(&scene).unwrap();
@@ -203,7 +203,7 @@ fn what_a_pose_or_a_morph_brings_into_view_is_drawn_and_a_slight_one_still_lets_
         (turned(0.02), false),
     ] {
         let (pixels, timing) =
-            draw(&mut studio, &Frame { controls: &[controls.clone()], ..frame(&style) }, Pipeline::Culled);
+            draw(&mut studio, &Frame { controls: std::slice::from_ref(&controls), ..frame(&style) }, Pipeline::Culled);
         assert_eq!([count(&pixels, [255; 4]) > 30, timing.triangles_drawn > 0], [seen; 2], "{controls:?}");
     }
 }

@@ -11,7 +11,6 @@ pub(super) use binary::is_binary;
 
 use super::{
     cleanup::{Draft, Mesh},
-    color::linear_from_srgb,
     error::{At, Fault, Result, ensure},
     folder::{Folder, has_lost_letters},
     hierarchy::Hierarchy,
@@ -20,6 +19,7 @@ use crate::{
     files,
     model::{
         Alpha, Item, Joint, Material, Model, Node, Texture, Transform, Vertex,
+        color::linear_from_srgb,
         limits::{self, Limit},
     },
 };

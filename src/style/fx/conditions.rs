@@ -52,11 +52,7 @@ pub(super) fn preprocess(code: &str) -> Preprocessed<'_> {
                 macros.0.insert(name, counts.map(|_| value));
                 result.macros.push((number, name, value));
             }
-            ("undef", _) => {
-                if macros.0.remove(rest).is_some() {
-                    result.macros.retain(|(_, name, _)| *name != rest);
-                }
-            }
+            ("undef", _) if macros.0.remove(rest).is_some() => result.macros.retain(|(_, name, _)| *name != rest),
             ("", _) => result.code.push_str(line),
             _ => {}
         }

@@ -2,11 +2,10 @@
 
 use crate::{
     import::{
-        color::linear_from_srgb,
         error::Result,
         gltf::{document::Document, mtoon::usual_queue, value::Lenient},
     },
-    model::limits,
+    model::{color::linear_from_srgb, limits},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
