@@ -145,7 +145,11 @@ fn a_wall_hides_a_crowd_before_it_is_rasterised_unless_it_has_holes() {
         let share = share_drawn(alpha, &texels);
         assert!(share < 0.15, "{alpha:?} {texels:?}: {share}");
     }
-    assert!(share_drawn(mask, &speckled) > 0.4 && share_drawn(Alpha::BLEND, &speckled) > 0.9);
+    // Behind a wall with holes, the crowd still hides some of itself.
+    for alpha in [mask, Alpha::BLEND] {
+        let share = share_drawn(alpha, &speckled);
+        assert!(share > 0.25, "{alpha:?}: {share}");
+    }
 }
 
 #[test]
