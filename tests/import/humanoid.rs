@@ -84,11 +84,21 @@ fn it_is_found_by_any_usual_names_or_by_none() {
 }
 
 #[test]
+fn a_neck_whose_name_starts_with_head_is_not_the_head() {
+    for neck_and_head in ["head neck 1,head neck 2", "head neck,head"] {
+        let names = XPS.replace("head neck lower,head neck upper", neck_and_head);
+        let figure = Figure::new().named("#", ["left", "right"], &names);
+        assert_found(&figure.character().load(), &figure);
+    }
+}
+
+#[test]
 fn twist_and_helper_bones_are_passed_over() {
     let mut figure = Figure::new().named("#", ["left", "right"], XPS);
     for (name, parent, between) in [
         ("arm left shoulder 2 twist", "leftUpperArm", Some("leftLowerArm")),
         ("unused bip001 l forearm", "leftLowerArm", Some("leftHand")),
+        ("leg left thigh root", "hips", Some("leftUpperLeg")),
         ("unused spine", "spine", Some("chest")),
         ("leg left knee pad", "leftUpperLeg", None),
         ("leg right knee ctr", "rightUpperLeg", None),

@@ -67,7 +67,7 @@ fn limb(tree: &Tree, side: Side, kind: &Kind) -> Option<Limb> {
     let above = |part| tree.named(tree.above(lower), side, part);
     // Of XPS's `shoulder 1` and `shoulder 2`, the upper arm is about as long as the forearm.
     let fit = |node| -(tree.distance(node, lower) - end.map_or(0.0, |end| 1.1 * tree.distance(lower, end))).abs();
-    let upper = (above(kind.upper).last())
+    let upper = (tree.likeliest(above(kind.upper)))
         .or_else(|| most(above(kind.any), fit))
         .or_else(|| most(above(kind.girdle), fit))
         .or_else(|| tree.likeliest(named(kind.upper)))?;

@@ -8,6 +8,8 @@ pub(super) enum Part {
     Hips,
     Spine,
     Neck,
+    /// XPS's `head neck`, which names both.
+    HeadOrNeck,
     Head,
     /// A collar bone in some rigs, and an upper arm in others.
     Shoulder,
@@ -57,6 +59,7 @@ const WORDS: &[(Part, &str)] = &[
     (Part::UpperArm, "upperarm uparm armupper humerus shldr 腕"),
     (Part::UpperLeg, "thigh upperleg upleg legupper femur 足"),
     (Part::Hips, "hips hip pelvis lowerbody 下半身"),
+    (Part::HeadOrNeck, "headneck"),
     (Part::Head, "head 頭"),
     (Part::Neck, "neck 首"),
     (Part::Arm, "arm"),

@@ -48,10 +48,17 @@ pub(super) fn find(tree: &Tree, limbs: &Limbs) -> Option<BTreeMap<Bone, usize>> 
 }
 
 fn head(tree: &Tree, chest: usize, limbs: &Limbs) -> Option<usize> {
-    let named = tree.named(tree.below(chest), None, Part::Head);
+    let is_head = |node: usize| tree.is(node, Part::Head) || tree.is(node, Part::HeadOrNeck);
+    let named = tree.below(chest).into_iter().filter(|&node| is_head(node) && tree.labels[node].side.is_none());
     // XPS calls its jaw `head jaw`, and that hangs from the head.
-    let is_first = |&node: &usize| !tree.above(node).any(|above| above > chest && tree.is(above, Part::Head));
-    tree.likeliest(named.take(64).filter(is_first)).or_else(|| {
+    let is_first = |&node: &usize| !tree.above(node).any(|above| above > chest && is_head(above));
+    // `head neck 1` is only the neck if `head neck 2` or `head` follows.
+    let is_plain = |node: usize| is_head(node) && tree.labels[node].extras == 0;
+    let next = |&node: &usize| {
+        let is_neck = is_plain(node) && tree.is(node, Part::HeadOrNeck);
+        tree.branches(node).find(|&child| is_neck && is_plain(child))
+    };
+    std::iter::successors(tree.likeliest(named.take(64).filter(is_first)), next).last().or_else(|| {
         let (arms, legs) = (limbs.arms.map(|arm| arm.upper), limbs.legs.map(|leg| leg.upper));
         let to_limbs = tree.model.carrying(arms.into_iter().chain(legs));
         let up = tree.at[arms[0]] + tree.at[arms[1]] - tree.at[legs[0]] - tree.at[legs[1]];
