@@ -21,6 +21,8 @@ fn it_comes_in_metres_with_y_up_and_hidden_meshes_are_items() {
     let model = load("a.fbx", file.text()).unwrap();
     assert_near(far_corner(&model, None, 0.0), [1.0, 1.0, 3.0]);
     assert_eq!((model.triangles.len(), &*model.items[0].name, model.items[0].shown), (4, "spare", false));
+    let from_notepad = load("a.fbx", format!("\u{feff}{}", file.text().replace('\n', "\r\n"))).unwrap();
+    assert_near(far_corner(&from_notepad, None, 0.0), [1.0, 1.0, 3.0]);
 
     let z_up =
         [("CoordAxis", 0.0), ("UpAxis", 2.0), ("FrontAxis", 1.0), ("FrontAxisSign", -1.0), ("UnitScaleFactor", 2.54)];
@@ -62,6 +64,20 @@ fn skins_morphs_and_takes_play() {
     assert_near(model.posed_bounds(model.clips.first(), 1.0, &Pose::new()).min, Vec3::ZERO);
     assert_eq!(model.morphs[0].name, "smile");
     assert_near(far_corner(&model, Some(1), 0.5), [1.0, 1.0, 2.0]);
+}
+
+#[test]
+fn a_held_pose_comes_before_the_default_take() {
+    let mut file = Fbx::default();
+    let (node, _) = file.square("body", &[]);
+    for (name, height) in [("Take 001", 0.0), ("mixamo.com", 100.0)] {
+        let take = file.take(name, [0.0, 1.0]);
+        file.animate(take, node, "Lcl Translation", &[0.0, 1.0].map(|time| (time, [0.0, height, 0.0])));
+    }
+    let motion = import::Motion::open(&Folder::new().put("pose.fbx", file.text())).unwrap();
+    let rig = motion.rig().unwrap();
+    assert_eq!(rig.clips.len(), 1);
+    assert_near(rig.node_matrices(rig.clips.first(), 0.0, &Pose::new())[super::node(rig, "body")].translation, Vec3::Y);
 }
 
 fn textured(file: &mut Fbx, maps: &[(&str, &str, &[u8])]) {

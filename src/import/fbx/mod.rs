@@ -56,7 +56,10 @@ fn parse(bytes: &[u8], motion_only: bool) -> Result<SceneRoot> {
         result_allocator: convert::allocator(),
         ..LoadOpts::default()
     };
-    ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
+    // Text editors put a byte order mark before an ASCII file.
+    ufbx::load_memory(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), options).map_err(|error| match error
+        .type_
+    {
         ErrorType::UnrecognizedFileFormat | ErrorType::EmptyFile => Fault("it is not an FBX file".into()),
         _ => convert::fault(&error),
     })

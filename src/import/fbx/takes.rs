@@ -23,9 +23,11 @@ pub(super) fn read(scene: &ufbx::Scene, hierarchy: &Hierarchy, model: &Model) ->
         clips.extend((!clip.tracks.is_empty()).then_some(clip));
     }
     let moves = |clip: &Clip| clip.tracks.iter().any(Track::moves);
-    if clips.iter().any(moves) {
-        clips.retain(|clip| moves(clip) || clip.name != DEFAULT_TAKE);
-    } else if !model.joints.is_empty() && !scene.metadata.geometry_ignored {
+    let is_meant = |clip: &Clip| moves(clip) || clip.name != DEFAULT_TAKE;
+    if clips.iter().any(is_meant) {
+        clips.retain(is_meant);
+    }
+    if !clips.iter().any(moves) && !model.joints.is_empty() && !scene.metadata.geometry_ignored {
         // A character that is downloaded without motion has its rest pose for a take.
         clips.retain(|clip| !clip.tracks.iter().all(|track| is_at_rest(track, model)));
     }
