@@ -65,6 +65,8 @@ impl Model {
     pub fn in_place(&self, clip: &Clip) -> Clip {
         const STEPS_PER_SECOND: f32 = 30.0;
         const MOST_STEPS: usize = 1 << 16;
+        /// In heights of the hips.
+        const MOST_SWAY: f32 = 0.25;
         let carriers = self.carriers(clip);
         let hips = self.humanoid.as_ref().and_then(|humanoid| humanoid.bones.get(&Bone::Hips));
         let Some(&followed) = hips.or(carriers.first()).filter(|_| !carriers.is_empty() && clip.duration > 0.0) else {
@@ -74,8 +76,10 @@ impl Model {
         let times: Vec<f32> = (0..=steps).map(|step| clip.duration * step as f32 / steps as f32).collect();
         let places = |node: usize| self.path_of(node, clip, &times);
         let path: Vec<Vec3> = places(followed).iter().map(|place| Vec3::from(place.translation).with_y(0.0)).collect();
-        let home = Vec3::from(self.node_matrices(None, 0.0, &Pose::new())[followed].translation).with_y(0.0);
-        let travel = smoothed(&path, STEPS_PER_SECOND as usize / 2);
+        let rest = Vec3::from(self.node_matrices(None, 0.0, &Pose::new())[followed].translation);
+        let home = rest.with_y(0.0);
+        let travel =
+            steady(&path, MOST_SWAY * rest.y).unwrap_or_else(|| smoothed(&path, STEPS_PER_SECOND as usize / 2));
 
         let mut kept = clip.clone();
         for node in carriers {
@@ -112,10 +116,21 @@ impl Model {
     }
 }
 
-/// The mean of the `reach` points to either side. Beyond its ends the path goes on as a loop would.
+/// A straight line at one speed, if the path keeps within `sway` of it. An idle or a walk then keeps all of its sway,
+/// however slow.
+fn steady(path: &[Vec3], sway: f32) -> Option<Vec<Vec3>> {
+    let steps = path.len() - 1;
+    let (middle, lap) = (path.iter().sum::<Vec3>() / path.len() as f32, path[steps] - path[0]);
+    let line = Vec::from_iter((0..=steps).map(|step| middle + lap * (step as f32 / steps as f32 - 0.5)));
+    path.iter().zip(&line).all(|(at, on_line)| at.distance(*on_line) <= sway).then_some(line)
+}
+
+/// The mean of the `reach` points to either side, or of as many as there are on both. So the ends stay where they
+/// are, and one who stands at the start is not pulled by a run at the end.
 fn smoothed(path: &[Vec3], reach: usize) -> Vec<Vec3> {
-    let (steps, reach) = (path.len() as isize - 1, reach as isize);
-    let lap = path[steps as usize] - path[0];
-    let at = |step: isize| path[step.rem_euclid(steps) as usize] + lap * step.div_euclid(steps) as f32;
-    (0..=steps).map(|step| (step - reach..=step + reach).map(at).sum::<Vec3>() / (2 * reach + 1) as f32).collect()
+    let mean = |step: usize| {
+        let reach = reach.min(step).min(path.len() - 1 - step);
+        path[step - reach..=step + reach].iter().sum::<Vec3>() / (2 * reach + 1) as f32
+    };
+    (0..path.len()).map(mean).collect()
 }

@@ -76,6 +76,7 @@ fn any_rest_pose_axes_and_units_give_the_same_dance() {
                 .gltf_motion(2.0, Posture::dance)
                 .glb(),
         ),
+        ("z up.glb", in_space(z_up, 2.0).gltf_motion(2.0, Posture::dance).glb()),
         ("mixamo.fbx", Fbx::mixamo(&mixamo, 2.0, Posture::dance).text().into_bytes()),
     ];
     let characters = [
@@ -171,6 +172,21 @@ fn steps_are_scaled_and_can_be_kept_in_place() {
         let off = joint(&model, &character, "hips", time).0 - hop(time).shift.with_z(0.0);
         assert!(off.distance(vec3(0.0, 0.98, 0.0)) < 3e-3, "the hips are at {off}");
     }
+}
+
+#[test]
+fn in_place_keeps_a_slow_sway_and_a_standing_start() {
+    let character = Figure::new();
+    let hips = |shift: fn(f32) -> Vec3, time| {
+        let motion = character.gltf_motion(4.0, |time| Posture { shift: shift(time), ..Posture::default() });
+        let mut model = playing(&character, "a.glb", motion.glb());
+        model.clips.push(model.in_place(&model.clips[0]));
+        joint(&model, &character, "hips", time).0
+    };
+    let lean = |time: f32| Vec3::X * 0.1 * (FRAC_PI_2 * time).sin();
+    assert_near(hips(lean, 1.0), [0.1, 0.98, 0.0]);
+    let sprint = |time: f32| Vec3::Z * 4.0 * (time - 2.0).max(0.0);
+    [0.0, 0.2, 3.8, 4.0].into_iter().for_each(|time| assert_near(hips(sprint, time), [0.0, 0.98, 0.0]));
 }
 
 #[test]

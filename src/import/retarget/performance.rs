@@ -27,7 +27,7 @@ impl Performance {
     pub fn new(source: &Source, humanoid: &Humanoid, clip: &Clip, times: Vec<f32>, as_it_rests: bool) -> Self {
         let rest = Stance::at_rest(&source.rig, &humanoid.bones);
         let mut frames = sample(&source.rig, humanoid, clip, &times);
-        if source.convention == Convention::Capture && has_z_up(&rest, &frames) {
+        if has_z_up(source.convention, &rest, &frames) {
             frames.par_iter_mut().for_each(|frame| frame.transform(Quat::from_rotation_x(-FRAC_PI_2), Vec3::ZERO));
         }
         let is_vrm = source.convention == Convention::Vrm;
@@ -103,8 +103,9 @@ fn sample(rig: &Model, humanoid: &Humanoid, clip: &Clip, times: &[f32]) -> Vec<S
     times.par_iter().map(frame).collect()
 }
 
-/// The rest pose decides, unless the performer clearly stands along the other axis, with its feet at 0 on it.
-fn has_z_up(rest: &Stance, frames: &[Stance]) -> bool {
+/// In a capture the rest pose decides, unless the performer clearly stands along the other axis, with its feet at 0
+/// on it. A scene says that +Y is up, so only both together overrule it.
+fn has_z_up(convention: Convention, rest: &Stance, frames: &[Stance]) -> bool {
     let stands_along = |up: Vec3| {
         let stands = |frame: &&Stance| {
             let (Some(hips), Some(feet)) = (frame.between(Bone::UpperLeg), frame.between(Bone::Foot)) else {
@@ -116,10 +117,12 @@ fn has_z_up(rest: &Stance, frames: &[Stance]) -> bool {
         2 * frames.iter().filter(stands).count() > frames.len()
     };
     let trunk = if rest.is_neutral() { rest.trunk() } else { Some(frames.iter().filter_map(Stance::trunk).sum()) };
-    if trunk.is_some_and(|trunk| trunk.z > 2.0 * trunk.y.abs()) {
-        !stands_along(Vec3::Y)
-    } else {
-        stands_along(Vec3::Z)
+    let rests_along_z = trunk.is_some_and(|trunk| trunk.z > 2.0 * trunk.y.abs());
+    match convention {
+        Convention::Capture if rests_along_z => !stands_along(Vec3::Y),
+        Convention::Capture => stands_along(Vec3::Z),
+        Convention::Scene => rests_along_z && rest.is_neutral() && stands_along(Vec3::Z),
+        Convention::Vrm => false,
     }
 }
 

@@ -16,7 +16,7 @@ const SAMPLES: Limit = Limit { max: 1 << 26, what: "samples of bones to retarget
 pub(in crate::import) enum Convention {
     /// It rests in a T-pose that faces +Z, and its file says which bone is which.
     Vrm,
-    /// +Y is up.
+    /// +Y is up, though a file that was converted from a capture may not keep to that.
     #[default]
     Scene,
     /// Nothing: it was recorded anywhere on a stage, with Y or Z up.
