@@ -1,6 +1,6 @@
 //! Motions of every convention, on characters of every convention.
 
-use super::{builder::*, fbx_writer::Fbx, figure::*, *};
+use super::{builder::*, fbx_writer::*, figure::*, *};
 use glam::{Quat, vec3};
 use inkhull::model::{Clip, Target};
 use serde_json::json;
@@ -232,6 +232,30 @@ fn a_thing_plays_by_name_and_a_misfit_names_the_missing_bones() {
     let dance = folder.put("dance.bvh", Figure::new().bvh(0.1, Posture::dance));
     assert_refused(import::load_motion(&dance, &mut model), &["humanoid", "\"Head\""]);
     assert_eq!(model.clips.len(), 2);
+}
+
+#[test]
+fn a_thing_plays_its_clips_from_a_file_with_other_units_and_axes() {
+    let mut model = lamp(["base", "arm"]);
+    model.json["nodes"][1]["translation"] = json!([0.0, 2.0, 0.0]);
+    model.json["nodes"][1]["children"] = json!([model.place(&Shape::quad(), json!({}))]);
+    let z_up = [("CoordAxis", 0.0), ("UpAxis", 2.0), ("FrontAxis", 1.0), ("FrontAxisSign", -1.0)];
+    let z_up = z_up.map(|(name, value)| property(name, &[value])).concat();
+    for (settings, pitch, rise) in [(String::new(), 0.0, [0.0, 100.0, 0.0]), (z_up, 90.0, [0.0, 0.0, 100.0])] {
+        let mut file = Fbx::default();
+        file.settings = settings;
+        let base = file.add(["Model", "base", "LimbNode"], &properties(&[("Lcl Rotation", &[pitch, 0.0, 0.0])]), 0);
+        let arm = file.add(["Model", "arm", "LimbNode"], &properties(&[("Lcl Translation", &[0.0, 200.0, 0.0])]), base);
+        let take = file.take("rise", [0.0, 1.0]);
+        file.animate(take, base, "Lcl Translation", &[(0.0, [0.0; 3]), (1.0, rise)]);
+        file.animate(take, arm, "Lcl Translation", &[(0.0, [0.0, 200.0, 0.0]), (1.0, [100.0, 200.0, 0.0])]);
+        let mut model = model.load();
+        let rest = posed(&model, 0.0);
+        import::load_motion(&Folder::new().put("rise.fbx", file.text()), &mut model).unwrap();
+        for (now, rest) in posed(&model, 0.5).into_iter().zip(rest) {
+            assert_near(now - rest, [0.5, 0.5, 0.0]);
+        }
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Clips for the same skeleton, which are copied track by track.
 
+use super::units::Conversion;
 use crate::{
     import::humanoid::without_namespace,
     model::{Clip, Humanoid, Model, Pose, Target, Track},
@@ -59,6 +60,15 @@ impl<'a> Namesakes<'a> {
         }
         tracks.reverse();
         Clip { name: clip.name.clone(), duration: clip.duration, tracks }
+    }
+
+    /// All of the clips, in the model's units and axes.
+    pub fn copy_all(&self) -> Vec<Clip> {
+        let mut clips = Vec::from_iter(self.rig.clips.iter().map(|clip| self.copy(clip, |_| true)));
+        if let Some(conversion) = Conversion::between(self.rig, self.model, &self.nodes) {
+            clips.iter_mut().for_each(|clip| conversion.apply(clip));
+        }
+        clips
     }
 
     /// The names that the clips move, which the model has and which it lacks.

@@ -16,6 +16,7 @@ mod performance;
 mod skin;
 mod source;
 mod t_pose;
+mod units;
 
 pub(super) use source::{Convention, Source};
 
@@ -37,7 +38,7 @@ pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) 
             return Err(Fault(format!("{}{}", why_not_humanoid(source, model), misfit.unwrap_or_default())));
         }
         warnings.extend(misfit);
-        return Ok(source.rig.clips.iter().map(|clip| namesakes.copy(clip, |_| true)).collect());
+        return Ok(namesakes.copy_all());
     };
     let limbs = [Bone::UpperArm, Bone::UpperLeg].into_iter().flat_map(|limb| Side::BOTH.map(limb));
     let lacked: Vec<_> = limbs.filter(|limb| !humanoid.bones.contains_key(limb)).map(|limb| limb.to_string()).collect();
