@@ -5,7 +5,7 @@ use glam::DVec3;
 use serde::Deserialize;
 use serde_json::Value;
 
-/// Versions of inkhull frame a scene this differently, as a share of the camera's distance.
+/// Versions of inkhull measure a scene this differently, as a share of the camera's distance or of the spacing.
 const FRAMING: f64 = 0.002;
 
 pub(super) struct Pairing<'a> {
@@ -48,6 +48,9 @@ fn differences(old: &Run, new: &Run) -> Vec<String> {
             // A model is known by its hash, under any name.
             _ if path.starts_with(".models") && path.ends_with(".name") => {}
             _ if path == ".camera" && is_same_view(old, new) == Some(true) => {}
+            (Value::Number(old), Value::Number(new))
+                if [".spacing", ".crowd.grid", ".crowd.wander"].contains(&path)
+                    && old.as_f64().zip(new.as_f64()).is_some_and(|(old, new)| (new - old).abs() <= FRAMING * old) => {}
             // What only one of two versions of inkhull records cannot be compared.
             (Value::Object(old), Value::Object(new))
                 if ["", ".models"].contains(&path)
