@@ -2,8 +2,8 @@
 
 use super::{App, Error, Result, state::Drawn};
 use crate::{
-    bench, present,
-    render::{Frame, History, Options, Pipeline},
+    present,
+    render::{Frame, History, Options},
 };
 use glam::{UVec2, Vec2};
 use std::time::{Duration, Instant};
@@ -49,9 +49,8 @@ impl App {
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
         self.shell.load_fonts()?;
-        if self.session.options.pipeline == Pipeline::Auto && !std::mem::replace(&mut self.calibrated, true) {
-            bench::calibrate(&mut self.renderer)?;
-        }
+        self.calibration.step(&mut self.renderer, &self.session, &mut self.pace, self.job.is_some())?;
+        self.session.follow_tour();
         let Self { shell, session, panels, renderer, .. } = self;
         let started = Instant::now();
         shell.imgui.io_mut().update_delta_time(elapsed);
@@ -96,12 +95,19 @@ impl App {
 
     fn keep_as_drawn(&mut self) {
         let session = &self.session;
-        self.drawn = self.staged.clone().map(|staged| Drawn {
+        let drawn = self.staged.clone().map(|staged| Drawn {
             staged,
             edited: session.edited.clone(),
             options: session.options,
             resolution: session.resolution,
+            controls: session.cast.controls.clone(),
+            camera: (!session.touring).then_some(session.camera),
+            present_mode: session.present_mode,
         });
+        if !drawn.as_ref().zip(self.drawn.as_ref()).is_some_and(|(now, before)| now.is_work_of(before)) {
+            self.session.stats.restart();
+        }
+        self.drawn = drawn;
     }
 
     /// Returns to the last settings that could be drawn, and says why. A second failure ends the app.

@@ -29,6 +29,7 @@ pub fn first_job(document: Document, style: Style, gate: Gate) -> Job<App> {
             app.recast(cast, prepared)?;
             app.session.camera = camera.or(|| app.session.camera);
             app.session.framing = camera.eye.or(camera.target).is_none();
+            app.session.touring = camera.motion == crate::document::CameraMotion::Tour;
             Ok(())
         })
     });
@@ -215,6 +216,7 @@ pub fn shaders(folder: PathBuf) -> Job<App> {
         let shaders = Shaders::compile(&folder)?;
         Ok(move |app: &mut App| {
             app.renderer.set_shaders(shaders);
+            app.session.stats.restart();
             // The overlay's pipeline is made with the font.
             app.shell.fonts_are_stale = true;
             app.session.notices.inform("Compiled the shaders");

@@ -4,6 +4,7 @@
 //! They all work on the `App` of `state`.
 
 mod bench_window;
+mod calibration;
 mod config;
 mod error;
 mod events;

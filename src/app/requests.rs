@@ -27,7 +27,7 @@ impl App {
         if self.job.is_none() && self.pace.is_stirred() {
             self.job = self.font_job();
         }
-        self.session.notices.busy = self.job.as_ref().map(|job| job.label.clone());
+        self.session.notices.busy = self.job.as_ref().map(|job| job.label.clone()).or_else(|| self.calibration.label());
         self.watch();
         Ok(())
     }

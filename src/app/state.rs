@@ -2,6 +2,7 @@
 
 use super::{
     Job, Result,
+    calibration::Calibration,
     config::Config,
     input::Input,
     pace::Pace,
@@ -12,7 +13,9 @@ use crate::{
     document::{Cast, CrowdPlan, Document, Stage},
     gpu::{self, PresentMode},
     import,
+    model::Controls,
     render::{Options, PreparedModel, Renderer},
+    scene::Camera,
     style::Style,
     ui::{EditedStyle, Machine, Origin, Panels, Request, Session},
 };
@@ -48,8 +51,8 @@ pub struct App {
     pub waiting: VecDeque<Request>,
     pub watcher: Watcher,
     pub clipboard: Clipboard,
-    /// Whether the renderer knows its device's speed, and whether the user has heard of a pipeline's fallback.
-    pub calibrated: bool,
+    pub calibration: Calibration,
+    /// Whether the user has heard of a pipeline's fallback.
     pub told_of_fallback: bool,
     pub quits: bool,
 }
@@ -78,6 +81,19 @@ pub struct Drawn {
     pub edited: EditedStyle,
     pub options: Options,
     pub resolution: f32,
+    pub controls: Vec<Controls>,
+    /// None on a tour.
+    pub camera: Option<Camera>,
+    pub present_mode: PresentMode,
+}
+
+impl Drawn {
+    /// Whether the timings of one stand for the other too.
+    pub fn is_work_of(&self, other: &Self) -> bool {
+        let switches = |drawn: &Self| (drawn.options, drawn.camera, drawn.present_mode);
+        Arc::ptr_eq(&self.staged, &other.staged)
+            && (switches(self), &self.edited, &self.controls) == (switches(other), &other.edited, &other.controls)
+    }
 }
 
 impl App {
@@ -124,7 +140,7 @@ impl App {
             waiting,
             watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
             clipboard: Clipboard::default(),
-            calibrated: false,
+            calibration: Calibration::Due,
             told_of_fallback: false,
             quits: false,
         })
@@ -139,7 +155,7 @@ impl App {
         session.stage = Stage::set(&mut self.renderer, &session.cast, prepared, session.crowd)?;
         session.bounds = session.stage.bounds(&session.cast.controls);
         session.machine.largest_crowd = self.renderer.largest_crowd(&session.stage.scene.models);
-        if session.framing {
+        if session.frames_itself() {
             session.frame_scene();
         }
         self.staged = Some(Arc::new(Staged { cast: session.cast.clone(), crowd: session.crowd }));

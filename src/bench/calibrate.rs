@@ -23,29 +23,29 @@ const TRIES: usize = 4;
 /// takes about a second, and keeps the result in the user's cache folder. Under the validation layer, whose
 /// timings say nothing, the renderer keeps its fixed rule.
 pub fn calibrate(renderer: &mut Renderer) -> Result<(), Error> {
-    if renderer.gpu().validates() {
+    if recall(renderer)? {
         return Ok(());
     }
     let mut probe = Renderer::new(renderer.gpu())?;
-    let cache = cache_file(&probe);
-    let cached = cache.as_ref().and_then(|path| serde_json::from_slice::<Speeds>(&std::fs::read(path).ok()?).ok());
-    let speeds = match cached.filter(Speeds::are_possible) {
-        Some(speeds) => speeds,
-        None => {
-            let speeds = Speeds {
-                compute: measure(&mut probe, Pipeline::Compute)?,
-                culled: measure(&mut probe, Pipeline::Culled)?,
-            };
-            // Without a cache it is measured again the next time, and no more is lost.
-            for path in
-                cache.iter().filter(|path| path.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok()))
-            {
-                _ = files::write(path, |file| serde_json::to_writer(file, &speeds).map_err(std::io::Error::from));
-            }
-            speeds
-        }
-    };
+    let speeds =
+        Speeds { compute: measure(&mut probe, Pipeline::Compute)?, culled: measure(&mut probe, Pipeline::Culled)? };
+    // Without a cache it is measured again the next time, and no more is lost.
+    let has_folder = |path: &PathBuf| path.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok());
+    if let Some(path) = cache_file(&probe).filter(has_folder) {
+        _ = files::write(&path, |file| serde_json::to_writer(file, &speeds).map_err(std::io::Error::from));
+    }
     renderer.set_speeds(speeds)
+}
+
+/// Does what [`calibrate`] does if that takes no measuring, and says whether it has.
+pub(crate) fn recall(renderer: &mut Renderer) -> Result<bool, Error> {
+    if renderer.gpu().validates() {
+        return Ok(true);
+    }
+    // The speeds are those of the built-in shaders, whichever `renderer` has.
+    let cache = cache_file(&Renderer::new(renderer.gpu())?);
+    let cached = cache.and_then(|path| serde_json::from_slice::<Speeds>(&std::fs::read(path).ok()?).ok());
+    cached.filter(Speeds::are_possible).map_or(Ok(false), |speeds| renderer.set_speeds(speeds).map(|()| true))
 }
 
 /// Another device, driver or set of shaders has another file.

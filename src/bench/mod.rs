@@ -4,6 +4,8 @@ mod calibrate;
 pub(crate) mod workload;
 
 pub use calibrate::calibrate;
+#[cfg(feature = "app")]
+pub(crate) use calibrate::recall;
 
 use crate::{
     gpu::PresentMode,

@@ -4,7 +4,7 @@
 //! `compare` skips a key that one report lacks, so every key is always there.
 
 use crate::{
-    document::{Cast, Stage, flag_value},
+    document::{CameraMotion, Cast, Document, Scenery, Stage, flag_value},
     files,
     gpu::PresentMode,
     model::{Controls, Model},
@@ -64,7 +64,7 @@ pub fn describe(scene: &Scene, frame: &Frame, window: Option<PresentMode>) -> BT
 }
 
 /// What a scene and a frame no longer show of the document that they came from, and of the renderer.
-pub fn of_document(cast: &Cast, stage: &Stage, limits: &Limits) -> BTreeMap<String, Value> {
+pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Limits) -> BTreeMap<String, Value> {
     let motion = |path: &PathBuf| {
         let mut poses: Vec<_> = files::in_folder(path, &["pose"]).collect();
         poses.sort();
@@ -77,6 +77,14 @@ pub fn of_document(cast: &Cast, stage: &Stage, limits: &Limits) -> BTreeMap<Stri
     if stage.wanders() {
         // Without a spacing it also differs from a report that has no `crowd`.
         fields.extend([("crowd", json!({ "wander": rounded(stage.spacing) })), ("spacing", Value::Null)]);
+    }
+    if document.crowd.scenery != Scenery::None {
+        let crowd =
+            json!({ flag_value(&document.crowd.kind): rounded(stage.spacing), "scenery": document.crowd.scenery });
+        fields.extend([("crowd", crowd), ("spacing", Value::Null)]);
+    }
+    if document.camera.motion != CameraMotion::Still {
+        fields.push(("camera", json!({ "motion": document.camera.motion, "fov": document.camera.fov })));
     }
     fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }

@@ -3,7 +3,7 @@
 
 use super::{Failure, usage, values};
 use crate::{
-    document::{Actor, CrowdKind, Document},
+    document::{Actor, BuiltIn, CameraMotion, CrowdKind, Document, Scenery},
     files::Gate,
     gpu::{self, Check, Fault},
     render::{DebugView, Pipeline},
@@ -46,6 +46,9 @@ pub struct SceneArgs {
     /// Multiplies the model's size [default: 1]
     #[arg(long, value_name = "S", value_parser = values::positive, allow_negative_numbers = true)]
     scale: Option<f32>,
+    /// What stands among the crowd [default: none]
+    #[arg(long, value_name = "KIND", value_enum)]
+    scenery: Option<Scenery>,
 }
 
 impl SceneArgs {
@@ -70,12 +73,13 @@ impl SceneArgs {
         put(&mut document.crowd.count, self.count);
         put(&mut document.crowd.spacing, self.spacing);
         put(&mut document.crowd.scale, self.scale);
+        put(&mut document.crowd.scenery, self.scenery);
         Ok(document)
     }
 
-    /// The default document, changed by these flags and by `picture`.
+    /// The default or a built-in document, changed by these flags and by `picture`.
     pub fn document(&self, picture: &PictureArgs) -> Result<Document, Failure> {
-        self.change(picture.change(Document::default()))
+        self.change(picture.change(picture.built_in.map(BuiltIn::document).unwrap_or_default()))
     }
 }
 
@@ -113,6 +117,9 @@ struct ActorArgs {
     /// Switches an optional item off; repeats
     #[arg(long, value_name = "ITEM")]
     hide: Vec<String>,
+    /// Gives the built-in character hair of masked cards
+    #[arg(long)]
+    hair: bool,
 }
 
 impl ActorArgs {
@@ -135,6 +142,7 @@ impl ActorArgs {
         actor.expressions.extend(self.expression.clone());
         actor.items.extend(self.show.iter().map(|item| (item.clone(), true)));
         actor.items.extend(self.hide.iter().map(|item| (item.clone(), false)));
+        actor.hair |= self.hair;
     }
 }
 
@@ -142,12 +150,18 @@ impl ActorArgs {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Picture")]
 pub struct PictureArgs {
+    /// Starts from one of the suite's scenes, which the other flags then change
+    #[arg(long = "scene", value_name = "NAME", value_enum, help_heading = "Scene")]
+    pub built_in: Option<BuiltIn>,
     /// default, xps, genshin, anime, gamestudio, substance, or a .toml or .fx file
     #[arg(long, value_name = "NAME|FILE")]
     style: Option<String>,
     /// Changes a setting, as in outline.thickness=0.5; repeats. `inkhull style` lists them
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// What the camera does [default: still]
+    #[arg(long, value_name = "MOTION", value_enum, conflicts_with_all = ["eye", "target"])]
+    camera: Option<CameraMotion>,
     /// Where the camera is [default: it frames the scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     eye: Option<Vec3>,
@@ -186,6 +200,8 @@ impl PictureArgs {
         let Document { style, camera, picture, .. } = &mut document;
         put(&mut style.name, self.style.clone());
         style.set.extend_from_slice(&self.set);
+        // A camera that is given a place stays there, also in a built-in scene.
+        put(&mut camera.motion, self.camera.or(self.eye.or(self.target).map(|_| CameraMotion::Still)));
         put(&mut camera.eye, self.eye);
         put(&mut camera.target, self.target);
         put(&mut camera.fov, self.fov);
@@ -259,7 +275,7 @@ fn a_document_comes_back_from_its_flags_and_from_json() {
         look-at=-5,2.5 show=hat hide=cape";
     let of_all = "time=-0.1234567891 count=7 spacing=0 scale=0.1 style=anime set=rim.power=7 set=shadow.tint=1 \
         eye=-1,2,3 target=0,-1e-9,0 fov=45 size=3x4 msaa=1 background=transparent pipeline=vertex lod=1.5 \
-        debug-view=outline-normals crowd=wander";
+        debug-view=outline-normals crowd=wander scenery=town";
     let mut random = fastrand::Rng::with_seed(14);
     for _ in 0..200 {
         let files = random.usize(0..4);
@@ -271,6 +287,9 @@ fn a_document_comes_back_from_its_flags_and_from_json() {
         let document = parse(words);
         assert_eq!(parse(document.arguments()), document);
         assert_eq!(serde_json::from_str::<Document>(&serde_json::to_string(&document).unwrap()).unwrap(), document);
+    }
+    for scene in <BuiltIn as clap::ValueEnum>::value_variants() {
+        assert_eq!(parse(scene.document().arguments()), scene.document());
     }
     assert!(Document::default().arguments().is_empty());
 }

@@ -5,12 +5,13 @@ use super::{
     args::{GpuArgs, PictureArgs, SceneArgs, put},
     print, printable,
     setup::{self, Loaded},
+    suite::{self, Suite},
     sweep::{self, Axis},
     values,
 };
 use crate::{
     bench::{self, Length, Output, Schedule},
-    document::{Document, Stage},
+    document::{BuiltIn, CameraMotion, Document, Stage},
     files::{Gate, Refusal},
     gpu,
     render::{self, Frame, Limits, Measure, Pixels, Renderer},
@@ -29,6 +30,7 @@ use std::{
 const EXAMPLES: &str = "\
 Examples:
   inkhull bench --suite --html suite.html
+  inkhull bench --scene town --count 10000
   inkhull bench hero.glb --count 1000 --json before.json
   inkhull bench hero.glb --sweep count=1,100,10000 --sweep pipeline=vertex,compute,culled";
 
@@ -38,8 +40,8 @@ pub struct Args {
     /// Runs once for each value of a flag or setting; several sweeps multiply
     #[arg(long, value_name = "NAME=A,B,...", value_parser = Axis::parse)]
     sweep: Vec<Axis>,
-    /// Tries every pipeline on growing crowds, in about a minute, and says which suits the device
-    #[arg(long, conflicts_with_all = ["sweep", "count", "pipeline"])]
+    /// Tries every pipeline on growing crowds and the built-in scenes, in about two minutes, and says which suits the device
+    #[arg(long, conflicts_with_all = ["sweep", "count", "pipeline", "built_in"])]
     suite: bool,
     /// Adds pipeline statistics, from an untimed frame
     #[arg(long)]
@@ -92,10 +94,14 @@ struct Plan {
 }
 
 impl Plan {
-    fn of(args: &Args) -> Result<Self, Failure> {
+    /// A built-in scene comes first, then the flags, and last the other values of `case`.
+    fn of(args: &Args, case: &sweep::Case) -> Result<Self, Failure> {
+        let swept =
+            RunArgs::try_parse_from(["inkhull bench".into()].into_iter().chain(case.iter().map(sweep::as_flag)))?;
+        let document = swept.picture.built_in.or(args.run.picture.built_in).map(BuiltIn::document).unwrap_or_default();
         let length = Length::Time(Duration::from_secs(3));
         let schedule = Schedule { warmup: 20, length, repeats: 1, statistics: args.stats };
-        Self { document: Document::default(), schedule, limits: Limits::default() }.with(&args.run)
+        Self { document, schedule, limits: Limits::default() }.with(&args.run)?.with(&swept)
     }
 
     fn with(mut self, flags: &RunArgs) -> Result<Self, Failure> {
@@ -105,11 +111,6 @@ impl Plan {
         put(&mut self.schedule.repeats, flags.repeats);
         put(&mut self.limits.batch_bytes, flags.batch_mib.map(|mib| mib << 20));
         Ok(Self { document: flags.scene.change(flags.picture.change(self.document))?, ..self })
-    }
-
-    fn swept(&self, case: &sweep::Case) -> Result<Self, Failure> {
-        let flags = ["inkhull bench".into()].into_iter().chain(case.iter().map(sweep::as_flag));
-        self.clone().with(&RunArgs::try_parse_from(flags)?)
     }
 
     /// Shows the gate the files that it names, for which it has to load its style.
@@ -169,10 +170,11 @@ impl Outputs {
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// An output whose crowd moves, and that Ctrl-C interrupts too.
+/// An output whose crowd and camera move, and that Ctrl-C interrupts too.
 struct Live<'a> {
     output: &'a mut dyn Output,
     stage: &'a mut Stage,
+    tours: bool,
 }
 
 fn is_interrupted(output: &dyn Output) -> bool {
@@ -185,7 +187,8 @@ impl Output for Live<'_> {
     }
 
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
-        self.output.draw(renderer, frame)
+        let camera = if self.tours { self.stage.tour(frame.time, frame.camera.fov) } else { frame.camera };
+        self.output.draw(renderer, &Frame { camera, ..*frame })
     }
 
     fn falls_back(&mut self, reason: &'static str) {
@@ -202,7 +205,7 @@ impl Output for Live<'_> {
 }
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate, started: Instant) -> Result<(), Failure> {
-    let plan = Plan::of(args)?;
+    let plan = Plan::of(args, &Vec::new())?;
     let style = plan.protect(gate)?;
     args.outputs.admit(gate)?;
     signals::on_ctrl_c(|| !INTERRUPTED.swap(true, Ordering::Relaxed));
@@ -223,21 +226,22 @@ fn run_on(
     gate: &Gate,
     renderer: &mut Renderer,
     output: &mut dyn Output,
-    (mut plan, mut loaded): (Plan, Loaded),
+    (plan, mut loaded): (Plan, Loaded),
     mut started: Instant,
 ) -> Result<(), Failure> {
     bench::calibrate(renderer)?;
-    let suite = args.suite.then(|| sweep::Suite::new(renderer.gpu().info().is_software()));
-    let cases = sweep::cases(suite.as_ref().map_or(&args.sweep, |suite| &suite.axes))?;
-    plan.document.picture.size = plan.document.picture.size.or(suite.as_ref().map(|suite| suite.size));
-    let plans = cases.iter().map(|case| plan.swept(case)).collect::<Result<Vec<_>, _>>()?;
+    let suite = args.suite.then(|| Suite::new(&plan.document, renderer.gpu().info().is_software()));
+    let size = suite.as_ref().map(|suite| suite.size);
+    let cases = suite.map_or_else(|| sweep::cases(&args.sweep), |suite| Ok(suite.cases))?;
+    let mut plans = cases.iter().map(|case| Plan::of(args, case)).collect::<Result<Vec<_>, _>>()?;
+    plans.iter_mut().for_each(|plan| plan.document.picture.size = plan.document.picture.size.or(size));
     plans.iter().try_for_each(|plan| plan.protect(gate).map(drop))?;
 
     let (mut report, mut picture, mut loaded_for) = (Report::default(), None, &plan.document);
     let progress = super::progress_bar(cases.len() as u64);
     let outcome = cases.iter().zip(&plans).try_for_each(|(case, plan)| -> Result<(), Failure> {
         if is_interrupted(output)
-            || suite.as_ref().is_some_and(|suite| suite.would_overrun(&report, case, renderer, &loaded.cast))
+            || args.suite && suite::would_overrun(&report, case, renderer.largest_crowd(&loaded.cast.models()))
         {
             progress.inc(1);
             return Ok(());
@@ -278,9 +282,11 @@ fn run_one(
     let (mut stage, mut first) = loaded.stage(renderer, document, style)?;
     first.options.measure = if args.no_timestamps { Measure::Nothing } else { Measure::Times };
     let scene = stage.scene.clone();
-    let run = bench::run(renderer, &mut Live { output, stage: &mut stage }, (&scene, &first), schedule, started)?;
+    let tours = document.camera.motion == CameraMotion::Tour;
+    let run =
+        bench::run(renderer, &mut Live { output, stage: &mut stage, tours }, (&scene, &first), schedule, started)?;
     Ok(run.map(|mut run| {
-        run.workload.extend(bench::workload::of_document(&loaded.cast, &stage, limits));
+        run.workload.extend(bench::workload::of_document(document, &loaded.cast, &stage, limits));
         run
     }))
 }

@@ -11,6 +11,7 @@ mod movie;
 mod program;
 mod render;
 mod setup;
+mod suite;
 mod sweep;
 mod values;
 #[cfg(feature = "app")]

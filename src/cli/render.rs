@@ -6,11 +6,12 @@ use super::{
     movie, setup, values,
 };
 use crate::{
+    document::CameraMotion,
     files::Gate,
     gpu,
     model::Bounds,
     render::{Frame, History, Pixels, Renderer},
-    scene::{Camera, Scene},
+    scene::{Camera, Scene, Town},
 };
 use glam::{Vec2, Vec3};
 use std::{f32::consts::TAU, ops::Range, path::PathBuf};
@@ -32,14 +33,14 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "1")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Renderer::MAX_SUPERSAMPLING)))]
     supersample: u32,
-    /// The length of a moving picture [default: one loop of the clip; for a turntable, 4 s or more]
+    /// The length of a moving picture [default: one loop of the clip, or of a tour; for a turntable, 4 s or more]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
     /// Its frames a second
     #[arg(long, value_name = "N", default_value = "25", value_parser = clap::value_parser!(u16).range(1..=1000))]
     fps: u16,
     /// Moves the camera once around the scene
-    #[arg(long)]
+    #[arg(long, conflicts_with = "camera")]
     turntable: bool,
     /// Draws only these frames, counted from 0, just as the whole run would
     #[arg(long, value_name = "FIRST..LAST", value_parser = values::frame_range)]
@@ -58,7 +59,11 @@ const TURN_SECONDS: f32 = 4.0;
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
     let moves = args.turntable || args.frames.is_some() || args.range.is_some();
     let format = movie::Format::of(&args.output, moves)?;
-    let document = args.scene.document(&args.picture)?;
+    let mut document = args.scene.document(&args.picture)?;
+    if args.turntable {
+        document.camera.motion = CameraMotion::Still;
+    }
+    let tours = document.camera.motion == CameraMotion::Tour;
     let style = document.load_style(gate)?;
     document.protect(gate)?;
     match format {
@@ -79,7 +84,8 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         first.camera = first.camera.fitted(swept(stage.bounds(first.controls), first.camera), first.options.aspect());
     }
     let count = args.frames.unwrap_or_else(|| {
-        (seconds(&stage.scene, args.turntable) * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32
+        let seconds = if tours { Town::TOUR_SECONDS as f32 } else { seconds(&stage.scene, args.turntable) };
+        (seconds * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32
     });
     let range = args.range.clone().unwrap_or(0..count);
     if range.end > count {
@@ -102,7 +108,10 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
     }
     let progress = super::progress_bar(range.len() as u64);
     let draw = |number: u32| {
-        let frame = frame(number);
+        let mut frame = frame(number);
+        if tours {
+            frame.camera = stage.tour(frame.time, frame.camera.fov);
+        }
         progress.inc(1);
         stage.move_to(&mut renderer, frame.time)?;
         render(&mut renderer, &frame, args.supersample)

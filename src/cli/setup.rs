@@ -2,7 +2,7 @@
 
 use super::{Failure, warn};
 use crate::{
-    document::{Cast, Document, Stage},
+    document::{CameraMotion, Cast, Document, Stage},
     files::Gate,
     gpu::{self, Gpu},
     render::{Frame, PreparedModel, Renderer},
@@ -37,16 +37,19 @@ impl Loaded {
         }
         let mut stage = Stage::set(renderer, &self.cast, std::mem::take(&mut self.prepared), document.crowd)?;
         stage.move_to(renderer, document.time)?;
-        let materials = || stage.scene.models.iter().flat_map(|model| &model.materials);
+        let materials = || stage.scene.models.iter().chain(&stage.scenery.models).flat_map(|model| &model.materials);
         for unused in
             style.overrides().iter().filter(|entry| !materials().any(|material| entry.matches(&material.name)))
         {
             warn(&format!("no material matches {:?}; `inkhull inspect` lists them", unused.pattern));
         }
         let (options, controls) = (document.picture.options(), &self.cast.controls);
-        let camera = document.camera.or(|| {
-            Camera::framing_from(stage.scene.front(), stage.bounds(controls), options.aspect(), document.camera.fov)
-        });
+        let camera = match document.camera.motion {
+            CameraMotion::Tour => stage.tour(document.time, document.camera.fov),
+            CameraMotion::Still => document.camera.or(|| {
+                Camera::framing_from(stage.scene.front(), stage.bounds(controls), options.aspect(), document.camera.fov)
+            }),
+        };
         Ok((stage, Frame { time: document.time, controls, options, ..Frame::new(style, camera) }))
     }
 }

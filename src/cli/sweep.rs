@@ -1,7 +1,6 @@
-//! Sweeps over flags and settings, and the suite, which is one that sizes itself.
+//! Sweeps over flags and settings.
 
 use super::{Failure, usage};
-use crate::{document::Cast, render::Renderer, report::Report};
 
 /// A flag or a setting, and the values that it takes in turn.
 #[derive(Clone)]
@@ -68,38 +67,5 @@ pub fn as_flag((name, value): &(String, String)) -> String {
         format!("--set={name}={value}")
     } else {
         format!("--{name}={}", value.trim_matches(['[', ']']))
-    }
-}
-
-pub struct Suite {
-    pub axes: Vec<Axis>,
-    /// The picture's size, unless the user has chosen one.
-    pub size: [u32; 2],
-}
-
-/// A run whose frames would take longer than this, in milliseconds, is left out.
-const SLOWEST_FRAME: f64 = 1000.0;
-
-impl Suite {
-    pub fn new(software: bool) -> Self {
-        let axis = |name: &str, values: &[&str]| Axis {
-            name: name.into(),
-            values: values.iter().map(|&value| value.into()).collect(),
-        };
-        Self {
-            axes: vec![
-                axis("count", &["1", "10", "100", "1000", "10000"]),
-                axis("pipeline", &["vertex", "compute", "culled"]),
-            ],
-            size: if software { [640, 360] } else { [1920, 1080] },
-        }
-    }
-
-    /// Whether the crowd of `case` is too much, going by how the last one ran in the same pipeline.
-    pub fn would_overrun(&self, so_far: &Report, case: &Case, renderer: &Renderer, cast: &Cast) -> bool {
-        let count = |case: &Case| case[0].1.parse().unwrap_or(f64::MAX);
-        let last = so_far.runs.iter().rfind(|run| run.swept[1] == case[1]);
-        count(case) > renderer.largest_crowd(&cast.models()) as f64
-            || last.is_some_and(|run| run.frame_ms.mean * count(case) / count(&run.swept) > SLOWEST_FRAME)
     }
 }

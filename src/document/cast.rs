@@ -35,6 +35,7 @@ pub struct Member {
     pub physics: Option<bool>,
     /// The pose file that was last read or written, and the pose in it.
     pub pose_file: Option<(PathBuf, Pose)>,
+    hair: bool,
 }
 
 impl Cast {
@@ -55,7 +56,7 @@ impl Cast {
             || {
                 actors
                     .par_iter()
-                    .map(|actor| Member::open(actor.model.as_deref(), actor.physics))
+                    .map(|actor| Member::open(actor.model.as_deref(), actor.physics, actor.hair))
                     .collect::<Result<Vec<_>, _>>()
             },
         );
@@ -118,13 +119,13 @@ fn find<T>(old: &[T], index: usize, new: &[T], name: fn(&T) -> &str) -> Option<u
 impl Member {
     fn new(model: Model) -> Self {
         let (clip, repertoire) = ((!model.clips.is_empty()).then_some(0), Repertoire::new(&model));
-        Self { model: Arc::new(model), clip, repertoire, physics: None, pose_file: None }
+        Self { model: Arc::new(model), clip, repertoire, physics: None, pose_file: None, hair: false }
     }
 
-    fn open(file: Option<&Path>, physics: Option<bool>) -> Result<Self, Error> {
-        let mut model = file.map_or_else(|| Ok(import::mascot()), import::load)?;
+    fn open(file: Option<&Path>, physics: Option<bool>, hair: bool) -> Result<Self, Error> {
+        let mut model = model(file, hair)?;
         model.springs.retain(|_| physics != Some(false));
-        Ok(Self { physics, ..Self::new(model) })
+        Ok(Self { physics, hair, ..Self::new(model) })
     }
 
     /// Has it do what `actor` says. `motion` is the actor's.
@@ -205,7 +206,7 @@ impl Member {
 
     /// Reads its model and its motions again.
     pub fn reload(&self) -> Result<Self, Error> {
-        let mut member = Self::open(self.file().map(PathBuf::as_path), self.physics)?;
+        let mut member = Self::open(self.file().map(PathBuf::as_path), self.physics, self.hair)?;
         self.repertoire.files().try_for_each(|path| member.play(&Motion::open(path)?))?;
         member.add_built_in_clips();
         member.choose_as(self);
@@ -260,6 +261,18 @@ impl Member {
             expressions: known(model, names::EXPRESSION, &controls.expressions),
             look_at: Some(controls.look_at).filter(|&gaze| gaze != Vec2::ZERO && names::has_gaze(model)),
             items: known(model, names::ITEM, &controls.items),
+            hair: self.hair,
+        }
+    }
+}
+
+fn model(file: Option<&Path>, hair: bool) -> Result<Model, Error> {
+    match (file, hair) {
+        (None, false) => Ok(import::mascot()),
+        (None, true) => Ok(import::mascot_with_hair()),
+        (Some(file), false) => Ok(import::load(file)?),
+        (Some(file), true) => {
+            Err(Error::Lacking(format!("--hair is for the built-in character, not {}", file.display())))
         }
     }
 }

@@ -37,6 +37,8 @@ impl Document {
             ("count", Some(crowd.count.to_string())),
             ("spacing", crowd.spacing.map(|spacing| spacing.to_string())),
             ("scale", Some(crowd.scale.to_string())),
+            ("scenery", Some(flag_value(&crowd.scenery))),
+            ("camera", Some(flag_value(&camera.motion))),
             ("eye", camera.eye.map(point)),
             ("target", camera.target.map(point)),
             ("fov", Some(camera.fov.to_string())),
@@ -56,7 +58,7 @@ impl Document {
 
 /// An actor's flags, without their dashes.
 fn settings(actor: &Actor) -> Vec<String> {
-    let Actor { model: _, clips, in_place, physics, motion, pose, morphs, expressions, look_at, items } = actor;
+    let Actor { model: _, clips, in_place, physics, motion, pose, morphs, expressions, look_at, items, hair } = actor;
     (clips.iter().map(|clip| format!("clip={clip}")))
         .chain(in_place.then(|| "in-place".into()))
         .chain((*physics == Some(false)).then(|| "no-physics".into()))
@@ -66,6 +68,7 @@ fn settings(actor: &Actor) -> Vec<String> {
         .chain(expressions.iter().map(|(name, weight)| format!("expression={name}={weight}")))
         .chain(look_at.iter().map(|gaze| format!("look-at={},{}", gaze.x, gaze.y)))
         .chain(items.iter().map(|(item, &shown)| format!("{}={item}", if shown { "show" } else { "hide" })))
+        .chain(hair.then(|| "hair".into()))
         .collect()
 }
 

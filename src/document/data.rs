@@ -62,6 +62,8 @@ pub struct Actor {
     pub look_at: Option<Vec2>,
     /// Whether each is shown.
     pub items: BTreeMap<String, bool>,
+    /// Whether the built-in character has hair.
+    pub hair: bool,
 }
 
 impl Actor {
@@ -100,6 +102,16 @@ pub struct CrowdPlan {
     /// By default neighbours just stay clear of one another.
     pub spacing: Option<f32>,
     pub scale: f32,
+    pub scenery: Scenery,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Scenery {
+    /// Open ground.
+    None,
+    /// Houses along streets, which hide much of the crowd.
+    Town,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -114,7 +126,7 @@ pub enum CrowdKind {
 impl Default for CrowdPlan {
     fn default() -> Self {
         let Crowd { count, spacing, scale } = Crowd::default();
-        Self { kind: CrowdKind::Grid, count, spacing, scale }
+        Self { kind: CrowdKind::Grid, count, spacing, scale, scenery: Scenery::None }
     }
 }
 
@@ -131,11 +143,22 @@ pub struct Viewpoint {
     pub eye: Option<Vec3>,
     pub target: Option<Vec3>,
     pub fov: f32,
+    /// A tour takes the place of `eye` and `target`.
+    pub motion: CameraMotion,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum CameraMotion {
+    /// It stays where it is.
+    Still,
+    /// It moves through the crowd and over it, and cuts every 1.5 s.
+    Tour,
 }
 
 impl Default for Viewpoint {
     fn default() -> Self {
-        Self { eye: None, target: None, fov: Camera::DEFAULT_FOV }
+        Self { eye: None, target: None, fov: Camera::DEFAULT_FOV, motion: CameraMotion::Still }
     }
 }
 

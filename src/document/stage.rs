@@ -1,15 +1,15 @@
 //! Stands a cast in a renderer.
 
-use super::{Cast, CrowdKind, CrowdPlan, walking::Walking};
+use super::{Cast, CrowdKind, CrowdPlan, Scenery, house::HOUSE, walking::Walking};
 use crate::{
     model::{Bounds, Controls, Model},
     render::{Error, Needs, Options, PreparedModel, Renderer},
-    scene::{Instance, Scene},
+    scene::{Camera, Instance, Scene, Town},
     style::Style,
 };
 use glam::Vec3;
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::{borrow::Cow, cell::OnceCell, sync::Arc};
 
 /// A crowd that a renderer has.
 #[derive(Default)]
@@ -18,6 +18,10 @@ pub struct Stage {
     pub scene: Scene,
     pub spacing: f32,
     walking: Option<Walking>,
+    /// What stands among the crowd.
+    pub scenery: Scene,
+    /// Laid out when scenery or a tour needs it.
+    town: OnceCell<Town>,
 }
 
 impl Stage {
@@ -40,16 +44,41 @@ impl Stage {
         }
         let members: Vec<_> = cast.members.iter().map(|member| (member.model.clone(), member.clip)).collect();
         let (scene, spacing) = crowd.grid().scene_and_spacing(&members);
+        let mut stage = Self { scene, spacing, ..Self::default() };
+        if crowd.scenery == Scenery::Town {
+            stage.scenery = Scene { models: vec![HOUSE.clone()], instances: stage.town().houses().collect() };
+        }
         let earlier = renderer.models().len();
         let added = prepared.into_iter().try_for_each(|model| renderer.add_model(model).map(drop));
-        if let Err(error) = added.and_then(|()| renderer.set_scene(&scene)) {
+        if let Err(error) = added.and_then(|()| renderer.set_scene(&stage.whole())) {
             while let Some(&model) = renderer.models().get(earlier) {
                 renderer.remove_model(model)?;
             }
             return Err(error);
         }
-        let walking = (crowd.kind == CrowdKind::Wander).then(|| Walking::new(renderer, &scene, spacing));
-        Ok(Self { scene, spacing, walking })
+        stage.walking = (crowd.kind == CrowdKind::Wander).then(|| Walking::new(renderer, &stage.scene, spacing));
+        Ok(stage)
+    }
+
+    /// The crowd, and then the scenery.
+    fn whole(&self) -> Cow<'_, Scene> {
+        let mut whole = Cow::Borrowed(&self.scene);
+        if !self.scenery.instances.is_empty() {
+            let Scene { models, instances } = whole.to_mut();
+            let placed = |instance: &Instance| Instance { model: models.len() + instance.model, ..*instance };
+            instances.extend(self.scenery.instances.iter().map(placed));
+            models.extend_from_slice(&self.scenery.models);
+        }
+        whole
+    }
+
+    fn town(&self) -> Town {
+        *self.town.get_or_init(|| Town::around(&self.scene))
+    }
+
+    /// Where a camera that tours the crowd is at `time`.
+    pub fn tour(&self, time: f64, fov: f32) -> Camera {
+        self.town().tour(time, fov)
     }
 
     pub fn wanders(&self) -> bool {
@@ -72,8 +101,12 @@ impl Stage {
         }))
     }
 
-    /// The box that the crowd stays in. `controls` go by model.
+    /// The box that the crowd and the scenery stay in. `controls` go by model.
     pub fn bounds(&self, controls: &[Controls]) -> Bounds {
+        self.crowd_bounds(controls).union(self.scenery.bounds(&[]))
+    }
+
+    fn crowd_bounds(&self, controls: &[Controls]) -> Bounds {
         let bodies = self.scene.bounds(controls);
         let Some(area) = self.walking.as_ref().map(|walking| walking.wander.area()) else { return bodies };
         // A body can turn its farthest reach to any side.

@@ -36,7 +36,7 @@ impl Group {
 }
 
 impl Walking {
-    /// Takes over the instances of `grid`, which is the renderer's scene.
+    /// Takes over the instances of `grid`, with which the renderer's scene starts.
     pub fn new(renderer: &Renderer, grid: &Scene, spacing: f32) -> Self {
         let mut groups: Vec<_> = (renderer.models().iter().zip(&grid.models))
             .map(|(&model, data)| Group { model, to_front: data.facing().inverse(), walkers: Vec::new() })

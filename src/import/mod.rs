@@ -63,6 +63,11 @@ pub fn from_gltf_bytes(name: &str, bytes: &[u8]) -> Result<Model, Error> {
     Ok(Model { name: name.into(), ..finish(gltf::read(bytes, &folder), &folder, name.as_ref())? })
 }
 
+/// The built-in character with hair of masked cards.
+pub fn mascot_with_hair() -> Model {
+    from_gltf_bytes("mascot with hair", &crate::mascot::mascot_with_hair_glb()).expect("the mascot is valid glTF")
+}
+
 /// The built-in character.
 pub fn mascot() -> Model {
     from_gltf_bytes("mascot", &mascot_glb()).expect("the mascot is valid glTF")

@@ -3,6 +3,7 @@
 use super::{
     face,
     field::{Field, blend, ellipsoid, leaf, limb, mirrored, ring, trim},
+    hair,
     mesher::{self, Mesh},
     paint::{Brush, Canvas, DARK_FUR, FUR, INK, NAVY, PINK, RED, WHITE, YELLOW, rgb},
     skeleton::{Binding, TAIL},
@@ -24,6 +25,8 @@ pub enum Look {
     /// An sRGB-encoded colour.
     Plain(Vec3),
     Painted(&'static Canvas),
+    /// A picture whose alpha cuts the shape out, seen from both sides.
+    Masked(fn() -> image::RgbaImage),
 }
 
 enum Shape {
@@ -79,6 +82,10 @@ pub fn pieces() -> Vec<Piece> {
         Piece { name, mesh, look, binding: Binding::to(bones) }
     };
     plan.into_par_iter().map(build).collect()
+}
+
+pub fn wig() -> Piece {
+    Piece { name: "hair", mesh: hair::cards(), look: Look::Masked(hair::strands), binding: Binding::to(&["head"]) }
 }
 
 /// The cap sits at a tilt.

@@ -67,10 +67,14 @@ pub fn write(pieces: &[Piece], rig: &Model) -> Vec<u8> {
 }
 
 fn png(piece: &Piece) -> Option<Vec<u8>> {
-    let Look::Painted(canvas) = piece.look else { return None };
+    let image: image::DynamicImage = match piece.look {
+        Look::Plain(_) => return None,
+        Look::Painted(canvas) => canvas.image().into(),
+        Look::Masked(picture) => picture().into(),
+    };
     let mut bytes = Vec::new();
     let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
-    canvas.image().write_with_encoder(encoder).expect("writing to memory cannot fail");
+    image.write_with_encoder(encoder).expect("writing to memory cannot fail");
     Some(bytes)
 }
 
@@ -119,7 +123,11 @@ impl File {
             let view = self.view(&png);
             self.images.push(json!({"name": piece.name, "bufferView": view, "mimeType": "image/png"}));
         }
-        json!({"name": piece.name, "pbrMetallicRoughness": surface})
+        let mut material = json!({"name": piece.name, "pbrMetallicRoughness": surface});
+        if let Look::Masked(_) = piece.look {
+            (material["alphaMode"], material["doubleSided"]) = ("MASK".into(), true.into());
+        }
+        material
     }
 
     fn primitive(&mut self, Piece { mesh, binding, .. }: &Piece, material: usize) -> Value {

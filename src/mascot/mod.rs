@@ -8,6 +8,7 @@ mod face;
 mod field;
 mod figure;
 mod glb;
+mod hair;
 mod mesher;
 mod paint;
 mod skeleton;
@@ -17,6 +18,13 @@ use crate::model::Model;
 /// The built-in character as a GLB file.
 pub fn mascot_glb() -> Vec<u8> {
     glb::write(&figure::pieces(), &mascot_rig())
+}
+
+/// The same with hair of masked cards.
+pub fn mascot_with_hair_glb() -> Vec<u8> {
+    let mut pieces = figure::pieces();
+    pieces.push(figure::wig());
+    glb::write(&pieces, &mascot_rig())
 }
 
 /// The built-in character's bones and clips, without its meshes. The body's bones carry VRM 1.0 humanoid

@@ -1,6 +1,6 @@
 //! Which pipeline to use.
 
-use super::{Mark, Report, Run};
+use super::{Mark, Report, Run, Summary};
 
 impl Report {
     /// Where a sweep has tried several pipelines with all else the same, which was the fastest.
@@ -17,11 +17,17 @@ impl Report {
     }
 }
 
-fn advise(mut rivals: Vec<&Run>) -> Option<String> {
-    rivals.sort_by(|a, b| a.frame_ms.median.total_cmp(&b.frame_ms.median));
+fn advise<'a>(mut rivals: Vec<&'a Run>) -> Option<String> {
+    // A faster run gets further in its time, to moments that may cost more or less. Only those that all drew count.
+    let repeats = |run: &'a Run| run.samples.frames.chunk_by(|a, b| a.repeat == b.repeat);
+    let common = rivals.iter().filter_map(|run| repeats(run).map(<[_]>::len).max()).min()?;
+    let median = |run: &'a Run| {
+        Summary::of(repeats(run).flat_map(|frames| frames.iter().take(common)).map(|frame| frame.frame_ms)).median
+    };
+    rivals.sort_by(|a, b| median(a).total_cmp(&median(b)));
     let best = rivals[0];
     let next = rivals.iter().find(|run| run.pipeline != best.pipeline)?;
-    let ratio = next.frame_ms.median / best.frame_ms.median;
+    let ratio = median(next) / median(best);
     let noise = if best.marks.contains(&Mark::Software) { 1.25 } else { 1.05 };
     let case = [vec![best.describe()], best.swept_besides(&["pipeline", "count", "size", "msaa"])].concat().join(", ");
     let (best, next) = (&best.pipeline, &next.pipeline);

@@ -4,6 +4,7 @@ mod bounds;
 mod camera;
 mod crowd;
 mod gait;
+mod town;
 mod wander;
 
 pub(crate) use bounds::motion_bounds;
@@ -11,6 +12,7 @@ pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;
 pub(crate) use gait::walk_clip;
+pub(crate) use town::Town;
 pub use wander::{Step, Wander};
 
 use crate::model::Model;

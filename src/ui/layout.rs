@@ -30,11 +30,12 @@ impl Panels {
         viewport::draw(ui, view, session, &mut self.pose);
         if !self.hidden {
             motion::transport(ui, view, session);
-            if !self.remembered.hide_timings {
+            if !self.remembered.hide_timings || session.baseline.is_some() {
                 performance::card(ui, view, session);
             }
         }
-        notices::draw(ui, view, &mut session.notices);
+        let beside_card = View { size: view.size - Vec2::X * performance::card_width(session), ..view };
+        notices::draw(ui, beside_card, &mut session.notices);
         commands::list(ui, &mut self.shows_shortcuts);
         if let Some(browser) = &mut self.browser {
             if !browser.draw(ui, session) {

@@ -1,5 +1,6 @@
 //! The app's panels. They edit a [`Session`], and leave files and the device to `app`, through [`Request`]s.
 
+mod baseline;
 mod browser;
 mod character;
 mod commands;

@@ -74,6 +74,10 @@ pub fn staging(ui: &Ui, session: &mut Session) {
     if widgets::buttons(ui, &[("Frame the scene", "F")]).is_some() {
         session.frame_scene();
     }
+    let kinds = crate::document::Scenery::value_variants();
+    widgets::choice(ui, "Scenery", "What stands among the crowd.", &mut session.crowd.scenery, kinds);
+    let help = "The camera moves through the crowd, and cuts.";
+    widgets::row(ui, "Camera tour", help, || ui.checkbox("##tour", &mut session.touring));
 }
 
 /// Play, scrub and speed, along the bottom of the view.

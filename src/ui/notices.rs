@@ -53,7 +53,7 @@ pub fn draw(ui: &Ui, view: View, Notices { news, error, busy }: &mut Notices) {
     }
     let window = widgets::fixed_window(ui, "notices", view.corner + Vec2::splat(10.0), Vec2::ZERO);
     window.flags(widgets::FIXED | WindowFlags::ALWAYS_AUTO_RESIZE).build(|| {
-        let _wrap = ui.push_text_wrap_pos_with_pos((view.size.x - 240.0).clamp(160.0, 520.0));
+        let _wrap = ui.push_text_wrap_pos_with_pos((view.size.x - 64.0).clamp(160.0, 520.0));
         if let Some((work, since)) = busy {
             let seconds = since.elapsed().as_secs_f32();
             ui.text(format!("{work}… {seconds:.1} s"));

@@ -1,7 +1,13 @@
 //! Frame times, and the switches that change them.
 
-use super::{Request, Session, View, stats::KEPT_FRAMES, theme, widgets};
-use crate::render::Pipeline;
+use super::{
+    Request, Session, View,
+    baseline::{self, Baseline},
+    stats::{KEPT_FRAMES, WHOLE_FRAME},
+    theme,
+    widgets::{self, right_aligned},
+};
+use crate::{document::Document, render::Pipeline};
 use clap::ValueEnum;
 use glam::{Vec2, vec2};
 use imgui::{Condition, Ui, WindowFlags};
@@ -25,18 +31,16 @@ fn pass_color(name: &str) -> theme::Color {
     theme::color(rgb, 1.0)
 }
 
-/// `text`, ending at `right` in the window, on the same line.
-fn right_aligned(ui: &Ui, right: f32, text: &str) {
-    ui.same_line_with_pos(right - ui.calc_text_size(text)[0]);
-    ui.text(text);
+pub fn card_width(session: &Session) -> f32 {
+    if session.baseline.is_some() { baseline::WIDTH } else { 176.0 }
 }
 
 /// The frame rate and each pass's time, in the corner of the view.
 pub fn card(ui: &Ui, view: View, session: &Session) {
-    const WIDTH: f32 = 176.0;
+    let width = card_width(session);
     let summary = &session.stats.digest;
     let window = widgets::fixed_window(ui, "timings", view.corner + vec2(view.size.x - 10.0, 10.0), Vec2::X);
-    window.size([WIDTH, 0.0], Condition::Always).flags(widgets::FIXED | WindowFlags::NO_INPUTS).build(|| {
+    window.size([width, 0.0], Condition::Always).flags(widgets::FIXED | WindowFlags::NO_INPUTS).build(|| {
         let _tight = ui.push_style_var(imgui::StyleVar::ItemSpacing([6.0, 1.0]));
         match summary.frame_ms.filter(|_| session.is_moving()) {
             Some(ms) => ui.text(format!("{:.*} fps", usize::from(ms > 100.0), 1e3 / ms)),
@@ -44,21 +48,30 @@ pub fn card(ui: &Ui, view: View, session: &Session) {
         }
         let total: f64 = summary.passes.iter().map(|pass| pass.1).sum();
         if total > 0.0 {
-            right_aligned(ui, WIDTH - 12.0, &format!("GPU {total:.*} ms", if total < 10.0 { 2 } else { 0 }));
+            right_aligned(ui, width - 12.0, &format!("GPU {total:.*} ms", if total < 10.0 { 2 } else { 0 }));
             let mut corner = Vec2::from(ui.cursor_screen_pos()) + Vec2::Y * 3.0;
             ui.dummy([0.0, 12.0]);
             for (name, ms) in &summary.passes {
-                let size = vec2((WIDTH - 24.0) * (ms / total) as f32, 6.0);
+                let size = vec2((width - 24.0) * (ms / total) as f32, 6.0);
                 block(ui, corner, size, pass_color(name));
                 corner.x += size.x;
             }
         }
-        for (name, ms) in &summary.passes {
+        let label = |name: &str| {
+            if WHOLE_FRAME.contains(&name) {
+                return ui.text(name);
+            }
             block(ui, Vec2::from(ui.cursor_screen_pos()) + Vec2::Y * 6.0, Vec2::splat(8.0), pass_color(name));
             ui.dummy([8.0, 0.0]);
             ui.same_line();
             ui.text_disabled(name);
-            right_aligned(ui, WIDTH - 12.0, &format!("{ms:.3}"));
+        };
+        match &session.baseline {
+            Some(baseline) => baseline.draw(ui, summary, &flags(session), label),
+            None => summary.passes.iter().for_each(|(name, ms)| {
+                label(name);
+                right_aligned(ui, width - 12.0, &format!("{ms:.3}"));
+            }),
         }
         if session.machine.device.is_software() {
             ui.text_colored(theme::WARNING, "drawn on the CPU");
@@ -86,6 +99,8 @@ pub fn draw(ui: &Ui, session: &mut Session) {
     let mut msaa = options.msaa > 1;
     widgets::row(ui, "4x MSAA", "", || ui.checkbox("##msaa", &mut msaa));
     options.msaa = if msaa { 4 } else { 1 };
+    let help = "Draws distant models simpler, by at most this many pixels; 0 is off.";
+    widgets::row(ui, "LOD", help, || widgets::bounded_slider(ui, &mut options.lod, [0.0, 8.0], "%.1f px"));
     widgets::choice(
         ui,
         "Present mode",
@@ -100,6 +115,14 @@ pub fn draw(ui: &Ui, session: &mut Session) {
     });
     session.resolution = picked.unwrap_or(session.resolution);
 
+    let pins =
+        ("Pin as baseline", "Keeps these timings. Change something, and the corner of the view shows the difference.");
+    let buttons = [pins, ("Unpin", "")];
+    match widgets::buttons(ui, &buttons[..1 + usize::from(session.baseline.is_some())]) {
+        Some(0) => pin(session),
+        Some(_) => session.baseline = None,
+        None => {}
+    }
     let label = if session.search.is_some() { "Stop the search" } else { "Find the largest crowd at 60 fps" };
     if widgets::buttons(ui, &[(label, "")]).is_some() && session.search.take().is_none() {
         session.start_crowd_search();
@@ -110,6 +133,21 @@ pub fn draw(ui: &Ui, session: &mut Session) {
     session.requests.extend(clicked.map(|index| [Request::RecordBenchmark, Request::CopyCommandLine][index].clone()));
 }
 
+/// What the window shows, at any time.
+fn flags(session: &Session) -> Vec<String> {
+    Document { time: 0.0, ..session.document() }.arguments()
+}
+
+/// Makes the frames since the last change the baseline.
+fn pin(session: &mut Session) {
+    let digest = &session.stats.digest;
+    if digest.frames == 0 {
+        return session.notices.inform("No frame has been timed since the last change");
+    }
+    session.notices.inform(format!("Pinned the medians of {} frame(s)", digest.frames));
+    session.baseline = Some(Baseline::new(digest, flags(session)));
+}
+
 /// The passes stacked for each frame, under a line for the whole frame's time.
 fn graph(ui: &Ui, session: &Session) {
     let (corner, size) = (Vec2::from(ui.cursor_screen_pos()), vec2(ui.content_region_avail()[0], GRAPH_HEIGHT));
@@ -118,7 +156,7 @@ fn graph(ui: &Ui, session: &Session) {
         return;
     }
     widgets::tooltip(ui, "The line is each frame's time; the colours are its passes on the GPU.");
-    let top = 1.4 * session.stats.digest.series.iter().map(|(_, times)| times.p95).fold(0.01, f64::max);
+    let top = 1.4 * session.stats.digest.slow_ms.max(0.01);
     let (samples, step) = (&session.stats.samples, size.x / KEPT_FRAMES as f32);
     let at = |index: usize, ms: f64| {
         [
@@ -149,9 +187,10 @@ fn figures(ui: &Ui, session: &Session) {
             right_aligned(ui, right - 70.0 * (cells.len() - 1 - index) as f32, cell);
         }
     };
-    line("ms", &["median", "p95", "p99"].map(String::from));
+    line(&format!("ms, of {} frames", session.stats.digest.frames), &["median", "p95", "p99"].map(String::from));
     for (name, times) in &session.stats.digest.series {
-        line(name, &[times.median, times.p95, times.p99].map(|ms| format!("{ms:.2}")));
+        let cells = times.map(|times| [times.median, times.p95, times.p99].map(|ms| format!("{ms:.2}")));
+        line(name, &cells.unwrap_or(["-"; 3].map(String::from)));
     }
     if let Some(last) = session.stats.samples.back().map(|sample| &sample.timing) {
         line("Triangles in", &[widgets::grouped(last.triangles_in)]);

@@ -1,10 +1,11 @@
 //! Everything that the panels show and edit.
 
 use super::{
-    EditedStyle, Origin, Request, crowd_search::CrowdSearch, history::History, notices::Notices, stats::Stats,
+    EditedStyle, Origin, Request, baseline::Baseline, crowd_search::CrowdSearch, history::History, notices::Notices,
+    stats::Stats,
 };
 use crate::{
-    document::{Cast, CrowdKind, CrowdPlan, Document, Member, Stage, StyleChoice, Viewpoint},
+    document::{CameraMotion, Cast, CrowdKind, CrowdPlan, Document, Member, Stage, StyleChoice, Viewpoint},
     gpu::{DeviceInfo, Log, PresentMode},
     model::{Bounds, Controls, Pose},
     render::Options,
@@ -48,6 +49,8 @@ pub struct Session {
     pub camera: Camera,
     /// Whether the camera keeps the whole scene in view, as it does until the user moves it.
     pub framing: bool,
+    /// Whether it is on its tour, which it leaves when the user moves it or frames the scene.
+    pub touring: bool,
     aspect: f32,
 
     pub time: f64,
@@ -71,6 +74,7 @@ pub struct Session {
 
     pub machine: Machine,
     pub stats: Stats,
+    pub(super) baseline: Option<Baseline>,
     pub search: Option<CrowdSearch>,
     pub notices: Notices,
     pub requests: Vec<Request>,
@@ -89,6 +93,7 @@ impl Session {
             bounds,
             camera: Camera::framing(bounds, 1.0, Camera::DEFAULT_FOV),
             framing: true,
+            touring: false,
             aspect: 1.0,
             time: 0.0,
             playing: true,
@@ -103,6 +108,7 @@ impl Session {
             shows_skeleton: false,
             machine,
             stats: Stats::default(),
+            baseline: None,
             search: None,
             notices: Notices::default(),
             requests: Vec::new(),
@@ -126,7 +132,10 @@ impl Session {
             actors: self.cast.actors(),
             crowd: self.crowd,
             time: if self.depends_on_time() { self.time } else { 0.0 },
-            camera: Viewpoint { eye: Some(eye), target: Some(target), fov },
+            camera: match self.touring {
+                true => Viewpoint { eye: None, target: None, fov, motion: CameraMotion::Tour },
+                false => Viewpoint { eye: Some(eye), target: Some(target), fov, motion: CameraMotion::Still },
+            },
             style,
             picture: self.options.into(),
             shaders: self.shaders.clone(),
@@ -185,7 +194,8 @@ impl Session {
             let mut looks = member.model.materials.iter().flat_map(|material| &material.mtoon);
             looks.any(|look| look.uv_scroll != glam::Vec2::ZERO || look.uv_rotation != 0.0)
         };
-        self.crowd.kind == CrowdKind::Wander
+        self.touring
+            || self.crowd.kind == CrowdKind::Wander
             || self.cast.members.iter().any(|member| member.clip.is_some() || scrolls(member))
     }
 
@@ -204,8 +214,20 @@ impl Session {
     }
 
     pub(super) fn set_aspect(&mut self, aspect: f32) {
-        if std::mem::replace(&mut self.aspect, aspect) != aspect && self.framing {
+        if std::mem::replace(&mut self.aspect, aspect) != aspect && self.frames_itself() {
             self.frame_scene();
+        }
+    }
+
+    /// Whether the camera is to take in a scene that has changed.
+    pub fn frames_itself(&self) -> bool {
+        self.framing && !self.touring
+    }
+
+    /// Puts a camera that tours where it is now.
+    pub fn follow_tour(&mut self) {
+        if self.touring {
+            (self.camera, self.framing) = (self.stage.tour(self.time, self.camera.fov), false);
         }
     }
 
@@ -214,7 +236,7 @@ impl Session {
         self.camera = Camera::framing_from(self.stage.scene.front(), self.bounds, self.aspect, self.camera.fov);
         self.camera.zoom(1.04);
         self.camera.pan(glam::vec2(0.0, -0.035));
-        self.framing = true;
+        (self.framing, self.touring) = (true, false);
     }
 
     /// Changes a setting, or says why not.

@@ -16,6 +16,7 @@ pub const ACCENT: Color = color(0x8fa0ff, 1.0);
 pub const FILL: Color = color(0x5563b8, 1.0);
 pub const WARNING: Color = color(0xffc94f, 1.0);
 pub const ERROR: Color = color(0xff8f8a, 1.0);
+pub const GOOD: Color = color(0x7fdc9b, 1.0);
 pub const PANEL: Color = color(0x1d1f2e, 0.95);
 pub const FIELD: Color = color(0x2d3046, 1.0);
 

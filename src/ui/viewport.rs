@@ -40,6 +40,7 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, pose: &mut pose::Panel) 
         session.camera.zoom(factor);
     }
     session.framing &= session.camera == before;
+    session.touring &= session.camera == before;
 }
 
 /// Rolls the light around the model as if it sat on a ball under the pointer.

@@ -65,6 +65,12 @@ pub fn hint(ui: &Ui, text: &str) {
     paragraph(ui, theme::FAINT, text);
 }
 
+/// `text`, ending at `right` in the window, on the same line.
+pub fn right_aligned(ui: &Ui, right: f32, text: &str) {
+    ui.same_line_with_pos(right - ui.calc_text_size(text)[0]);
+    ui.text(text);
+}
+
 /// A label, and `widget` in the rest of the line but for the place of a [`reset`] button.
 pub fn row<R>(ui: &Ui, label: &str, help: &str, widget: impl FnOnce() -> R) -> R {
     let _id = ui.push_id(label);

@@ -103,6 +103,8 @@ fn the_suite_tries_every_pipeline_and_advises() {
     let report = Report::from_json(&desk.text("r.json")).unwrap();
     assert_eq!(report.runs[..3].iter().map(|run| &run.pipeline).collect::<Vec<_>>(), ["vertex", "compute", "culled"]);
     assert!(table.contains("cube x 10, 48x32, MSAA 1: "), "{table}");
+    assert_eq!(report.runs[0].label(), "count=1 pipeline=vertex");
+    assert!(table.contains("scene=town") && !table.contains("scene=hair"), "{table}");
 }
 
 #[test]

@@ -218,6 +218,31 @@ fn sweeps_pair_like_with_like_and_name_the_rest() {
 }
 
 #[test]
+fn spacings_may_differ_as_versions_do_and_no_more() {
+    let spaced = |key: &str, value: serde_json::Value| Report {
+        runs: vec![Run {
+            workload: [(key.into(), value)].into(),
+            ..report_of([1, 9], |_, _| [4.0, 0.1]).runs.remove(0)
+        }],
+    };
+    for (new, pairs) in [(0.8896, true), (0.8888, true), (0.892, false), (0.0, false)] {
+        let grids = [0.8892, new].map(|spacing| spaced("spacing", spacing.into()));
+        let walks = [0.8892, new].map(|spacing| spaced("crowd", serde_json::json!({ "wander": spacing })));
+        assert_eq!([grids, walks].map(|[old, new]| report::compare(&old, &new).is_ok()), [pairs; 2], "{new}");
+    }
+}
+
+#[test]
+fn advice_goes_by_the_frames_that_all_pipelines_drew() {
+    let run = |(pipeline, frames, ms): (&str, u32, f64)| Run {
+        pipeline: pipeline.into(),
+        ..report_of([1, frames], |_, frame| [if frame < 10 { ms } else { 9.0 }, 0.1]).runs.remove(0)
+    };
+    let advice = Report { runs: [("compute", 10, 4.0), ("culled", 40, 2.0)].map(run).into() }.advice();
+    assert!(advice[0].ends_with("use culled, which is 2.00 times as fast as compute"), "{advice:?}");
+}
+
+#[test]
 fn summaries_go_by_nearest_rank() {
     let Summary { min, median, mean, p95, p99, max, spread } = Summary::of((1..=200).rev().map(f64::from));
     assert_eq!([min, median, mean, p95, p99, max], [1.0, 100.0, 100.5, 190.0, 198.0, 200.0]);
@@ -309,14 +334,13 @@ fn a_page_has_bars_on_one_scale_and_loses_no_hitch() {
 #[test]
 fn a_shader_that_draws_nothing_is_found_out() {
     let desk = Desk::new();
-    std::fs::create_dir(desk.path("empty")).unwrap();
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().map(Result::unwrap) {
-        let (name, text) = (file.file_name().into_string().unwrap(), std::fs::read_to_string(file.path()).unwrap());
-        let start = if name.ends_with(".frag") || name.ends_with("_fragment.glsl") {
-            "void main() { discard;"
-        } else {
-            "void main() {"
-        };
+    std::fs::create_dir_all(desk.path("empty/lib")).unwrap();
+    let shaders = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"));
+    let files = ["", "lib"].into_iter().flat_map(|folder| std::fs::read_dir(shaders.join(folder)).unwrap());
+    for path in files.map(|file| file.unwrap().path()).filter(|path| path.is_file()) {
+        let (name, text) = (path.strip_prefix(shaders).unwrap().display(), std::fs::read_to_string(&path).unwrap());
+        let start =
+            if path.extension().is_some_and(|end| end == "frag") { "void main() { discard;" } else { "void main() {" };
         desk.write(&format!("empty/{name}"), text.replace("void main() {", start));
     }
     let bench =

@@ -16,6 +16,7 @@ mod motions;
 mod movies;
 #[cfg(unix)]
 mod outputs;
+mod scenes;
 mod wander;
 
 use std::{path::PathBuf, process::Command};

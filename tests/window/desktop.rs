@@ -119,7 +119,7 @@ impl Desktop {
         command
     }
 
-    fn xdotool(&self, words: &str) -> String {
+    pub fn xdotool(&self, words: &str) -> String {
         let output = self.command("xdotool").args(words.split(' ')).output().expect("xdotool is installed");
         String::from_utf8_lossy(&output.stdout).trim().into()
     }
@@ -223,10 +223,15 @@ impl App<'_> {
 
     /// What the display shows of the view, below the notices and the timings.
     pub fn picture(&self) -> RgbImage {
+        self.area("560x400+340+260")
+    }
+
+    /// What the display shows of a part of the window, given as `WxH+X+Y`.
+    pub fn area(&self, geometry: &str) -> RgbImage {
         self.rest();
         // Without the window, `import` would wait for a click.
         assert!(self.title().contains("inkhull"), "the window has gone");
-        let crop = ["-window", &self.window, "-crop", "560x400+340+260", "bmp:-"];
+        let crop = ["-window", &self.window, "-crop", geometry, "bmp:-"];
         let output = self.desktop.command("import").args(crop).output().expect("ImageMagick is installed");
         image::load_from_memory(&output.stdout).unwrap().into_rgb8()
     }

@@ -11,6 +11,7 @@ mod files;
 #[path = "../support/gltf.rs"]
 mod gltf;
 mod platform;
+mod timing;
 
 // What the figure calls it.
 use gltf as builder;
