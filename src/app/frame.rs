@@ -32,7 +32,7 @@ impl App {
         let elapsed = self.pace.begin_frame();
         if std::mem::take(&mut self.pace.rests) {
             self.session.stats.wake();
-        } else if self.session.playing {
+        } else if self.session.playing && self.session.is_moving() {
             self.session.time += elapsed.as_secs_f64() * f64::from(self.session.speed);
         }
         self.input.deliver(&mut self.shell, &mut self.panels, &mut self.session);
