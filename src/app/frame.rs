@@ -108,6 +108,9 @@ impl App {
             self.session.stats.restart();
         }
         self.drawn = drawn;
+        if self.session.awaits_timings() {
+            self.pace.stir();
+        }
     }
 
     /// Returns to the last settings that could be drawn, and says why. A second failure ends the app.

@@ -189,6 +189,11 @@ impl Session {
         self.search.is_some() || self.playing && self.depends_on_time()
     }
 
+    /// Whether a baseline has too few frames to be compared with, so that the window must not rest yet.
+    pub fn awaits_timings(&self) -> bool {
+        self.baseline.is_some() && self.stats.digest.frames < 5
+    }
+
     fn depends_on_time(&self) -> bool {
         let scrolls = |member: &Member| {
             let mut looks = member.model.materials.iter().flat_map(|material| &material.mtoon);
