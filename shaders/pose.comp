@@ -72,6 +72,7 @@ void write_pose(Member member) {
         mat3x4 model_from_node = scratch[posed_index(troop_member(), joints[index].node)].matrix;
         mat3x4 rows = compose(world_from_model, compose(model_from_node, joints[index].node_from_bind));
         for (uint row = 0u; row < 3u; row++) poses[pose + POSE_JOINTS + 3u * index + row] = floatBitsToUint(rows[row]);
+        if (DUAL_QUATERNIONS) joint_rotations[rotation_index(pose, index)] = rotation_in(rows);
     }
     if (troop_lane() == 0u) finish_pose(member, pose, vec4(transform_point(world_from_model, rig.rest_center), instance.scale));
 }

@@ -27,11 +27,12 @@ shared float depths[2u * MESHLET_POINTS];
 shared uint candidates[2u * MESHLET_TRIANGLES];
 shared uint candidate_count;
 
-// A skinned point is a mean of points in its joints' boxes, so it lies between those.
+// A linearly skinned point is a mean of points in its joints' boxes, so it lies between those.
 bool may_be_seen(DrawRange range, Meshlet meshlet, uint pose) {
     vec4 anchor = pose_word(pose + POSE_ANCHOR);
     vec2 room = room_for_line(range.line, has(range, DRAWS_HULL) ? hull_thickness(range) : 0.0, anchor.xyz, anchor.w);
     float morph_reach = MORPHS && meshlet.morphs != 0u ? pose_word(pose + POSE_STATE).y : 0.0;
+    if (DUAL_QUATERNIONS) room.x += greatest_bulge(meshlet, pose, morph_reach);
     Footprint footprint = NO_FOOTPRINT;
     for (uint i = 0u; i < meshlet.box_count; i++) {
         JointBox box = joint_boxes[meshlet.first_box + i];

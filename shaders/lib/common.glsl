@@ -34,6 +34,11 @@ float exact_dot(vec3 a, vec3 b, float start) {
     return sum;
 }
 
+vec3 exact_cross(vec3 a, vec3 b) {
+    precise vec3 product = fma(a.yzx, b.zxy, -(a.zxy * b.yzx));
+    return product;
+}
+
 vec3 transform_point(mat3x4 rows, vec3 p) {
     return vec3(exact_dot(rows[0].xyz, p, rows[0].w), exact_dot(rows[1].xyz, p, rows[1].w),
                 exact_dot(rows[2].xyz, p, rows[2].w));

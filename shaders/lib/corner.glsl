@@ -14,8 +14,12 @@ vec3 label_color(uint number) {
 }
 
 vec3 weights_color(Vertex vertex) {
-    return vertex.weights.x * label_color(vertex.joints.x & 0xFFFFu) + vertex.weights.y * label_color(vertex.joints.x >> 16)
-         + vertex.weights.z * label_color(vertex.joints.y & 0xFFFFu) + vertex.weights.w * label_color(vertex.joints.y >> 16);
+    vec3 color = vec3(0.0);
+    for (uint i = 0u; i < influence_count(vertex); i++) {
+        Influence influence = influence_of(vertex, i);
+        color += influence.weight * label_color(influence.joint);
+    }
+    return color;
 }
 
 Varyings corner_varyings(vec3 position, vec3 normal, vec2 uv, uint vertex, uint pose) {

@@ -35,6 +35,10 @@ void add_box(inout Footprint footprint, mat3x4 world_from_box, vec3 center, vec3
     bool ahead = true;
     if (FROM_LIGHT) {
         vec2 reach = vec2(reach_along(rows[0], half_size), reach_along(rows[1], half_size));
+        if (DUAL_QUATERNIONS) {
+            reach += room.x * vec2(length(view.clip_from_world[0].xyz), length(view.clip_from_world[1].xyz));
+            deep += room.x * length(view.clip_from_world[2].xyz);
+        }
         low = clip.xy - reach;
         high = clip.xy + reach;
         nearest = clip.z + deep;

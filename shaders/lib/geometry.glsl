@@ -1,5 +1,6 @@
 // One model's vertices, triangles and meshlets, and the ranges of them that a frame draws.
 #include "lib/common.glsl"
+#include "lib/variant.glsl"
 
 HOST struct Vertex {
     vec3 position;
@@ -8,7 +9,7 @@ HOST struct Vertex {
     uint morph_index; // its place in the morph tables, or NONE
     vec3 outline_normal;
     uint round_normal; // ten bits an axis, then two for the handedness that it is shown in, or 0
-    vec4 weights;
+    vec4 weights; // largest first; see `influence_of`
     uvec2 joints;
     vec2 uv;
 };
@@ -82,6 +83,31 @@ readonly buffer DrawRanges { DrawRange draw_ranges[]; };
 
 bool has(DrawRange range, uint flag) {
     return (range.flags & flag) != 0u;
+}
+
+// A vertex with more than four joints holds two itself. In place of the third it has their count, negated, and
+// where in `tables` the others are: a joint and a weight for each.
+bool has_many_weights(Vertex vertex) {
+    return MANY_WEIGHTS && vertex.weights.z < 0.0;
+}
+
+uint influence_count(Vertex vertex) {
+    return uint(has_many_weights(vertex) ? -vertex.weights.z : dot(sign(vertex.weights), vec4(1.0)));
+}
+
+struct Influence {
+    uint joint;
+    float weight;
+};
+
+Influence influence_of(Vertex vertex, uint index) {
+    if (index >= 2u && has_many_weights(vertex)) {
+        uint at = vertex.joints.y + 2u * (index - 2u);
+        return Influence(tables[at], uintBitsToFloat(tables[at + 1u]));
+    }
+    vec2 weights = index < 2u ? vertex.weights.xy : vertex.weights.zw;
+    uint joints = index < 2u ? vertex.joints.x : vertex.joints.y;
+    return index % 2u == 0u ? Influence(joints & 0xFFFFu, weights.x) : Influence(joints >> 16, weights.y);
 }
 
 // The vertices of one of a meshlet's triangles.

@@ -17,11 +17,18 @@ const uint POSE_STATE = 1u;  // how many morphs are active, how far they reach, 
 HOST const uint POSE_JOINTS = 2u; // three rows for each joint; then a word for each active morph
 
 #ifdef WRITES_POSES
-coherent
+#define POSE_ACCESS coherent
 #else
-readonly
+#define POSE_ACCESS readonly
 #endif
-buffer Poses { uvec4 poses[]; };
+POSE_ACCESS buffer Poses { uvec4 poses[]; };
+// Only for DUAL_QUATERNIONS: see `rotation_in`.
+POSE_ACCESS buffer JointRotations { vec4 joint_rotations[]; };
+
+// A joint has three words in the pose buffer, and one rotation.
+uint rotation_index(uint pose, uint joint) {
+    return pose / 3u + joint;
+}
 
 vec4 pose_word(uint index) {
     return uintBitsToFloat(poses[index]);

@@ -57,3 +57,31 @@ vec3 untransform_vector(mat3x4 rows, vec3 v) {
     mat3 linear = transpose(mat3(rows));
     return abs(determinant(linear)) > 1e-30 ? inverse(linear) * v : vec3(0.0);
 }
+
+// The rotation that is left of a transform without its stretch, or 0 if it flattens space. A mirror is taken
+// through the origin, and makes w negative.
+vec4 rotation_in(mat3x4 rows) {
+    mat3 m = transpose(mat3(rows));
+    m /= max(length(m[0]) + length(m[1]) + length(m[2]), 1e-18);
+    float handedness = sign(determinant(m));
+    if (!(abs(determinant(m)) > 1e-9)) return vec4(0.0);
+    m *= handedness;
+    // The polar decomposition, by Newton's method with scaling (Higham, 1986). Without uneven scale, one step does it.
+    for (int i = 0; i < 8; i++) {
+        m *= pow(determinant(m), -1.0 / 3.0);
+        mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])), change = cofactors - m;
+        m += 0.5 * change;
+        if (dot(change[0], change[0]) + dot(change[1], change[1]) + dot(change[2], change[2]) < 1e-6) break;
+    }
+    // Each of these is a multiple of the quaternion, and the largest is the most exact.
+    vec3 spin = vec3(m[1].z - m[2].y, m[2].x - m[0].z, m[0].y - m[1].x);
+    float trace = m[0].x + m[1].y + m[2].z;
+    mat3 outer = m + transpose(m) + mat3(1.0 - trace);
+    vec4 q = vec4(spin, 1.0 + trace);
+    for (int axis = 0; axis < 3; axis++) {
+        vec4 other = vec4(outer[axis], spin[axis]);
+        if (dot(other, other) > dot(q, q)) q = other;
+    }
+    q = normalize(q.w < 0.0 ? -q : q);
+    return handedness * vec4(q.xyz, max(q.w, 1e-12));
+}

@@ -1,5 +1,6 @@
 // From a stored vertex to its final positions, on the body and on the hull. Every pipeline and the shadows
 // use these functions, which is why they all agree.
+#include "lib/dual_quaternions.glsl"
 #include "lib/geometry.glsl"
 #include "lib/instances.glsl"
 #include "lib/poses.glsl"
@@ -31,11 +32,6 @@ void add_joint(inout mat3x4 sum, uint pose, uint joint, float weight) {
     sum = added;
 }
 
-vec3 exact_cross(vec3 a, vec3 b) {
-    precise vec3 product = fma(a.yzx, b.zxy, -(a.zxy * b.yzx));
-    return product;
-}
-
 // An instance can hide a part that others show. And a mirror turns triangles inside out, so a model that
 // can come to be mirrored has them in both windings, of which each instance shows one.
 bool is_switched_off(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_bind) {
@@ -44,13 +40,20 @@ bool is_switched_off(DrawRange range, Vertex vertex, uint pose, mat3x4 world_fro
     return !shows_part(poses[pose + POSE_STATE].z, range.part) || (handedness != 0u && mirrored != (handedness == 2u));
 }
 
-// The weighted sum of four joints. Loads are what skinning waits for, and weights come largest first.
+// The blend of a vertex's joints. Loads are what skinning waits for, and weights come largest first.
 mat3x4 blend_joints(DrawRange range, Vertex vertex, uint pose) {
     mat3x4 sum = mat3x4(0.0);
     add_joint(sum, pose, vertex.joints.x & 0xFFFFu, vertex.weights.x);
     if (vertex.weights.y > 0.0) add_joint(sum, pose, vertex.joints.x >> 16, vertex.weights.y);
     if (vertex.weights.z > 0.0) add_joint(sum, pose, vertex.joints.y & 0xFFFFu, vertex.weights.z);
     if (vertex.weights.w > 0.0) add_joint(sum, pose, vertex.joints.y >> 16, vertex.weights.w);
+    if (MANY_WEIGHTS && has_many_weights(vertex)) {
+        for (uint i = 2u; i < influence_count(vertex); i++) {
+            Influence influence = influence_of(vertex, i);
+            add_joint(sum, pose, influence.joint, influence.weight);
+        }
+    }
+    if (DUAL_QUATERNIONS && vertex.weights.y > 0.0) sum = blend_dual_quaternions(vertex, pose, sum);
     if (SWITCHED && is_switched_off(range, vertex, pose, sum)) {
         // It shrinks to a point, and so covers nothing.
         vec3 point = pose_word(pose + POSE_ANCHOR).xyz;

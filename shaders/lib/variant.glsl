@@ -18,12 +18,14 @@ layout(constant_id = 1) const bool FROM_LIGHT = false; // the orthographic view 
 layout(constant_id = 2) const bool SHADOWED = false;
 layout(constant_id = 3) const bool SKIN_IN_VERTEX = false; // `--pipeline vertex`
 layout(constant_id = 4) const bool FROZEN = false;         // only what another camera saw is drawn
+layout(constant_id = 30) const bool DUAL_QUATERNIONS = false;
 
 // The model
 layout(constant_id = 5) const bool MORPHS = false;
 layout(constant_id = 6) const bool AVATAR = false;   // it has constraints or springs
 layout(constant_id = 7) const bool SWITCHED = false; // instances differ in their items, or can be mirrored
 layout(constant_id = 8) const bool RECOLORED = false; // expressions have changed some instance's materials
+layout(constant_id = 31) const bool MANY_WEIGHTS = false; // some vertex has more than four joints
 
 // The material
 layout(constant_id = 9) const Shading SHADING = 0u;

@@ -137,6 +137,7 @@ impl Model {
         }
         each("part", &self.parts, |index, part| self.check_part(self.parts[..index].last(), part))?;
         each("vertex", &self.vertices, |_, vertex| self.check_vertex(vertex))?;
+        each("vertex", &self.extra_weights, |index, _| self.check_extra_weights(index))?;
         each("material", &self.materials, |_, material| self.check_material(material))?;
         each("image", &self.images, |_, image| {
             let texels = image.width as usize * image.height as usize;
@@ -166,6 +167,14 @@ impl Model {
         require(vertex.joints.iter().all(|&j| usize::from(j) < self.joints.len()), "a joint does not exist")?;
         let falling = weights.cmpge(Vec4::new(weights.y, weights.z, weights.w, 0.0)).all();
         require(falling && (weights.element_sum() - 1.0).abs() < 1e-3, "its weights do not fall and add up to 1")
+    }
+
+    fn check_extra_weights(&self, vertex: usize) -> Verdict {
+        require(vertex < self.vertices.len(), "it has extra weights, but does not exist")?;
+        let super::Skin { joints, weights } = self.skin(vertex);
+        require(joints.iter().all(|&joint| usize::from(joint) < self.joints.len()), "a joint does not exist")?;
+        let falling = weights.is_sorted_by(|a, b| *b >= 0.0 && *b <= a * 1.001);
+        require(falling, "its extra weights do not fall from its own")
     }
 
     fn check_material(&self, material: &Material) -> Verdict {

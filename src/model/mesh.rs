@@ -43,14 +43,9 @@ impl Default for Vertex {
 }
 
 impl Vertex {
-    /// The indices of the joints whose weight is not 0.
+    /// The indices of those of its own four joints whose weight is not 0.
     pub fn pulling_joints(&self) -> impl Iterator<Item = usize> {
         self.joints.into_iter().zip(self.weights.to_array()).filter(|pull| pull.1 > 0.0).map(|pull| pull.0.into())
-    }
-
-    /// Where the joints, which have these matrices, take it from `position`.
-    pub(crate) fn skinned(&self, position: Vec3, joints: &[glam::Affine3A]) -> Vec3 {
-        (0..4).map(|i| self.weights[i] * joints[usize::from(self.joints[i])].transform_point3(position)).sum()
     }
 }
 

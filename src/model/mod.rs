@@ -15,6 +15,7 @@ mod mesh;
 mod mixing;
 mod order;
 mod skeleton;
+mod skin;
 
 pub use animation::{Clip, Interpolation, Target, Track};
 pub use avatar::{Avatar, Collider, ColliderShape, Constraint, ConstraintKind, Spring, SpringJoint};
@@ -26,6 +27,8 @@ pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
 pub use skeleton::{Joint, Node, Pose, Transform};
 pub(crate) use skeleton::{facing, rotation_of};
+pub use skin::ExtraWeights;
+pub(crate) use skin::Skin;
 
 /// One character, or any other thing made of triangles.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +37,8 @@ pub struct Model {
     pub name: String,
     /// The vertices of all parts, each part's in one run.
     pub vertices: Vec<Vertex>,
+    /// By vertex, the joints beyond its four. Vertices past its end have none, so for most models it is empty.
+    pub extra_weights: Vec<ExtraWeights>,
     /// Indices into `vertices`, counter-clockwise seen from outside in the rest pose.
     pub triangles: Vec<[u32; 3]>,
     /// Runs of vertices and triangles, in order, which together cover both lists.

@@ -163,7 +163,7 @@ impl Model {
         weights
     }
 
-    /// Each vertex's position at `time` in `clip`, without constraints or springs.
+    /// Each vertex's position at `time` in `clip`, skinned linearly, and without constraints or springs.
     pub fn posed_positions(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Vec<Vec3> {
         let mut positions: Vec<Vec3> = self.vertices.iter().map(|vertex| vertex.position).collect();
         for (morph, weight) in self.morphs.iter().zip(self.morph_weights(clip, time)) {
@@ -173,8 +173,8 @@ impl Model {
         }
         let nodes = self.node_matrices(clip, time, pose);
         let joints: Vec<_> = self.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
-        for (position, vertex) in positions.iter_mut().zip(&self.vertices) {
-            *position = vertex.skinned(*position, &joints);
+        for (vertex, position) in positions.iter_mut().enumerate() {
+            *position = self.skin(vertex).blend(&joints).transform_point3(*position);
         }
         positions
     }

@@ -24,6 +24,12 @@ pub fn end<T>(list: &[T]) -> u32 {
 }
 
 impl Variant {
+    /// With the constants of shaders/lib/skinning.glsl as they are in `other`.
+    pub fn skinning_as(self, other: Self) -> Self {
+        let Self { dual_quaternions, morphs, switched, many_weights, .. } = other;
+        Self { dual_quaternions, morphs, switched, many_weights, ..self }
+    }
+
     /// Whether its vertex shader reads the surface stream: `SURFACE_IS_READ` in shaders/lib/varyings.glsl.
     pub fn reads_surface(&self) -> bool {
         self.textured || self.detailed || self.shading == Shading::Steps || self.recolored

@@ -37,7 +37,8 @@ impl Renderer {
         self.submit_untimed(&Frame { options, ..*frame }, |mut encoder, scene, plan| {
             let list = DrawList::of_bodies(&plan.models);
             let path = GeometryPath::Whole(Batches::new(&list, &plan.models, &tuning, false));
-            let bodies = ViewPlan { view: plan.camera.view, variant: Variant::default(), list, path };
+            let variant = Variant::default().skinning_as(plan.camera.variant);
+            let bodies = ViewPlan { view: plan.camera.view, variant, list, path };
             frame::simulate(&mut encoder, plan)?;
             let inputs =
                 Inputs::new(&mut encoder, (plan, &bodies), &bodies.list.ranges(), 1, scene.textures.shadow_map(None))?;

@@ -21,7 +21,7 @@ pub struct Inputs<'a> {
     pub plan: &'a ViewPlan<'a>,
     /// The view's buffers: `view`, `draw_ranges`, `list_counts`, `tally` and `shadow_map`.
     pub of_view: [Named; 5],
-    /// For each model, all its own buffers, and its `clocks`, `poses` and `listed_rows`.
+    /// For each model, all its own buffers, and its `clocks`, `poses`, `joint_rotations` and `listed_rows`.
     pub of_models: Vec<Vec<Named>>,
     view: Rc<Buffer>,
     list_counts: Rc<Buffer>,
@@ -49,14 +49,12 @@ impl<'a> Inputs<'a> {
         ];
         let of_model = |(index, model): (usize, &&GpuModel)| {
             let rows = u64::from(model.row_capacity());
+            let words = rows * u64::from(model.assets.rig.pose_words);
+            let rotations = if plan.variant.dual_quaternions { words / 3 } else { 0 };
             let own = [
+                ("joint_rotations", encoder.buffer_of::<UVec4>(index, "the joints' rotations", rotations)?.binding()),
                 ("clocks", clocks(encoder, index, model, frame.time)?),
-                (
-                    "poses",
-                    encoder
-                        .buffer_of::<UVec4>(index, "the poses", rows * u64::from(model.assets.rig.pose_words))?
-                        .binding(),
-                ),
+                ("poses", encoder.buffer_of::<UVec4>(index, "the poses", words)?.binding()),
                 (
                     "listed_rows",
                     encoder.buffer_of::<u32>(index, "the listed instances", rows * u64::from(levels(frame)))?.binding(),

@@ -100,6 +100,7 @@ pub(super) fn outliers(model: &Model, appearance: &Appearance) -> Model {
     };
     Model {
         vertices: kept.iter().map(|&index| model.vertices[index as usize]).collect(),
+        extra_weights: crate::model::ExtraWeights::select(&model.extra_weights, kept.iter().copied()),
         morphs: model.morphs.iter().zip(&appearance.morphs).map(thinned).collect(),
         nodes: model.nodes.clone(),
         joints: model.joints.clone(),

@@ -85,6 +85,7 @@ fn xps() -> Settings {
         normals: Normals { round: 0.0 },
         emission: Emission { strength: 1.0 },
         material: MaterialSwitches { unlit: false, hidden: false },
+        skinning: Skinning { method: SkinningMethod::Linear },
         cast_shadows: CastShadows { enabled: false, resolution: 2048 },
         ground: Ground { enabled: false, color: vec3(0.80, 0.80, 0.84) },
     }

@@ -38,6 +38,10 @@ choices! {
         Welded = "welded", "One direction wherever vertices coincide.";
         Shading = "shading", "The shading normal.";
     }
+    "How a vertex follows several joints." SkinningMethod {
+        Linear = "linear", "The mean of their matrices, as glTF defines it.";
+        DualQuaternion = "dual-quaternion", "The mean of their screw motions, which keeps a limb's volume.";
+    }
 }
 
 settings! {
@@ -130,6 +134,10 @@ settings! {
     MaterialSwitches { material: "Switches that are most useful in an override." } {
         unlit: bool = Flag, "Shows the surface's colour with no lighting.";
         hidden: bool = Flag, "Leaves the surface out.";
+    }
+    Skinning { skinning: "How the surface follows the skeleton." } {
+        method: SkinningMethod = SkinningMethod::KIND,
+            "Linear is what most models are made for. Dual quaternions keep a twisted or bent limb from thinning.";
     }
     CastShadows { cast_shadows: "Hard shadows from light 1, which fall into the shadow band." } {
         enabled: bool = Flag, "Lets models cast shadows; under the steps model, from its own light.";

@@ -120,13 +120,16 @@ fn children_may_come_before_their_parents_to_any_allowed_depth() {
 }
 
 #[test]
-fn weights_are_the_largest_four_and_add_up_to_one() {
+fn weights_are_the_largest_eight_and_add_up_to_one() {
     let height = |influences: &[_]| posed(&skinned(3000, influences).load(), 0.0)[0];
     assert_near(height(&[([2999, 0, 0, 0], [1.0, 0.0, 0.0, 0.0])]), Vec3::Z * 29990.0);
     assert_near(height(&[([1, 3, 60000, 0], [0.1, 0.3, 0.0, 0.0])]), Vec3::Z * 25.0);
     assert_near(height(&[([2, 3, 0, 0], [0.0; 4])]), Vec3::Z * 20.0);
     assert_near(height(&[([1, 2, 3, 0], [f32::NAN, -1.0, 0.5, 0.0])]), Vec3::Z * 30.0);
-    assert_near(height(&[([9, 1, 2, 3], [0.1, 0.2, 0.2, 0.2]), ([4, 0, 0, 0], [0.2, 0.0, 0.0, 0.0])]), Vec3::Z * 25.0);
+    assert_near(height(&[([9, 1, 2, 3], [0.2; 4]), ([4, 0, 0, 0], [0.2, 0.0, 0.0, 0.0])]), Vec3::Z * 38.0);
+    let nine = [([99, 1, 2, 3], [0.1, 0.2, 0.2, 0.2]), ([4, 5, 6, 7], [0.2; 4]), ([8, 0, 0, 0], [0.2, 0.0, 0.0, 0.0])];
+    assert_near(height(&nine), Vec3::Z * 45.0);
+    assert_eq!(skinned(4, &[([0, 1, 2, 3], [0.25; 4]), ([0; 4], [0.0; 4])]).load().extra_weights, []);
     assert_near(height(&[([1, 2, 1, 1], [0.25; 4])]), Vec3::Z * 12.5);
     assert_refused(skinned(2, &[([5, 0, 0, 0], [1.0; 4])]).try_load(), &["mesh 0", "vertex 0", "joint 5"]);
 }

@@ -6,6 +6,7 @@ mod builder;
 
 mod avatar;
 mod culling;
+mod dual_quaternions;
 mod formulas;
 mod instances;
 mod outline;

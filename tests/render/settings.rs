@@ -129,7 +129,8 @@ fn measure(effect: Effect, pixels: &Pixels) -> i64 {
 #[test]
 fn every_setting_changes_the_picture_the_right_way() {
     let tried: BTreeSet<_> = CASES.iter().map(|case| case.1.split_once('=').unwrap().0).collect();
-    assert_eq!(tried, Setting::all().iter().map(Setting::key).collect());
+    // A still life has no joints to blend, so dual_quaternions.rs tries that one.
+    assert_eq!(tried, Setting::all().iter().map(Setting::key).filter(|&key| key != "skinning.method").collect());
 
     let folder = tempfile::tempdir().unwrap();
     let white = folder.path().join("white.png");

@@ -32,7 +32,7 @@ fn track(rng: &mut Rng, target: Target) -> Track {
 }
 
 /// A ball torn about by a random skeleton of `joints`, morphs and two clips.
-fn creature(rng: &mut Rng, joints: usize, morphs: usize) -> Model {
+pub fn creature(rng: &mut Rng, joints: usize, morphs: usize) -> Model {
     let mut model = model(&Shape::sphere(20), Material::default());
     let node = |index: usize| Node {
         parent: index.checked_sub(1).map(|last| rng.usize(last / 2..=last)),
@@ -73,6 +73,32 @@ fn creature(rng: &mut Rng, joints: usize, morphs: usize) -> Model {
         });
     }
     model
+}
+
+/// Gives most of its vertices from five to eight joints.
+pub fn with_many_weights(rng: &mut Rng, mut model: Model) -> Model {
+    for vertex in model.vertices.iter_mut().take(200) {
+        let count = rng.usize(..=4);
+        if count > 0 {
+            vertex.weights = Vec4::new(0.3, 0.25, 0.25, 0.2);
+        }
+        model.extra_weights.push(ExtraWeights {
+            joints: [0; 4].map(|_| rng.u16(..model.joints.len() as u16)),
+            weights: Vec4::from([0, 1, 2, 3].map(|slot| if slot < count { 0.1 - 0.01 * slot as f32 } else { 0.0 })),
+        });
+    }
+    model
+}
+
+#[test]
+fn eight_weights_are_skinned_as_on_the_cpu() {
+    let mut rng = Rng::with_seed(8);
+    let four = creature(&mut rng, 12, 2);
+    let eight = with_many_weights(&mut rng, four);
+    let [with, without] = [eight.clone(), Model { extra_weights: Vec::new(), ..eight.clone() }]
+        .map(|model| model.posed_positions(None, 0.0, &Pose::new()));
+    assert!(with.iter().zip(without).filter(|(a, b)| a.distance(*b) > 0.02).count() > 100);
+    assert_skinned_as_on_the_cpu(&mut Studio::new(), &Scene::of(eight), 0.7);
 }
 
 /// Holds each skinned triangle against the CPU's. They come in another order, so each is looked for.

@@ -49,7 +49,8 @@ fn has_edge(triangle: [u32; 3], is_such: impl Fn(usize, usize) -> bool) -> bool 
 
 /// Whether two vertices are in one place, whatever the bones do.
 fn coincide(mesh: &Mesh, a: usize, b: usize) -> bool {
-    mesh.vertices.get(a).zip(mesh.vertices.get(b)).is_some_and(|(a, b)| {
-        a.position == b.position && a.joints == b.joints && a.weights.abs_diff_eq(b.weights, WEIGHT_TOLERANCE)
-    })
+    mesh.vertices.get(a).zip(mesh.vertices.get(b)).is_some_and(|(a, b)| a.position == b.position) && {
+        let (a, b) = (mesh.skin(a), mesh.skin(b));
+        a.joints == b.joints && a.weights.iter().zip(b.weights).all(|(a, b)| (a - b).abs() <= WEIGHT_TOLERANCE)
+    }
 }

@@ -1,6 +1,6 @@
 //! What a format's reader hands to the clean-up.
 
-use crate::model::{Image, Joint, Model, MorphDelta, Texture, Vertex};
+use crate::model::{ExtraWeights, Image, Joint, Model, MorphDelta, Skin, Texture, Vertex};
 use glam::Vec3A;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -24,6 +24,8 @@ pub(in crate::import) struct Mesh {
     pub place: String,
     /// Bound to the model's joints, unless it is `rigid`. The clean-up fills in what no file holds.
     pub vertices: Vec<Vertex>,
+    /// As in a [`Model`].
+    pub extra_weights: Vec<ExtraWeights>,
     /// For a mesh with no skin, what moves all of it. The clean-up adds that to the model's joints.
     pub rigid: Option<Joint>,
     /// Counter-clockwise in bind space.
@@ -37,6 +39,10 @@ pub(in crate::import) struct Mesh {
 }
 
 impl Mesh {
+    pub(super) fn skin(&self, vertex: usize) -> Skin {
+        Skin::new(&self.vertices[vertex], ExtraWeights::at(&self.extra_weights, vertex))
+    }
+
     pub(super) fn corners(&self, triangle: [u32; 3]) -> [Vec3A; 3] {
         triangle.map(|corner| self.vertices[corner as usize].position.into())
     }
@@ -60,6 +66,7 @@ impl Mesh {
                 deltas.sort_unstable_by_key(|delta| delta.vertex);
             });
         }
+        self.extra_weights = ExtraWeights::select(&self.extra_weights, sources.iter().copied());
         self.vertices = sources.par_iter().with_min_len(BATCH).map(|&s| self.vertices[s as usize]).collect();
     }
 }

@@ -5,20 +5,19 @@ use super::{
     surface::{Surface, scramble},
 };
 use crate::model::{Model, MorphDelta, Part, Shell, Vertex};
-use glam::{Affine3A, Mat3A};
+use glam::Affine3A;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// Turns the triangles that the rest pose mirrors, so that counter-clockwise is the front there too.
 pub(super) fn turn_mirrored(mesh: &mut Mesh, rest: &[Affine3A]) {
-    let vertices = &mesh.vertices;
-    mesh.triangles.par_iter_mut().with_min_len(BATCH).for_each(|triangle| {
-        let Vertex { joints, weights, .. } = vertices[triangle[0] as usize];
-        let blend: Mat3A = (0..4).map(|slot| rest[usize::from(joints[slot])].matrix3 * weights[slot]).sum();
-        if blend.determinant() < 0.0 {
+    let mut triangles = std::mem::take(&mut mesh.triangles);
+    triangles.par_iter_mut().with_min_len(BATCH).for_each(|triangle| {
+        if mesh.skin(triangle[0] as usize).blend(rest).matrix3.determinant() < 0.0 {
             triangle.swap(1, 2);
         }
     });
+    mesh.triangles = triangles;
 }
 
 /// Splits a mesh by kind of shell, and merges its equal vertices.
@@ -74,7 +73,8 @@ fn first_equal(mesh: &Mesh, points: &[u32]) -> Vec<u32> {
         let Vertex { normal, uv, color, .. } = vertex;
         let look = [normal.x, normal.y, normal.z, uv[0].x, uv[0].y, uv[1].x, uv[1].y, color.element_sum()];
         let first = *firsts.entry((points[index], digest(morphing[index], &look))).or_insert(index as u32);
-        if mesh.vertices[first as usize] == *vertex { first } else { index as u32 }
+        let equal = mesh.vertices[first as usize] == *vertex && mesh.skin(first as usize) == mesh.skin(index);
+        if equal { first } else { index as u32 }
     };
     mesh.vertices.iter().enumerate().map(first).collect()
 }
@@ -85,6 +85,9 @@ pub(super) fn assemble(model: &mut Model, mut pieces: Vec<(Shell, Mesh)>) {
     for (shell, mut mesh) in pieces {
         let (first_vertex, first_triangle) = (model.vertices.len() as u32, model.triangles.len() as u32);
         mesh.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first_vertex);
+        for (extra, vertex) in mesh.extra_weights.into_iter().zip(first_vertex as usize..) {
+            extra.put(&mut model.extra_weights, vertex);
+        }
         append(&mut model.vertices, mesh.vertices);
         append(&mut model.triangles, mesh.triangles);
         for (morph, mut deltas) in mesh.morphs {

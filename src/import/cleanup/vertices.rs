@@ -3,16 +3,16 @@
 use super::draft::{BATCH, Mesh};
 use crate::{
     import::error::{Fault, Result},
-    model::{Vertex, limits},
+    model::{ExtraWeights, Skin, Vertex, limits},
 };
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-/// The four largest weights that a file gives one vertex.
+/// The eight largest weights that a file gives one vertex.
 #[derive(Clone, Copy, Default)]
 pub(in crate::import) struct Influences {
     /// Joints and weights, largest first. While there is no weight, the first holds the first joint named.
-    largest: [(u32, f32); 4],
+    largest: [(u32, f32); Skin::MOST],
     started: bool,
 }
 
@@ -27,7 +27,7 @@ impl Influences {
         // A joint that is named again gives up its earlier place.
         let earlier = self.largest.iter().position(|&(other, _)| other == joint);
         weight += earlier.map_or(0.0, |slot| self.largest[slot].1);
-        let last = earlier.unwrap_or(3);
+        let last = earlier.unwrap_or(Skin::MOST - 1);
         // Ties go by joint, so that the order in the file makes no difference.
         let beats = |&(other, less): &(u32, f32)| weight > less || (weight == less && joint < other);
         if let Some(slot) = self.largest[..=last].iter().position(beats) {
@@ -37,19 +37,22 @@ impl Influences {
     }
 
     /// Binds `vertex`, with the file's joint numbers looked up in `joints`, which is not empty. A vertex
-    /// with no weight follows its first joint, and a junk number with no weight is ordinary.
-    pub fn bind(self, vertex: &mut Vertex, joints: &[u16]) -> Result<()> {
-        let weights = Vec4::from(self.largest.map(|(_, weight)| weight));
-        vertex.joints = [*joints.get(self.largest[0].0 as usize).unwrap_or(&joints[0]); 4];
-        for (slot, (joint, weight)) in vertex.joints.iter_mut().zip(self.largest) {
+    /// with no weight follows its first joint, and a junk number with no weight is ordinary. Returns the
+    /// weights that the vertex has no room for.
+    pub fn bind(self, vertex: &mut Vertex, joints: &[u16]) -> Result<ExtraWeights> {
+        let weights = self.largest.map(|(_, weight)| weight);
+        let sum: f32 = weights.as_chunks().0.iter().map(|&four| Vec4::from_array(four).element_sum()).sum();
+        let first = *joints.get(self.largest[0].0 as usize).unwrap_or(&joints[0]);
+        let mut skin = Skin { joints: [first; Skin::MOST], weights: weights.map(|weight| weight / sum) };
+        for (slot, (joint, weight)) in skin.joints.iter_mut().zip(self.largest) {
             if weight > 0.0 {
                 let missing = || Fault(format!("joint {joint} does not exist, as there are {}", joints.len()));
                 *slot = *joints.get(joint as usize).ok_or_else(missing)?;
             }
         }
-        let shares = weights / weights.element_sum();
-        vertex.weights = if shares.x > 0.0 { shares } else { Vec4::X };
-        Ok(())
+        let (own, shares, extra) = skin.split();
+        (vertex.joints, vertex.weights) = (own, if shares.x > 0.0 { shares } else { Vec4::X });
+        Ok(extra)
     }
 }
 

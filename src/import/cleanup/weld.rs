@@ -1,7 +1,7 @@
 //! Finding the vertices that are one point of the surface: they coincide, and move together.
 
 use super::draft::Mesh;
-use crate::model::{Model, Transform, Vertex};
+use crate::model::{Model, Skin, Transform};
 use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 use std::{collections::hash_map::Entry, hash::Hash};
@@ -21,19 +21,21 @@ pub(super) fn by_position(model: &Model, meshes: &[Mesh]) -> Welds {
     let motions = joint_motions(model);
     let total = meshes.iter().map(|mesh| mesh.vertices.len()).sum();
     let mut newest: FxHashMap<[u32; 3], u32> = FxHashMap::with_capacity_and_hasher(total, Default::default());
-    // For each point, its first vertex and the point before it in the same place.
-    let mut found: Vec<(&Vertex, Option<u32>)> = Vec::new();
+    // For each point, the mesh and index of its first vertex, and the point before it in the same place.
+    let mut found: Vec<((&Mesh, usize), Option<u32>)> = Vec::new();
     let mut points = Vec::with_capacity(meshes.len());
     for mesh in meshes {
         let mut of_mesh = Vec::with_capacity(mesh.vertices.len());
-        for vertex in &mesh.vertices {
+        for (index, vertex) in mesh.vertices.iter().enumerate() {
             let place = newest.entry(snapped(vertex.position));
             let latest = if let Entry::Occupied(entry) = &place { Some(*entry.get()) } else { None };
-            let same = std::iter::successors(latest, |&point| found[point as usize].1)
-                .take(CANDIDATES)
-                .find(|&point| move_together(vertex, found[point as usize].0, &motions));
+            let same =
+                std::iter::successors(latest, |&point| found[point as usize].1).take(CANDIDATES).find(|&point| {
+                    let (other, first) = found[point as usize].0;
+                    move_together(mesh.skin(index), other.skin(first), &motions)
+                });
             of_mesh.push(same.unwrap_or_else(|| {
-                found.push((vertex, latest));
+                found.push(((mesh, index), latest));
                 *place.insert_entry(found.len() as u32 - 1).get()
             }));
         }
@@ -49,17 +51,12 @@ fn snapped(position: Vec3) -> [u32; 3] {
     (position + shift - shift).to_array().map(f32::to_bits)
 }
 
-fn move_together(a: &Vertex, b: &Vertex, motions: &[usize]) -> bool {
-    let motion = |vertex: &Vertex, slot: usize| motions[usize::from(vertex.joints[slot])];
-    let share = |vertex: &Vertex, of: usize| -> f32 {
-        (0..4).filter(|&slot| motion(vertex, slot) == of).map(|slot| vertex.weights[slot]).sum()
+fn move_together(a: Skin, b: Skin, motions: &[usize]) -> bool {
+    let share = |skin: Skin, of: usize| -> f32 {
+        skin.influences().filter(|&(joint, _)| motions[joint] == motions[of]).map(|(_, weight)| weight).sum()
     };
-    let lacking = |slot: usize| {
-        let of = motion(a, slot);
-        a.weights[slot] * (1.0 - share(b, of) / share(a, of)).max(0.0)
-    };
-    (a.joints, a.weights) == (b.joints, b.weights)
-        || (0..4).filter(|&slot| a.weights[slot] > 0.0).map(lacking).sum::<f32>() < WEIGHT_TOLERANCE
+    let lacking = |(joint, weight): (usize, f32)| weight * (1.0 - share(b, joint) / share(a, joint)).max(0.0);
+    a == b || a.influences().map(lacking).sum::<f32>() < WEIGHT_TOLERANCE
 }
 
 /// A number for each joint, equal for joints that always have the same matrix. Many exporters give each

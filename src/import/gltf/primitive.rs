@@ -12,7 +12,7 @@ use crate::{
         cleanup::{Influences, Mesh},
         error::{At, Fault, Result, ensure},
     },
-    model::{MorphDelta, Vertex, limits},
+    model::{ExtraWeights, MorphDelta, Vertex, limits},
 };
 use glam::Vec3;
 use gltf::json::{
@@ -115,11 +115,12 @@ impl<'a> Primitive<'a> {
                 })
             },
         );
-        let (vertices, mut morphs) = (vertices?, morphs?);
+        let ((vertices, extra_weights), mut morphs) = (vertices?, morphs?);
         morphs.retain(|(_, deltas)| !deltas.is_empty());
         Ok(Mesh {
             place: self.place.clone(),
             vertices,
+            extra_weights,
             triangles,
             flat,
             material: self.material,
@@ -179,7 +180,7 @@ impl Attributes<'_> {
         read(unpacked.unwrap_or(declared)).map(Some).at(format_args!("{name} (accessor {})", index.value()))
     }
 
-    fn vertices(&self, used: &[u32], binding: &Binding, uv_sets: [u32; 2]) -> Result<Vec<Vertex>> {
+    fn vertices(&self, used: &[u32], binding: &Binding, uv_sets: [u32; 2]) -> Result<(Vec<Vertex>, Vec<ExtraWeights>)> {
         let blank = Vertex { normal: Vec3::ZERO, ..Vertex::default() };
         let mut vertices = vec![blank; used.len()];
         self.get(Semantic::Positions, |a| a.visit(used, |i, position| vertices[i].position = position.into()))?;
@@ -188,12 +189,16 @@ impl Attributes<'_> {
         self.get(Semantic::TexCoords(uv_sets[0]), |a| a.visit(used, |i, uv| vertices[i].uv = [uv.into(); 2]))?;
         self.get(Semantic::TexCoords(uv_sets[1]), |a| a.visit(used, |i, uv| vertices[i].uv[1] = uv.into()))?;
         self.get(Semantic::Colors(0), |a| a.fractions().visit(used, |i, color| vertices[i].color = color.into()))?;
+        let mut extra_weights = Vec::new();
         if let Some(skin) = &binding.skin {
             for (index, (vertex, influences)) in vertices.iter_mut().zip(self.influences(used)?).enumerate() {
-                influences.bind(vertex, skin).at(format_args!("vertex {}", used[index]))?;
+                influences
+                    .bind(vertex, skin)
+                    .at(format_args!("vertex {}", used[index]))?
+                    .put(&mut extra_weights, index);
             }
         }
-        Ok(vertices)
+        Ok((vertices, extra_weights))
     }
 
     fn influences(&self, used: &[u32]) -> Result<Vec<Influences>> {

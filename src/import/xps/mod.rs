@@ -142,13 +142,13 @@ impl Reader {
         let layout = Layout { uv_layers, kept_layers, has_bones: self.has_bones };
 
         let count = source.bounded(limits::VERTICES, self.vertices, 28)?;
-        let mut vertices = Vec::with_capacity(count);
+        let (mut vertices, mut extra_weights) = (Vec::with_capacity(count), Vec::new());
         for _ in 0..count {
             let StoredVertex { position, normal, color, uv, influences } = source.vertex(layout)?;
             let rgb = Vec3::from([0, 1, 2].map(|channel| linear[usize::from(color[channel])]));
             let color = rgb.extend(f32::from(color[3]) / 255.0);
             let mut vertex = Vertex { position, normal, color, uv, ..Vertex::default() };
-            influences.bind(&mut vertex, joints)?;
+            influences.bind(&mut vertex, joints)?.put(&mut extra_weights, vertices.len());
             vertices.push(vertex);
         }
         let mut triangles = Vec::new();
@@ -169,7 +169,7 @@ impl Reader {
         let (material, item) = (self.material(&parsed, shown_paths, layout), self.item(&parsed));
         paths.into_iter().for_each(|path| self.textures.note(path));
         let place = format!("mesh {name:?}");
-        self.draft.meshes.push(Mesh { place, vertices, triangles, material, item, ..Mesh::default() });
+        self.draft.meshes.push(Mesh { place, vertices, extra_weights, triangles, material, item, ..Mesh::default() });
         Ok(())
     }
 

@@ -17,8 +17,9 @@ pub fn record(
     wave: &Wave,
     sorted: &[Bins],
 ) -> Result<()> {
-    let Variant { msaa, from_light, .. } = inputs.plan.variant;
-    let program = Program::compute("cull.comp").with(Variant { msaa, from_light, ..Variant::default() });
+    let Variant { msaa, from_light, dual_quaternions, .. } = inputs.plan.variant;
+    let program =
+        Program::compute("cull.comp").with(Variant { msaa, from_light, dual_quaternions, ..Variant::default() });
     encoder.pass("cull", |encoder| {
         for (model, ranks) in wave.ranks.iter().enumerate() {
             let constants = CullConstants {

@@ -46,6 +46,7 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, wave: Option<&Wave>) -> Re
             let avatar = model.assets.rig.swing_count > 0 || !model.model().constraints.is_empty();
             let program = Program::compute("pose.comp").with(Variant {
                 avatar,
+                dual_quaternions: inputs.plan.variant.dual_quaternions,
                 morphs: model.variant().morphs,
                 ..Variant::default()
             });

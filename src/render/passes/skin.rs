@@ -42,7 +42,8 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, vertices: &SharedVertices,
         // The last batch's draws have to be done with the buffer.
         encoder.barrier(Use::DRAW, Use::COMPUTE);
         for skinning in &batch.skinning {
-            let Variant { morphs, switched, .. } = inputs.frame.models[skinning.model].variant();
+            let model = inputs.frame.models[skinning.model].variant();
+            let variant = Variant { dual_quaternions: inputs.plan.variant.dual_quaternions, ..model };
             let constants = SkinConstants {
                 sliders: inputs.frame.sliders,
                 lists: inputs.lists(0, skinning.model),
@@ -51,7 +52,7 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, vertices: &SharedVertices,
                 group_count: skinning.groups,
                 capacity: vertices.capacity,
             };
-            let program = Program::compute("skin.comp").with(Variant { morphs, switched, ..Variant::default() });
+            let program = Program::compute("skin.comp").with(Variant::default().skinning_as(variant));
             encoder.bind(
                 program,
                 &[&vertices.bindings, &inputs.of_view, &inputs.of_models[skinning.model]],

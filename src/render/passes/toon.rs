@@ -4,7 +4,7 @@ use super::ground;
 use crate::{
     gpu::{Attachments, Buffer, Fault, GraphicsDesc, Image, ImageDesc, Use},
     render::{
-        abi::{AlphaMode, CallConstants, DrawCommand, Step, Variant},
+        abi::{AlphaMode, CallConstants, DrawCommand, Shading, Step, Variant},
         encoder::Encoder,
         error::Result,
         inputs::{COLOR_FORMAT, Inputs},
@@ -149,7 +149,7 @@ fn pass_of(call: &Call) -> &'static str {
 }
 
 fn program(call: &Call, graphics: GraphicsDesc) -> Program {
-    let Variant { alpha, msaa, skin_in_vertex, morphs, switched, .. } = call.variant;
+    let Variant { alpha, msaa, skin_in_vertex, many_weights, shading, .. } = call.variant;
     let fragment = match (call.is_colorless(), alpha) {
         (true, AlphaMode::Opaque) => None,
         (true, _) => Some("depth.frag"),
@@ -158,7 +158,8 @@ fn program(call: &Call, graphics: GraphicsDesc) -> Program {
     };
     let graphics =
         GraphicsDesc { blend: alpha >= AlphaMode::SeeThrough, writes_color: !call.is_colorless(), ..graphics };
-    let variant = Variant { morphs: morphs && skin_in_vertex, switched: switched && skin_in_vertex, ..call.variant };
+    let unskinned = Variant { many_weights: many_weights && shading == Shading::ShowWeights, ..Variant::default() };
+    let variant = if skin_in_vertex { call.variant } else { call.variant.skinning_as(unskinned) };
     Program::graphics(if call.side == Side::Hull { "outline.vert" } else { "toon.vert" }, fragment, graphics)
         .with(variant)
 }

@@ -279,9 +279,9 @@ fn draw_range(mesh: &Mesh, styled: &StyledMaterial, hull: Hull, flags: u32) -> D
 }
 
 fn variant_of(view: Variant, model: Variant, material: Variant, debug: DebugView) -> Variant {
-    let Variant { msaa, from_light, shadowed, skin_in_vertex, .. } = view;
-    let Variant { morphs, switched, recolored, .. } = model;
-    let own = Variant { msaa, from_light, shadowed, skin_in_vertex, morphs, switched, recolored, ..material };
+    let Variant { msaa, from_light, shadowed, skin_in_vertex, dual_quaternions, .. } = view;
+    let own = Variant { msaa, from_light, shadowed, skin_in_vertex, recolored: model.recolored, ..material }
+        .skinning_as(Variant { dual_quaternions, ..model });
     let shading = match debug {
         DebugView::Off | DebugView::Wireframe => return own,
         DebugView::Normals | DebugView::OutlineNormals => Shading::ShowNormals,

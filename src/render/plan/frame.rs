@@ -19,7 +19,7 @@ use crate::{
         prepare::ERRORS,
         store::{Extent, GpuModel, GpuScene, ModelId},
     },
-    style::{Settings, ShadingModel},
+    style::{Settings, ShadingModel, SkinningMethod},
 };
 use glam::{U8Vec3, Vec3, Vec4};
 
@@ -84,7 +84,8 @@ impl<'a> FramePlan<'a> {
 
         let sliders = material::sliders(settings);
         let plan_view = |view: View, variant: Variant| -> Result<ViewPlan<'a>> {
-            let variant = Variant { skin_in_vertex: pipeline == Pipeline::Vertex, ..variant };
+            let dual_quaternions = settings.skinning.method == SkinningMethod::DualQuaternion;
+            let variant = Variant { skin_in_vertex: pipeline == Pipeline::Vertex, dual_quaternions, ..variant };
             let (list, samples) =
                 (DrawList::new(&models, variant, sliders, options), if variant.msaa { options.msaa } else { 1 });
             let path = match pipeline {

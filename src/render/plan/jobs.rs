@@ -123,8 +123,8 @@ impl Culling {
         let mut range_of_item = vec![0; items.len()];
         for items in items.chunk_by(|a, b| job_of(a) == job_of(b)) {
             let ((model, layered, cutting), calls) = (job_of(&items[0]), &calls_of[items[0]]);
-            let Variant { msaa, from_light, morphs, switched, .. } = calls[0].variant;
-            let plain = Variant { msaa, from_light, morphs, switched, layered, ..Variant::default() };
+            let Variant { msaa, from_light, .. } = calls[0].variant;
+            let plain = Variant { msaa, from_light, layered, ..Variant::default() }.skinning_as(calls[0].variant);
             let for_alpha = Call { step: Step::BlendDepth, ..*calls[0] }.variant_for(calls[0].variant.alpha);
             let hull = items.iter().flat_map(|&item| &calls_of[item]).find(|call| call.side == Side::Hull);
             let cutoffs = Vec2::new(calls[0].cutoff, hull.map_or(0.0, |call| call.cutoff));

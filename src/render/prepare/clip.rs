@@ -33,7 +33,7 @@ impl PreparedClip {
     }
 
     pub(super) fn packed(skeleton: &Skeleton, clip: &Clip) -> Self {
-        let (model, bounds) = (&skeleton.model, reach::clip_box(skeleton, clip));
+        let (model, (bounds, bulge)) = (&skeleton.model, reach::clip_box(skeleton, clip));
         let mut record = vec![UVec4::ZERO; abi::CLIP_NODES as usize];
         for rest in skeleton.order.iter().map(|&node| model.nodes[node].rest) {
             record.extend(
@@ -63,7 +63,7 @@ impl PreparedClip {
             }
         }
         let stretch = Leverage::of(model, &skeleton.joint_bounds, clip).over(&skeleton.rest_leverage);
-        record[abi::CLIP_STRETCH as usize] = word(Vec4::splat(stretch));
+        record[abi::CLIP_STRETCH as usize] = word(Vec4::new(stretch, bulge, 0.0, 0.0));
         record[abi::CLIP_MIN as usize] = word(bounds.min.extend(clip.duration));
         record[abi::CLIP_MAX as usize] = word(bounds.max.extend(0.0)).with_w(end(&record));
         record.extend(loop_jumps(model, clip).into_iter().flat_map(abi::rows).map(word));

@@ -8,13 +8,17 @@ use super::{
     opacity::{AlphaMaps, Opacity},
 };
 use crate::{
-    model::{Alpha, Bounds, Model, Morph, Pose, Vertex},
+    model::{Alpha, Bounds, ExtraWeights, Model, Morph, Pose, Skin, Vertex},
     render::abi::{self, NONE, end},
 };
-use glam::{Affine3A, UVec3, Vec3};
+use glam::{Affine3A, UVec2, UVec3, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::{collections::BTreeMap, hash::BuildHasher, ops::Range};
+use std::{
+    collections::BTreeMap,
+    hash::{BuildHasher, Hash},
+    ops::Range,
+};
 
 /// Those triangles of one part, at one level of detail, that are alike in opacity.
 #[derive(Clone)]
@@ -49,6 +53,7 @@ pub struct Geometry {
 struct Source<'a> {
     level: u32,
     vertices: &'a [Vertex],
+    extra_weights: &'a [ExtraWeights],
     /// The model's vertex that each came from; at level 0, itself.
     origins: Option<&'a [u32]>,
     /// By the model's vertex: a hash of how morphs move it, or 0 if none does.
@@ -66,21 +71,21 @@ impl Source<'_> {
         self.motions[self.origin(vertex) as usize]
     }
 
+    fn skin(&self, vertex: u32) -> Skin {
+        Skin::new(&self.vertices[vertex as usize], ExtraWeights::at(self.extra_weights, vertex as usize))
+    }
+
     fn at_rest(&self, triangle: &[u32; 3]) -> [Vec3; 3] {
-        triangle.map(|index| self.vertices[index as usize].skinned(self.vertices[index as usize].position, self.rest))
+        triangle.map(|index| self.skin(index).blend(self.rest).transform_point3(self.vertices[index as usize].position))
     }
 
     /// A vertex's position, and all else that decides where it goes, on the body and on the hull.
-    fn weld(&self, index: u32, by_shading_normal: bool) -> (Vec3, ([u64; 8], [u16; 4], u64)) {
+    fn weld(&self, index: u32, by_shading_normal: bool) -> (Vec3, impl Hash + Eq + use<>) {
         let vertex = &self.vertices[index as usize];
         let normal = if by_shading_normal { vertex.normal } else { Vec3::ZERO };
-        let numbers = [
-            vertex.position.extend(vertex.outline_width),
-            vertex.weights,
-            normal.extend(0.0),
-            vertex.outline_normal.extend(0.0),
-        ];
-        (vertex.position, (bytemuck::cast(numbers), vertex.joints, self.motion(index)))
+        let numbers =
+            [vertex.position.extend(vertex.outline_width), normal.extend(0.0), vertex.outline_normal.extend(0.0)];
+        (vertex.position, (bytemuck::cast::<_, [u64; 6]>(numbers), self.skin(index).key(), self.motion(index)))
     }
 }
 
@@ -92,12 +97,19 @@ impl Geometry {
         let rest: Vec<_> = model.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
 
         let mut geometry = Self { needs, joint_levels: vec![0; model.joints.len()], ..Self::default() };
-        let whole = Source { level: 0, vertices: &model.vertices, origins: None, motions: &motions, rest: &rest };
+        let whole = Source {
+            level: 0,
+            vertices: &model.vertices,
+            extra_weights: &model.extra_weights,
+            origins: None,
+            motions: &motions,
+            rest: &rest,
+        };
         let parts =
             model.parts.iter().map(|part| &model.triangles[part.triangles.start as usize..part.triangles.end as usize]);
         geometry.add_level(model, &alphas, &whole, &parts.collect::<Vec<_>>());
-        for (Level { vertices, sources, parts }, level) in simpler.iter().zip(1..) {
-            let source = Source { level, vertices, origins: Some(sources), ..whole };
+        for (Level { vertices, extra_weights, sources, parts }, level) in simpler.iter().zip(1..) {
+            let source = Source { level, vertices, extra_weights, origins: Some(sources), ..whole };
             geometry.add_level(model, &alphas, &source, &parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
         }
         model.morphs.iter().for_each(|morph| geometry.add_morph(morph));
@@ -160,7 +172,13 @@ impl Geometry {
     ) {
         let (first_triangle, first_corner, first_box) =
             (end(&self.triangles), end(&self.tables), end(&self.joint_boxes));
-        for (triangle, corners) in meshlet.triangles.iter().zip(&meshlet.corners) {
+        self.tables.extend(
+            meshlet
+                .corners
+                .iter()
+                .map(|&[a, b, c]| u32::from_le_bytes(if turned { [c, b, a, 0] } else { [a, b, c, 0] })),
+        );
+        for triangle in &meshlet.triangles {
             // Curvature belongs to a triangle's corners, so with it no vertex is shared.
             let ramps = edges.map(|edges| edges.ramps(source.at_rest(triangle)));
             let mut indices = [0, 1, 2].map(|corner| {
@@ -170,21 +188,18 @@ impl Geometry {
                 }
                 numbers[&triangle[corner]] - first_vertex
             });
-            let mut corners = *corners;
             if turned {
                 indices.reverse();
-                corners.reverse();
             }
             self.triangles.push(indices);
-            self.tables.push(u32::from_le_bytes([corners[0], corners[1], corners[2], 0]));
         }
         let first_point = end(&self.tables);
         self.tables.extend(meshlet.points.iter().map(|point| numbers[point]));
 
         let mut boxes = BTreeMap::new();
-        for vertex in meshlet.points.iter().map(|&point| &source.vertices[point as usize]) {
-            let point = Bounds { min: vertex.position, max: vertex.position };
-            vertex.pulling_joints().for_each(|joint| {
+        for &vertex in &meshlet.points {
+            let point = Bounds::from_iter([source.vertices[vertex as usize].position]);
+            source.skin(vertex).influences().for_each(|(joint, _)| {
                 _ = boxes.entry(joint).and_modify(|bounds| *bounds = point.union(*bounds)).or_insert(point)
             });
         }
@@ -210,6 +225,7 @@ impl Geometry {
         let round = ((vertex.round_normal + 1.0) * 511.0).round().as_uvec3().min(UVec3::splat(1023));
         let shown_when_mirrored = (source.rest[usize::from(vertex.joints[0])].matrix3.determinant() < 0.0) != turned;
         let handedness = if self.needs.mirrors { 1 + u32::from(shown_when_mirrored) } else { 0 };
+        let (joints, weights) = self.add_skin(source.skin(index));
         self.vertices.push(abi::Vertex {
             position: vertex.position,
             outline_width: vertex.outline_width,
@@ -217,9 +233,8 @@ impl Geometry {
             morph_index: if source.motion(index) != 0 { source.origin(index) } else { NONE },
             outline_normal: vertex.outline_normal,
             round_normal: round.x | round.y << 10 | round.z << 20 | handedness << 30,
-            // Joints are in the world, so any excess would move a vertex by a share of its way from the origin.
-            weights: vertex.weights / vertex.weights.element_sum(),
-            joints: bytemuck::cast(vertex.joints),
+            weights,
+            joints,
             uv: vertex.uv[0],
         });
         let meshlet = end(&self.meshlets);
@@ -230,6 +245,22 @@ impl Geometry {
             second_uv: vertex.uv[1],
             ..Default::default()
         });
+    }
+
+    /// Returns a vertex's joints and weights, as `influence_of` in shaders/lib/geometry.glsl reads them.
+    fn add_skin(&mut self, skin: Skin) -> (UVec2, Vec4) {
+        let [own, extra]: [Vec4; 2] = bytemuck::cast(skin.weights);
+        // Joints are in the world, so any excess would move a vertex by a share of its way from the origin.
+        let sum = (own + extra).element_sum();
+        let [joints, _]: [UVec2; 2] = bytemuck::cast(skin.joints);
+        let count = skin.influences().count();
+        if count <= 4 {
+            return (joints, own / sum);
+        }
+        let first = end(&self.tables);
+        self.tables
+            .extend(skin.influences().skip(2).flat_map(|(joint, weight)| [joint as u32, (weight / sum).to_bits()]));
+        (joints.with_y(first), Vec4::new(own.x / sum, own.y / sum, -(count as f32), 0.0))
     }
 
     /// Writes the table that `morph` in shaders/lib/skinning.glsl reads, and then the deltas.

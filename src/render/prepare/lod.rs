@@ -16,7 +16,7 @@ mod survey;
 mod tests;
 mod view;
 
-use crate::model::{Model, Vertex};
+use crate::model::{ExtraWeights, Model, Vertex};
 use decimate::Decimator;
 use glam::{Mat3A, Vec3, Vec3A};
 use mesh::{Mesh, Triangle};
@@ -41,6 +41,8 @@ const REPAINT_FROM: f32 = 1.0 / 32.0;
 pub struct Level {
     /// In bind space, each part's in one run.
     pub vertices: Vec<Vertex>,
+    /// As in a [`Model`].
+    pub extra_weights: Vec<ExtraWeights>,
     /// For each vertex, the one of the same part of the model whose morph deltas it takes.
     pub sources: Vec<u32>,
     /// The triangles of each of the model's parts, which may have none.
@@ -99,7 +101,9 @@ impl Level {
                         [point.vertex, corner.paint, corner.shading].map(|vertex| &model.vertices[vertex as usize]);
                     let bind_from_posed = Mat3A::transpose(&rig.matrix(point.skin).matrix3);
                     let to_bind = |normal: Vec3A, or: Vec3| Vec3::from(bind_from_posed * normal).normalize_or(or);
-                    let posed = |normal| rig.normal(shading.into(), normal);
+                    let posed = |normal| rig.normal(model.skin(corner.shading as usize), normal);
+                    let (joints, weights, extra) = point.skin.split();
+                    extra.put(&mut level.extra_weights, level.vertices.len());
                     level.sources.push(source);
                     level.vertices.push(Vertex {
                         position: rig.unposed(point.position, point.skin, point.vertex).unwrap_or(origin.position),
@@ -107,8 +111,8 @@ impl Level {
                         outline_normal: to_bind(outline_normals[corner.point as usize], origin.outline_normal),
                         round_normal: to_bind(posed(shading.round_normal), shading.round_normal),
                         outline_width: model.vertices[source as usize].outline_width,
-                        joints: point.skin.joints,
-                        weights: point.skin.weights,
+                        joints,
+                        weights,
                         ..*paint
                     });
                     level.vertices.len() as u32 - 1

@@ -1,6 +1,6 @@
 //! Boxes that a model never leaves, by which instances are culled before they are posed.
 //!
-//! A skinned vertex is a mean of points in its joints' boxes, so it lies in any box around those.
+//! A linearly skinned vertex is a mean of points in its joints' boxes, so it lies in any box around those.
 
 use super::{leverage::UNBOUNDED, skeleton::Skeleton};
 use crate::model::{Bounds, Clip, Interpolation, Pose};
@@ -12,42 +12,90 @@ const MOST_BETWEEN_KEYS: f32 = 16.0;
 /// The most nodes that are posed for one clip, which bounds the time.
 const MOST_NODES: usize = 1 << 23;
 
-/// The box around the model through the whole of `clip`, whatever its springs and constraints do.
-pub fn clip_box(skeleton: &Skeleton, clip: &Clip) -> Bounds {
+/// The box around the model through the whole of `clip`, whatever its springs and constraints do; and how far
+/// dual quaternions can take the model out of that.
+pub fn clip_box(skeleton: &Skeleton, clip: &Clip) -> (Bounds, f32) {
     let (model, times) = (&*skeleton.model, times_of(clip));
     if times.len() * model.nodes.len().max(clip.tracks.len()) > MOST_NODES {
-        return skeleton.rest_bounds.grown(Vec3::splat(UNBOUNDED));
+        return (skeleton.rest_bounds.grown(Vec3::splat(UNBOUNDED)), 0.0);
     }
     let mut is_free = vec![false; model.nodes.len()];
     let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
     swinging.chain(model.constraints.iter().map(|constraint| constraint.node)).for_each(|node| is_free[node] = true);
 
-    let (mut whole, mut before) = (Bounds::EMPTY, Vec::<(Bounds, Affine3A)>::new());
+    let pairs_are_few = times.len() * skeleton.shared_bounds.len() <= MOST_NODES;
+    let (mut whole, mut bulging, mut before) = (Bounds::EMPTY, Bounds::EMPTY, Vec::<Option<JointBox>>::new());
     for time in times {
         let nodes = model.node_matrices(Some(clip), time, &Pose::new());
         let weights = model.morph_weights(Some(clip), time);
         let morph_reach = weights.iter().zip(&skeleton.morph_reaches).map(|(weight, reach)| weight.abs() * reach).sum();
-        let now: Vec<_> = joint_boxes(skeleton, &nodes, &is_free, morph_reach).collect();
-        for (index, &(bounds, corners)) in now.iter().enumerate() {
+        let mut now: Vec<_> = joint_boxes(skeleton, &nodes, &is_free, morph_reach).collect();
+        for (index, own) in now.iter_mut().enumerate().filter_map(|(index, own)| Some((index, own.as_mut()?))) {
             // Between two poses a point swings out by at most half the way from one to the other.
-            let (earlier, was) = before.get(index).copied().unwrap_or((bounds, corners));
-            let way = ((corners.matrix3 - was.matrix3).abs() * Vec3::ONE).length()
-                + corners.translation.distance(was.translation);
-            whole = whole.union(bounds.union(earlier).grown(Vec3::splat(way / 2.0)));
+            let earlier = before.get(index).copied().flatten().unwrap_or(*own);
+            own.way = farthest_apart(own.corners, earlier.corners);
+            whole = whole.union(own.bounds.union(earlier.bounds).grown(Vec3::splat(own.way / 2.0)));
+        }
+        for (pair, &shared) in skeleton.shared_bounds.iter().take_while(|_| pairs_are_few) {
+            if let [Some(heaviest), Some(other)] = pair.map(|joint| now[joint].as_ref()) {
+                bulging = bulging.union(bulge(shared, heaviest, other));
+            }
         }
         before = now;
     }
-    whole.grown(Vec3::splat(1e-3 * skeleton.extent()))
+    let beyond = (bulging.max - whole.max).max(whole.min - bulging.min).max_element().max(0.0);
+    let bulge = if pairs_are_few { beyond } else { UNBOUNDED }.min(whole.size().length() / 2.0);
+    (whole.grown(Vec3::splat(1e-3 * skeleton.extent())), bulge)
 }
 
-/// For each joint that pulls on anything: the box around that in the model, and the matrix that takes a cube
-/// from -1 to 1 to it. Nodes that are free may turn any way.
+/// What one joint pulls on, in one pose.
+#[derive(Clone, Copy)]
+struct JointBox {
+    /// In the model.
+    bounds: Bounds,
+    model_from_bind: Affine3A,
+    /// Takes a cube from -1 to 1 to it.
+    corners: Affine3A,
+    /// How far morphs move its points.
+    morph_reach: f32,
+    /// Whether it hangs from a node that may turn any way.
+    swings: bool,
+    /// How far it has come since the pose before.
+    way: f32,
+}
+
+/// The matrix that takes a cube from -1 to 1 to `bounds`.
+fn from_cube(bounds: Bounds) -> Affine3A {
+    Affine3A::from_translation(bounds.center()) * Affine3A::from_scale(bounds.size() / 2.0)
+}
+
+/// No point of the cube is taken farther apart by two matrices.
+fn farthest_apart(a: Affine3A, b: Affine3A) -> f32 {
+    ((a.matrix3 - b.matrix3).abs() * Vec3::ONE).length() + a.translation.distance(b.translation)
+}
+
+/// Where dual quaternions can take the vertices that two joints share, if those two take them farthest apart.
+///
+/// Such a vertex strays from the mean of the places that its joints take it to by at most their standard deviation
+/// (see shaders/lib/dual_quaternions.glsl), and so from any of them by at most √2 times the widest gap to another.
+fn bulge(shared: Bounds, heaviest: &JointBox, other: &JointBox) -> Bounds {
+    let (place, gap) = if heaviest.swings || other.swings {
+        (heaviest.bounds, heaviest.bounds.union(other.bounds).size().length())
+    } else {
+        let shared = shared.grown(Vec3::splat(heaviest.morph_reach));
+        let [a, b] = [heaviest, other].map(|joint| joint.model_from_bind * from_cube(shared));
+        (shared.transformed(heaviest.model_from_bind), farthest_apart(a, b))
+    };
+    place.grown(Vec3::splat(heaviest.way + std::f32::consts::SQRT_2 * (gap + heaviest.way + other.way)))
+}
+
+/// For each joint, unless it pulls on nothing. Nodes that are free may turn any way.
 fn joint_boxes(
     skeleton: &Skeleton,
     nodes: &[Affine3A],
     is_free: &[bool],
     morph_reach: f32,
-) -> impl Iterator<Item = (Bounds, Affine3A)> {
+) -> impl Iterator<Item = Option<JointBox>> {
     // What hangs from a free node stays within the length of its chain from where the chain starts.
     let mut chains: Vec<Option<(Vec3, f32)>> = Vec::with_capacity(nodes.len());
     for (index, node) in skeleton.model.nodes.iter().enumerate() {
@@ -58,18 +106,24 @@ fn joint_boxes(
         chains.push(node.parent.and_then(longer).or(is_free[index].then_some((origin.into(), 0.0))));
     }
     let joints = skeleton.model.joints.iter().zip(&skeleton.joint_bounds).zip(&skeleton.joint_morphs);
-    joints.filter(|((_, bounds), _)| bounds.size().x >= 0.0).map(move |((joint, bounds), &morphs)| {
-        let half_size = bounds.size() / 2.0 + if morphs { morph_reach } else { 0.0 };
-        let corners = nodes[joint.node]
-            * joint.node_from_bind
-            * Affine3A::from_translation(bounds.center())
-            * Affine3A::from_scale(half_size);
+    joints.map(move |((joint, bounds), &morphs)| {
+        let morph_reach = if morphs { morph_reach } else { 0.0 };
+        let bounds = (bounds.size().x >= 0.0).then(|| bounds.grown(Vec3::splat(morph_reach)))?;
+        let model_from_bind = nodes[joint.node] * joint.node_from_bind;
+        let corners = model_from_bind * from_cube(bounds);
         let placed = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }.transformed(corners);
         let swung = chains[joint.node].map(|(start, length)| {
             let beyond = placed.center().distance(nodes[joint.node].translation.into()) + placed.size().length() / 2.0;
             Bounds { min: start, max: start }.grown(Vec3::splat(length + beyond))
         });
-        (swung.unwrap_or(placed), corners)
+        Some(JointBox {
+            bounds: swung.unwrap_or(placed),
+            model_from_bind,
+            corners,
+            morph_reach,
+            swings: swung.is_some(),
+            way: 0.0,
+        })
     })
 }
 

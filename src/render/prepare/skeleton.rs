@@ -2,6 +2,7 @@
 
 use super::leverage::Leverage;
 use crate::model::{Bounds, Clip, Model, Morph};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 pub struct Skeleton {
@@ -16,6 +17,8 @@ pub struct Skeleton {
     pub joint_bounds: Vec<Bounds>,
     /// Whether a morph moves any of those.
     pub joint_morphs: Vec<bool>,
+    /// In bind space, around the vertices that two joints share, the first being their heaviest.
+    pub shared_bounds: FxHashMap<[usize; 2], Bounds>,
     /// Each morph's longest delta.
     pub morph_reaches: Vec<f32>,
     pub rest_bounds: Bounds,
@@ -35,13 +38,20 @@ impl Skeleton {
             .collect();
 
         let mut joint_bounds = vec![Bounds::EMPTY; model.joints.len()];
-        for vertex in &model.vertices {
-            let point = Bounds { min: vertex.position, max: vertex.position };
-            vertex.pulling_joints().for_each(|joint| joint_bounds[joint] = joint_bounds[joint].union(point));
+        let mut shared_bounds = FxHashMap::default();
+        for (index, vertex) in model.vertices.iter().enumerate() {
+            let (point, heaviest) = (Bounds { min: vertex.position, max: vertex.position }, vertex.joints[0].into());
+            for (joint, _) in model.skin(index).influences() {
+                joint_bounds[joint] = joint_bounds[joint].union(point);
+                if joint != heaviest {
+                    let shared = shared_bounds.entry([heaviest, joint]).or_insert(point);
+                    *shared = point.union(*shared);
+                }
+            }
         }
         let mut joint_morphs = vec![false; model.joints.len()];
         for delta in model.morphs.iter().flat_map(|morph| &morph.deltas) {
-            model.vertices[delta.vertex as usize].pulling_joints().for_each(|joint| joint_morphs[joint] = true);
+            model.skin(delta.vertex as usize).influences().for_each(|(joint, _)| joint_morphs[joint] = true);
         }
         let morph_reaches = model.morphs.iter().map(Morph::reach).collect();
         // A model that rests at scale 0, and grows in its clip, is measured as it was bound.
@@ -49,7 +59,18 @@ impl Skeleton {
         let rest_bounds =
             Some(model.rest_bounds()).filter(|bounds| bounds.size().max_element() > 0.0).unwrap_or_else(as_bound);
         let rest_leverage = Leverage::of(&model, &joint_bounds, &Clip::default());
-        Self { model, rest_leverage, order, places, depth_ends, joint_bounds, joint_morphs, morph_reaches, rest_bounds }
+        Self {
+            model,
+            rest_leverage,
+            order,
+            places,
+            depth_ends,
+            joint_bounds,
+            joint_morphs,
+            shared_bounds,
+            morph_reaches,
+            rest_bounds,
+        }
     }
 
     /// The model's largest extent at rest.

@@ -253,6 +253,7 @@ impl GpuModel {
         Variant {
             morphs: self.assets.rig.morph_count > 0,
             switched: self.assets.needs.mirrors || self.appearances.differ_in_parts(),
+            many_weights: !self.model().extra_weights.is_empty(),
             recolored: self.materials.has_copies(),
             ..Variant::default()
         }

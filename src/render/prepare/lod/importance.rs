@@ -68,7 +68,7 @@ pub fn wedges(model: &Model, rig: &Rig, mesh: &mut Mesh) -> Vec<Wedge> {
                 let vertex = &model.vertices[corner.paint as usize];
                 let uv = Some(uv(*part, corner) * SLIDE * lengths.x / lengths.y).filter(|uv| uv.length() < 1e6);
                 let uv = uv.unwrap_or_default();
-                let normal = NORMAL_DISTANCE * rig.normal(vertex.into(), vertex.normal);
+                let normal = NORMAL_DISTANCE * rig.normal(model.skin(corner.paint as usize), vertex.normal);
                 let values = [normal.extend(uv.x), (COLOR_DISTANCE * vertex.color.truncate()).extend(uv.y)];
                 wedges.push(Wedge { values, quadric: Quadric::ZERO, paint: corner.paint });
                 wedges.len() as u32 - 1

@@ -1,7 +1,7 @@
 //! A model's surface, welded across seams and parts so that simplifying opens no cracks.
 
-use super::rig::{Rig, Skin};
-use crate::model::{Model, Part, Wrap};
+use super::rig::Rig;
+use crate::model::{Model, Part, Skin, Wrap};
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 use meshopt::SimplifyOptions;
 use rayon::prelude::*;
@@ -91,16 +91,16 @@ impl Mesh {
         let (mut points, mut paints) = (FxHashMap::default(), FxHashMap::default());
         for (triangles, part) in parts.into_iter().zip(0..) {
             let mut corner = |index: u32| {
-                let vertex = &model.vertices[index as usize];
-                let place = [vertex.position.extend(0.0), vertex.outline_normal.extend(0.0), vertex.weights];
+                let (vertex, skin) = (&model.vertices[index as usize], model.skin(index as usize));
+                let place = [vertex.position, vertex.outline_normal];
                 let place = place.map(|numbers| (numbers + 0.0).to_array().map(f32::to_bits));
-                let key = (place, vertex.joints, morphs[index as usize], model.parts[part as usize].item);
+                let key = (place, skin.key(), morphs[index as usize], model.parts[part as usize].item);
                 let (point, uses) = points.entry(key).or_insert((0, 0));
                 if *uses % MAX_FAN == 0 {
                     *point = mesh.points.len() as u32;
                     let position = Some(rig.position(index)).filter(|position| position.is_finite());
                     let position = position.unwrap_or_default();
-                    mesh.points.push(Point { position, skin: vertex.into(), vertex: index });
+                    mesh.points.push(Point { position, skin, vertex: index });
                 }
                 *uses += 1;
                 let look = (bytemuck::cast::<_, [u32; 4]>(vertex.uv), vertex.color.to_array().map(f32::to_bits));

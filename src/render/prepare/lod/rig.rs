@@ -1,33 +1,7 @@
 //! The skeleton as the levels see it: the pose that they are made in, and the joints that they can do without.
 
-use crate::model::{Clip, Model, Pose, Target, Vertex};
-use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
-
-/// The joints that carry a point, by the rules of [`Vertex`].
-#[derive(Clone, Copy)]
-pub struct Skin {
-    pub joints: [u16; 4],
-    pub weights: Vec4,
-}
-
-impl From<&Vertex> for Skin {
-    fn from(vertex: &Vertex) -> Self {
-        Self { joints: vertex.joints, weights: vertex.weights }
-    }
-}
-
-impl Skin {
-    fn influences(self) -> impl Iterator<Item = (usize, f32)> {
-        self.joints.map(usize::from).into_iter().zip(self.weights.to_array()).take_while(|&(_, weight)| weight > 0.0)
-    }
-
-    pub fn blend(self, joints: &[Affine3A]) -> Affine3A {
-        self.influences().fold(Affine3A::ZERO, |sum, (joint, weight)| Affine3A {
-            matrix3: sum.matrix3 + joints[joint].matrix3 * weight,
-            translation: sum.translation + joints[joint].translation * weight,
-        })
-    }
-}
+use crate::model::{Clip, Model, Pose, Skin, Target};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 /// Levels are made in the rest pose, moved to the origin and scaled to a largest extent of 1.
 pub struct Rig<'a> {
@@ -97,9 +71,9 @@ impl<'a> Rig<'a> {
     fn reaches(&self, nodes: &[Affine3A], travels: &[f32]) -> Vec<f32> {
         // Nodes that carry nothing must not lengthen their parents' reach.
         let mut reaches = vec![f32::NEG_INFINITY; nodes.len()];
-        for (vertex, index) in self.model.vertices.iter().zip(0..) {
-            let position = self.position(index);
-            for (joint, weight) in Skin::from(vertex).influences() {
+        for vertex in 0..self.model.vertices.len() {
+            let position = self.position(vertex as u32);
+            for (joint, weight) in self.model.skin(vertex).influences() {
                 let node = self.model.joints[joint].node;
                 reaches[node] = reaches[node].max(weight * position.distance(nodes[node].translation));
             }
@@ -129,7 +103,7 @@ impl<'a> Rig<'a> {
     /// Where one of the model's vertices is.
     pub fn position(&self, index: u32) -> Vec3A {
         let vertex = &self.model.vertices[index as usize];
-        self.matrix(vertex.into()).transform_point3a((vertex.position + self.morphs(index)[0]).into())
+        self.matrix(self.model.skin(index as usize)).transform_point3a((vertex.position + self.morphs(index)[0]).into())
     }
 
     pub fn normal(&self, skin: Skin, normal: Vec3) -> Vec3A {
@@ -149,7 +123,7 @@ impl<'a> Rig<'a> {
 
     /// Stands for the way that a vertex moves. Where it varies evenly, vertices can go without harm to a bend.
     pub fn motion(&self, index: u32) -> Vec3A {
-        let skin = Skin::from(&self.model.vertices[index as usize]);
+        let skin = self.model.skin(index as usize);
         let by_joints = skin.influences().map(|(joint, weight)| weight * self.motions[self.model.joints[joint].node]);
         by_joints.sum::<Vec3A>() + self.matrix(skin).transform_vector3a(self.morphs(index)[1].into())
     }
@@ -164,15 +138,15 @@ impl<'a> Rig<'a> {
     pub fn rebind<'s>(&self, skins: impl Iterator<Item = &'s mut Skin>, error: f32) {
         let stand_ins = self.stand_ins(error);
         for skin in skins {
-            let mut merged = [(0, 0.0_f32); 4];
+            let mut merged = [(0, 0.0_f32); Skin::MOST];
             for (joint, weight) in skin.influences() {
                 let joint = stand_ins[joint];
-                let slot = merged.iter_mut().find(|slot| slot.0 == joint || slot.1 == 0.0).expect("there are four");
+                let slot = merged.iter_mut().find(|slot| slot.0 == joint || slot.1 == 0.0).expect("there are as many");
                 *slot = (joint, slot.1 + weight);
             }
             merged.sort_by(|a, b| b.1.total_cmp(&a.1));
             let joints = merged.map(|(joint, weight)| if weight > 0.0 { joint } else { merged[0].0 });
-            *skin = Skin { joints, weights: merged.map(|slot| slot.1).into() };
+            *skin = Skin { joints, weights: merged.map(|slot| slot.1) };
         }
     }
 
@@ -186,8 +160,8 @@ impl<'a> Rig<'a> {
             inherited[index] = node.parent.and_then(|parent| inherited[parent].or(carriers[parent]));
         }
         let mut morphed = vec![false; joints.len()];
-        for (vertex, _) in self.model.vertices.iter().zip(0..).filter(|&(_, index)| self.is_morphed(index)) {
-            Skin::from(vertex).influences().for_each(|(joint, _)| morphed[joint] = true);
+        for vertex in (0..self.model.vertices.len()).filter(|&vertex| self.is_morphed(vertex as u32)) {
+            self.model.skin(vertex).influences().for_each(|(joint, _)| morphed[joint] = true);
         }
         let stand_in = |index: usize| {
             // Deltas stay in their own bind space, so a morphed vertex cannot move to a different one.

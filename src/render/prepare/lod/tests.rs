@@ -107,7 +107,12 @@ fn swarm() -> Model {
 fn unchanged(model: &Model) -> Level {
     let triangles = |part: &Part| model.triangles[part.triangles.start as usize..part.triangles.end as usize].to_vec();
     let sources = (0..model.vertices.len() as u32).collect();
-    Level { vertices: model.vertices.clone(), sources, parts: model.parts.iter().map(triangles).collect() }
+    Level {
+        vertices: model.vertices.clone(),
+        extra_weights: model.extra_weights.clone(),
+        sources,
+        parts: model.parts.iter().map(triangles).collect(),
+    }
 }
 
 /// The sum of the colours that rays from `eye` hit, with their number in `w`.
