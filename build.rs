@@ -4,6 +4,8 @@
 mod compile;
 #[path = "src/render/shaders/declarations.rs"]
 mod declarations;
+#[path = "src/render/shaders/spirv.rs"]
+mod spirv;
 
 use std::{env, error::Error, fs, path::Path};
 

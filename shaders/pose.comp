@@ -64,6 +64,7 @@ void finish_pose(Member member, uint pose, vec4 anchor) {
 }
 
 void write_pose(Member member) {
+    if (READS_OUT_OF_BOUNDS && troop_lane() == 0u && joints[joints.length()].node == NONE) return;
     Instance instance = instances[member.row];
     mat3x4 world_from_model = affine(instance.translation, instance.rotation, vec3(instance.scale));
     uint pose = member.row * rig.pose_words;

@@ -38,6 +38,7 @@ bool may_be_seen(DrawRange range, Meshlet meshlet, uint pose) {
         JointBox box = joint_boxes[meshlet.first_box + i];
         add_box(footprint, joint_matrix(pose, box.joint), box.center, box.half_size + morph_reach, room);
     }
+    if (PROBE == SHOW_OCCLUDED) return is_in_view(footprint) && is_hidden(footprint);
     return is_in_view(footprint) && (push.occluders == 0u || !is_hidden(footprint));
 }
 
@@ -217,7 +218,7 @@ void main() {
             rasterise(range, Source(range_index, row, meshlet_index, candidates[index] >> 24, slots.x / MESHLET_POINTS), slots);
         }
     }
-    if (!FROM_LIGHT && thread == 0u) {
+    if (!FROM_LIGHT && PROBE == UNPROBED && thread == 0u) {
         count_work(instance_count * meshlet.triangle_count * (has_hull ? 2u : 1u), instance_count * meshlet.point_count);
     }
 }

@@ -3,6 +3,7 @@
 // top, and then the mean of the samples.
 #include "lib/visibility.glsl"
 #include "lib/ground.glsl"
+#include "lib/probes.glsl"
 #include "lib/tally.glsl"
 
 HOST const uint RESOLVE_THREADS = 128u;
@@ -67,6 +68,11 @@ void blend_layers(uint head, inout uvec4 colors, inout uvec4 depths) {
     }
 }
 
+vec4 probed(vec4 color, uint sample_index) {
+    if (PROBE != SHOW_OCCLUDED) return color;
+    return mix(greyed(color), vec4(1.0, 0.0, 0.0, 1.0), 0.6 * float(seen[sample_index / 32u] >> sample_index % 32u & 1u));
+}
+
 void main() {
     uint index = thread_index();
     ivec2 pixel = ivec2(index % view.size.x, view.rows.x + index / view.size.x);
@@ -85,6 +91,6 @@ void main() {
     }
     if (LAYERED && first_layers[index] != 0u) blend_layers(sort_layers(first_layers[index]), colors, depths);
     vec4 sum = vec4(0.0);
-    for (int i = 0; i < SAMPLES; i++) sum += unpackUnorm4x8(colors[i]);
+    for (int i = 0; i < SAMPLES; i++) sum += probed(unpackUnorm4x8(colors[i]), index * SAMPLES + i);
     imageStore(picture, pixel, sum / float(SAMPLES));
 }

@@ -8,5 +8,5 @@ layout(location = 0) out vec4 premultiplied;
 void main() {
     Surface surface = surface_here();
     if (!keeps(ALPHA, surface.albedo.a, push.cutoff)) discard;
-    premultiplied = shade(surface);
+    premultiplied = probed(shade(surface));
 }

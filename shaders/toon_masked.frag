@@ -9,5 +9,5 @@ layout(location = 0) out vec4 premultiplied;
 void main() {
     Surface surface = surface_here();
     gl_SampleMask[0] = int(kept_samples(surface, push.cutoff));
-    premultiplied = shade(surface);
+    premultiplied = probed(shade(surface));
 }

@@ -19,3 +19,4 @@ layout(location = 3) VARYING vec3 v_position;
 layout(location = 4) VARYING vec3 v_to_light;
 layout(location = 5) VARYING vec3 v_curvatures;
 layout(location = 6) flat VARYING uint v_material_index;
+layout(location = 7) VARYING float v_nan_position; // only for SHOW_NAN

@@ -10,3 +10,10 @@ Surface surface_here() {
     uint coverage = MSAA ? uint(gl_SampleMaskIn[0]) : 1u;
     return surface_of(Fragment(EACH(AS_IS), EACH(dFdxFine), EACH(dFdyFine), gl_FragCoord.xy, coverage, gl_FrontFacing || INK != NO_INK));
 }
+
+// What a debug view makes of a fragment's colour.
+vec4 probed(vec4 color) {
+    if (PROBE == SHOW_OVERDRAW) return OVERDRAW_STEP;
+    if (PROBE != SHOW_NAN) return color;
+    return v_nan_position > 0.0 ? NAN_POSITION_COLOR : is_finite(color.rgb + color.a) ? greyed(color) : NAN_COLOR;
+}

@@ -85,7 +85,11 @@ Identity identify(DrawRange range, Source source) {
 }
 
 void draw_sample(uint index, uint depth, uint64_t id) {
-    atomicMax(visibility[index], uint64_t(depth) << ID_BITS | id);
+    if (PROBE == SHOW_OCCLUDED) {
+        atomicOr(seen[index / 32u], 1u << index % 32u);
+    } else {
+        atomicMax(visibility[index], uint64_t(depth) << ID_BITS | id);
+    }
 }
 
 void add_layer(ivec2 pixel, uint64_t id, uvec4 depths) {

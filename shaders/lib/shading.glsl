@@ -39,7 +39,7 @@ vec3 bands(Surface surface, float reach) {
     float mirrored = max(dot(surface.normals[0], unit(direction_to(key) + surface.to_eye)), 1e-9);
     float shine = pow(mirrored, material.specular_power) * material.specular_intensity * shares.y;
     float rim = pow(clamp(1.0 - dot(surface.normals[0], surface.to_eye), 1e-9, 1.0), material.rim_power);
-    return clamp(encoded_albedo(surface) * diffuse + shine + rim * material.rim_color, 0.0, 1.0);
+    return clamp_color(encoded_albedo(surface) * diffuse + shine + rim * material.rim_color);
 }
 
 // GameStudio: a lookup in a 1D texture.

@@ -1,5 +1,6 @@
 // What is known of a surface in one pixel, whatever the look; and what its alpha leaves of it.
 #include "lib/material.glsl"
+#include "lib/probes.glsl"
 #include "lib/varyings.glsl"
 #include "lib/view.glsl"
 
@@ -21,8 +22,13 @@ float spread(vec3 values) {
     return abs(values.y - values.x) + abs(values.z - values.x);
 }
 
+// Clamping would hide a NaN from the view that looks for it.
+vec3 clamp_color(vec3 color) {
+    return PROBE == SHOW_NAN && !is_finite(color) ? color : clamp(color, 0.0, 1.0);
+}
+
 vec3 encode_srgb(vec3 color) {
-    color = clamp(color, 0.0, 1.0);
+    color = clamp_color(color);
     return mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThanEqual(color, vec3(0.0031308)));
 }
 

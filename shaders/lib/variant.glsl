@@ -12,6 +12,10 @@ HOST const AlphaMode OPAQUE = 0u, MASKED = 1u, CUT = 2u, SEE_THROUGH = 3u, NEARL
 #define Ink uint
 HOST const Ink NO_INK = 0u, FLAT_INK = 1u, TINTED_INK = 2u, LIT_INK = 3u;
 
+// The debug views that keep the look's shading and its hulls.
+#define Probe uint
+HOST const Probe UNPROBED = 0u, SHOW_NAN = 1u, SHOW_OVERDRAW = 2u, SHOW_OCCLUDED = 3u;
+
 // The view
 layout(constant_id = 0) const bool MSAA = false;
 layout(constant_id = 1) const bool FROM_LIGHT = false; // the orthographic view of the shadow map
@@ -19,6 +23,8 @@ layout(constant_id = 2) const bool SHADOWED = false;
 layout(constant_id = 3) const bool SKIN_IN_VERTEX = false; // `--pipeline vertex`
 layout(constant_id = 4) const bool FROZEN = false;         // only what another camera saw is drawn
 layout(constant_id = 30) const bool DUAL_QUATERNIONS = false;
+layout(constant_id = 32) const Probe PROBE = 0u;
+layout(constant_id = 33) const bool READS_OUT_OF_BOUNDS = false; // `--inject out-of-bounds`
 
 // The model
 layout(constant_id = 5) const bool MORPHS = false;

@@ -2,9 +2,18 @@
 #define VARYING out
 #include "lib/call.glsl"
 #include "lib/corner.glsl"
+#include "lib/probes.glsl"
+#include "lib/rotation.glsl"
 #include "lib/skinning.glsl"
 
 invariant gl_Position;
+
+// Somewhere near where a vertex belongs: with its heaviest joint, or failing that as it was bound.
+vec3 stand_in_position(Vertex vertex, uint pose) {
+    vec3 position = transform_point(joint_matrix(pose, influence_of(vertex, 0u).joint), vertex.position);
+    Instance instance = instances[pose / rig.pose_words];
+    return is_finite(position) ? position : instance.translation + instance.scale * rotate(instance.rotation, vertex.position);
+}
 
 void emit_vertex(uint stream) {
     DrawRange range = draw_ranges[push.stretch.range];
@@ -26,6 +35,10 @@ void emit_vertex(uint stream) {
         if (SURFACE_IS_READ) surface = shared_vertices[SURFACE_STREAM * push.capacity + index];
     }
 
+    if (PROBE == SHOW_NAN) {
+        v_nan_position = float(!is_finite(position));
+        if (!is_finite(position)) position = stand_in_position(vertices[surface.z], surface.w);
+    }
     gl_Position = clip_position(position);
     material_index = material_index_of(surface.w, push.material_number);
     Varyings corner = corner_varyings(position, normal, uintBitsToFloat(surface.xy), surface.z, surface.w);

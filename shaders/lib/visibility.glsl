@@ -48,6 +48,7 @@ buffer Layers { Layer layers[]; };
 buffer LayerHeads { uint layer_count; uint first_layers[]; };
 
 // For a frozen cull camera: a bit for each triangle that it saw. Large scenes have to share bits.
+// For SHOW_OCCLUDED: a bit for each sample of the band that something hidden would have covered.
 HOST const uint SEEN_WORDS = 4194304u;
 buffer Seen { uint seen[]; };
 

@@ -238,6 +238,11 @@ impl GpuArgs {
             let messages = serde_json::json!({ "format_version": 1, "messages": log.messages() });
             gate.save(path, |file| Ok(writeln!(file, "{messages:#}")?))?;
         }
+        if outcome.is_ok() && self.inject.is_some() && log.messages().is_empty() {
+            return Err(
+                "the fault went unreported: this command does not make it, or the layer is too old to catch it".into(),
+            );
+        }
         outcome
     }
 }

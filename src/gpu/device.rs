@@ -1,7 +1,7 @@
 //! The logical device, and its memory.
 
 use super::{
-    DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::DeletionQueue,
+    Check, DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::DeletionQueue,
     queue::Queue,
 };
 use ash::{ext, vk};
@@ -35,8 +35,8 @@ pub struct Gpu {
     allocator: RefCell<Option<memory::Allocator>>,
     allocations_until_failure: Cell<Option<u32>>,
     validation: Option<Validation>,
-    /// Whether the layer's GPU-assisted checks are on.
-    pub(super) instrumented: bool,
+    /// Whether the layer changes the shaders, to check them or to let them print.
+    pub(crate) instrumented: bool,
     pub(super) instance: Rc<Instance>,
 }
 
@@ -55,7 +55,8 @@ impl Gpu {
         extensions: &[*const c_char],
     ) -> Result<Rc<Self>> {
         let (offered, culls) = (&adapter.features, adapter.info.lacks_for_culling.is_empty());
-        let instrumented = options.validation.as_ref().is_some_and(|v| v.checks.contains(&super::Check::Gpu));
+        let instrumented =
+            options.validation.iter().flat_map(|v| &v.checks).any(|check| matches!(check, Check::Gpu | Check::Printf));
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_int64(culls)
             .fill_mode_non_solid(offered.fill_mode_non_solid != 0)

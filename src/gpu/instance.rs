@@ -54,12 +54,13 @@ impl Instance {
         // barrier. Without the second they stop after ten of a kind; the log does its own grouping.
         let settings = [(c"syncval_shader_accesses_heuristic", &on[..]), (c"enable_message_limit", &off)].map(switch);
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
-        let mut teardown_messenger = log.messenger();
+        let mut teardown_messenger = log.messenger(checks);
         let layers = [LAYER.as_ptr()];
-        if validation.is_some() {
-            if !offers(Some(LAYER), ext::validation_features::NAME) {
-                return Err(Error::NoValidationLayer);
-            }
+        if let Some(validation) = validation {
+            // SAFETY: takes no handles.
+            let installed = unsafe { entry.enumerate_instance_layer_properties() }?;
+            let layer = installed.iter().find(|layer| layer.layer_name_as_c_str() == Ok(LAYER));
+            validation.check(layer.ok_or(Error::NoValidationLayer)?.spec_version)?;
             info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(&mut teardown_messenger);
             // The extension goes unnamed, because older loaders refuse it.
             if offers(Some(LAYER), ext::layer_settings::NAME) {
@@ -73,7 +74,7 @@ impl Instance {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
             other => Error::NoDriver(format!("{other:?}")),
         })?;
-        let messenger_info = log.messenger();
+        let messenger_info = log.messenger(checks);
         let mut instance = Self { entry, raw, debug_utils, messenger: None, _log: log };
         if validation.is_some() {
             // SAFETY: the extension is on, and `drop` destroys the messenger before the log.
@@ -93,6 +94,7 @@ fn layer_features(checks: &[Check]) -> (Vec<vk::ValidationFeatureEnableEXT>, Vec
         Check::Sync => Some(vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION),
         Check::Gpu => Some(vk::ValidationFeatureEnableEXT::GPU_ASSISTED),
         Check::Best => Some(vk::ValidationFeatureEnableEXT::BEST_PRACTICES),
+        Check::Printf => Some(vk::ValidationFeatureEnableEXT::DEBUG_PRINTF),
     });
     let core_off = (!checks.contains(&Check::Core)).then_some(vk::ValidationFeatureDisableEXT::CORE_CHECKS);
     (enabled.collect(), core_off.into_iter().collect())

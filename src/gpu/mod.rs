@@ -60,6 +60,9 @@ pub enum Error {
          Vulkan SDK, or leave out --validate"
     )]
     NoValidationLayer,
+    /// The layer would not make a check that was asked for, or not catch the fault.
+    #[error("{0}")]
+    Unchecked(String),
     /// No device is both wanted and able.
     #[error("{0}. `inkhull devices` lists the devices; a newer driver may help")]
     NoDevice(String),

@@ -14,7 +14,7 @@ pub(crate) struct PipelineDesc<'a> {
     pub name: &'a str,
     pub layout: &'a Layout,
     /// One compute shader; or a vertex shader, and perhaps a fragment shader.
-    pub shaders: Vec<&'a [u32]>,
+    pub shaders: Vec<Vec<u32>>,
     /// Specialization constants: an id and a value for each.
     pub constants: Vec<(u32, u32)>,
     pub graphics: Option<GraphicsDesc>,

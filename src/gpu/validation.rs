@@ -1,5 +1,6 @@
 //! What the validation layer checks, and what it has said.
 
+use super::{Error, Result};
 use ash::vk;
 use serde::Serialize;
 use std::{
@@ -35,6 +36,8 @@ pub enum Check {
     Gpu,
     /// Legal but unwise use.
     Best,
+    /// Prints what shaders say with `debugPrintfEXT`.
+    Printf,
 }
 
 /// A mistake made on purpose, to show that the layer catches it.
@@ -46,7 +49,48 @@ pub enum Fault {
     ImageLayout,
     /// A buffer is never destroyed.
     LeakedBuffer,
+    /// A shader reads past the end of a buffer.
+    OutOfBounds,
 }
+
+impl Validation {
+    /// Fails if the checks cannot catch the fault, or a layer of this version cannot make them.
+    pub(super) fn check(&self, layer_version: u32) -> Result<()> {
+        let needed = match self.fault {
+            Some(Fault::SkinBarrier) => Some((Check::Sync, "sync")),
+            Some(Fault::ImageLayout) => Some((Check::Core, "core")),
+            Some(Fault::OutOfBounds) => Some((Check::Gpu, "gpu")),
+            Some(Fault::LeakedBuffer) | None => None,
+        };
+        if let Some((_, name)) = needed.filter(|(check, _)| !self.checks.contains(check)) {
+            return Err(Error::Unchecked(format!("only the `{name}` check catches this fault: use --validate={name}")));
+        }
+        let text = |version| {
+            format!(
+                "{}.{}.{}",
+                vk::api_version_major(version),
+                vk::api_version_minor(version),
+                vk::api_version_patch(version)
+            )
+        };
+        let too_new = |(checks, _, since): &&(&[Check], &str, u32)| {
+            layer_version < *since && checks.iter().all(|check| self.checks.contains(check))
+        };
+        OLDEST_LAYERS.iter().find(too_new).map_or(Ok(()), |&(_, what, since)| {
+            Err(Error::Unchecked(format!(
+                "the validation layer is version {}, which is too old for {what}. Install {} or later",
+                text(layer_version),
+                text(since)
+            )))
+        })
+    }
+}
+
+/// Checks, what to call them, and the first layer that makes them.
+const OLDEST_LAYERS: [(&[Check], &str, u32); 2] = [
+    (&[], "Vulkan 1.3", vk::make_api_version(0, 1, 3, 204)),
+    (&[Check::Gpu, Check::Printf], "`gpu` and `printf` at once", vk::make_api_version(0, 1, 4, 304)),
+];
 
 /// One kind of message from the layer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -115,14 +159,21 @@ impl Log {
     }
 
     /// The messenger's settings. They point at `self`, which must neither move nor die before the instance.
-    pub(super) fn messenger(&self) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
+    pub(super) fn messenger(&self, checks: &[Check]) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
         use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+        let printing = if checks.contains(&Check::Printf) { Severity::INFO } else { Severity::empty() };
         vk::DebugUtilsMessengerCreateInfoEXT::default()
-            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_severity(Severity::WARNING | Severity::ERROR | printing)
             .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
             .pfn_user_callback(Some(receive))
             .user_data(std::ptr::from_ref(self).cast_mut().cast())
     }
+}
+
+/// What a shader has said, without the layer's heading: an older layer's, or a newer one's.
+fn printed(message: &str) -> &str {
+    let older = message.split_once("| MessageID = ").and_then(|(_, rest)| rest.split_once(" | "));
+    older.or(message.split_once("DebugPrintf:\n")).map_or(message, |(_, said)| said).trim_end()
 }
 
 /// Vulkan gives a null pointer for an empty list, which a slice may not have.
@@ -143,14 +194,20 @@ unsafe extern "system" fn receive(
         let data = &*data;
         let labels = list(data.p_cmd_buf_labels, data.cmd_buf_label_count);
         let objects = list(data.p_objects, data.object_count);
-        (*log.cast::<Log>()).add(Message {
-            id: owned(data.message_id_name_as_c_str()).unwrap_or_default(),
-            error: severity == vk::DebugUtilsMessageSeverityFlagsEXT::ERROR,
-            pass: labels.first().and_then(|label| owned(label.label_name_as_c_str())),
-            objects: objects.iter().filter_map(|object| owned(object.object_name_as_c_str())).collect(),
-            text: owned(data.message_as_c_str()).unwrap_or_default(),
-            count: 1,
-        });
+        let id = owned(data.message_id_name_as_c_str()).unwrap_or_default();
+        let text = owned(data.message_as_c_str()).unwrap_or_default();
+        if id.ends_with("DEBUG-PRINTF") {
+            eprintln!("{}", printed(&text));
+        } else if severity != vk::DebugUtilsMessageSeverityFlagsEXT::INFO {
+            (*log.cast::<Log>()).add(Message {
+                id,
+                error: severity == vk::DebugUtilsMessageSeverityFlagsEXT::ERROR,
+                pass: labels.first().and_then(|label| owned(label.label_name_as_c_str())),
+                objects: objects.iter().filter_map(|object| owned(object.object_name_as_c_str())).collect(),
+                text,
+                count: 1,
+            });
+        }
     }
     vk::FALSE
 }

@@ -32,6 +32,10 @@ impl Variant {
 
     /// Whether its vertex shader reads the surface stream: `SURFACE_IS_READ` in shaders/lib/varyings.glsl.
     pub fn reads_surface(&self) -> bool {
-        self.textured || self.detailed || self.shading == Shading::Steps || self.recolored
+        self.textured
+            || self.detailed
+            || self.shading == Shading::Steps
+            || self.recolored
+            || self.probe == Probe::ShowNan
     }
 }

@@ -2,11 +2,11 @@
 //! its name in `shaders`.
 
 use super::{
-    abi::View,
+    abi::{Probe, View},
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
-    passes::*,
+    passes::{raster::Drawn, *},
     plan::{Batches, Culling, FramePlan, GeometryPath, ViewPlan},
     store::GpuScene,
 };
@@ -66,12 +66,18 @@ fn draw_culled(encoder: &mut Encoder, inputs: &Inputs, culling: &Culling) -> Res
     let visibility = Visibility::new(encoder, inputs, culling)?;
     let frozen = inputs.frame.cull_camera.filter(|_| !inputs.plan.variant.from_light);
     for (view, &rows) in frozen.iter().flat_map(|view| culling.bands.iter().map(move |rows| (view, rows))) {
-        find_visible(encoder, inputs, &visibility, View { rows, ..*view }, false)?;
+        find_visible(encoder, inputs, &visibility, View { rows, ..*view }, Drawn::Visible)?;
         freeze::record(encoder, inputs, &visibility, rows)?;
     }
     let picture = resolve::Picture::new(encoder, inputs)?;
     for &rows in &culling.bands {
-        find_visible(encoder, inputs, &visibility, View { rows, ..inputs.plan.view }, frozen.is_some())?;
+        find_visible(
+            encoder,
+            inputs,
+            &visibility,
+            View { rows, ..inputs.plan.view },
+            frozen.map_or(Drawn::Visible, |_| Drawn::Frozen),
+        )?;
         if !inputs.plan.variant.from_light {
             let bins = bin::record(encoder, inputs, &visibility, rows)?;
             shade::record(encoder, inputs, &visibility, &bins)?;
@@ -87,7 +93,7 @@ fn find_visible(
     inputs: &Inputs,
     visibility: &Visibility,
     view: View,
-    frozen: bool,
+    drawn: Drawn,
 ) -> Result<()> {
     encoder.spend(visibility.plan.pixels)?;
     visibility.clear(encoder, inputs, view)?;
@@ -101,7 +107,12 @@ fn find_visible(
         cull::record(encoder, inputs, visibility, wave, &sorted)?;
         schedule::record(encoder, inputs, &jobs, wave)?;
         pose::record(encoder, inputs, Some(wave))?;
-        raster::record(encoder, inputs, visibility, &jobs, wave, frozen)?;
+        raster::record(encoder, inputs, visibility, &jobs, wave, drawn)?;
+        if inputs.plan.variant.probe == Probe::ShowOccluded && wave.index > 0 {
+            schedule::record(encoder, inputs, &jobs, wave)?;
+            encoder.compute_barrier();
+            raster::record(encoder, inputs, visibility, &jobs, wave, Drawn::Occluded)?;
+        }
     }
     Ok(())
 }

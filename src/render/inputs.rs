@@ -1,7 +1,7 @@
 //! What the passes of one view share: its plan, and the buffers that more than one of them uses.
 
 use super::{
-    abi::{self, DrawRange, LEVELS, Lists, View},
+    abi::{self, DrawRange, LEVELS, Lists, Probe, View},
     encoder::Encoder,
     error::Result,
     pipelines::Named,
@@ -145,6 +145,10 @@ impl<'a> Visibility<'a> {
         encoder.pass("clear", |encoder| {
             encoder.barrier(Use::ANY, Use::COPY_TO);
             self.cleared.iter().for_each(|(buffer, bytes)| encoder.zero(buffer, *bytes));
+            if inputs.plan.variant.probe == Probe::ShowOccluded {
+                let marks = seen(encoder, inputs)?;
+                encoder.zero(&marks, marks.size);
+            }
             inputs.look_through(encoder, view);
             Ok(())
         })
@@ -155,7 +159,8 @@ impl<'a> Visibility<'a> {
     }
 }
 
-/// The triangles that a frozen cull camera has seen.
+/// The triangles that a frozen cull camera has seen, or the samples that hidden ones would have covered.
 pub fn seen(encoder: &mut Encoder, inputs: &Inputs) -> Result<Rc<Buffer>> {
-    encoder.buffer::<u32>("the triangles seen", if inputs.frame.cull_camera.is_some() { abi::SEEN_WORDS } else { 0 })
+    let is_used = inputs.frame.cull_camera.is_some() || inputs.plan.variant.probe == Probe::ShowOccluded;
+    encoder.buffer::<u32>("the triangles seen", if is_used { abi::SEEN_WORDS } else { 0 })
 }

@@ -126,6 +126,12 @@ pub enum DebugView {
     Clusters,
     /// The triangles' edges.
     Wireframe,
+    /// The look in grey, with magenta for colours that are not finite numbers, and cyan for such positions.
+    Nan,
+    /// How many surfaces and hulls lie in each pixel, hidden ones too: from red through yellow to white.
+    Overdraw,
+    /// The look in grey, with red where occlusion culling has left something out.
+    Occluded,
 }
 
 /// What the GPU is asked about a frame.

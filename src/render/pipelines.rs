@@ -75,7 +75,7 @@ impl Pipelines {
         let describe = |program: &Program| PipelineDesc {
             name: program.files.0,
             layout: &self.interfaces[&program.files].layout,
-            shaders: program.files().map(|file| self.shaders.code(file)).collect(),
+            shaders: program.files().map(|file| self.shaders.code(file, self.gpu.instrumented)).collect(),
             constants: program.variant.constants(),
             graphics: program.graphics,
         };

@@ -16,6 +16,8 @@ mod motions;
 mod movies;
 #[cfg(unix)]
 mod outputs;
+#[cfg(feature = "app")]
+mod shaders;
 mod wander;
 
 use std::{path::PathBuf, process::Command};

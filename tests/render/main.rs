@@ -10,6 +10,7 @@ mod dual_quaternions;
 mod formulas;
 mod instances;
 mod outline;
+mod probes;
 mod resources;
 mod settings;
 mod shadows;

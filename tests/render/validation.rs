@@ -52,6 +52,22 @@ fn a_wrong_layout_and_a_leak_are_reported() {
 }
 
 #[test]
+fn a_read_out_of_bounds_is_reported_with_its_file_and_line() {
+    let line =
+        1 + include_str!("../../shaders/pose.comp").lines().position(|line| line.contains("OUT_OF_BOUNDS")).unwrap();
+    for pipeline in [Pipeline::Vertex, Pipeline::Compute] {
+        let validation =
+            Validation { checks: vec![Check::Gpu], fault: Some(Fault::OutOfBounds), ..Validation::default() };
+        let messages = messages(validation, pipeline, &[DebugView::Off]);
+        let names_the_place = |Message { text, .. }: &Message| {
+            text.contains("pose.comp")
+                && [format!("line {line}"), format!(":{line}")].iter().any(|at| text.contains(at))
+        };
+        assert!(messages.iter().any(names_the_place), "{messages:#?}");
+    }
+}
+
+#[test]
 fn every_debug_view_is_silent() {
     let views = <DebugView as clap::ValueEnum>::value_variants();
     assert_eq!(messages(Validation::default(), Pipeline::Culled, views), []);

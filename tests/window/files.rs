@@ -81,6 +81,12 @@ fn changed_glsl_is_compiled_and_an_error_keeps_the_last_good_pipeline() {
     app.hear(&format!("toon.frag:{}", renamed.lines().count() + 2));
     assert!(app.picture() == painted);
 
+    let unbound = ending_with("premultiplied.r = extra;")
+        .replace("#undef main", "#undef main\nreadonly buffer Extra { float extra; };");
+    desktop.home.write("glsl/toon.frag", unbound);
+    app.hear("uses `extra`");
+    assert!(app.picture() == painted);
+
     // A file that is only included is watched too.
     desktop.home.write("glsl/toon.frag", &original);
     app.hear("Compiled");

@@ -2,7 +2,7 @@
 
 use super::scan::Bins;
 use crate::render::{
-    abi::{CULL_THREADS, CullConstants, Variant},
+    abi::{CULL_THREADS, CullConstants, Probe, Variant},
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
@@ -17,7 +17,7 @@ pub fn record(
     wave: &Wave,
     sorted: &[Bins],
 ) -> Result<()> {
-    let Variant { msaa, from_light, dual_quaternions, .. } = inputs.plan.variant;
+    let Variant { msaa, from_light, dual_quaternions, probe, .. } = inputs.plan.variant;
     let program =
         Program::compute("cull.comp").with(Variant { msaa, from_light, dual_quaternions, ..Variant::default() });
     encoder.pass("cull", |encoder| {
@@ -27,7 +27,8 @@ pub fn record(
                 line: inputs.frame.margin(inputs.plan, model),
                 first_rank: ranks.start,
                 end_rank: ranks.end,
-                occluders: wave.index,
+                // The view of what is hidden needs it posed.
+                occluders: if probe == Probe::ShowOccluded { 0 } else { wave.index },
             };
             encoder.bind(
                 program,

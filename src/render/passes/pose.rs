@@ -1,7 +1,7 @@
 //! Poses the listed instances: one dispatch for each model, whatever their clips.
 
 use crate::{
-    gpu::Use,
+    gpu::{Fault, Use},
     render::{
         abi::{MAX_TROOP, PoseConstants, Posed, Variant},
         encoder::Encoder,
@@ -46,6 +46,7 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, wave: Option<&Wave>) -> Re
             let avatar = model.assets.rig.swing_count > 0 || !model.model().constraints.is_empty();
             let program = Program::compute("pose.comp").with(Variant {
                 avatar,
+                reads_out_of_bounds: encoder.gpu.injects(Fault::OutOfBounds),
                 dual_quaternions: inputs.plan.variant.dual_quaternions,
                 morphs: model.variant().morphs,
                 ..Variant::default()

@@ -2,7 +2,7 @@
 
 use super::schedule::Jobs;
 use crate::render::{
-    abi::{Job, QueueEnd, RasterConstants, Variant},
+    abi::{AlphaMode, Job, Probe, QueueEnd, RasterConstants, Variant},
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
@@ -10,20 +10,36 @@ use crate::render::{
     plan::{RasterJob, Wave},
 };
 
-/// With `frozen`, only the triangles that a frozen cull camera has seen are drawn.
+/// Which triangles are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Drawn {
+    Visible,
+    /// Only those that a frozen cull camera has seen.
+    Frozen,
+    /// Those of the meshlets that are hidden, which only mark the samples that they cover.
+    Occluded,
+}
+
 pub fn record(
     encoder: &mut Encoder,
     inputs: &Inputs,
     visibility: &Visibility,
     jobs: &Jobs,
     wave: &Wave,
-    frozen: bool,
+    drawn: Drawn,
 ) -> Result<()> {
     let shaders = [
         ("raster.comp", &jobs.table, size_of::<Job>()),
         ("raster_large.comp", &jobs.queue_ends, size_of::<QueueEnd>()),
     ];
-    let program = |file, job: &RasterJob| Program::compute(file).with(Variant { frozen, ..job.variant });
+    let program = |file, job: &RasterJob| {
+        Program::compute(file).with(match drawn {
+            Drawn::Occluded => {
+                Variant { probe: Probe::ShowOccluded, alpha: AlphaMode::Opaque, layered: false, ..job.variant }
+            }
+            _ => Variant { probe: Probe::Unprobed, frozen: drawn == Drawn::Frozen, ..job.variant },
+        })
+    };
     if wave.index == 0 {
         encoder.prepare(shaders.iter().flat_map(|shader| jobs.all.iter().map(|job| program(shader.0, job))))?;
     }

@@ -40,7 +40,7 @@ impl Picture {
 }
 
 pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, picture: &Picture) -> Result<()> {
-    let Variant { msaa, shadowed, from_light, .. } = inputs.plan.variant;
+    let Variant { msaa, shadowed, from_light, probe, .. } = inputs.plan.variant;
     let (file, name, threads) = match from_light {
         true => ("resolve_shadow.comp", "shadow_depths", RESOLVE_SHADOW_THREADS),
         false => ("resolve.comp", "picture", RESOLVE_THREADS),
@@ -49,6 +49,7 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, p
         let program = Program::compute(file).with(Variant {
             msaa,
             shadowed,
+            probe,
             layered: visibility.is_layered(),
             ..Variant::default()
         });

@@ -2,9 +2,9 @@
 
 use super::ground;
 use crate::{
-    gpu::{Attachments, Buffer, Fault, GraphicsDesc, Image, ImageDesc, Use},
+    gpu::{Attachments, Buffer, DrawState, Fault, GraphicsDesc, Image, ImageDesc, Use},
     render::{
-        abi::{AlphaMode, CallConstants, DrawCommand, Shading, Step, Variant},
+        abi::{AlphaMode, CallConstants, DrawCommand, Probe, Shading, Step, Variant},
         encoder::Encoder,
         error::Result,
         inputs::{COLOR_FORMAT, Inputs},
@@ -12,7 +12,7 @@ use crate::{
         plan::{Batches, Call, Side},
     },
 };
-use ash::vk::{Format, ImageUsageFlags as Usage};
+use ash::vk::{CompareOp, Format, ImageUsageFlags as Usage};
 use std::rc::Rc;
 
 const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
@@ -114,7 +114,10 @@ pub fn record(
         let resources =
             [vertices, &inputs.of_view, &inputs.of_models[item.model], model.materials.textures(item.material)];
         encoder.bind(program(call, graphics), &resources, &constants)?;
-        encoder.state(call.state);
+        encoder.state(match call.variant.probe {
+            Probe::ShowOverdraw => DrawState { depth_test: CompareOp::ALWAYS, ..call.state },
+            _ => call.state,
+        });
         encoder.bind_indices(&model.assets.indices);
         encoder.draw_indirect(commands, command * size_of::<DrawCommand>());
         Ok(())
@@ -149,15 +152,18 @@ fn pass_of(call: &Call) -> &'static str {
 }
 
 fn program(call: &Call, graphics: GraphicsDesc) -> Program {
-    let Variant { alpha, msaa, skin_in_vertex, many_weights, shading, .. } = call.variant;
+    let Variant { alpha, msaa, skin_in_vertex, many_weights, shading, probe, .. } = call.variant;
     let fragment = match (call.is_colorless(), alpha) {
         (true, AlphaMode::Opaque) => None,
         (true, _) => Some("depth.frag"),
         (false, AlphaMode::Masked) if msaa => Some("toon_masked.frag"),
         (false, _) => Some("toon.frag"),
     };
-    let graphics =
-        GraphicsDesc { blend: alpha >= AlphaMode::SeeThrough, writes_color: !call.is_colorless(), ..graphics };
+    let graphics = GraphicsDesc {
+        blend: alpha >= AlphaMode::SeeThrough || probe == Probe::ShowOverdraw,
+        writes_color: !call.is_colorless(),
+        ..graphics
+    };
     let unskinned = Variant { many_weights: many_weights && shading == Shading::ShowWeights, ..Variant::default() };
     let variant = if skin_in_vertex { call.variant } else { call.variant.skinning_as(unskinned) };
     Program::graphics(if call.side == Side::Hull { "outline.vert" } else { "toon.vert" }, fragment, graphics)

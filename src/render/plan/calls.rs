@@ -12,7 +12,7 @@ use crate::{
     gpu::DrawState,
     model::{Alpha, Material, Shell},
     render::{
-        abi::{self, AlphaMode, DrawRange, Ink, LineWidth, Shading, Sliders, Step, Variant},
+        abi::{self, AlphaMode, DrawRange, Ink, LineWidth, Probe, Shading, Sliders, Step, Variant},
         material::{Hull, StyledMaterial, flags},
         options::{DebugView, Options},
         prepare::{Mesh, Opacity},
@@ -107,9 +107,9 @@ impl<'a> DrawList<'a> {
         {
             let part = &model.model().parts[mesh.part];
             let (material, styled) = (&model.model().materials[part.material], &model.materials.styled[part.material]);
-            let hull = styled
-                .hull(sliders, options.size[1] as f32)
-                .filter(|_| options.debug_view == DebugView::Off && !view.from_light);
+            let hull = styled.hull(sliders, options.size[1] as f32).filter(|_| {
+                (options.debug_view == DebugView::Off || view.probe != Probe::Unprobed) && !view.from_light
+            });
             let (hull, two_sided) = fit_hull(hull, material, part.shell);
             let two_sided = two_sided || view.from_light;
             let own = flags([
@@ -279,11 +279,13 @@ fn draw_range(mesh: &Mesh, styled: &StyledMaterial, hull: Hull, flags: u32) -> D
 }
 
 fn variant_of(view: Variant, model: Variant, material: Variant, debug: DebugView) -> Variant {
-    let Variant { msaa, from_light, shadowed, skin_in_vertex, dual_quaternions, .. } = view;
-    let own = Variant { msaa, from_light, shadowed, skin_in_vertex, recolored: model.recolored, ..material }
+    let Variant { msaa, from_light, shadowed, skin_in_vertex, dual_quaternions, probe, .. } = view;
+    let own = Variant { msaa, from_light, shadowed, skin_in_vertex, probe, recolored: model.recolored, ..material }
         .skinning_as(Variant { dual_quaternions, ..model });
     let shading = match debug {
-        DebugView::Off | DebugView::Wireframe => return own,
+        DebugView::Off | DebugView::Wireframe | DebugView::Nan | DebugView::Overdraw | DebugView::Occluded => {
+            return own;
+        }
         DebugView::Normals | DebugView::OutlineNormals => Shading::ShowNormals,
         DebugView::Weights => Shading::ShowWeights,
         DebugView::Clusters => Shading::ShowMeshlets,

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     gpu::Gpu,
     render::{
-        abi::{Ground, LineWidth, Sliders, Variant, View},
+        abi::{Ground, LineWidth, Probe, Sliders, Variant, View},
         error::Result,
         material,
         options::{DebugView, Frame, Pipeline},
@@ -77,8 +77,18 @@ impl<'a> FramePlan<'a> {
         let (mut camera, cull_camera) = camera_views(frame, 0.01 * frame.camera.distance().min(smallest));
         // With room for what the bounds do not foresee, such as springs.
         let extent = Extent { bounds: scene.extent().bounds.grown(Vec3::splat(0.1 * smallest)), ..scene.extent() };
-        let ground =
-            if settings.ground.enabled && !models.is_empty() { ground(settings, extent) } else { Ground::default() };
+        let probe = match options.debug_view {
+            DebugView::Nan => Probe::ShowNan,
+            DebugView::Overdraw => Probe::ShowOverdraw,
+            // A frozen camera shows what is left out in its own way.
+            DebugView::Occluded if pipeline == Pipeline::Culled && cull_camera.is_none() => Probe::ShowOccluded,
+            _ => Probe::Unprobed,
+        };
+        let (background, has_ground) = match probe {
+            Probe::ShowOverdraw => (Some([0; 3]), false),
+            _ => (options.background, settings.ground.enabled),
+        };
+        let ground = if has_ground && !models.is_empty() { ground(settings, extent) } else { Ground::default() };
         let light = (settings.cast_shadows.enabled && !models.is_empty())
             .then(|| light_view(settings, &mut camera, extent, &ground));
 
@@ -99,14 +109,12 @@ impl<'a> FramePlan<'a> {
             springs: springs.collect::<Result<_>>()?,
             camera: plan_view(
                 camera,
-                Variant { msaa: options.msaa > 1, shadowed: light.is_some(), ..Variant::default() },
+                Variant { msaa: options.msaa > 1, shadowed: light.is_some(), probe, ..Variant::default() },
             )?,
             light: light.map(|view| plan_view(view, Variant { from_light: true, ..Variant::default() })).transpose()?,
             cull_camera,
             lod: options.lod.max(0.0),
-            background: options
-                .background
-                .map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0)),
+            background: background.map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0)),
             wireframe: options.debug_view == DebugView::Wireframe,
             models,
             sliders,

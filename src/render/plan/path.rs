@@ -66,7 +66,9 @@ pub fn choose(gpu: &Gpu, options: &Options, triangles: u64, speeds: &Speeds, las
         };
     }
     let wanted = match options.pipeline {
-        Pipeline::Auto if options.cull_camera.is_some() => Pipeline::Culled,
+        Pipeline::Auto if options.cull_camera.is_some() || options.debug_view == DebugView::Occluded => {
+            Pipeline::Culled
+        }
         Pipeline::Auto if cost(speeds.culled, Pipeline::Culled) < cost(speeds.compute, Pipeline::Compute) => {
             Pipeline::Culled
         }
@@ -76,11 +78,20 @@ pub fn choose(gpu: &Gpu, options: &Options, triangles: u64, speeds: &Speeds, las
     let obstacle = if !gpu.info().lacks_for_culling.is_empty() {
         Some("this device lacks what `culled` needs, so `compute` draws")
     } else {
-        // A triangle that covers no sample still has edges to show.
-        (options.debug_view == DebugView::Wireframe).then_some("`culled` draws no wireframe, so `compute` does")
+        match options.debug_view {
+            // A triangle that covers no sample still has edges to show.
+            DebugView::Wireframe => Some("`culled` draws no wireframe, so `compute` does"),
+            DebugView::Nan | DebugView::Overdraw => {
+                Some("`culled` leaves out what this view shows, so `compute` draws")
+            }
+            _ => None,
+        }
     };
     Ok(match obstacle.filter(|_| wanted == Pipeline::Culled) {
         Some(reason) => (Pipeline::Compute, Some(reason)),
+        None if options.debug_view == DebugView::Occluded && wanted != Pipeline::Culled => {
+            (wanted, Some("only `culled` leaves out what is hidden, so this view shows nothing"))
+        }
         None => (wanted, None),
     })
 }

@@ -1,10 +1,14 @@
 //! The compiled shaders: those that were built in, or a changed copy.
 
 #[cfg(feature = "app")]
+mod agreement;
+#[cfg(feature = "app")]
 mod compile;
 #[cfg(feature = "app")]
 mod declarations;
+mod lines;
 mod reflect;
+mod spirv;
 
 pub use reflect::Slot;
 
@@ -13,7 +17,7 @@ use std::collections::BTreeMap;
 
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
-/// SPIR-V for every pass, by file name. The default is what was built into the program.
+/// SPIR-V for every pass, with debug information, by file name. The default is what was built into the program.
 #[derive(Clone)]
 pub struct Shaders(BTreeMap<String, Vec<u32>>);
 
@@ -31,31 +35,24 @@ impl Shaders {
         let checked = || {
             let sources = compile::read_folder(folder)?;
             let shaders = Self(compile::compile(&sources)?);
-            if let Some((name, _)) = EMBEDDED.iter().find(|(name, _)| !shaders.0.contains_key(*name)) {
-                return Err(format!("{} lacks {name}", folder.display()));
-            }
-            let built = include_str!(concat!(env!("OUT_DIR"), "/abi.rs"));
-            match declarations::in_rust(&sources)?.iter().find(|item| !built.contains(&item.code)) {
-                Some(item) => {
-                    Err(format!("{}: the host shares this declaration, so changing it takes a rebuild", item.place))
-                }
-                None => Ok(shaders),
-            }
+            agreement::check(&sources, &shaders).map(|()| shaders)
         };
         checked().map_err(super::error::Error::Shader)
     }
 
-    pub(super) fn code(&self, name: &str) -> &[u32] {
-        &self.0[name]
+    /// With `debug`, it holds the source and the line numbers, which the validation layer quotes.
+    pub(super) fn code(&self, name: &str, debug: bool) -> Vec<u32> {
+        if debug { lines::on_every_instruction(&self.0[name]) } else { lines::stripped(&self.0[name]) }
     }
 
     /// The resources that a shader uses.
     pub(super) fn slots(&self, name: &str) -> Vec<Slot> {
-        reflect::slots(self.code(name))
+        reflect::resources(&self.0[name]).into_iter().filter_map(|resource| resource.slot).collect()
     }
 
     pub(super) fn sha256(&self) -> String {
-        let hash = self.0.values().fold(Sha256::new(), |hash, code| hash.chain_update(bytemuck::cast_slice(code)));
+        let codes = self.0.keys().map(|name| self.code(name, false));
+        let hash = codes.fold(Sha256::new(), |hash, code| hash.chain_update(bytemuck::cast_slice(&code)));
         format!("{:x}", hash.finalize())
     }
 }
