@@ -42,13 +42,6 @@ impl Default for Vertex {
     }
 }
 
-impl Vertex {
-    /// The indices of those of its own four joints whose weight is not 0.
-    pub fn pulling_joints(&self) -> impl Iterator<Item = usize> {
-        self.joints.into_iter().zip(self.weights.to_array()).filter(|pull| pull.1 > 0.0).map(|pull| pull.0.into())
-    }
-}
-
 /// Triangles that share a material, an item and a kind of shell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {

@@ -64,6 +64,27 @@ fn skins_morphs_and_takes_play() {
     assert_near(far_corner(&model, Some(1), 0.5), [1.0, 1.0, 2.0]);
 }
 
+#[test]
+fn a_vertex_keeps_eight_weights() {
+    let mut file = Fbx::default();
+    let (_, geometry) = file.square("body", &[]);
+    let skin = file.add(["Deformer", "", "Skin"], "", geometry);
+    let identity = glam::Mat4::IDENTITY.to_cols_array();
+    for index in 0..8 {
+        let place = properties(&[("Lcl Translation", &[0.0, 0.0, 100.0 * index as f32])]);
+        let bone = file.add(["Model", &format!("bone {index}"), "LimbNode"], &place, 0);
+        let weights = [
+            array("Indexes", [2]),
+            array("Weights", [0.125]),
+            array("Transform", identity),
+            array("TransformLink", identity),
+        ];
+        let cluster = file.add(["Deformer", "", "Cluster"], &weights.concat(), skin);
+        file.link(bone, cluster, "");
+    }
+    assert_near(far_corner(&load("a.fbx", file.text()).unwrap(), None, 0.0), [1.0, 1.0, 3.5]);
+}
+
 fn textured(file: &mut Fbx, maps: &[(&str, &str, &[u8])]) {
     let (node, _) = file.square("body", &[]);
     let material = file.add(["Material", "skin", ""], &properties(&[("DiffuseColor", &[0.0; 3])]), node);

@@ -324,3 +324,17 @@ fn errors_name_the_line_or_byte_and_what_was_expected() {
         assert_refused(load("ogre.mesh", foreign), &["ogre.mesh", "not an XPS model", "byte 0"]);
     }
 }
+
+#[test]
+fn a_vertex_keeps_more_than_four_bones() {
+    let bones: String = (0..6).map(|bone| format!("bone {bone}\n-1\n0 0 0\n")).collect();
+    let vertex = |at| format!("{at}\n0 0 1\n255 255 255 255\n0 0\n0 1 2 3 4 5\n0.2 0.2 0.2 0.2 0.125 0.075\n");
+    let vertices = ["0 0 0", "1 0 0", "0 1 0"].map(vertex).concat();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("six.mesh.ascii");
+    std::fs::write(&path, format!("6\n{bones}1\nmesh\n1\n0\n3\n{vertices}1\n0 1 2\n")).unwrap();
+    let model = inkhull::import::load(&path).unwrap();
+    assert_eq!(model.extra_weights.len(), 3);
+    assert_eq!(model.extra_weights[2].joints[..2], [4, 5]);
+    assert!(model.extra_weights[2].weights.abs_diff_eq(glam::vec4(0.125, 0.075, 0.0, 0.0), 1e-6));
+}

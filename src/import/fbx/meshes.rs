@@ -160,7 +160,7 @@ fn value_at<T: Copy>(values: &[T], indices: &[u32], corner: usize) -> Option<T> 
 }
 
 fn bind(mesh: &mut Mesh, points: &[u32], skin: &ufbx::SkinDeformer, joints: &[u16]) -> Result<()> {
-    for (vertex, &point) in mesh.vertices.iter_mut().zip(points) {
+    for (index, (vertex, &point)) in mesh.vertices.iter_mut().zip(points).enumerate() {
         let range = skin
             .vertices
             .get(point as usize)
@@ -170,7 +170,7 @@ fn bind(mesh: &mut Mesh, points: &[u32], skin: &ufbx::SkinDeformer, joints: &[u1
         for pull in range.and_then(|range| skin.weights.get(range)).unwrap_or_default() {
             influences.add(pull.cluster_index, pull.weight as f32);
         }
-        influences.bind(vertex, joints)?;
+        influences.bind(vertex, joints)?.put(&mut mesh.extra_weights, index);
     }
     Ok(())
 }
