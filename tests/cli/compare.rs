@@ -308,22 +308,12 @@ fn a_page_has_bars_on_one_scale_and_loses_no_hitch() {
 #[cfg(feature = "app")]
 #[test]
 fn a_shader_that_draws_nothing_is_found_out() {
-    let desk = Desk::new();
-    std::fs::create_dir(desk.path("empty")).unwrap();
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().map(Result::unwrap) {
-        let (name, text) = (file.file_name().into_string().unwrap(), std::fs::read_to_string(file.path()).unwrap());
-        let start = if name.ends_with(".frag") || name.ends_with("_fragment.glsl") {
-            "void main() { discard;"
-        } else {
-            "void main() {"
-        };
-        desk.write(&format!("empty/{name}"), text.replace("void main() {", start));
-    }
+    let (desk, _) = crate::shaders::changed("toon.frag", "void main() {", "void main() { discard;");
     let bench =
         |name: &str, flags: &str| desk.draw(&format!("bench --size 128x96 --warmup 0 --json {name}.json {flags}"));
     bench("old", "--frames 1 --pipeline vertex");
     bench("like", "--frames 4 --pipeline culled");
-    bench("empty", "--frames 1 --pipeline vertex --shaders empty");
+    bench("empty", "--frames 1 --pipeline vertex --shaders glsl");
     let like = desk.run("compare old.json like.json --json like-found.json");
     assert_eq!(desk.json("like-found.json")["pairs"][0]["pictures"], "alike");
     let ran = desk.run("compare old.json empty.json --strict");

@@ -6,7 +6,7 @@ use std::{fs, path::Path};
 const RENDER: &str = "render cube.glb -o a.png --size 32x32 --msaa 1 --shaders glsl";
 
 /// With a copy of the shaders in `glsl`, in which the first `old` in `file` has become `new`; and the line of that.
-fn changed(file: &str, old: &str, new: &str) -> (Desk, usize) {
+pub fn changed(file: &str, old: &str, new: &str) -> (Desk, usize) {
     let (desk, shaders) = (Desk::new().with_cube("cube.glb"), Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders"));
     fs::create_dir_all(desk.path("glsl/lib")).unwrap();
     let files = ["", "lib"].into_iter().flat_map(|folder| fs::read_dir(shaders.join(folder)).unwrap());
