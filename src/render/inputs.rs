@@ -1,7 +1,7 @@
 //! What the passes of one view share: its plan, and the buffers that more than one of them uses.
 
 use super::{
-    abi::{self, DrawRange, LEVELS, Lists, View},
+    abi::{self, DrawRange, LEVELS, Lists, Probe, View},
     encoder::Encoder,
     error::Result,
     pipelines::Named,
@@ -21,7 +21,7 @@ pub struct Inputs<'a> {
     pub plan: &'a ViewPlan<'a>,
     /// The view's buffers: `view`, `draw_ranges`, `list_counts`, `tally` and `shadow_map`.
     pub of_view: [Named; 5],
-    /// For each model, all its own buffers, and its `clocks`, `poses` and `listed_rows`.
+    /// For each model, all its own buffers, and its `clocks`, `poses`, `joint_rotations` and `listed_rows`.
     pub of_models: Vec<Vec<Named>>,
     view: Rc<Buffer>,
     list_counts: Rc<Buffer>,
@@ -49,14 +49,12 @@ impl<'a> Inputs<'a> {
         ];
         let of_model = |(index, model): (usize, &&GpuModel)| {
             let rows = u64::from(model.row_capacity());
+            let words = rows * u64::from(model.assets.rig.pose_words);
+            let rotations = if plan.variant.dual_quaternions { words / 3 } else { 0 };
             let own = [
+                ("joint_rotations", encoder.buffer_of::<UVec4>(index, "the joints' rotations", rotations)?.binding()),
                 ("clocks", clocks(encoder, index, model, frame.time)?),
-                (
-                    "poses",
-                    encoder
-                        .buffer_of::<UVec4>(index, "the poses", rows * u64::from(model.assets.rig.pose_words))?
-                        .binding(),
-                ),
+                ("poses", encoder.buffer_of::<UVec4>(index, "the poses", words)?.binding()),
                 (
                     "listed_rows",
                     encoder.buffer_of::<u32>(index, "the listed instances", rows * u64::from(levels(frame)))?.binding(),
@@ -147,6 +145,10 @@ impl<'a> Visibility<'a> {
         encoder.pass("clear", |encoder| {
             encoder.barrier(Use::ANY, Use::COPY_TO);
             self.cleared.iter().for_each(|(buffer, bytes)| encoder.zero(buffer, *bytes));
+            if inputs.plan.variant.probe == Probe::ShowOccluded {
+                let marks = seen(encoder, inputs)?;
+                encoder.zero(&marks, marks.size);
+            }
             inputs.look_through(encoder, view);
             Ok(())
         })
@@ -157,7 +159,8 @@ impl<'a> Visibility<'a> {
     }
 }
 
-/// The triangles that a frozen cull camera has seen.
+/// The triangles that a frozen cull camera has seen, or the samples that hidden ones would have covered.
 pub fn seen(encoder: &mut Encoder, inputs: &Inputs) -> Result<Rc<Buffer>> {
-    encoder.buffer::<u32>("the triangles seen", if inputs.frame.cull_camera.is_some() { abi::SEEN_WORDS } else { 0 })
+    let is_used = inputs.frame.cull_camera.is_some() || inputs.plan.variant.probe == Probe::ShowOccluded;
+    encoder.buffer::<u32>("the triangles seen", if is_used { abi::SEEN_WORDS } else { 0 })
 }

@@ -333,21 +333,12 @@ fn a_page_has_bars_on_one_scale_and_loses_no_hitch() {
 #[cfg(feature = "app")]
 #[test]
 fn a_shader_that_draws_nothing_is_found_out() {
-    let desk = Desk::new();
-    std::fs::create_dir_all(desk.path("empty/lib")).unwrap();
-    let shaders = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"));
-    let files = ["", "lib"].into_iter().flat_map(|folder| std::fs::read_dir(shaders.join(folder)).unwrap());
-    for path in files.map(|file| file.unwrap().path()).filter(|path| path.is_file()) {
-        let (name, text) = (path.strip_prefix(shaders).unwrap().display(), std::fs::read_to_string(&path).unwrap());
-        let start =
-            if path.extension().is_some_and(|end| end == "frag") { "void main() { discard;" } else { "void main() {" };
-        desk.write(&format!("empty/{name}"), text.replace("void main() {", start));
-    }
+    let (desk, _) = crate::shaders::changed("toon.frag", "void main() {", "void main() { discard;");
     let bench =
         |name: &str, flags: &str| desk.draw(&format!("bench --size 128x96 --warmup 0 --json {name}.json {flags}"));
     bench("old", "--frames 1 --pipeline vertex");
     bench("like", "--frames 4 --pipeline culled");
-    bench("empty", "--frames 1 --pipeline vertex --shaders empty");
+    bench("empty", "--frames 1 --pipeline vertex --shaders glsl");
     let like = desk.run("compare old.json like.json --json like-found.json");
     assert_eq!(desk.json("like-found.json")["pairs"][0]["pictures"], "alike");
     let ran = desk.run("compare old.json empty.json --strict");

@@ -17,6 +17,8 @@ mod movies;
 #[cfg(unix)]
 mod outputs;
 mod scenes;
+#[cfg(feature = "app")]
+mod shaders;
 mod wander;
 
 use std::{path::PathBuf, process::Command};

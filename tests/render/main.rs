@@ -6,9 +6,11 @@ mod builder;
 
 mod avatar;
 mod culling;
+mod dual_quaternions;
 mod formulas;
 mod instances;
 mod outline;
+mod probes;
 mod resources;
 mod settings;
 mod shadows;
