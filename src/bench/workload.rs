@@ -71,9 +71,12 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
         files_hash(if path.is_dir() { &poses } else { std::slice::from_ref(path) })
     };
     let motions: Vec<_> = cast.members.iter().map(|member| member.motion().map(motion)).collect();
-    let mut fields = vec![("motions", json!(motions)), ("batch_mib", json!(limits.batch_bytes >> 20))];
-    let without_physics = Vec::from_iter(cast.members.iter().map(|member| member.physics == Some(false)));
-    fields.extend(without_physics.contains(&true).then(|| ("no_physics", json!(without_physics))));
+    let no_physics = Vec::from_iter(cast.members.iter().map(|member| member.physics == Some(false)));
+    let mut fields = vec![
+        ("motions", json!(motions)),
+        ("no_physics", json!(no_physics)),
+        ("batch_mib", json!(limits.batch_bytes >> 20)),
+    ];
     if stage.wanders() {
         // Without a spacing it also differs from a report that has no `crowd`.
         fields.extend([("crowd", json!({ "wander": rounded(stage.spacing) })), ("spacing", Value::Null)]);

@@ -5,6 +5,7 @@ use ash::vk;
 use serde::Serialize;
 use std::{
     ffi::{CStr, c_void},
+    io::Write,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -153,7 +154,7 @@ impl Log {
             group.count += 1;
         } else {
             let pass = new.pass.as_ref().map(|pass| format!(" in pass {pass}")).unwrap_or_default();
-            eprintln!("validation{pass}: {}", new.text);
+            say(&format!("validation{pass}: {}", new.text));
             groups.push(new);
         }
     }
@@ -197,7 +198,7 @@ unsafe extern "system" fn receive(
         let id = owned(data.message_id_name_as_c_str()).unwrap_or_default();
         let text = owned(data.message_as_c_str()).unwrap_or_default();
         if id.ends_with("DEBUG-PRINTF") {
-            eprintln!("{}", printed(&text));
+            say(printed(&text));
         } else if severity != vk::DebugUtilsMessageSeverityFlagsEXT::INFO {
             (*log.cast::<Log>()).add(Message {
                 id,
@@ -210,4 +211,9 @@ unsafe extern "system" fn receive(
         }
     }
     vk::FALSE
+}
+
+/// Unlike `eprintln!` it outlives a closed pipe. A panic in the layer's callback would abort the program.
+fn say(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
 }

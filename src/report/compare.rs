@@ -1,7 +1,7 @@
 //! What two reports come to, and whether the new one passes.
 
 use super::{
-    Change, Error, Likeness, Report, Run, Verdict, change, noise,
+    Change, Error, Likeness, Mark, Report, Run, Verdict, change, noise,
     pairing::{Pairing, pair},
 };
 use serde::Serialize;
@@ -57,7 +57,7 @@ pub enum Finding {
     Regression,
     /// A new run draws something else, or nothing.
     PicturesDiffer,
-    /// Noise could hide a regression.
+    /// Noise, or the way that the runs were made, could hide a regression.
     CannotTell,
     /// A run is in one report only.
     MissingRuns,
@@ -98,6 +98,15 @@ impl Comparison<'_> {
         self.with(Verdict::Slower).next().is_some()
     }
 
+    /// Whether one run was cut short, or the two were timed in unlike ways.
+    pub(super) fn is_unsound(&self) -> bool {
+        let [old, new] = self.runs;
+        let differs = |mark| old.marks.contains(mark) != new.marks.contains(mark);
+        self.runs.iter().any(|run| run.marks.contains(&Mark::Interrupted))
+            || old.warmup != new.warmup
+            || [Mark::Validation, Mark::DebugBuild].iter().any(differs)
+    }
+
     /// The deciding changes that came to `verdict`.
     pub(super) fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(move |change| change.decides() && change.verdict == verdict)
@@ -112,7 +121,10 @@ impl Comparisons<'_> {
         let findings = [
             (slower, Finding::Regression),
             (wrong, Finding::PicturesDiffer),
-            (any(Verdict::CannotTell) && !slower, Finding::CannotTell),
+            (
+                (any(Verdict::CannotTell) || self.pairs.iter().any(Comparison::is_unsound)) && !slower,
+                Finding::CannotTell,
+            ),
             (self.unpaired.iter().any(|labels| !labels.is_empty()), Finding::MissingRuns),
             (any(Verdict::Faster) && !slower && !wrong, Finding::Faster),
         ];

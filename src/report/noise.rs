@@ -112,6 +112,10 @@ impl Times {
                 })
             }));
             [low, high] = [low.max(paired.min), high.min(paired.max)];
+            // A change in a part of a run looks like drift, but drift does not double a time.
+            if !self.software && matches!(statistic, Statistic::Median | Statistic::Mean) {
+                low = low.max(after - 2.0 * before);
+            }
         }
         let of_device = if self.software { SOFTWARE_NOISE * before.min(after) } else { 0.0 };
         [(low.min(after - before) - of_device).max(-before), high.max(after - before) + of_device]

@@ -47,6 +47,8 @@ fn differences(old: &Run, new: &Run) -> Vec<String> {
         match (old, new) {
             // A model is known by its hash, under any name.
             _ if path.starts_with(".models") && path.ends_with(".name") => {}
+            // Like the pipeline, it is a way of doing the work, which people want to weigh against the other.
+            _ if path == ".style.settings.skinning.method" => {}
             _ if path == ".camera" && is_same_view(old, new) == Some(true) => {}
             (Value::Number(old), Value::Number(new))
                 if [".spacing", ".crowd.grid", ".crowd.wander"].contains(&path)

@@ -65,9 +65,14 @@ impl Comparison<'_> {
             Likeness::Unknown => Some("A report has no picture, so what was drawn is not compared."),
         };
         let was_cut = self.runs.iter().flat_map(|run| run.samples.repeats()).any(|repeat| repeat.len() > self.frames);
+        let is_linear = |run: &Run| {
+            let method = run.workload.get("style").and_then(|style| style.pointer("/settings/skinning/method"));
+            method.is_none_or(|method| method == "linear")
+        };
         let (old_max, new_max) = (old.frame_ms.max, new.frame_ms.max);
         let notes = [
             shaders.map(|_| "The shaders differ.".into()),
+            (is_linear(old) != is_linear(new)).then(|| "The skinning methods differ.".into()),
             pictures.map(Into::into),
             was_cut.then(|| format!("The first {} frames of each repeat are compared.", self.frames)),
             (new_max > 2.0 * old_max && !self.is_regression()).then(|| {
@@ -105,6 +110,9 @@ impl Comparisons<'_> {
         let say = |finding: &Finding| match finding {
             Finding::Regression => vec![format!("Regression: the frame is slower ({}).", which(Verdict::Slower))],
             Finding::PicturesDiffer => vec!["The pictures differ or are blank, so less time is no gain.".into()],
+            Finding::CannotTell if self.pairs.iter().any(Comparison::is_unsound) => {
+                vec!["Cannot tell: a run was interrupted, or the two differ in warm-up, validation or build.".into()]
+            }
             Finding::CannotTell => {
                 vec![
                     "Cannot tell: the noise could hide a change. Use more frames and --repeats, on a quiet machine."

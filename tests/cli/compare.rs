@@ -62,7 +62,8 @@ fn like_runs_raise_no_alarm_even_when_strict() {
 #[test]
 fn every_kind_of_regression_is_found() {
     type Times = fn(u32, u32) -> [f64; 2];
-    let kinds: [(&str, Times); 7] = [
+    let kinds: [(&str, Times); 8] = [
+        ("a part of the run", |_, frame| [if (90..180).contains(&frame) { 40.0 } else { 4.0 }, 0.1]),
         ("all frames", |_, _| [4.2, 0.1]),
         ("every fifth frame", |_, frame| [if frame % 5 == 0 { 40.0 } else { 4.0 }, 0.1]),
         ("every ninetieth frame", |_, frame| [if frame % 90 == 0 { 40.0 } else { 4.0 }, 0.1]),
@@ -94,6 +95,34 @@ fn noise_hides_no_change_that_every_repeat_shows() {
         assert_eq!(findings(&old, &new), [Finding::Regression], "seed {seed}");
         assert_eq!(STRICT.compare(&new, &old).unwrap().failure(), None, "seed {seed}");
     }
+}
+
+#[test]
+fn runs_that_were_made_in_unlike_ways_prove_nothing() {
+    let plain = report_of([1, 300], |_, _| [4.0, 0.1]);
+    let changes: [fn(&mut Run); 4] = [
+        |run| run.marks.push(Mark::Interrupted),
+        |run| run.marks.push(Mark::Validation),
+        |run| run.marks.push(Mark::DebugBuild),
+        |run| run.warmup += 1,
+    ];
+    for change in changes {
+        let mut other = plain.clone();
+        change(&mut other.runs[0]);
+        assert_eq!(STRICT.compare(&other, &plain).unwrap().failure(), Some(Finding::CannotTell));
+    }
+}
+
+#[test]
+fn skinning_methods_compare_but_physics_is_part_of_the_workload() {
+    let desk = Desk::new();
+    for (name, flags) in [("a", ""), ("b", "--set skinning.method=dual-quaternion"), ("c", "--no-physics")] {
+        desk.draw(&format!("bench --size 64x48 --pipeline compute --warmup 0 --frames 1 --json {name}.json {flags}"));
+    }
+    let [a, b, c] = ["a", "b", "c"]
+        .map(|name| Report::from_json(&std::fs::read_to_string(desk.path(&format!("{name}.json"))).unwrap()).unwrap());
+    assert!(report::compare(&a, &b).unwrap().to_text().contains("The skinning methods differ."));
+    assert!(report::compare(&a, &c).unwrap_err().to_string().contains("no_physics"));
 }
 
 #[test]

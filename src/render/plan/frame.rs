@@ -86,6 +86,7 @@ impl<'a> FramePlan<'a> {
         };
         let (background, has_ground) = match probe {
             Probe::ShowOverdraw => (Some([0; 3]), false),
+            Probe::ShowNan => (options.background, false),
             _ => (options.background, settings.ground.enabled),
         };
         let ground = if has_ground && !models.is_empty() { ground(settings, extent) } else { Ground::default() };

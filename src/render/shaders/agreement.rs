@@ -1,21 +1,24 @@
 //! Holds a changed copy of the shaders against those that the host was built with.
 
 use super::{
-    Shaders,
     compile::Sources,
     declarations,
     reflect::{self, Resource},
 };
+use std::collections::BTreeMap;
+
+/// SPIR-V by file name.
+type Modules = BTreeMap<String, Vec<u32>>;
 
 /// Finds the first thing that the host would not supply as `changed` expects it, and says where it is declared.
-pub fn check(sources: &Sources, changed: &Shaders) -> Result<(), String> {
+pub fn check(sources: &Sources, changed: &Modules, built_in: &Modules) -> Result<(), String> {
     let abi = include_str!(concat!(env!("OUT_DIR"), "/abi.rs"));
     if let Some(item) = declarations::in_rust(sources)?.iter().find(|item| !abi.contains(&item.code)) {
         return Err(format!("{}: the host shares this declaration, so changing it takes a rebuild", item.place));
     }
-    for (file, built) in &Shaders::default().0 {
+    for (file, built) in built_in {
         let supplied = reflect::resources(built);
-        for used in reflect::resources(changed.0.get(file).ok_or_else(|| format!("the shaders lack {file}"))?) {
+        for used in reflect::resources(changed.get(file).ok_or_else(|| format!("the shaders lack {file}"))?) {
             let name = name_of(&used);
             let cause = match supplied.iter().find(|supplied| name_of(supplied) == name) {
                 Some(supplied) if supplied.layout == used.layout => continue,

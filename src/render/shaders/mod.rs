@@ -34,8 +34,8 @@ impl Shaders {
     pub(crate) fn compile(folder: &std::path::Path) -> Result<Self, super::error::Error> {
         let checked = || {
             let sources = compile::read_folder(folder)?;
-            let shaders = Self(compile::compile(&sources)?);
-            agreement::check(&sources, &shaders).map(|()| shaders)
+            let changed = compile::compile(&sources)?;
+            agreement::check(&sources, &changed, &Self::default().0).map(|()| Self(changed))
         };
         checked().map_err(super::error::Error::Shader)
     }
