@@ -11,9 +11,12 @@ use inkhull::{
 /// What the layer says, teardown included, about a frame with each of `views` in `pipeline`.
 fn messages(validation: Validation, pipeline: Pipeline, views: &[DebugView]) -> Vec<Message> {
     let log = validation.log.clone();
+    // lavapipe takes half a minute over each variant of the rasteriser that the layer has instrumented.
+    let shadows = !(validation.checks.contains(&Check::Gpu) && pipeline == Pipeline::Culled);
     let mut renderer = renderer_under(validation);
     renderer.set_scene(&Scene::of(import::mascot())).unwrap();
-    let style = style("default", "cast_shadows.enabled=true cast_shadows.resolution=256 ground.enabled=true");
+    let style =
+        style("default", &format!("cast_shadows.enabled={shadows} cast_shadows.resolution=256 ground.enabled=true"));
     let mut pictures = Vec::new();
     for &debug_view in views {
         let options = Options { size: [64; 2], pipeline, debug_view, ..Options::default() };
