@@ -66,7 +66,7 @@ impl Comparison<'_> {
         };
         let was_cut = self.runs.iter().flat_map(|run| run.samples.repeats()).any(|repeat| repeat.len() > self.frames);
         let is_linear = |run: &Run| {
-            let method = run.workload.get("style").and_then(|style| style.pointer("/settings/skinning/method"));
+            let method = run.workload.get("style").and_then(|style| style.pointer("/settings/skinning.method"));
             method.is_none_or(|method| method == "linear")
         };
         let (old_max, new_max) = (old.frame_ms.max, new.frame_ms.max);
