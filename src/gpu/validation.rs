@@ -122,8 +122,9 @@ struct Heard {
     pass: Option<String>,
 }
 
-/// Newer layers say with these how they have set themselves up, which is nothing about inkhull.
-const LAYER_NOTICES: [&str; 2] = ["VALIDATION-SETTINGS", "WARNING-Setting-Limit-Adjusted"];
+/// Newer layers say with these how they have set themselves up, or that their own checks are slow. None is a fault.
+const LAYER_NOTICES: [&str; 3] =
+    ["VALIDATION-SETTINGS", "WARNING-Setting-Limit-Adjusted", "GPUAV-Compile-time-general-buffer"];
 
 /// A mistake that recurs with ever new objects must not fill the memory.
 const MAX_GROUPS: usize = 1000;
