@@ -188,7 +188,9 @@ impl Model {
             Alpha::Mask { cutoff } => cutoff,
             Alpha::Blend { solid_from, .. } => solid_from,
         };
-        let finite = material.base_color.is_finite() && material.emissive.is_finite() && threshold.is_finite();
+        let finite = material.base_color.is_finite()
+            && material.emissive.is_finite()
+            && are_finite(&[threshold, material.normal_scale]);
         let mtoon_finite = material.mtoon.as_ref().is_none_or(|m| {
             let width = match m.outline {
                 MToonOutline::None => 0.0,

@@ -1,5 +1,6 @@
 //! What surfaces are made of. Colours are linear.
 
+use super::Role;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::sync::Arc;
 
@@ -8,6 +9,8 @@ use std::sync::Arc;
 pub struct Material {
     /// Its name, which a style's overrides match.
     pub name: String,
+    /// What it is to the character.
+    pub role: Role,
     /// Colour and alpha.
     pub base_color: Vec4,
     /// Multiplies the colour and alpha.
@@ -18,6 +21,10 @@ pub struct Material {
     pub emissive: Vec3,
     /// Multiplies the light that it gives off.
     pub emissive_texture: Option<Texture>,
+    /// Normals in tangent space, as plain numbers: red points along U, green up the picture, and blue outward.
+    pub normal_texture: Option<Texture>,
+    /// Multiplies the red and green parts of those normals.
+    pub normal_scale: f32,
     /// What its alpha means.
     pub alpha: Alpha,
     /// Whether its back is drawn too.
@@ -34,11 +41,14 @@ impl Default for Material {
     fn default() -> Self {
         Self {
             name: String::new(),
+            role: Role::Cloth,
             base_color: Vec4::ONE,
             base_texture: None,
             light_map: None,
             emissive: Vec3::ZERO,
             emissive_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
             alpha: Alpha::Opaque,
             two_sided: false,
             unlit: false,
@@ -55,7 +65,8 @@ impl Material {
             .mtoon
             .iter()
             .flat_map(|m| [&m.shade_texture, &m.shift_texture, &m.matcap_texture, &m.rim_texture, &m.uv_motion_mask]);
-        [&self.base_texture, &self.light_map, &self.emissive_texture].into_iter().chain(mtoon).flatten()
+        let colors = [&self.base_texture, &self.light_map, &self.emissive_texture];
+        colors.into_iter().chain(mtoon).chain([&self.normal_texture]).flatten()
     }
 
     /// Every place for a texture.
@@ -69,7 +80,8 @@ impl Material {
                 &mut m.uv_motion_mask,
             ]
         });
-        [&mut self.base_texture, &mut self.light_map, &mut self.emissive_texture].into_iter().chain(mtoon)
+        let colors = [&mut self.base_texture, &mut self.light_map, &mut self.emissive_texture];
+        colors.into_iter().chain(mtoon).chain([&mut self.normal_texture])
     }
 }
 

@@ -14,6 +14,7 @@ mod material;
 mod mesh;
 mod mixing;
 mod order;
+mod role;
 mod skeleton;
 mod skin;
 
@@ -25,6 +26,7 @@ pub use face::{Expression, GazeRange, LookAt, MaterialChange, Override};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
+pub use role::Role;
 pub use skeleton::{Joint, Node, Pose, Transform};
 pub(crate) use skeleton::{facing, rotation_of};
 pub use skin::ExtraWeights;

@@ -139,6 +139,15 @@ fn textures_are_embedded_or_found_where_downloads_put_them() {
 }
 
 #[test]
+fn a_normal_map_is_read_and_a_height_map_is_not() {
+    for (slot, is_read) in [("NormalMap", true), ("Bump", false)] {
+        let mut file = Fbx::default();
+        textured(&mut file, &[(slot, "a.png", &png(1, &[[200, 128, 230, 255]]))]);
+        assert_eq!(load("a.fbx", file.text()).unwrap().materials[0].normal_texture.is_some(), is_read);
+    }
+}
+
+#[test]
 fn opacity_is_read_as_each_exporter_means_it() {
     let (factor, color) = ("TransparencyFactor", "TransparentColor");
     let cases: [(&Properties, f32); 4] = [

@@ -53,7 +53,7 @@ fn only_what_can_show_is_kept() {
     let mut file = Gltf::of(&Shape::quad());
     let (broken, sound) = (file.texture(b"not a picture"), file.texture(&png(1, &[[9; 4]])));
     file.add("materials", json!({"pbrMetallicRoughness": {"baseColorTexture": broken}}));
-    file.material(json!({"name": "used", "normalTexture": broken, "emissiveTexture": sound}));
+    file.material(json!({"name": "used", "occlusionTexture": broken, "emissiveTexture": sound}));
     let model = file.load();
     assert_eq!((model.materials.len(), model.images.len(), model.warnings.len()), (1, 1, 0));
     assert_eq!((model.materials[0].name.as_str(), model.materials[0].emissive_texture.unwrap().image), ("used", 0));
@@ -98,4 +98,23 @@ fn only_an_unknown_required_extension_stops_a_load() {
     assert_eq!(file.load().triangles.len(), 2);
     file.add("extensionsRequired", "ACME_novelty".into());
     assert_refused(file.try_load(), &["fixture.glb", "ACME_novelty"]);
+}
+
+#[test]
+fn a_normal_map_is_kept_where_it_can_tilt_a_normal() {
+    let read = |texel: [u8; 4], scale: f32, extensions: serde_json::Value| {
+        let mut file = Gltf::of(&Shape::quad());
+        let mut texture = file.texture(&png(2, &[[128, 127, 255, 255], texel]));
+        texture["scale"] = scale.into();
+        file.material(json!({"normalTexture": texture, "extensions": extensions}));
+        let model = file.load();
+        assert_eq!(model.images.len(), model.materials[0].textures().count());
+        model.materials[0].normal_texture.map(|_| model.materials[0].normal_scale)
+    };
+    let tilted = [128, 200, 230, 255];
+    assert_eq!(read(tilted, 0.5, json!({})), Some(0.5));
+    assert_eq!(read(tilted, 2.0, json!({"KHR_materials_unlit": {}, "VRMC_materials_mtoon": {}})), Some(2.0));
+    assert_eq!(read(tilted, 1.0, json!({"KHR_materials_unlit": {}})), None);
+    assert_eq!(read(tilted, 0.0, json!({})), None);
+    assert_eq!(read([127, 128, 255, 255], 1.0, json!({})), None);
 }

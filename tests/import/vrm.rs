@@ -135,9 +135,9 @@ fn old_materials_become_the_new_form() {
         let old = json!({
             "name": "skin", "shader": shader, "renderQueue": 3002, "keywordMap": {"_ALPHABLEND_ON": true},
             "floatProperties": {"_ShadeShift": -0.5, "_ShadeToony": 0.5, "_OutlineWidthMode": width_mode, "_OutlineWidth": 0.5,
-                "_CullMode": 0, "_UvAnimScrollY": 2, "_UvAnimRotation": 0.5},
+                "_CullMode": 0, "_BumpScale": 0.5, "_UvAnimScrollY": 2, "_UvAnimRotation": 0.5},
             "vectorProperties": {"_Color": [0.5, 0.5, 0.5, 0.5], "_ShadeColor": [1, 0.5, 0, 1], "_MainTex": [0.1, 0.25, 2, 0.5]},
-            "textureProperties": {"_MainTex": 0, "_SphereAdd": 0},
+            "textureProperties": {"_MainTex": 0, "_SphereAdd": 0, "_BumpMap": 0},
         });
         version_0(json!({"materialProperties": [old]})).load().materials.remove(0)
     };
@@ -148,6 +148,7 @@ fn old_materials_become_the_new_form() {
         (Alpha::Blend { solid_from: f32::MAX, writes_depth: false }, 1002, true)
     );
     assert_eq!(material.base_texture.unwrap().transform.transform_point2(Vec2::Y), vec2(0.1, 0.75));
+    assert_eq!((material.normal_texture, material.normal_scale), (material.base_texture, 0.5));
     let mtoon = material.mtoon.unwrap();
     assert_near(mtoon.shade_color, [1.0, 0.214, 0.0]);
     // The old ramp runs from -0.5 to 0.25.

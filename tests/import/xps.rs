@@ -192,12 +192,38 @@ fn groups_give_lightmaps_and_emission_maps_and_every_texture_is_a_source() {
         assert_eq!((material.light_map.map(seen), material.emissive_texture.map(seen)), (light, emission), "{name}");
         assert_eq!(material.emissive == Vec3::ONE, emission.is_some());
         assert_eq!(model.named_files, names.map(|name| folder.0.path().join(name)));
-        assert_eq!(model.sources.len(), 2 + light.iter().chain(&emission).count(), "{name}");
+        assert_eq!(model.sources.len(), 1 + material.textures().count(), "{name}");
     }
     for (name, map) in [("3_a", "white.png"), ("3_a", "absent.png"), ("30_a", "absent.png"), ("30_a", "")] {
         let material = open(name, &[(names[0], 0), (map, 0), (map, 0)]).materials.remove(0);
         assert_eq!((material.light_map, material.emissive), (None, Vec3::ZERO));
     }
+}
+
+#[test]
+fn normal_maps_take_the_axes_of_gltf() {
+    let folder = Folder::new();
+    folder.put("a.png", builder::png(1, &[[10, 20, 30, 255]]));
+    folder.put("b.png", builder::png(1, &[[40, 50, 60, 255]]));
+    for (name, expected) in [("4_a", Some(([10, 235, 30], 1.0))), ("24_a", Some(([40, 205, 60], 0.0))), ("3_a", None)] {
+        let text = triangles("root", &[(name, &[("a.png", 0), ("a.png", 1), ("b.png", 0)])]);
+        let model = import::load(&folder.put("a.mesh.ascii", text)).unwrap();
+        let seen =
+            |map: Texture| (*model.images[map.image].rgba.first_chunk().unwrap(), model.vertices[0].uv[map.uv_set].x);
+        assert_eq!(model.materials[0].normal_texture.map(seen), expected, "{name}");
+        assert_eq!(model.materials[0].base_texture.map(seen), Some(([10, 20, 30], 0.0)));
+    }
+
+    // A header's flags 3 and 4 reverse red and leave green.
+    let words = |words: &[u32]| bytemuck::cast_slice::<u32, u8>(words).to_vec();
+    let header =
+        [words(&[323_232, 15 << 16 | 2]), vec![0], words(&[9]), vec![0; 3], words(&[0, 1, 2, 2, 0, 3, 1, 4, 0])];
+    let texture = [b"\x05a.png", &[0; 4][..]].concat();
+    let mesh = [words(&[0, 1]), b"\x034_a".to_vec(), words(&[1, 2]), texture.repeat(2), words(&[3])];
+    let vertex = |at: Vec3| words(&[at.x.to_bits(), at.y.to_bits(), 0, 0, 0, 0, u32::MAX, 0, 0]);
+    let bytes = [header.concat(), mesh.concat(), Vec3::AXES.map(vertex).concat(), words(&[1, 0, 1, 2])].concat();
+    let model = import::load(&folder.put("a.xps", bytes)).unwrap();
+    assert_eq!(*model.images[model.materials[0].normal_texture.unwrap().image].rgba, [245, 20, 30, 255]);
 }
 
 #[cfg(target_os = "linux")]

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 pub(super) fn tidy(model: &mut Model, meshes: &mut [Mesh], images: Vec<Option<Image>>) {
     keep_used_materials(model, meshes);
-    drop_white_light_maps(model, &images);
+    drop_idle_maps(model, &images);
     keep_used_images(model, images);
     drop_idle_alpha(model, meshes);
 }
@@ -31,14 +31,21 @@ fn keep_used_materials(model: &mut Model, meshes: &mut [Mesh]) {
     }
 }
 
-/// Many XPS models list a white picture only to fill their group's place for a lightmap.
-fn drop_white_light_maps(model: &mut Model, images: &[Option<Image>]) {
-    let is_white = |image: &Image| image.rgba.as_chunks::<4>().0.iter().all(|texel| texel[..3] == [u8::MAX; 3]);
-    let mut known = vec![None; images.len()];
+/// Many XPS models list a white or a flat picture only to fill their group's place for a map, and so does VRoid.
+fn drop_idle_maps(model: &mut Model, images: &[Option<Image>]) {
+    let all_texels_are = |is_idle: fn(&[u8; 4]) -> bool| {
+        let mut known = vec![None; images.len()];
+        let is_idle = move |image: &Image| image.rgba.as_chunks().0.iter().all(is_idle);
+        move |map: &mut Texture| {
+            *known[map.image].get_or_insert_with(|| images[map.image].as_ref().is_some_and(is_idle))
+        }
+    };
+    let mut is_white = all_texels_are(|texel| texel[..3] == [u8::MAX; 3]);
+    // The range allows for DXT's rounding.
+    let mut is_flat = all_texels_are(|texel| texel[..2].iter().all(|level| (123..=132).contains(level)));
     for material in &mut model.materials {
-        material
-            .light_map
-            .take_if(|map| *known[map.image].get_or_insert_with(|| images[map.image].as_ref().is_some_and(is_white)));
+        material.light_map.take_if(&mut is_white);
+        material.normal_texture.take_if(|map| material.normal_scale == 0.0 || is_flat(map));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Colour, emission and opacity, from any of FBX's kinds of material.
+//! Colour, emission, normals and opacity, from any of FBX's kinds of material.
 
 use super::{
     convert::color,
@@ -32,7 +32,8 @@ impl<'a> Materials<'a> {
     pub fn finish(self, scene: &ufbx::Scene, folder: &Folder, draft: &mut Draft) -> Result<()> {
         limits::MATERIALS.check(self.used.len())?;
         let maps = |material: &'a ufbx::Material| {
-            [base_texture(material), opacity_texture(material), file_texture(&material.pbr.emission_color)]
+            let glow = file_texture(&material.pbr.emission_color);
+            [base_texture(material), opacity_texture(material), glow, normal_texture(material)]
         };
         let wanted = self.used.iter().flatten().flat_map(|material| maps(material)).flatten();
         let mut pictures = Pictures::decode(scene, wanted, folder, &mut draft.model.warnings)?;
@@ -52,6 +53,11 @@ impl<'a> Materials<'a> {
 
 fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
     file_texture(&material.pbr.base_color).or(file_texture(&material.fbx.diffuse_color))
+}
+
+/// A picture in the bump slot is mostly a height map, and is not read.
+fn normal_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
+    file_texture(&material.fbx.normal_map).or(file_texture(&material.pbr.normal_map))
 }
 
 fn opacity_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
@@ -77,6 +83,7 @@ fn material(source: &ufbx::Material, pictures: &mut Pictures, plain: Material) -
         base_texture: mask.map(|mask| pictures.masked(picture, mask)).transpose()?.or(picture),
         emissive: (emissive * if strength.has_value { strength.value_vec4.x as f32 } else { 1.0 }).max(Vec3::ZERO),
         emissive_texture: file_texture(glow).and_then(|texture| pictures.texture(texture)),
+        normal_texture: normal_texture(source).and_then(|texture| pictures.texture(texture)),
         alpha: if mask.is_some() || opacity < 1.0 { Alpha::BLEND } else { Alpha::Opaque },
         ..plain
     })

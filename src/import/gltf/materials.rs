@@ -1,4 +1,4 @@
-//! Materials and their textures: only the colour, the glow and the alpha, which a toon look needs.
+//! Materials and their textures: only the colour, the glow, the normals and the alpha, which a toon look needs.
 
 use super::{
     buffers::{Data, fetch, uri_name},
@@ -50,6 +50,9 @@ pub(super) fn read_used(
         }
         if material.unlit {
             (material.emissive, material.emissive_texture) = (Vec3::ZERO, None);
+        } else {
+            material.normal_texture = textures.get(&json["normalTexture"]);
+            material.normal_scale = json["normalTexture"]["scale"].number_or(1.0);
         }
         let mut all = Vec::from_iter(material.texture_slots().flatten().chain(draft.outline_masks.get_mut(&index)));
         if !choose_uv_sets(&mut all, &mut uv_sets[index]) {

@@ -1,6 +1,9 @@
 //! `.xps` and `.mesh`: little-endian and unaligned.
 
-use super::source::{Layout, Source, StoredVertex};
+use super::{
+    source::{Layout, Source, StoredVertex},
+    textures::NormalAxes,
+};
 use crate::{
     files,
     import::error::{Fault, Result, ensure},
@@ -20,6 +23,7 @@ pub(super) struct Settings {
     /// The text of a `.pose` file.
     pub pose: String,
     pub culls_back_faces: bool,
+    pub normal_axes: NormalAxes,
 }
 
 pub(super) struct Bytes<'a> {
@@ -93,8 +97,10 @@ impl<'a> Bytes<'a> {
                 }
                 2 => {
                     for _ in 0..count {
-                        if let [0, value] = self.get::<[u32; 2]>(WHAT)? {
-                            settings.culls_back_faces = value != 0;
+                        match self.get::<[u32; 2]>(WHAT)? {
+                            [0, value] => settings.culls_back_faces = value != 0,
+                            [flag @ 3..=5, value] => settings.normal_axes.reversed[flag as usize - 3] = value % 2 == 1,
+                            _ => {}
                         }
                     }
                 }

@@ -27,7 +27,7 @@ use glam::{Affine2, Affine3A, Vec2, Vec3};
 use names::MeshName;
 use source::{Layout, Source, StoredVertex};
 use text::Lines;
-use textures::Textures;
+use textures::{NormalAxes, Textures};
 
 const UV_LAYERS: Limit = Limit { max: 64, what: "UV layers" };
 const TEXTURES: Limit = Limit { max: 64, what: "textures of one mesh" };
@@ -38,7 +38,7 @@ pub(super) fn read_text(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let text = files::text(bytes);
     // Only the rest of the file tells an empty name from a blank line before a name that is a number.
     let reader = Reader::of(Lines::new(&text)).or_else(|_| Reader::of(Lines::new(&text).with_blank_names()));
-    reader?.finish(folder)
+    reader?.finish(folder, NormalAxes::default())
 }
 
 pub(super) fn read_binary(bytes: &[u8], folder: &Folder) -> Result<Draft> {
@@ -46,7 +46,8 @@ pub(super) fn read_binary(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let settings = source.header().map_err(|fault| Fault(format!("{}: {fault}", source.place())))?;
     // Other games use the extension `.mesh` too.
     let doubt = if is_binary(bytes) { "" } else { "it is broken, or not an XPS model: " };
-    let mut draft = Reader::of(source).map_err(|fault| Fault(format!("{doubt}{fault}")))?.finish(folder)?;
+    let mut draft =
+        Reader::of(source).map_err(|fault| Fault(format!("{doubt}{fault}")))?.finish(folder, settings.normal_axes)?;
     let model = &mut draft.model;
     model.materials.iter_mut().for_each(|material| material.two_sided = !settings.culls_back_faces);
     if !settings.pose.trim().is_empty() {
@@ -77,14 +78,14 @@ impl Reader {
         Ok(reader)
     }
 
-    fn finish(self, folder: &Folder) -> Result<Draft> {
+    fn finish(self, folder: &Folder, axes: NormalAxes) -> Result<Draft> {
         let Self { mut draft, textures, .. } = self;
         let Model { nodes, materials, warnings, .. } = &mut draft.model;
         let names = nodes.iter().map(|node| &node.name).chain(materials.iter().map(|material| &material.name));
         if names.chain(textures.paths()).any(|name| has_lost_letters(name)) {
             warnings.push("some of its names are not UTF-8, and may be taken for each other; save it as UTF-8".into());
         }
-        draft.images = textures.decode(folder, warnings)?;
+        draft.images = textures.decode(folder, axes, warnings)?;
         Ok(draft)
     }
 
@@ -138,7 +139,10 @@ impl Reader {
         let exists = |layer: &usize| *layer < uv_layers;
         let diffuse_layer = layers.first().copied().filter(exists).unwrap_or(0);
         let map_layer = parsed.map().and_then(|map| map.uv_layer.or(layers.get(map.slot).copied())).filter(exists);
-        let kept_layers = [diffuse_layer, map_layer.unwrap_or(diffuse_layer)];
+        let normal_layer = parsed.normal_slot().and_then(|slot| layers.get(slot).copied()).filter(exists);
+        let other_layer = map_layer.into_iter().chain(normal_layer).find(|&layer| layer != diffuse_layer);
+        let kept_layers = [diffuse_layer, other_layer.unwrap_or(diffuse_layer)];
+        let uv_sets = [map_layer, normal_layer].map(|layer| usize::from(layer.is_some() && layer == other_layer));
         let layout = Layout { uv_layers, kept_layers, has_bones: self.has_bones };
 
         let count = source.bounded(limits::VERTICES, self.vertices, 28)?;
@@ -166,20 +170,24 @@ impl Reader {
             vertices.iter_mut().for_each(|vertex| vertex.color.w = 1.0);
         }
         let shown_paths = if triangles.is_empty() { &[] } else { &paths[..] };
-        let (material, item) = (self.material(&parsed, shown_paths, layout), self.item(&parsed));
+        let (material, item) = (self.material(&parsed, shown_paths, uv_sets), self.item(&parsed));
         paths.into_iter().for_each(|path| self.textures.note(path));
         let place = format!("mesh {name:?}");
         self.draft.meshes.push(Mesh { place, vertices, extra_weights, triangles, material, item, ..Mesh::default() });
         Ok(())
     }
 
-    fn material(&mut self, mesh: &MeshName, paths: &[String], layout: Layout) -> usize {
-        let mut texture = |slot: usize| self.textures.image(paths.get(slot)?).map(Texture::new);
-        let base_texture = texture(0);
+    /// `uv_sets` are those of its map and of its normal map.
+    fn material(&mut self, mesh: &MeshName, paths: &[String], uv_sets: [usize; 2]) -> usize {
+        let mut texture =
+            |slot: usize, is_normal_map| self.textures.image(paths.get(slot)?, is_normal_map).map(Texture::new);
+        let base_texture = texture(0, false);
+        let normal_texture =
+            mesh.normal_slot().and_then(|slot| Some(Texture { uv_set: uv_sets[1], ..texture(slot, true)? }));
         let mut map = |is_emission: bool| {
             let map = mesh.map().filter(|map| map.is_emission == is_emission)?;
-            let uv_set = usize::from(layout.kept_layers[0] != layout.kept_layers[1]);
-            Some(Texture { uv_set, transform: Affine2::from_scale(Vec2::splat(map.tiles)), ..texture(map.slot)? })
+            let transform = Affine2::from_scale(Vec2::splat(map.tiles));
+            Some(Texture { uv_set: uv_sets[0], transform, ..texture(map.slot, false)? })
         };
         let (light_map, emissive_texture) = (map(false), map(true));
         let materials = &mut self.draft.model.materials;
@@ -189,6 +197,7 @@ impl Reader {
             light_map,
             emissive: emissive_texture.map_or(Vec3::ZERO, |_| Vec3::ONE),
             emissive_texture,
+            normal_texture,
             alpha: if mesh.has_alpha() { ALPHA } else { Alpha::Opaque },
             two_sided: true,
             unlit: mesh.is_unlit(),

@@ -16,7 +16,7 @@ pub(super) struct MeshName<'a> {
     tiles: f32,
 }
 
-/// The one texture after the diffuse that shows in a toon look.
+/// The one texture after the diffuse that changes the colour.
 #[derive(Clone, Copy)]
 pub(super) struct Map {
     /// Whether it adds to the colour. Otherwise it is a lightmap, which multiplies it.
@@ -46,6 +46,15 @@ impl<'a> MeshName<'a> {
 
     pub fn is_unlit(&self) -> bool {
         UNLIT_GROUPS.contains(&self.group)
+    }
+
+    /// The place of the normal map among the mesh's textures.
+    pub fn normal_slot(&self) -> Option<usize> {
+        match self.group {
+            1 | 2 | 8 | 20 | 22..=25 => Some(2),
+            4 | 6 | 11 | 12 | 26..=31 | 36..=43 => Some(1),
+            _ => None,
+        }
     }
 
     pub fn map(&self) -> Option<Map> {

@@ -35,7 +35,7 @@ pub(super) trait Source {
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     pub uv_layers: usize,
-    /// The layers that are kept: the diffuse texture's, and that of the lightmap or the emission map.
+    /// The layers that are kept: the diffuse texture's, and that of the lightmap, the emission map or else the normal map.
     pub kept_layers: [usize; 2],
     pub has_bones: bool,
 }

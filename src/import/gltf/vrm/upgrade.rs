@@ -281,8 +281,11 @@ fn material(name: &str, old: &Value) -> Option<Value> {
     let mut settings = if is_mtoon { properties.mtoon() } else { json!({}) };
     settings["transparentWithZWrite"] = writes_depth.into();
     settings["renderQueueOffsetNumber"] = json!(queue.map(|queue| queue - usual_queue(alpha_mode, writes_depth)));
+    let mut normal_texture = properties.texture("_BumpMap");
+    normal_texture["scale"] = properties.float("_BumpScale", 1.0).into();
     Some(json!({
         "name": name,
+        "normalTexture": normal_texture,
         "pbrMetallicRoughness": {"baseColorFactor": properties.color("_Color"), "baseColorTexture": properties.texture("_MainTex")},
         // Unity keeps high-range colours linear.
         "emissiveFactor": old["vectorProperties"]["_EmissionColor"].numbers::<3>(),
