@@ -1,7 +1,10 @@
 //! `inkhull inspect` and `inkhull devices`.
 
 use super::{Failure, print};
-use crate::{gpu, import, model::Model};
+use crate::{
+    gpu, import,
+    model::{Head, Material, Model},
+};
 use serde_json::json;
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -54,6 +57,17 @@ fn expression_names(model: &Model) -> Vec<&str> {
     model.avatar.iter().flat_map(|avatar| &avatar.expressions).map(|face| face.name.as_str()).collect()
 }
 
+/// Each material of the file, with the roles of its copies.
+fn materials(model: &Model) -> Vec<(&str, Vec<&'static str>)> {
+    let copies = model.materials.chunk_by(|a, b| a.role < b.role && Material { role: b.role, ..a.clone() } == *b);
+    copies.map(|copies| (&*copies[0].name, copies.iter().map(|copy| copy.role.name()).collect())).collect()
+}
+
+/// That of a model with scenery, without it.
+fn figure_size(model: &Model) -> Option<glam::Vec3> {
+    (!model.scenery.is_empty()).then(|| model.figure_bounds().size())
+}
+
 fn as_json(model: &Model) -> serde_json::Value {
     json!({
         "name": model.name,
@@ -61,8 +75,13 @@ fn as_json(model: &Model) -> serde_json::Value {
         "vertices": model.vertices.len(),
         "joints": joint_count(model),
         "size": size(model),
+        "figure_size": figure_size(model).or(size(model)),
         "humanoid": model.humanoid.is_some().then(|| BTreeMap::from_iter(model.bone_names())),
-        "materials": model.materials.iter().map(|material| &material.name).collect::<Vec<_>>(),
+        "materials": materials(model).into_iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        "roles": materials(model).into_iter().map(|(_, roles)| roles).collect::<Vec<_>>(),
+        "head": model.head.map(|Head { joint, center, radius, forward, up }| json!({
+            "bone": model.nodes[model.joints[joint].node].name, "center": center, "radius": radius, "forward": forward, "up": up,
+        })),
         "clips": model.clips.iter().map(|clip| json!({ "name": clip.name, "seconds": clip.duration })).collect::<Vec<_>>(),
         "morphs": morph_names(model),
         "expressions": expression_names(model),
@@ -88,10 +107,12 @@ fn as_text(model: &Model) -> Result<String, std::fmt::Error> {
     if let Some(size) = size(model) {
         rows("triangles", vec![model.triangles.len().to_string()])?;
         rows("vertices", vec![model.vertices.len().to_string()])?;
-        rows("size", vec![format!("{:.3} x {:.3} x {:.3}", size.x, size.y, size.z)])?;
+        let as_text = |size: glam::Vec3| format!("{:.3} x {:.3} x {:.3}", size.x, size.y, size.z);
+        rows("size", vec![as_text(size)])?;
+        rows("figure", figure_size(model).into_iter().map(|size| as_text(size) + " without the scenery").collect())?;
     }
     rows("joints", vec![joint_count(model).to_string()])?;
-    rows("materials", model.materials.iter().map(|material| material.name.clone()).collect())?;
+    rows("materials", materials(model).iter().map(|(name, roles)| format!("{name} ({})", roles.join(", "))).collect())?;
     rows(
         "clips",
         model

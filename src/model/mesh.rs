@@ -16,6 +16,8 @@ pub struct Vertex {
     pub round_normal: Vec3,
     /// The share of the outline's width that it gets, from 0 to 1.
     pub outline_width: f32,
+    /// How thin the model is here: 0 from the girth of a wrist up, and 1 at the tip of a hair.
+    pub thinness: f32,
     /// The two sets of texture coordinates.
     pub uv: [Vec2; 2],
     /// Linear colour and alpha, from 0 to 1.
@@ -34,6 +36,7 @@ impl Default for Vertex {
             outline_normal: Vec3::Z,
             round_normal: Vec3::Z,
             outline_width: 1.0,
+            thinness: 0.0,
             uv: [Vec2::ZERO; 2],
             color: Vec4::ONE,
             joints: [0; 4],

@@ -26,7 +26,7 @@ pub use face::{Expression, GazeRange, LookAt, MaterialChange, Override};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
-pub use role::Role;
+pub use role::{Head, Role};
 pub use skeleton::{Joint, Node, Pose, Transform};
 pub(crate) use skeleton::{facing, rotation_of};
 pub use skin::ExtraWeights;
@@ -41,6 +41,9 @@ pub struct Model {
     pub vertices: Vec<Vertex>,
     /// By vertex, the joints beyond its four. Vertices past its end have none, so for most models it is empty.
     pub extra_weights: Vec<ExtraWeights>,
+    /// By vertex, whether it belongs to a floor, a sky or other scenery that was saved with the figure. Vertices past its
+    /// end do not, so for most models it is empty.
+    pub scenery: Vec<bool>,
     /// Indices into `vertices`, counter-clockwise seen from outside in the rest pose.
     pub triangles: Vec<[u32; 3]>,
     /// Runs of vertices and triangles, in order, which together cover both lists.
@@ -69,6 +72,8 @@ pub struct Model {
     pub colliders: Vec<Collider>,
     /// Its body, if it has a human one.
     pub humanoid: Option<Humanoid>,
+    /// Its head, if it has a face.
+    pub head: Option<Head>,
     /// What a VRM file adds.
     pub avatar: Option<Avatar>,
     /// The file that it was read from, and then the other files that were read for it.
@@ -80,6 +85,11 @@ pub struct Model {
 }
 
 impl Model {
+    /// Whether a vertex is no part of the figure.
+    pub fn is_scenery(&self, vertex: u32) -> bool {
+        self.scenery.get(vertex as usize) == Some(&true)
+    }
+
     /// Every file that belongs to it, and that no output may replace.
     pub fn files(&self) -> impl Iterator<Item = &std::path::PathBuf> {
         self.sources.iter().chain(&self.named_files)

@@ -182,14 +182,31 @@ impl Model {
     /// The box around the parts that start shown, at `time` in `clip`.
     pub fn posed_bounds(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Bounds {
         let positions = self.posed_positions(clip, time, pose);
+        self.shown_vertices().map(|vertex| positions[vertex as usize]).collect()
+    }
+
+    /// Those of the parts that start shown, or all if none does.
+    fn shown_vertices(&self) -> impl Iterator<Item = u32> {
         let shown = |item: Option<usize>| item.is_none_or(|item| self.items[item].shown);
         let any_shown = self.parts.iter().any(|part| shown(part.item));
-        let parts = self.parts.iter().filter(|part| shown(part.item) || !any_shown);
-        parts.flat_map(|part| part.vertices.clone()).map(|vertex| positions[vertex as usize]).collect()
+        let parts = self.parts.iter().filter(move |part| shown(part.item) || !any_shown);
+        parts.flat_map(|part| part.vertices.clone())
     }
 
     /// The box around the model in its rest pose.
     pub fn rest_bounds(&self) -> Bounds {
         self.posed_bounds(None, 0.0, &Pose::new())
+    }
+
+    /// The same without its [scenery](Model::scenery). It sets the width of lines.
+    pub fn figure_bounds(&self) -> Bounds {
+        self.figure_among(&self.posed_positions(None, 0.0, &Pose::new()))
+    }
+
+    /// The box around the figure, whose vertices are at `positions`.
+    pub(crate) fn figure_among(&self, positions: &[Vec3]) -> Bounds {
+        let has_figure = self.shown_vertices().any(|vertex| !self.is_scenery(vertex));
+        let figure = self.shown_vertices().filter(|&vertex| !(has_figure && self.is_scenery(vertex)));
+        figure.map(|vertex| positions[vertex as usize]).collect()
     }
 }

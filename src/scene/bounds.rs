@@ -20,7 +20,8 @@ impl Scene {
         first.and_then(|front| front.with_y(0.0).try_normalize()).unwrap_or(Vec3::Z)
     }
 
-    /// The box around all instances through their whole clips. `controls` go by model.
+    /// The box around all instances through their whole clips, without the [scenery](Model::scenery) in their files.
+    /// `controls` go by model.
     ///
     /// # Panics
     /// If a model was changed by hand so that it fails [`Model::check`].
@@ -31,7 +32,7 @@ impl Scene {
             let model = self.models.get(instance.model)?;
             let own: &mut Bounds = by_motion.entry((instance.model, instance.clip)).or_insert_with(|| {
                 let clip = instance.clip.and_then(|clip| model.clips.get(clip));
-                motion_bounds(model, clip, controls.get(instance.model).unwrap_or(&plain))
+                figure_motion_bounds(model, clip, controls.get(instance.model).unwrap_or(&plain))
             });
             Some(own.transformed(instance.world_from_model()))
         });
@@ -41,8 +42,18 @@ impl Scene {
 
 /// The box around `model` through the whole of `clip`.
 pub(crate) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+    swept(model, clip, controls, |_| true)
+}
+
+/// The same without its scenery.
+pub(super) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+    let figure = swept(model, clip, controls, |vertex| !model.is_scenery(vertex));
+    if figure == Bounds::EMPTY { motion_bounds(model, clip, controls) } else { figure }
+}
+
+fn swept(model: &Model, clip: Option<&Clip>, controls: &Controls, counts: impl Fn(u32) -> bool) -> Bounds {
     let appearance = model.appearance(controls);
-    let outliers = outliers(model, &appearance);
+    let outliers = outliers(model, &appearance, counts);
     let times = clip.map_or(vec![0.0], telling_times);
     times.into_iter().flat_map(|time| outliers.posed_positions(clip, time, &appearance.pose)).collect()
 }
@@ -68,19 +79,19 @@ fn telling_times(clip: &Clip) -> Vec<f32> {
     even.chain(thinned(keys.collect())).chain(thinned(peaks.collect())).collect()
 }
 
-/// A model with only those vertices that can end up outermost: for each joint and each morph, the
+/// A model with only those of the vertices that count that can end up outermost: for each joint and each morph, the
 /// farthest in several directions. Posing it costs the same however fine the mesh is.
-pub(super) fn outliers(model: &Model, appearance: &Appearance) -> Model {
+pub(super) fn outliers(model: &Model, appearance: &Appearance, counts: impl Fn(u32) -> bool) -> Model {
     let any_shown = appearance.shown.contains(&true);
     let parts = model.parts.iter().zip(&appearance.shown).filter(|(_, shown)| **shown || !any_shown);
     let mut by_joint = vec![Extremes::default(); model.joints.len()];
-    for index in parts.flat_map(|(part, _)| part.vertices.clone()) {
+    for index in parts.flat_map(|(part, _)| part.vertices.clone()).filter(|&index| counts(index)) {
         let vertex = &model.vertices[index as usize];
         by_joint[usize::from(vertex.joints[0])].add(index, vertex.position);
     }
     let by_morph = model.morphs.iter().map(|morph| {
         let mut extremes = Extremes::default();
-        for delta in &morph.deltas {
+        for delta in morph.deltas.iter().filter(|delta| counts(delta.vertex)) {
             extremes.add(delta.vertex, model.vertices[delta.vertex as usize].position + delta.position);
         }
         extremes

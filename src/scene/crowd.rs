@@ -1,6 +1,9 @@
 //! The square grid that the command line and the app stand characters on.
 
-use super::{Instance, Scene, bounds::motion_bounds};
+use super::{
+    Instance, Scene,
+    bounds::{figure_motion_bounds, motion_bounds},
+};
 use crate::model::{Controls, Model};
 use glam::{Quat, Vec3};
 use std::sync::Arc;
@@ -44,11 +47,15 @@ impl Crowd {
         let clip_of = |index: usize| cast[index].1.and_then(|clip| cast[index].0.clips.get(clip));
         let size_of = |index: usize| motion_bounds(&cast[index].0, clip_of(index), &Controls::default()).size();
         let sizes: Vec<Vec3> = (0..cast.len()).map(size_of).collect();
-        let scale_of = |size: &Vec3| {
-            let ratio = sizes[0].max_element() / size.max_element();
+        let figure_of = |index: usize| match &cast[index].0 {
+            model if model.scenery.is_empty() => sizes[index],
+            model => figure_motion_bounds(model, clip_of(index), &Controls::default()).size(),
+        };
+        let scale_of = |index: usize| {
+            let ratio = figure_of(0).max_element() / figure_of(index).max_element();
             self.scale * if ratio.is_normal() && ratio.max(ratio.recip()) > SAME_UNITS { ratio } else { 1.0 }
         };
-        let scales: Vec<f32> = sizes.iter().map(scale_of).collect();
+        let scales: Vec<f32> = (0..cast.len()).map(scale_of).collect();
         let widest = sizes.iter().zip(&scales).map(|(size, scale)| size.x.max(size.z) * scale).fold(0.0, f32::max);
         let spacing = self.spacing.unwrap_or(1.1 * widest);
 

@@ -23,6 +23,8 @@ mod motions;
 mod paths;
 mod poses;
 mod retargeting;
+mod roles;
+mod scenery;
 mod vrm;
 mod xps;
 

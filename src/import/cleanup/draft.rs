@@ -22,6 +22,8 @@ pub(in crate::import) struct Draft {
 pub(in crate::import) struct Mesh {
     /// What to call it in a message.
     pub place: String,
+    /// Its name in the file, which may tell its role.
+    pub name: String,
     /// Bound to the model's joints, unless it is `rigid`. The clean-up fills in what no file holds.
     pub vertices: Vec<Vertex>,
     /// As in a [`Model`].

@@ -105,13 +105,13 @@ pub(super) fn bake_outline_masks(meshes: &mut [Mesh], masks: &BTreeMap<usize, Te
         let Some(mask) = masks.get(&mesh.material) else { return };
         let Some(image) = &images[mask.image] else { return };
         for vertex in &mut mesh.vertices {
-            vertex.outline_width = green(image, mask, vertex.uv[mask.uv_set]);
+            vertex.outline_width = sample(image, mask, vertex.uv[mask.uv_set]).y;
         }
     });
 }
 
-/// Reads the green channel as a GPU would, from 0 to 1.
-fn green(image: &Image, texture: &Texture, uv: Vec2) -> f32 {
+/// Reads a texture as a GPU would read plain numbers, from 0 to 1.
+pub(super) fn sample(image: &Image, texture: &Texture, uv: Vec2) -> Vec4 {
     let size = [image.width, image.height].map(i64::from);
     let texel = |at: Vec2| {
         let [x, y] = [0, 1].map(|axis| {
@@ -122,7 +122,7 @@ fn green(image: &Image, texture: &Texture, uv: Vec2) -> f32 {
                 Wrap::Clamp => at.clamp(0, size - 1),
             }
         });
-        f32::from(image.rgba[4 * (y * size[0] + x) as usize + 1]) / 255.0
+        Vec4::from(image.rgba.as_chunks::<4>().0[(y * size[0] + x) as usize].map(f32::from)) / 255.0
     };
     let at = texture.transform.transform_point2(uv) * Vec2::new(size[0] as f32, size[1] as f32);
     if texture.sampler.nearest || !at.is_finite() {
@@ -130,5 +130,5 @@ fn green(image: &Image, texture: &Texture, uv: Vec2) -> f32 {
     }
     let (corner, blend) = (at - 0.5, (at - 0.5).fract_gl());
     let row = |start: Vec2| texel(start) + (texel(start + Vec2::X) - texel(start)) * blend.x;
-    (row(corner) + (row(corner + Vec2::Y) - row(corner)) * blend.y).clamp(0.0, 1.0)
+    (row(corner) + (row(corner + Vec2::Y) - row(corner)) * blend.y).clamp(Vec4::ZERO, Vec4::ONE)
 }

@@ -6,19 +6,27 @@ mod materials;
 mod normals;
 mod parts;
 mod rigid;
+mod roles;
+mod scenery;
+mod sets;
 mod surface;
+mod thinness;
 mod vertices;
 mod weld;
 
 pub(super) use draft::{Draft, Mesh};
 pub(super) use vertices::Influences;
 
-use super::error::{At, Result, ensure};
+use super::{
+    error::{At, Result, ensure},
+    humanoid,
+};
 use crate::model::{Model, Pose, limits};
 use rayon::prelude::*;
 use surface::Surface;
 
-/// Repairs, welds, sorts into parts and checks.
+/// Repairs, welds, sorts into parts and checks. Then finds the humanoid, what is scenery,
+/// how thin each part is, and the materials' roles.
 pub(super) fn finish(draft: Draft) -> Result<Model> {
     let Draft { mut model, mut meshes, images, outline_masks } = draft;
     meshes.retain(|mesh| !mesh.triangles.is_empty());
@@ -42,7 +50,14 @@ pub(super) fn finish(draft: Draft) -> Result<Model> {
         parts::turn_mirrored(&mut mesh, &rest);
         parts::cut(mesh, points, &surface)
     });
-    parts::assemble(&mut model, pieces.collect());
+    let origins = parts::assemble(&mut model, pieces.collect(), surface);
     model.check()?;
+
+    model.humanoid = model.humanoid.take().or_else(|| humanoid::find(&model));
+    let positions = model.posed_positions(None, 0.0, &Pose::new());
+    model.scenery = scenery::find(&model, &origins, &positions);
+    let size = model.figure_among(&positions).size().max_element();
+    thinness::fill_in(&mut model, &origins, &rest, size);
+    roles::assign(&mut model, &origins, &positions, &rest);
     Ok(model)
 }

@@ -9,6 +9,31 @@ use glam::Affine3A;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+/// Some of a mesh's triangles, all of one kind of shell.
+pub(super) struct Piece {
+    shell: Shell,
+    mesh: Mesh,
+    /// By vertex.
+    points: Vec<u32>,
+}
+
+/// What the clean-up knows of a model's vertices and triangles, and the model does not keep.
+pub(super) struct Origins {
+    /// By vertex, its point of the welded surface.
+    pub points: Vec<u32>,
+    /// By point, its connected surface.
+    pub patches: Vec<u32>,
+    pub patch_count: usize,
+    /// For each run of triangles, the name of its mesh and where it ends.
+    pub meshes: Vec<(String, u32)>,
+}
+
+impl Origins {
+    pub fn patch_of(&self, vertex: u32) -> u32 {
+        self.patches[self.points[vertex as usize] as usize]
+    }
+}
+
 /// Turns the triangles that the rest pose mirrors, so that counter-clockwise is the front there too.
 pub(super) fn turn_mirrored(mesh: &mut Mesh, rest: &[Affine3A]) {
     let mut triangles = std::mem::take(&mut mesh.triangles);
@@ -21,7 +46,7 @@ pub(super) fn turn_mirrored(mesh: &mut Mesh, rest: &[Affine3A]) {
 }
 
 /// Splits a mesh by kind of shell, and merges its equal vertices.
-pub(super) fn cut(mut mesh: Mesh, points: &[u32], surface: &Surface) -> Vec<(Shell, Mesh)> {
+pub(super) fn cut(mut mesh: Mesh, points: &[u32], surface: &Surface) -> Vec<Piece> {
     let first_equal = first_equal(&mesh, points);
     let shells: Vec<Shell> = points.iter().map(|&point| surface.patch(point).shell()).collect();
     let mut kinds = vec![Shell::Closed, Shell::Open, Shell::Sheet, Shell::InsideOut];
@@ -41,7 +66,8 @@ pub(super) fn cut(mut mesh: Mesh, points: &[u32], surface: &Surface) -> Vec<(She
             piece.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
             piece.select_vertices(&kept);
         }
-        pieces.extend((!kept.is_empty()).then_some((kind, piece)));
+        let points = kept.iter().map(|&vertex| points[vertex as usize]).collect();
+        pieces.extend((!kept.is_empty()).then_some(Piece { shell: kind, mesh: piece, points }));
     }
     pieces
 }
@@ -80,9 +106,11 @@ fn first_equal(mesh: &Mesh, points: &[u32]) -> Vec<u32> {
 }
 
 /// Moves the pieces into the model, in order of material and otherwise in the file's order.
-pub(super) fn assemble(model: &mut Model, mut pieces: Vec<(Shell, Mesh)>) {
-    pieces.sort_by_key(|(shell, mesh)| (mesh.material, mesh.item, *shell));
-    for (shell, mut mesh) in pieces {
+pub(super) fn assemble(model: &mut Model, mut pieces: Vec<Piece>, surface: Surface) -> Origins {
+    let (patch_count, patches) = (surface.patches.len(), surface.patch_of);
+    let mut origins = Origins { points: Vec::new(), patches, patch_count, meshes: Vec::new() };
+    pieces.sort_by_key(|Piece { shell, mesh, .. }| (mesh.material, mesh.item, *shell));
+    for Piece { shell, mut mesh, points } in pieces {
         let (first_vertex, first_triangle) = (model.vertices.len() as u32, model.triangles.len() as u32);
         mesh.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first_vertex);
         for (extra, vertex) in mesh.extra_weights.into_iter().zip(first_vertex as usize..) {
@@ -95,6 +123,8 @@ pub(super) fn assemble(model: &mut Model, mut pieces: Vec<(Shell, Mesh)>) {
             append(&mut model.morphs[morph].deltas, deltas);
         }
         let (vertex_end, triangle_end) = (model.vertices.len() as u32, model.triangles.len() as u32);
+        append(&mut origins.points, points);
+        origins.meshes.push((mesh.name, triangle_end));
         match model.parts.last_mut() {
             Some(last) if (last.material, last.item, last.shell) == (mesh.material, mesh.item, shell) => {
                 (last.vertices.end, last.triangles.end) = (vertex_end, triangle_end);
@@ -108,6 +138,7 @@ pub(super) fn assemble(model: &mut Model, mut pieces: Vec<(Shell, Mesh)>) {
             }),
         }
     }
+    origins
 }
 
 /// Spares the copy for a model of one large mesh.

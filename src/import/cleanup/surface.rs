@@ -1,6 +1,6 @@
 //! The shape of the welded surface: at each point, and of each connected patch.
 
-use super::{draft::Mesh, weld::Welds};
+use super::{draft::Mesh, sets::Sets, weld::Welds};
 use crate::model::Shell;
 use glam::Vec3A;
 use rustc_hash::FxHashMap;
@@ -83,8 +83,8 @@ impl Patch {
 pub(super) struct Surface {
     /// By point.
     pub fans: Vec<Fan>,
-    patch_of: Vec<u32>,
-    patches: Vec<Patch>,
+    pub patch_of: Vec<u32>,
+    pub patches: Vec<Patch>,
 }
 
 impl Surface {
@@ -150,30 +150,13 @@ pub(super) fn scramble(number: u64) -> u64 {
     mixed ^ (mixed >> 29)
 }
 
-/// Each point's patch, and the number of patches: union-find in which the lowest point is the root.
+/// Each point's patch, and the number of patches.
 fn connect(meshes: &[Mesh], welds: &Welds) -> (Vec<u32>, usize) {
-    let mut links: Vec<u32> = (0..welds.count as u32).collect();
+    let mut sets = Sets::new(welds.count);
     for (mesh, points) in meshes.iter().zip(&welds.points) {
-        for triangle in &mesh.triangles {
-            let roots = triangle.map(|corner| {
-                let mut point = points[corner as usize] as usize;
-                while links[point] as usize != point {
-                    links[point] = links[links[point] as usize];
-                    point = links[point] as usize;
-                }
-                point
-            });
-            let lowest = roots[0].min(roots[1]).min(roots[2]) as u32;
-            roots.into_iter().for_each(|root| links[root] = lowest);
-        }
+        mesh.triangles.iter().for_each(|triangle| sets.join(triangle.map(|corner| points[corner as usize])));
     }
-    let mut count = 0;
-    for point in 0..links.len() {
-        let link = links[point] as usize;
-        links[point] = if link == point { count } else { links[link] };
-        count += u32::from(link == point);
-    }
-    (links, count as usize)
+    sets.numbered()
 }
 
 /// Where faces lie back to back, moves those that face away from the first ones to a point of their own.

@@ -54,7 +54,8 @@ pub(super) fn read<'a>(
                 Some((skin, numbers)) => bind(&mut mesh, &points, skin, numbers).at(&place)?,
                 None => mesh.rigid = Some(own),
             }
-            meshes.push(Mesh { place: place.clone(), material, item, morphs: morphs(source, &points)?, ..mesh });
+            let name = format!("{:.128}", &*node.element.name);
+            meshes.push(Mesh { place: place.clone(), name, material, item, morphs: morphs(source, &points)?, ..mesh });
         }
     }
     model.joints = joints.model_joints;

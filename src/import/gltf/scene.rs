@@ -37,6 +37,8 @@ pub(super) type MorphsOfNodes = FxHashMap<usize, Range<usize>>;
 /// A primitive on a node.
 struct Placement<'a> {
     primitive: Primitive<'a>,
+    /// Those of its node and its mesh.
+    names: String,
     binding: Binding,
     /// Unless it is skinned, where each of its copies hangs.
     rigid: Arc<[Joint]>,
@@ -95,11 +97,11 @@ impl<'a> Scene<'a> {
     /// `uv_sets` holds the sets of texture coordinates to read for each material.
     pub fn meshes(&self, data: &Data, uv_sets: &[[u32; 2]]) -> Result<Vec<Mesh>> {
         let deltas = AtomicUsize::new(0);
-        let meshes = try_map(&self.placements, |_, Placement { primitive, binding, rigid, item }| {
+        let meshes = try_map(&self.placements, |_, Placement { primitive, names, binding, rigid, item }| {
             let copies = rigid.len().max(1);
             let mesh =
                 primitive.read(data, binding, uv_sets[primitive.material], (&deltas, copies)).at(&primitive.place)?;
-            let mut meshes = vec![Mesh { item: *item, ..mesh }; copies];
+            let mut meshes = vec![Mesh { name: names.clone(), item: *item, ..mesh }; copies];
             meshes.iter_mut().zip(rigid.iter()).for_each(|(copy, &joint)| copy.rigid = Some(joint));
             Ok(meshes)
         })?;
@@ -186,7 +188,14 @@ impl Reader<'_, '_> {
                 return Ok(());
             }
             self.count([1, primitive.triangles, primitive.vertices, primitive.morph_elements], rigid.len().max(1))?;
-            self.scene.placements.push(Placement { primitive, binding: Binding { skin, first_morph }, rigid, item });
+            let names = format!("{:.64} {:.64}", model.nodes[node].name, mesh.name.as_deref().unwrap_or_default());
+            self.scene.placements.push(Placement {
+                primitive,
+                names,
+                binding: Binding { skin, first_morph },
+                rigid,
+                item,
+            });
         }
         Ok(())
     }

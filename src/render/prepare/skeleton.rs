@@ -21,6 +21,7 @@ pub struct Skeleton {
     pub shared_bounds: FxHashMap<[usize; 2], Bounds>,
     /// Each morph's longest delta.
     pub morph_reaches: Vec<f32>,
+    /// Around the figure, without its scenery.
     pub rest_bounds: Bounds,
     pub rest_leverage: Leverage,
 }
@@ -57,7 +58,7 @@ impl Skeleton {
         // A model that rests at scale 0, and grows in its clip, is measured as it was bound.
         let as_bound = || joint_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let rest_bounds =
-            Some(model.rest_bounds()).filter(|bounds| bounds.size().max_element() > 0.0).unwrap_or_else(as_bound);
+            Some(model.figure_bounds()).filter(|bounds| bounds.size().max_element() > 0.0).unwrap_or_else(as_bound);
         let rest_leverage = Leverage::of(&model, &joint_bounds, &Clip::default());
         Self {
             model,
@@ -73,7 +74,7 @@ impl Skeleton {
         }
     }
 
-    /// The model's largest extent at rest.
+    /// The figure's largest extent at rest.
     pub fn extent(&self) -> f32 {
         self.rest_bounds.size().max_element()
     }

@@ -3,7 +3,7 @@
 use crate::model::{Clip, Model, Pose, Skin, Target};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
-/// Levels are made in the rest pose, moved to the origin and scaled to a largest extent of 1.
+/// Levels are made in the rest pose, moved to the origin and scaled to a figure whose largest extent is 1.
 pub struct Rig<'a> {
     model: &'a Model,
     unit_from_model: Affine3A,
@@ -19,7 +19,7 @@ pub struct Rig<'a> {
 
 impl<'a> Rig<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let bounds = model.rest_bounds();
+        let bounds = model.figure_bounds();
         let scale = Some(bounds.size().max_element().recip()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
         let unit_from_model = Affine3A::from_scale(Vec3::splat(scale)) * Affine3A::from_translation(-bounds.center());
 
