@@ -45,7 +45,7 @@ impl App {
             Some(style(path))
         } else if has_extension(&path, &ui::PICTURE_EXTENSIONS) {
             Some(picture(None, Setting::find("ramp.image").ok()?, path))
-        } else if has_extension(&path, &["pose"]) {
+        } else if has_extension(&path, &import::POSE_EXTENSIONS) {
             Some(self.pose(path))
         } else if has_extension(&path, &import::MOTION_EXTENSIONS)
             || holds(&["pose"]) && !holds(&import::MODEL_EXTENSIONS)
@@ -110,12 +110,13 @@ impl App {
     fn pose(&self, path: PathBuf) -> Job<Self> {
         let (member, model) = (self.session.selected, self.session.member().model.clone());
         Job::new(loading(&path), move || {
-            let (pose, warnings) = import::load_pose_and_warnings(&path, &model)?;
+            let import::PoseFile { pose, morphs, warnings } = import::PoseFile::open(&path, &model)?;
             Ok(move |app: &mut App| {
                 app.opened(&path);
                 warnings.iter().for_each(|warning| app.session.notices.inform(warning));
                 let Cast { members, controls } = &mut app.session.cast;
                 controls[member].pose = Some(pose.clone());
+                controls[member].morphs.extend(morphs);
                 // A pose is meant to be seen as it was saved, not on top of a clip.
                 members[member].choose(Choice::default());
                 members[member].pose_file = Some((path, pose));

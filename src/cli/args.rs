@@ -23,7 +23,7 @@ pub fn put<T>(place: &mut T, given: Option<impl Into<T>>) {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
-    /// Models: glTF, GLB, VRM, FBX or XPS. Several are mixed in the crowd; with none, the built-in character
+    /// Models: glTF, GLB, VRM, FBX, PMX, PMD or XPS. Several are mixed in the crowd; with none, the built-in character
     #[arg(value_name = "FILE", help_heading = None)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -90,10 +90,10 @@ struct ActorArgs {
     /// [default: the first]
     #[arg(long, value_name = "NAME|INDEX|none")]
     clip: Vec<String>,
-    /// An XPS pose, or a folder of numbered ones to play
-    #[arg(long, value_name = "FILE.pose")]
+    /// An XPS or VPD pose, or a folder of numbered XPS poses to play
+    #[arg(long, value_name = "FILE")]
     pose: Option<PathBuf>,
-    /// A motion from an FBX, BVH, glTF, GLB or VRMA file, or a folder of numbered poses
+    /// A motion from an FBX, BVH, VMD, glTF, GLB or VRMA file, or a folder of numbered poses
     #[arg(long, value_name = "FILE")]
     animation: Option<PathBuf>,
     /// Plays the clip without its travel over the ground

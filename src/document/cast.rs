@@ -139,8 +139,10 @@ impl Member {
             self.clip = walk_clip(&self.model).or(self.clip);
         }
         let mut clips = Vec::from_iter(self.clip);
+        let mut posed_morphs = Vec::new();
         if let Some(path) = actor.pose.as_ref().filter(|path| !path.is_dir()) {
-            let (pose, warnings) = import::load_pose_and_warnings(path, &self.model)?;
+            let import::PoseFile { pose, morphs, warnings } = import::PoseFile::open(path, &self.model)?;
+            posed_morphs = morphs;
             Arc::make_mut(&mut self.model).warnings.extend(warnings);
             self.pose_file = Some((path.clone(), pose));
             // A pose is meant to be seen as it was saved, not on top of a clip.
@@ -149,7 +151,7 @@ impl Member {
         let clips = self.find_clips(&actor.clips, clips);
         self.choose(Choice { clips, in_place: actor.in_place });
         let controls = Controls {
-            morphs: actor.morphs.clone(),
+            morphs: posed_morphs.into_iter().chain(actor.morphs.clone()).collect(),
             expressions: actor.expressions.clone(),
             look_at: actor.look_at.unwrap_or_default(),
             items: actor.items.clone(),

@@ -45,9 +45,15 @@ impl Folder {
         let mut paths = Vec::from_iter(self.path.clone().filter(|_| is_relative));
         for name in relative.split(['/', '\\']).filter(|name| !name.is_empty()) {
             let lower = name.to_lowercase();
+            // Archives from Japan often unpack with their names still in Shift-JIS.
+            let is_named = |entry: &PathBuf| {
+                let own = entry.file_name().unwrap_or_default();
+                let decoded = || encoding_rs::SHIFT_JIS.decode(own.as_encoded_bytes()).0.to_lowercase();
+                lowercase_name(entry) == lower || own.to_str().is_none() && decoded() == lower
+            };
             let within = |folder: &PathBuf| match folder.join(name) {
                 exact if exact.exists() => vec![exact],
-                _ => entries(folder).into_iter().filter(|entry| lowercase_name(entry) == lower).collect(),
+                _ => entries(folder).into_iter().filter(is_named).collect(),
             };
             // Links that lead in circles could otherwise double them at every step.
             paths = paths.iter().flat_map(within).take(MOST_CANDIDATES).collect();

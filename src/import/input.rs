@@ -8,9 +8,11 @@ use crate::files;
 use std::path::{Path, PathBuf};
 
 /// How the names of model files end, without the dot.
-pub const MODEL_EXTENSIONS: [&str; 7] = ["vrm", "glb", "gltf", "xps", "mesh", "ascii", "fbx"];
+pub const MODEL_EXTENSIONS: [&str; 9] = ["vrm", "glb", "gltf", "pmx", "pmd", "xps", "mesh", "ascii", "fbx"];
 /// How the names of files that never hold more than motion end. Any glTF or FBX file can serve as a motion too.
-pub const MOTION_EXTENSIONS: [&str; 2] = ["vrma", "bvh"];
+pub const MOTION_EXTENSIONS: [&str; 3] = ["vrma", "bvh", "vmd"];
+/// How the names of pose files end.
+pub const POSE_EXTENSIONS: [&str; 2] = ["pose", "vpd"];
 
 /// How many levels of folders are searched for a model. Archives often unpack into one or two of their own.
 const FOLDER_LEVELS: usize = 3;
@@ -72,7 +74,7 @@ pub(super) fn model_in(folder: &Path) -> Result<PathBuf, Error> {
     }
     let problem = match archive.as_deref().and_then(Path::file_name) {
         Some(name) => format!("the folder holds no model, but the archive {name:?}; unpack it first"),
-        None => "the folder holds no .gltf, .glb, .vrm, .fbx, .xps, .mesh or .mesh.ascii file".into(),
+        None => "the folder holds no .gltf, .glb, .vrm, .fbx, .pmx, .pmd, .xps, .mesh or .mesh.ascii file".into(),
     };
     Err(Fault(problem).in_file(folder.display()))
 }

@@ -10,6 +10,7 @@ mod hierarchy;
 mod humanoid;
 mod images;
 mod input;
+mod mmd;
 mod motion;
 mod poses;
 mod retarget;
@@ -18,8 +19,9 @@ mod xps;
 
 pub use crate::mascot::{mascot_glb, mascot_rig};
 pub use error::Error;
-pub use input::{MODEL_EXTENSIONS, MOTION_EXTENSIONS};
+pub use input::{MODEL_EXTENSIONS, MOTION_EXTENSIONS, POSE_EXTENSIONS};
 pub use motion::{Motion, add_built_in_clips, load_motion};
+pub(crate) use poses::PoseFile;
 pub use poses::{load_pose, load_pose_and_warnings, save_pose};
 pub use slices::{Slices, from_slices};
 
@@ -29,7 +31,7 @@ use folder::Folder;
 use input::{model_in, model_name, read};
 use std::path::Path;
 
-/// Opens a glTF, GLB, VRM, FBX or XPS model, or the one model in a folder or its subfolders.
+/// Opens a glTF, GLB, VRM, FBX, PMX, PMD or XPS model, or the one model in a folder or its subfolders.
 pub fn load(path: &Path) -> Result<Model, Error> {
     let path = &if path.is_dir() { model_in(path)? } else { path.to_path_buf() };
     let folder = Folder::beside(Some(path));
@@ -38,11 +40,15 @@ pub fn load(path: &Path) -> Result<Model, Error> {
         _ if bytes.starts_with(b"glTF") => gltf::read,
         _ if xps::is_binary(&bytes) => xps::read_binary,
         _ if fbx::is_fbx(&bytes) => fbx::read,
-        _ if bvh::is_bvh(&bytes) => return Err(Error::OnlyMotion { name: path.display().to_string() }),
-        Some("bvh") => return Err(Error::OnlyMotion { name: path.display().to_string() }),
+        _ if mmd::is_model(&bytes) => mmd::read,
+        _ if bvh::is_bvh(&bytes) || mmd::is_vmd(&bytes) => {
+            return Err(Error::OnlyMotion { name: path.display().to_string() });
+        }
+        Some("pmx" | "pmd") => mmd::read,
+        Some("bvh" | "vmd") => return Err(Error::OnlyMotion { name: path.display().to_string() }),
         Some("fbx") => fbx::read,
         Some("xps" | "mesh") => xps::read_binary,
-        Some("pose") => {
+        Some("pose" | "vpd") => {
             return Err(Fault("it is a pose, which needs a model to take it".into()).in_file(path.display()));
         }
         Some("ascii") => xps::read_text,
@@ -80,7 +86,7 @@ fn finish(draft: Result<cleanup::Draft>, folder: &Folder, path: &Path) -> Result
         return Err(Error::OnlyMotion { name: path.display().to_string() });
     }
     let mut model = cleanup::finish(draft).map_err(in_file)?;
-    model.humanoid = humanoid::find(&model);
+    model.humanoid = model.humanoid.take().or_else(|| humanoid::find(&model));
     humanoid::correct(&mut model, folder, path).map_err(in_file)?;
     if model.avatar.is_some() && model.clips.is_empty() {
         // An avatar's rest is a T-pose that nobody means to be seen.

@@ -7,10 +7,12 @@ use super::{
     folder::{self, Folder},
     gltf, humanoid,
     input::{model_name, read},
+    mmd::{self, Dance},
     poses,
     retarget::{self, Convention, Source},
 };
 use crate::{
+    files::has_extension,
     mascot::mascot_rig,
     model::{Clip, Model, Target},
 };
@@ -22,16 +24,22 @@ use std::{
 /// A file's clips, read once for any number of models.
 pub struct Motion {
     path: PathBuf,
-    /// `None` for XPS poses, whose lines can only be read against a model's bones.
-    source: Option<Source>,
+    contents: Box<Contents>,
+}
+
+enum Contents {
+    Clips(Source),
+    Dance(Dance),
+    /// XPS poses, whose lines can only be read against a model's bones.
+    Poses,
 }
 
 impl Motion {
-    /// Opens a VRM animation, a BVH file, the clips of a glTF or FBX file, a `.pose` file or a folder of numbered ones.
+    /// Opens a VRM animation, a BVH, VMD or VPD file, the clips of a glTF or FBX file, a `.pose` file or a folder of
+    /// numbered ones.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let source = |bytes: Vec<u8>| read_source(path, &bytes).map_err(|fault| fault.in_file(path.display()));
-        let source = (!poses::are_poses(path)).then(|| source(read(path)?));
-        Ok(Self { path: path.into(), source: source.transpose()? })
+        let contents = if poses::are_poses(path) { Ok(Contents::Poses) } else { read_contents(path, &read(path)?) };
+        Ok(Self { path: path.into(), contents: Box::new(contents.map_err(|fault| fault.in_file(path.display()))?) })
     }
 
     /// Where it was read from.
@@ -39,9 +47,13 @@ impl Motion {
         &self.path
     }
 
-    /// Its skeleton and clips, as a model with no meshes. Poses have none.
+    /// Its skeleton and clips, as a model with no meshes. XPS poses have none, and a VMD file has a standard one.
     pub fn rig(&self) -> Option<&Model> {
-        self.source.as_ref().map(|source| &source.rig)
+        match &*self.contents {
+            Contents::Clips(source) => Some(&source.rig),
+            Contents::Dance(dance) => dance.source().ok().map(|source| &source.rig),
+            Contents::Poses => None,
+        }
     }
 
     /// Fits its clips to `model` and adds them. Returns their indices, of which there is at least one. A pose that is
@@ -49,14 +61,16 @@ impl Motion {
     pub fn add_to(&self, model: &mut Model) -> Result<Range<usize>, Error> {
         let in_file = |fault: Fault| fault.in_file(self.path.display());
         let mut warnings = Vec::new();
-        let clips = match &self.source {
-            Some(source) => retarget::clips(source, model, &mut warnings).map_err(in_file)?,
-            None => vec![poses::clip(&self.path, model, &mut warnings)?],
+        let clips = match &*self.contents {
+            Contents::Clips(source) => fit(source, model, &mut warnings),
+            Contents::Dance(dance) => dance.clips(model, &mut warnings),
+            Contents::Poses => mmd::with_dependents(model, vec![poses::clip(&self.path, model, &mut warnings)?]),
         };
-        let added = append(model, clips).map_err(in_file)?;
+        let added = clips.and_then(|clips| append(model, clips)).map_err(in_file)?;
         model.pose = None;
         model.warnings.extend(warnings);
-        if let Some(rig) = self.rig() {
+        model.named_files.push(self.path.clone());
+        if let Contents::Clips(Source { rig, .. }) = &*self.contents {
             model.warnings.extend(rig.warnings.iter().map(|warning| format!("{}: {warning}", self.path.display())));
             model.named_files.extend(rig.files().cloned());
         }
@@ -78,7 +92,22 @@ pub fn add_built_in_clips(model: &mut Model) {
         let expressions = vec![("blink".into(), Target::Morph(0)), ("happy".into(), Target::Morph(1))];
         let source = Source { rig, convention: Convention::Vrm, expressions, gaze: None };
         // Nobody asked for these by name, so a model that is too odd to play them just goes without.
-        _ = retarget::clips(&source, model, &mut Vec::new()).and_then(|clips| append(model, clips));
+        _ = fit(&source, model, &mut Vec::new()).and_then(|clips| append(model, clips));
+    }
+}
+
+fn fit(source: &Source, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Clip>> {
+    mmd::with_dependents(model, retarget::clips(source, model, warnings)?)
+}
+
+fn read_contents(path: &Path, bytes: &[u8]) -> Result<Contents> {
+    ensure!(!mmd::is_model(bytes), "it is a model, and holds no animation");
+    if has_extension(path, &["vpd"]) {
+        Dance::from_vpd(bytes, model_name(path)).map(Contents::Dance)
+    } else if mmd::is_vmd(bytes) || has_extension(path, &["vmd"]) {
+        Dance::from_vmd(bytes, model_name(path)).map(Contents::Dance)
+    } else {
+        read_source(path, bytes).map(Contents::Clips)
     }
 }
 

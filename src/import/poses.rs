@@ -1,9 +1,10 @@
-//! XPS poses, single or in sequence, for a model that is already open.
+//! XPS poses, single or in sequence, and VPD poses, for a model that is already open.
 
 use super::{
     error::{Error, Result, ensure},
     folder,
     input::{model_name, read},
+    mmd::Dance,
     xps::pose::Bones,
 };
 use crate::{
@@ -16,19 +17,41 @@ use std::{collections::BTreeSet, path::Path};
 /// Pose files hold no timing.
 const POSES_PER_SECOND: f32 = 30.0;
 
-/// Reads an XPS `.pose` file for any model. Bones that the model lacks are skipped.
+/// All that a pose file says about one model.
+pub(crate) struct PoseFile {
+    pub pose: Pose,
+    /// Weights by name.
+    pub morphs: Vec<(String, f32)>,
+    pub warnings: Vec<String>,
+}
+
+impl PoseFile {
+    pub fn open(path: &Path, model: &Model) -> Result<Self, Error> {
+        if !files::has_extension(path, &["vpd"]) {
+            let (pose, warnings) = read_pose(path, &Bones::of(model))?;
+            return Ok(Self { pose, morphs: Vec::new(), warnings });
+        }
+        let mut warnings = Vec::new();
+        let posed = Dance::from_vpd(&read(path)?, model_name(path)).and_then(|dance| dance.pose(model, &mut warnings));
+        let (pose, morphs) = posed.map_err(|fault| fault.in_file(path.display()))?;
+        Ok(Self { pose, morphs, warnings })
+    }
+}
+
+/// Reads the bones of an XPS `.pose` file or a `.vpd` file for any model. Bones that the model lacks are skipped.
 pub fn load_pose(path: &Path, model: &Model) -> Result<Pose, Error> {
     load_pose_and_warnings(path, model).map(|(pose, _)| pose)
 }
 
 /// The same as [`load_pose`], with warnings of stray lines and of a pose that was made for other bones.
 pub fn load_pose_and_warnings(path: &Path, model: &Model) -> Result<(Pose, Vec<String>), Error> {
-    read_pose(path, &Bones::of(model))
+    PoseFile::open(path, model).map(|file| (file.pose, file.warnings))
 }
 
 /// Writes a `.pose` file that XPS can read.
 pub fn save_pose(path: &Path, model: &Model, pose: &Pose) -> Result<(), Error> {
-    files::write(path, |out| Bones::of(model).write(pose, out)).map_err(|cause| Error::Io { path: path.into(), cause })
+    let pose = model.with_ik_solved(pose);
+    files::write(path, |out| Bones::of(model).write(&pose, out)).map_err(|cause| Error::Io { path: path.into(), cause })
 }
 
 /// Whether a path is a `.pose` file or a folder, which may hold many.

@@ -55,6 +55,10 @@ impl Model {
         each("morph", &self.morphs, |_, morph| self.check_morph(morph))?;
         self.check_springs()?;
         self.check_constraints()?;
+        each("linkage", self.linkage.as_slice(), |_, linkage| {
+            let [nodes, morphs] = linkage.counts;
+            require(nodes <= self.nodes.len() && morphs <= self.morphs.len(), "a node or a morph does not exist")
+        })?;
         self.avatar.iter().try_for_each(|avatar| self.check_avatar(avatar))
     }
 

@@ -28,7 +28,7 @@ pub struct Appearance {
     pub materials: Vec<Material>,
     /// For each part, whether it is drawn.
     pub shown: Vec<bool>,
-    /// The bones' offsets, the eyes' included.
+    /// The bones' offsets, with those of the eyes and of the bones that follow others.
     pub pose: Pose,
 }
 
@@ -51,6 +51,7 @@ impl Model {
         for (weight, morph) in appearance.morphs.iter_mut().zip(&self.morphs) {
             *weight = controls.morphs.get(&morph.name).copied().or(*weight);
         }
+        self.linkage.iter().for_each(|linkage| self.carry_dependents(linkage, &mut appearance));
         appearance
     }
 

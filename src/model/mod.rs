@@ -9,7 +9,9 @@ pub(crate) mod color;
 mod controls;
 mod face;
 mod humanoid;
+mod ik;
 pub mod limits;
+mod linkage;
 mod material;
 mod mesh;
 mod mixing;
@@ -24,6 +26,9 @@ pub use check::InvalidModel;
 pub use controls::{Appearance, Controls};
 pub use face::{Expression, GazeRange, LookAt, MaterialChange, Override};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
+pub(crate) use ik::{Ik, Limits, Link};
+pub use linkage::Linkage;
+pub(crate) use linkage::{Append, Blend, BoneMorph, Posing, Rigid, Rule};
 pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
 pub use role::{Head, Role};
@@ -66,6 +71,8 @@ pub struct Model {
     pub pose: Option<Pose>,
     /// Nodes that follow other nodes, at most one for a node.
     pub constraints: Vec<Constraint>,
+    /// What follows from what among the bones of a MikuMikuDance model.
+    pub linkage: Option<std::sync::Arc<Linkage>>,
     /// Chains that swing.
     pub springs: Vec<Spring>,
     /// Shapes that the springs stay out of.

@@ -3,7 +3,7 @@
 use super::{Purpose, Request, Session, theme, widgets};
 use crate::{
     files::has_extension,
-    import::{MODEL_EXTENSIONS, MOTION_EXTENSIONS},
+    import::{MODEL_EXTENSIONS, MOTION_EXTENSIONS, POSE_EXTENSIONS},
 };
 use imgui::Ui;
 use std::path::{Path, PathBuf};
@@ -31,7 +31,8 @@ pub struct Browser {
 
 impl Browser {
     pub fn new(purpose: Purpose, session: &Session, recent: &[PathBuf]) -> Self {
-        let openable = [&MODEL_EXTENSIONS[..], &STYLE_EXTENSIONS, &PICTURE_EXTENSIONS, &MOTION_EXTENSIONS, &["pose"]];
+        let openable =
+            [&MODEL_EXTENSIONS[..], &STYLE_EXTENSIONS, &PICTURE_EXTENSIONS, &MOTION_EXTENSIONS, &POSE_EXTENSIONS];
         let (title, extensions, typed) = match purpose {
             Purpose::Open => ("Open a model, style, ramp, pose or animation", openable.concat(), String::new()),
             Purpose::Motion => {

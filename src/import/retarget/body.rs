@@ -20,6 +20,8 @@ pub(super) struct Body<'a> {
     forward: Vec3,
     /// The nodes that get keys, each with the bone that it goes with.
     riders: BTreeMap<usize, Bone>,
+    /// By node, the one that it goes with.
+    originals: Vec<usize>,
     matrices: Vec<Affine3A>,
     rest: Stance,
     /// Turns each bone from its rest to the T-pose.
@@ -62,7 +64,8 @@ impl<'a> Body<'a> {
         let home = rest.between(Bone::UpperLeg).unwrap_or_default().with_y(floor.unwrap_or(0.0));
         let mut riders: BTreeMap<usize, Bone> = humanoid.bones.iter().map(|(&bone, &node)| (node, bone)).collect();
         add_twist_bones(&mut riders, model, &matrices, &rest);
-        Self { model, forward: humanoid.forward, riders, matrices, rest, from_rest, links, legs, home }
+        let (forward, originals) = (humanoid.forward, model.originals());
+        Self { model, forward, riders, originals, matrices, rest, from_rest, links, legs, home }
     }
 
     pub fn tracks(&self, performance: Performance) -> Vec<Track> {
@@ -140,7 +143,8 @@ impl<'a> Body<'a> {
     /// The tracks that make `node` go with `bone`. Where it does not hang from that bone's parent, as a foot may
     /// hang from the root, it must be moved as well as turned.
     fn keys(&self, node: usize, bone: Bone, times: &[f32], poses: &[Stance]) -> Vec<Track> {
-        let carrier = self.model.lineage(node).skip(1).find_map(|above| self.riders.get(&above).copied());
+        let rider = |node: usize| self.riders.get(&node).or(self.riders.get(&self.originals[node])).copied();
+        let carrier = self.model.lineage(node).skip(1).find_map(rider);
         let offset = Vec3::from(self.matrices[node].translation) - self.rest.places[bone].at;
         let facing = facing(self.forward);
         let (local, parent) = (self.model.nodes[node].rest, self.model.nodes[node].parent);

@@ -9,6 +9,19 @@ use glam::{EulerRot, Quat, Vec2, Vec4};
 use rustc_hash::FxHashMap;
 use std::{borrow::Cow, collections::BTreeMap};
 
+/// What the morphs of VRM's expressions are called in MMD, VRoid, ARKit and lip sync for games. The first entry that
+/// a model has counts, and one with a `+` takes two morphs.
+const ALIASES: [(&str, &str); 8] = [
+    ("aa", "あ Fcl_MTH_A viseme_aa vrc.v_aa a jawOpen mouthOpen"),
+    ("ih", "い Fcl_MTH_I viseme_I vrc.v_ih i"),
+    ("ou", "う Fcl_MTH_U viseme_U vrc.v_ou u mouthPucker"),
+    ("ee", "え Fcl_MTH_E viseme_E vrc.v_e e"),
+    ("oh", "お Fcl_MTH_O viseme_O vrc.v_oh o mouthFunnel"),
+    ("blink", "まばたき Fcl_EYE_Close eyeBlinkLeft+eyeBlinkRight eyesClosed"),
+    ("blinkLeft", "ウィンク２ ウィンク Fcl_EYE_Close_L eyeBlinkLeft blink_l"),
+    ("blinkRight", "ｳｨﾝｸ２右 ウィンク右 Fcl_EYE_Close_R eyeBlinkRight blink_r"),
+];
+
 pub(super) fn tracks(source: &Source, clip: &Clip, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Track>> {
     let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(face_by_names(model)), Cow::Borrowed);
     let by_target: FxHashMap<Target, &Track> = clip.tracks.iter().map(|track| (track.target, track)).collect();
@@ -56,12 +69,22 @@ pub(super) fn tracks(source: &Source, clip: &Clip, model: &Model, warnings: &mut
     Ok(tracks)
 }
 
-/// For a model that is no avatar, an expression for each name that its morphs have.
+/// For a model that is no avatar, an expression for each name that its morphs have, and for each alias.
 fn face_by_names(model: &Model) -> Avatar {
     let mut morphs: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for (index, morph) in model.morphs.iter().enumerate() {
         morphs.entry(&morph.name).or_default().push((index, 1.0));
     }
+    // VRoid puts the mesh's name first.
+    let named = |wanted: &str| {
+        let is_wanted = |name: &str| name.eq_ignore_ascii_case(wanted) || wanted.len() > 8 && name.ends_with(wanted);
+        morphs.iter().find(|(name, _)| is_wanted(name)).map(|(_, morphs)| morphs.clone())
+    };
+    let aliased = |(name, aliases): (&'static str, &str)| {
+        let mut spellings = [name].into_iter().chain(aliases.split(' '));
+        Some((name, spellings.find_map(|alias| alias.split('+').map(named).collect::<Option<Vec<_>>>())?.concat()))
+    };
+    morphs.extend(Vec::from_iter(ALIASES.into_iter().filter_map(aliased)));
     let expression = |(name, morphs): (&str, _)| Expression { name: name.into(), morphs, ..Expression::default() };
     Avatar { expressions: morphs.into_iter().map(expression).collect(), ..Avatar::default() }
 }

@@ -31,10 +31,10 @@ use rayon::prelude::*;
 pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Clip>> {
     let namesakes = Namesakes::new(&source.rig, model);
     let humanoids = source.rig.humanoid.as_ref().zip(model.humanoid.as_ref());
-    let is_vrm = source.convention == Convention::Vrm;
-    let Some((performer, humanoid)) = humanoids.filter(|&(a, b)| is_vrm || !namesakes.is_one_skeleton(a, b)) else {
+    let is_staged = source.convention.is_staged();
+    let Some((performer, humanoid)) = humanoids.filter(|&(a, b)| is_staged || !namesakes.is_one_skeleton(a, b)) else {
         let misfit = namesakes.misfit();
-        if is_vrm || !namesakes.mostly_fit() {
+        if is_staged || !namesakes.mostly_fit() {
             return Err(Fault(format!("{}{}", why_not_humanoid(source, model), misfit.unwrap_or_default())));
         }
         warnings.extend(misfit);
@@ -47,14 +47,16 @@ pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) 
     }
 
     // Two files that both keep to VRM's T-pose need no measuring, and get exactly what its specification says.
-    let as_they_rest = is_vrm && model.avatar.is_some();
+    let as_they_rest = source.convention == Convention::Vrm && model.avatar.is_some();
     let body = Body::new(model, humanoid, as_they_rest);
     let extras = namesakes.extras(performer, humanoid);
     let times = source.frame_times()?;
     let retarget = |(clip, times): (&Clip, Vec<f32>)| {
         let mut warnings = Vec::new();
         let mut fitted = namesakes.copy(clip, &extras);
-        fitted.tracks.extend(body.tracks(Performance::new(source, performer, clip, times, as_they_rest)));
+        if source.convention != Convention::Face {
+            fitted.tracks.extend(body.tracks(Performance::new(source, performer, clip, times, as_they_rest)));
+        }
         fitted.tracks.extend(face::tracks(source, clip, model, &mut warnings)?);
         Ok((fitted, warnings))
     };

@@ -76,7 +76,7 @@ impl Performance {
             if is_capture || usual < 0.25 * legs.length { usual } else { 0.0 }
         };
         let (home, start) = (if stands { pelvis(rest) } else { Vec3::ZERO }, pelvis(&self.frames[0]));
-        let is_elsewhere = convention != Convention::Vrm && start.distance(home) > 0.5 * legs.length;
+        let is_elsewhere = !convention.is_staged() && start.distance(home) > 0.5 * legs.length;
         let origin = if is_capture || is_elsewhere { start } else { home }.with_y(floor);
 
         let front = Some(rest.forward()).filter(|front| stands && front.abs().max_element() == 1.0);
@@ -122,7 +122,7 @@ fn has_z_up(convention: Convention, rest: &Stance, frames: &[Stance]) -> bool {
         Convention::Capture if rests_along_z => !stands_along(Vec3::Y),
         Convention::Capture => stands_along(Vec3::Z),
         Convention::Scene => rests_along_z && rest.is_neutral() && stands_along(Vec3::Z),
-        Convention::Vrm => false,
+        Convention::Vrm | Convention::Dance | Convention::Face => false,
     }
 }
 

@@ -15,8 +15,8 @@ impl Skin {
     pub fn new(model: &Model, humanoid: &Humanoid, rest: &Stance) -> Self {
         let mut owners: Vec<Option<Bone>> = vec![None; model.nodes.len()];
         humanoid.bones.iter().for_each(|(&bone, &node)| owners[node] = Some(bone));
-        for (index, node) in model.nodes.iter().enumerate() {
-            owners[index] = owners[index].or_else(|| owners[node.parent?]);
+        for (index, (node, original)) in model.nodes.iter().zip(model.originals()).enumerate() {
+            owners[index] = owners[index].or(owners[original]).or_else(|| owners[node.parent?]);
         }
         let is_wanted = |bone: &Bone| match *bone {
             Bone::LowerArm(side) => !rest.has(Bone::Hand(side)),

@@ -21,6 +21,17 @@ pub(in crate::import) enum Convention {
     Scene,
     /// Nothing: it was recorded anywhere on a stage, with Y or Z up.
     Capture,
+    /// It rests on the origin and faces +Z, and where it goes on its stage is meant. Its skeleton is a stand-in.
+    Dance,
+    /// The same, but it leaves the body to other clips.
+    Face,
+}
+
+impl Convention {
+    /// Whether it says which bone is which, and where the performer belongs.
+    pub(super) fn is_staged(self) -> bool {
+        !matches!(self, Self::Scene | Self::Capture)
+    }
 }
 
 /// Clips, apart from any model.

@@ -1,0 +1,64 @@
+//! MikuMikuDance's models (PMX, PMD), motions (VMD) and poses (VPD).
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Parse a model into a `File` | `pmx.rs`, `pmd.rs` |
+//! | Make a draft of it | `bones.rs`, `body.rs`, `springs.rs`, `sdef.rs`, `meshes.rs`, `morphs.rs`, `textures.rs`, `materials.rs` |
+//! | Parse a motion into keys | `vmd.rs`, `vpd.rs` |
+//! | Make a clip of them, on the model or on a stand-in | `dance.rs`, `tracks.rs`, `solving.rs`, `stand_in.rs` |
+
+mod body;
+mod bones;
+mod bytes;
+mod dance;
+mod file;
+mod materials;
+mod meshes;
+mod morphs;
+mod pmd;
+mod pmx;
+mod sdef;
+mod solving;
+mod springs;
+mod stand_in;
+mod textures;
+mod tracks;
+mod vmd;
+mod vpd;
+
+pub(super) use dance::Dance;
+pub(super) use solving::with_dependents;
+pub(super) use vmd::is_vmd;
+
+use super::{
+    cleanup::Draft,
+    error::{Result, ensure},
+    folder::Folder,
+};
+use crate::model::Model;
+use meshes::Meshes;
+use std::sync::Arc;
+
+pub(super) fn is_model(bytes: &[u8]) -> bool {
+    [&b"PMX"[..], b"Pmx ", b"Pmd\0\0\x80\x3f"].iter().any(|signature| bytes.starts_with(signature))
+}
+
+pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
+    ensure!(is_model(bytes), "it is not a PMX or PMD model");
+    let mut file = if bytes.starts_with(b"Pmd") { pmd::read(bytes) } else { pmx::read(bytes) }?;
+    if file.bones.is_empty() {
+        file.bones.push(file::Bone { name: "センター".into(), ..Default::default() });
+    }
+    let mut model = Model::default();
+    let mut linkage = bones::read(&file.bones, &mut model)?;
+    model.humanoid = body::find(&model);
+    springs::read(&file, &mut model);
+    sdef::add_blends(&mut file, &mut model, &mut linkage);
+    let mut meshes = Meshes::read(&file, &model)?;
+    morphs::read(&file, &mut meshes, &mut model, &mut linkage)?;
+    let (mut meshes, images) = (meshes.meshes, textures::read(&file, folder, &mut model.warnings)?);
+    let material = |(stored, mesh)| materials::read(stored, mesh, &images);
+    model.materials = file.materials.iter().zip(&mut meshes).map(material).collect();
+    model.linkage = Some(Arc::new(linkage));
+    Ok(Draft { model, meshes, images, ..Draft::default() })
+}
