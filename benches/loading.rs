@@ -86,6 +86,7 @@ fn main() -> std::io::Result<()> {
         ("dance.bvh", performer.bvh(60.0, Posture::dance).into_bytes()),
         ("dance.glb", performer.gltf_motion(60.0, Posture::dance).glb()),
         ("dance.fbx", fbx::Fbx::mixamo(&performer, 60.0, Posture::dance).text().into_bytes()),
+        ("dense.fbx", fbx::binary(&fbx::Fbx::capture(&performer, 60.0, Posture::dance, true).text())),
     ];
     for (name, bytes) in motions {
         fs::write(folder.path().join(name), bytes)?;

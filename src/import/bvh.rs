@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 const CHANNELS: limits::Limit = limits::Limit { max: 9, what: "channels of one joint" };
 const NUMBERS: limits::Limit = limits::Limit { max: 1 << 26, what: "numbers in its frames" };
+const LINES: limits::Limit = limits::Limit { max: 1 << 22, what: "lines of frames" };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Property {
@@ -40,7 +41,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Source> {
     let mut rig = Model::default();
     let header = hierarchy(&mut words, &mut rig.nodes).and_then(|channels| Ok((channels, timing(&mut words)?)));
     let (channels, (promised, interval)) = header.map_err(|fault| Fault(format!("line {}: {fault}", words.line())))?;
-    let frames = frames(words.rest, channels.len())?;
+    let frames = frames(words.rest, channels.len(), promised)?;
     if frames.len() < promised {
         rig.warnings.push(format!("it ends after {} of its {promised} frames", frames.len()));
     }
@@ -119,34 +120,39 @@ fn timing(words: &mut Words) -> Result<(usize, f64)> {
     Ok((count, words.number()?))
 }
 
-/// The lines that are there count, whatever the header says. A file that was cut short loses its last one.
-fn frames(text: &str, width: usize) -> Result<Vec<Vec<f32>>> {
-    let lines: Vec<&str> = text
-        .split(['\n', '\r'])
-        .filter(|line| !line.trim_matches(is_space).is_empty())
-        .take(NUMBERS.max / 16 + 1)
-        .collect();
-    NUMBERS.check(lines.len().saturating_mul(width.max(16)))?;
-    let frame = |(index, line): (usize, &&str)| {
-        let mut numbers = Vec::with_capacity(width.min(line.len()));
-        for word in line.trim_matches(is_space).split_ascii_whitespace().take(width + 1) {
+/// The frames that are there count, whatever the header says. A file that was cut short loses its last one.
+fn frames(text: &str, width: usize, promised: usize) -> Result<Vec<Vec<f32>>> {
+    let lines = text.split(['\n', '\r']).map(|line| line.trim_matches(is_space)).filter(|line| !line.is_empty());
+    let lines: Vec<&str> = lines.take(LINES.max + 1).collect();
+    LINES.check(lines.len())?;
+    let counts: Vec<usize> = lines.par_iter().map(|line| line.split_ascii_whitespace().count()).collect();
+    NUMBERS.check_sum(counts.iter().copied())?;
+    // Some programs break each frame into several lines. A line for each frame is too short, not broken.
+    let wraps = counts.first().is_some_and(|&first| first < width) && lines.len() > promised;
+    let (mut frames, mut first, mut count) = (Vec::new(), 0, 0);
+    for (line, numbers) in counts.into_iter().enumerate() {
+        count += numbers;
+        let is_cut = !frames.is_empty() && line + 1 == lines.len();
+        if count == width {
+            frames.push(&lines[first..=line]);
+            (first, count) = (line + 1, 0);
+        }
+        ensure!(
+            count == 0 || count < width && (wraps || is_cut),
+            "frame {} has {count} numbers, but there are {width} channels",
+            frames.len() + 1
+        );
+    }
+    ensure!(!frames.is_empty(), "it has no frames");
+    let frame = |(index, lines): (usize, &&[&str])| {
+        let mut numbers = Vec::with_capacity(width);
+        for word in lines.iter().flat_map(|line| line.split_ascii_whitespace()) {
             numbers.push(number(word).at(format_args!("frame {}", index + 1))? as f32);
         }
-        let is_cut = index > 0 && index + 1 == lines.len() && numbers.len() < width;
-        let count = || line.split_ascii_whitespace().count();
-        ensure!(
-            is_cut || numbers.len() == width,
-            "frame {} has {} numbers, but there are {width} channels",
-            index + 1,
-            count()
-        );
         Ok(numbers)
     };
-    let frames: Vec<Result<Vec<f32>>> = lines.par_iter().enumerate().map(frame).collect();
-    let mut frames: Vec<Vec<f32>> = frames.into_iter().collect::<Result<_>>()?;
-    frames.pop_if(|last| last.len() < width);
-    ensure!(!frames.is_empty(), "it has no frames");
-    Ok(frames)
+    let frames: Vec<Result<Vec<f32>>> = frames.par_iter().enumerate().map(frame).collect();
+    frames.into_iter().collect()
 }
 
 fn tracks(joint: &[Channel], nodes: &[Node], times: &[f32], frames: &[Vec<f32>]) -> Vec<Track> {

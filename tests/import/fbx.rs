@@ -164,16 +164,59 @@ fn opacity_is_read_as_each_exporter_means_it() {
     }
 }
 
+/// Only the binary file's keys are taken without baking, and only while they can be.
+#[test]
+fn a_binary_motion_is_the_same_as_its_text() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let figure = Figure { unit: 100.0, ..Figure::new() }.with_random_axes(&mut random);
+    let plain = Fbx::capture(&figure, 1.0, Posture::dance, true).text();
+    let with = |name, numbers: &[f32]| plain.replace("P: \"PreRot", &(property(name, numbers) + "P: \"PreRot"));
+    let variants = [
+        plain.clone(),
+        with("PostRotation", &[10.0, 20.0, 30.0]),
+        with("RotationOrder", &[4.0]),
+        with("RotationPivot", &[1.0, 2.0, 3.0]),
+        plain.replace("RotationActive", "Unknown"),
+        plain.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 2"),
+        plain.replace("\"\",0\nP: \"LocalStop", "\"\",20000000000\nP: \"LocalStop"),
+    ];
+    let folder = Folder::new();
+    for (index, text) in variants.iter().enumerate() {
+        assert!(index == 0 || *text != plain);
+        let [text, binary] = [text.clone().into_bytes(), binary(text)]
+            .map(|bytes| import::Motion::open(&folder.put("dance.fbx", bytes)).unwrap().rig().unwrap().clone());
+        assert_eq!((binary.clips.len(), binary.clips[0].duration), (1, text.clips[0].duration));
+        for time in [0.0, 0.21, 0.55] {
+            let [a, b] = [&text, &binary].map(|rig| rig.node_matrices(rig.clips.first(), time, &Pose::new()));
+            assert!(a.iter().zip(b).all(|(a, b)| a.abs_diff_eq(b, 1e-4)), "variant {index} at {time}");
+        }
+    }
+}
+
+#[test]
+fn takes_that_share_long_curves_are_bounded() {
+    let mut file = Fbx::default();
+    let ((node, _), layer) = (file.square("thing", &[]), file.take("all", [0.0, 1.0]));
+    file.animate(layer, node, "Lcl Translation", &Vec::from_iter((0..4000).map(|key| (key.into(), [key as f32; 3]))));
+    for _ in 0..3000 {
+        let stack = file.add(["AnimationStack", "part", ""], "", 0);
+        file.link(layer, stack, "");
+    }
+    assert_refused(load("many.fbx", file.text()), &["keys to bake", "limit"]);
+}
+
 #[test]
 fn changed_bytes_never_break_the_readers_of_motions() {
     let (folder, figure, character) = (Folder::new(), Figure::new(), Figure::new().stocky().character().load());
     let mut model = Fbx::mixamo(&figure, 0.1, Posture::dance);
     textured(&mut model, &[("DiffuseColor", "a.png", &png(1, &[[9; 4]]))]);
     let mut random = fastrand::Rng::with_seed(4);
-    for (name, text) in [("a.fbx", model.text()), ("a.bvh", figure.bvh(0.1, Posture::dance))] {
+    let dense = binary(&Fbx::capture(&figure, 0.1, Posture::dance, true).text());
+    let bvh = figure.bvh(0.1, Posture::dance);
+    for (name, text) in [("a.fbx", model.text().into_bytes()), ("b.fbx", dense), ("a.bvh", bvh.into_bytes())] {
         let mut played = 0;
         for _ in 0..150 {
-            let mut bytes = text.clone().into_bytes();
+            let mut bytes = text.clone();
             for _ in 0..3 {
                 bytes[random.usize(..text.len())] = *random.choice(b"0123456789e-,{} \n").unwrap();
             }

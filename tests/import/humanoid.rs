@@ -93,6 +93,19 @@ fn a_neck_whose_name_starts_with_head_is_not_the_head() {
 }
 
 #[test]
+fn of_two_numbered_wrists_the_one_at_the_end_of_the_forearm_is_the_hand() {
+    let mut figure = Figure::new().named("#", ["left", "right"], &XPS.replace("wrist", "wrist 2"));
+    for side in ["left", "right"] {
+        let [elbow, hand] = ["LowerArm", "Hand"].map(|bone| figure.index(&format!("{side}{bone}")));
+        let (at, name) = (figure.joints[elbow].at.midpoint(figure.joints[hand].at), format!("arm {side} wrist 1"));
+        figure.joints.iter_mut().flat_map(|joint| &mut joint.parent).for_each(|up| *up += usize::from(*up >= hand));
+        figure.joints.insert(hand, Joint { role: "twist".into(), name, parent: Some(elbow), at, axes: Quat::IDENTITY });
+        figure.joints[hand + 1].parent = Some(hand);
+    }
+    assert_found(&figure.character().load(), &figure);
+}
+
+#[test]
 fn twist_and_helper_bones_are_passed_over() {
     let mut figure = Figure::new().named("#", ["left", "right"], XPS);
     for (name, parent, between) in [

@@ -314,6 +314,13 @@ fn bvh_files_are_read_as_people_save_them() {
     assert_refused(open(&ARM.replace("Xrotation", "Wrotation")), &["a.bvh", "line 5", "Wrotation"]);
     assert_refused(open(&ARM.replace("}\nMOTION", "MOTION")), &["upper arm", "closing brace"]);
     assert_refused(open(&ARM.replace("90 90", "90 nan")), &["frame 2", "nan"]);
+    let (header, frames) = ARM.split_at(ARM.find("Frame Time").unwrap());
+    let (time, frames) = frames.split_once('\n').unwrap();
+    let wrapped =
+        Vec::from_iter(frames.split_whitespace()).chunks(3).map(|line| line.join(" ") + "\n").collect::<String>();
+    let clips = |text: &str| open(text).unwrap().rig().unwrap().clips.clone();
+    assert_eq!(clips(&format!("{header}{time}\n{wrapped}")), clips(ARM));
+    assert_refused(open(&format!("{header}{time}\n1 2 3\n4 5 6\n")), &["frame 1 has 3 numbers"]);
     assert_refused(open(&ARM.replace("90 90", "90 90 90")), &["frame 2 has 10 numbers", "9 channels"]);
     assert_refused(open(&ARM.replace(".5", "0")), &["frame time"]);
     for length in 0..ARM.find("\n0 0").unwrap() {

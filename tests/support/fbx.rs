@@ -1,4 +1,4 @@
-//! Writes ASCII FBX files, for tests and benchmarks.
+//! Writes FBX files, for tests and benchmarks.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 use super::figure::{Figure, Posture};
@@ -97,6 +97,11 @@ impl Fbx {
     /// A motion without a skin, as Mixamo gives it: an empty take first, the T-pose only in the joints' fixed
     /// rotations, and a frame of the motion for their own values.
     pub fn mixamo(figure: &Figure, seconds: f32, motion: impl Fn(f32) -> Posture) -> Self {
+        Self::capture(figure, seconds, motion, false)
+    }
+
+    /// The same, or one that `is_dense`, with keys that change on every channel of every joint.
+    pub fn capture(figure: &Figure, seconds: f32, motion: impl Fn(f32) -> Posture, is_dense: bool) -> Self {
         let mut file = Self::default();
         file.take("Take 001", [0.0, 3.0]);
         let layer = file.take("mixamo.com", [0.0, seconds.into()]);
@@ -120,8 +125,15 @@ impl Fbx {
             );
             file.add(["NodeAttribute", "", "LimbNode"], "TypeFlags: \"Skeleton\"\n", model);
             file.animate(layer, model, "Lcl Rotation", &turns);
-            if index == 0 {
-                file.animate(layer, model, "Lcl Translation", &keys(&|(at, _)| at.to_array()));
+            let noisy = |keys: Vec<(f64, [f32; 3])>| {
+                let noise = |time: f64| f32::from(is_dense) * 1e-5 * (1e3 * time).sin() as f32;
+                Vec::from_iter(keys.into_iter().map(|(time, value)| (time, value.map(|own| own + noise(time)))))
+            };
+            if index == 0 || is_dense {
+                file.animate(layer, model, "Lcl Translation", &noisy(keys(&|(at, _)| at.to_array())));
+            }
+            if is_dense {
+                file.animate(layer, model, "Lcl Scaling", &noisy(keys(&|_| [1.0; 3])));
             }
             models.push(model);
         }
@@ -135,4 +147,54 @@ impl Fbx {
             "{header}\nGlobalSettings: {{\nProperties70: {{\n{settings}}}\n}}\nObjects: {{\n{objects}}}\nConnections: {{\n{links}}}\n"
         )
     }
+}
+
+/// The same file in the binary format, with its arrays compressed.
+pub fn binary(text: &str) -> Vec<u8> {
+    let mut out = [&b"Kaydara FBX Binary  \0\x1a\0"[..], &7400_u32.to_le_bytes()].concat();
+    records(&mut text.lines().skip(1), &mut out);
+    out
+}
+
+fn records(lines: &mut dyn Iterator<Item = &str>, out: &mut Vec<u8>) {
+    let word = |number: usize| (number as u32).to_le_bytes();
+    while let Some((name, rest)) = lines.next().and_then(|line| line.split_once(':')) {
+        let (rest, mut opens) = (rest.trim_end_matches('{').trim(), rest.ends_with('{'));
+        let value = |text: &str| match (text.strip_prefix('"'), text.parse::<i64>()) {
+            (Some(text), _) => {
+                let text = text.trim_end_matches('"');
+                let text = text.split_once("::").map_or(text.into(), |(class, name)| format!("{name}\0\x01{class}"));
+                [&b"S"[..], &word(text.len()), text.as_bytes()].concat()
+            }
+            (_, Ok(whole)) => [&b"L"[..], &whole.to_le_bytes()].concat(),
+            _ => [&b"D"[..], &text.parse::<f64>().unwrap().to_le_bytes()].concat(),
+        };
+        let values: Vec<Vec<u8>> = if rest.starts_with('*') {
+            let numbers = Vec::from_iter(lines.next().unwrap()[3..].split(',').map(|n| n.parse::<f64>().unwrap()));
+            let (kind, bytes): (u8, Vec<u8>) = match name {
+                "KeyTime" => (b'l', numbers.iter().flat_map(|&n| (n as i64).to_le_bytes()).collect()),
+                "KeyValueFloat" | "KeyAttrDataFloat" => {
+                    (b'f', numbers.iter().flat_map(|&n| (n as f32).to_le_bytes()).collect())
+                }
+                "KeyAttrFlags" | "KeyAttrRefCount" => {
+                    (b'i', numbers.iter().flat_map(|&n| (n as i32).to_le_bytes()).collect())
+                }
+                _ => (b'd', numbers.iter().flat_map(|n| n.to_le_bytes()).collect()),
+            };
+            let packed = fdeflate::compress_to_vec(&bytes);
+            opens = lines.next().is_none();
+            vec![[&[kind][..], &word(numbers.len()), &word(1), &word(packed.len()), &packed].concat()]
+        } else {
+            rest.split(',').map(str::trim).filter(|text| !text.is_empty()).map(value).collect()
+        };
+        let (start, bytes) = (out.len(), values.concat());
+        out.extend([word(0), word(values.len()), word(bytes.len())].as_flattened());
+        out.extend([&[name.len() as u8], name.as_bytes(), &bytes].concat());
+        if opens {
+            records(lines, out);
+        }
+        let end = word(out.len());
+        out[start..start + 4].copy_from_slice(&end);
+    }
+    out.extend([0; 13]);
 }

@@ -1,6 +1,8 @@
 //! Autodesk's FBX, binary and ASCII. `ufbx` parses it, and brings it to metres with +Y up.
 
 mod convert;
+mod curves;
+mod frames;
 mod materials;
 mod meshes;
 mod nodes;
@@ -16,12 +18,14 @@ use super::{
 use crate::model::{Model, limits};
 use ufbx::{ErrorType, LoadOpts, SceneRoot};
 
+const BINARY: &[u8] = b"Kaydara FBX Binary";
+
 pub(super) fn is_fbx(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"Kaydara FBX Binary") || bytes.starts_with(b"; FBX ")
+    bytes.starts_with(BINARY) || bytes.starts_with(b"; FBX ")
 }
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
-    let scene = parse(bytes, false)?;
+    let scene = parse(bytes, Reading::All)?;
     let mut draft = Draft::default();
     let hierarchy = nodes::read(&scene, &mut draft.model)?;
     let mut materials = materials::Materials::default();
@@ -32,15 +36,35 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
 }
 
 pub(super) fn read_motion(bytes: &[u8]) -> Result<Source> {
-    let scene = parse(bytes, true)?;
-    let mut rig = Model::default();
-    let hierarchy = nodes::read(&scene, &mut rig)?;
-    rig.joints = nodes::bind_pose(&scene, &hierarchy, &rig);
-    rig.clips = takes::read(&scene, &hierarchy, &rig)?;
-    Ok(Source { rig, ..Source::default() })
+    let open = |reading| {
+        let (scene, mut rig) = (parse(bytes, reading)?, Model::default());
+        let hierarchy = nodes::read(&scene, &mut rig)?;
+        rig.joints = nodes::bind_pose(&scene, &hierarchy, &rig);
+        Ok::<_, Fault>((scene, hierarchy, rig))
+    };
+    let source = |rig, clips| Ok(Source { rig: Model { clips, ..rig }, ..Source::default() });
+    if bytes.starts_with(BINARY)
+        && let (scene, hierarchy, rig) = open(Reading::Skeleton)?
+        && scene.metadata.version >= 7000
+        && let Some(clips) = frames::read(bytes, &scene, &hierarchy)
+    {
+        let clips = takes::those_meant(clips, &scene, &rig);
+        return source(rig, clips);
+    }
+    let (scene, hierarchy, rig) = open(Reading::Motion)?;
+    let clips = takes::read(&scene, &hierarchy, &rig)?;
+    source(rig, clips)
 }
 
-fn parse(bytes: &[u8], motion_only: bool) -> Result<SceneRoot> {
+/// How much of a file is parsed.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    Skeleton,
+    Motion,
+    All,
+}
+
+fn parse(bytes: &[u8], reading: Reading) -> Result<SceneRoot> {
     let options = LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
@@ -49,8 +73,9 @@ fn parse(bytes: &[u8], motion_only: bool) -> Result<SceneRoot> {
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
         use_blender_pbr_material: true,
         clean_skin_weights: true,
-        ignore_geometry: motion_only,
-        ignore_embedded: motion_only,
+        ignore_geometry: reading != Reading::All,
+        ignore_embedded: reading != Reading::All,
+        ignore_animation: reading == Reading::Skeleton,
         node_depth_limit: limits::NODE_DEPTH.max as u32,
         temp_allocator: convert::allocator(),
         result_allocator: convert::allocator(),

@@ -9,19 +9,35 @@ use crate::{
     model::{Clip, Model, Target, Track, limits},
 };
 use glam::Vec4;
+use std::ops::Range;
 
 /// Exporters write a take of this name whether or not anything moves. Mixamo's comes before the real one.
 const DEFAULT_TAKE: &str = "Take 001";
+/// Takes can share their curves, and each is baked whole.
+const BAKED: limits::Limit = limits::Limit { max: 1 << 25, what: "keys to bake" };
 
 pub(super) fn read(scene: &ufbx::Scene, hierarchy: &Hierarchy, model: &Model) -> Result<Vec<Clip>> {
     limits::CLIPS.check(scene.anim_stacks.len())?;
-    let (mut clips, mut keys) = (Vec::new(), 0);
+    let of_layer = |layer: &ufbx::AnimLayer| {
+        let curves = layer.anim_props.iter().flat_map(|prop| prop.anim_value.curves.iter().flatten());
+        layer.anim_props.len() + curves.map(|curve| curve.keyframes.len()).sum::<usize>()
+    };
+    let by_layer = Vec::from_iter((&scene.anim_layers).into_iter().map(of_layer));
+    let layers = scene.anim_stacks.iter().flat_map(|stack| stack.layers.iter());
+    BAKED.check_sum(layers.map(|layer| by_layer[layer.element.typed_id as usize]))?;
+    let (mut clips, mut keys, mut baked) = (Vec::new(), 0, 0);
     for stack in &scene.anim_stacks {
-        let clip = bake(scene, stack, hierarchy).at(format_args!("take {:?}", stack.element.name))?;
+        let clip = bake(scene, stack, hierarchy, &mut baked).at(format_args!("take {:?}", stack.element.name))?;
         keys += clip.tracks.iter().map(|track| track.times.len()).sum::<usize>();
         limits::KEYS.check(keys)?;
-        clips.extend((!clip.tracks.is_empty()).then_some(clip));
+        clips.push(clip);
     }
+    Ok(those_meant(clips, scene, model))
+}
+
+/// Leaves out the takes that only an exporter wanted.
+pub(super) fn those_meant(mut clips: Vec<Clip>, scene: &ufbx::Scene, model: &Model) -> Vec<Clip> {
+    clips.retain(|clip| !clip.tracks.is_empty());
     let moves = |clip: &Clip| clip.tracks.iter().any(Track::moves);
     let is_meant = |clip: &Clip| moves(clip) || clip.name != DEFAULT_TAKE;
     if clips.iter().any(is_meant) {
@@ -31,7 +47,7 @@ pub(super) fn read(scene: &ufbx::Scene, hierarchy: &Hierarchy, model: &Model) ->
         // A character that is downloaded without motion has its rest pose for a take.
         clips.retain(|clip| !clip.tracks.iter().all(|track| is_at_rest(track, model)));
     }
-    Ok(clips)
+    clips
 }
 
 fn is_at_rest(track: &Track, model: &Model) -> bool {
@@ -44,7 +60,8 @@ fn is_at_rest(track: &Track, model: &Model) -> bool {
     }
 }
 
-fn bake(scene: &ufbx::Scene, stack: &ufbx::AnimStack, hierarchy: &Hierarchy) -> Result<Clip> {
+/// Adds the keys that it bakes to `count`.
+fn bake(scene: &ufbx::Scene, stack: &ufbx::AnimStack, hierarchy: &Hierarchy, count: &mut usize) -> Result<Clip> {
     let rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
     let options = ufbx::BakeOpts {
         // Every frame that the animator saw is exact.
@@ -54,6 +71,11 @@ fn bake(scene: &ufbx::Scene, stack: &ufbx::AnimStack, hierarchy: &Hierarchy) -> 
         ..Default::default()
     };
     let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(|error| convert::fault(&error))?;
+    let of_node =
+        |node: &ufbx::BakedNode| node.translation_keys.len() + node.rotation_keys.len() + node.scale_keys.len();
+    let props = baked.elements.iter().flat_map(|element| element.props.iter());
+    *count += baked.nodes.iter().map(of_node).chain(props.map(|prop| prop.keys.len())).sum::<usize>();
+    BAKED.check(*count)?;
     let has_span = stack.time_end > stack.time_begin;
     let span = if has_span { [stack.time_begin, stack.time_end] } else { [baked.key_time_min, baked.key_time_max] };
 
@@ -84,12 +106,15 @@ fn bake(scene: &ufbx::Scene, stack: &ufbx::AnimStack, hierarchy: &Hierarchy) -> 
 }
 
 /// Takes often share their curves, so each keeps only the keys of its own span, and one to either side.
-fn track(target: Target, [start, end]: [f64; 2], keys: impl Iterator<Item = (f64, Vec4)>) -> Option<Track> {
+pub(super) fn within<T>([start, end]: [f64; 2], keys: &[T], time: impl Fn(&T) -> f64) -> Range<usize> {
+    let first = keys.partition_point(|key| time(key) <= start).saturating_sub(1);
+    first..keys.len().min(keys.partition_point(|key| time(key) < end).max(first) + 1)
+}
+
+pub(super) fn track(target: Target, span: [f64; 2], keys: impl Iterator<Item = (f64, Vec4)>) -> Option<Track> {
     let keys: Vec<(f64, Vec4)> = keys.collect();
-    let first = keys.partition_point(|key| key.0 <= start).saturating_sub(1);
-    let last = keys.partition_point(|key| key.0 < end).max(first).min(keys.len().checked_sub(1)?);
-    let (times, values): (Vec<f32>, Vec<Vec4>) =
-        keys[first..=last].iter().map(|&(time, value)| ((time - start) as f32, value)).unzip();
-    let track = Track::linear(target, &times, values.into_iter());
+    let keys = Some(&keys[within(span, &keys, |key| key.0)]).filter(|keys| !keys.is_empty())?;
+    let times = Vec::from_iter(keys.iter().map(|key| (key.0 - span[0]) as f32));
+    let track = Track::linear(target, &times, keys.iter().map(|key| key.1));
     Some(if track.moves() { track } else { track.held() })
 }

@@ -73,6 +73,12 @@ fn limb(tree: &Tree, side: Side, kind: &Kind) -> Option<Limb> {
         .or_else(|| tree.likeliest(named(kind.upper)))?;
 
     let length = tree.distance(upper, lower);
+    // Of XPS's `wrist 1` and `wrist 2`, the first only twists. A forearm is nearly as long as its upper arm.
+    let next = |&node: &usize| {
+        let is_alike = |&child: &usize| tree.labels[child].extras == tree.labels[node].extras;
+        tree.named(tree.branches(node), side, Part::Hand).find(is_alike)
+    };
+    let end = most(std::iter::successors(end, next), |end| -(tree.distance(lower, end) - 0.9 * length).abs());
     let is_in_reach = |&node: &usize| (0.4 * length..2.5 * length).contains(&tree.distance(lower, node));
     // A foot that an animator places hangs from the root, and not from the leg.
     let apart = || tree.likeliest(named(kind.end).filter(|&node| tree.carried[node] > 0.0).filter(is_in_reach));
