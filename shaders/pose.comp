@@ -27,8 +27,7 @@ readonly buffer Joints { Joint joints[]; };
 readonly buffer Morphs { Morph morphs[]; };
 
 vec4 swung(uint member, uint swing, mat3x4 model_from_node) {
-    uint row = troop[member].row;
-    return has_stepped(instances[row], row) ? tails[row * rig.swing_count + swing].rotation : NO_ROTATION;
+    return last_swing(troop[member].row, rig.swing_count, swing);
 }
 
 // The instance at this place in all the lists together.
@@ -44,8 +43,18 @@ Member listed_member(uint index) {
 float morph_weight(Member member, uint morph) {
     uint set = appearance_at(member.appearance).morphs;
     if (set != 0u && records[member.appearance + set + morph].x != 0u) return record_word(member.appearance + set + morph).y;
-    uvec4 word = records[member.playhead.record + CLIP_NODES + WORDS_PER_NODE * rig.node_count + morph];
-    return sample_track(member.playhead, word.y, uintBitsToFloat(word), false).x;
+    uint at = CLIP_NODES + WORDS_PER_NODE * rig.node_count + morph;
+    float sum = 0.0;
+    for (uint index = 0u; index < (MIXES ? blends[troop_member()].layer_count : 1u); index++) {
+        Playing playing = MIXES ? playing_layer(index) : Playing(member.playhead, 1.0, 0u);
+        uvec4 word = records[playing.playhead.record + at];
+        // A wave of the arm must not wipe the face.
+        if ((playing.mask & MASK_BITS) != 0u && word.xy == records[clocks[REST_CLIP].record + at].xy) continue;
+        float own = sample_track(playing.playhead, word.y, uintBitsToFloat(word), false).x;
+        bool adds = (playing.mask & IS_ADDITIVE) != 0u;
+        sum = adds ? sum + playing.weight * (own - uintBitsToFloat(word.x)) : playing.weight >= 1.0 ? own : mix(sum, own, playing.weight);
+    }
+    return sum;
 }
 
 // Moves the morphs whose weight is not 0 to the front of the list, in order, and completes the pose.

@@ -59,7 +59,8 @@ Motion move_instance(Member member) {
     Motion motion = Motion(instance.rotation, NO_ROTATION, vec3(0.0), push.restart != 0u || !has_stepped(instance, member.row), false);
     vec3 translation = instance.translation;
     if (!motion.restarts) {
-        motion.looped = member.playhead.time < last.clip_time - 0.5 * record_word(member.playhead.record + CLIP_MIN).w;
+        motion.looped = member.playhead.record == last.record
+                     && member.playhead.time < last.clip_time - 0.5 * record_word(member.playhead.record + CLIP_MIN).w;
         vec4 rotation = last.rotation == instance.rotation ? last.rotation : slerp(last.rotation, instance.rotation, push.share);
         vec3 travel = (instance.translation - last.translation) * push.share;
         motion.turn = quat_mul(conjugate(rotation), last.rotation);
@@ -74,7 +75,8 @@ Motion move_instance(Member member) {
             translation = last.translation + travel;
         }
     }
-    stepped[member.row] = Stepped(motion.rotation, translation, member.playhead.time, motion.turn, motion.shift, instance.epoch, instance.clip);
+    stepped[member.row] = Stepped(motion.rotation, translation, member.playhead.time, motion.turn, motion.shift, instance.epoch, instance.clip,
+                                  member.playhead.record);
     return motion;
 }
 
@@ -132,7 +134,7 @@ void main() {
         uint place = gl_LocalInvocationIndex, row = first + place;
         if (troop_lane() == 0u) {
             troop[place].level = NONE;
-            if (row < push.row_count && instances[row].clip != NONE && instances[row].clip != REST_CLIP) {
+            if (row < push.row_count && instances[row].clip != NONE && (instances[row].clip != REST_CLIP || (instances[row].epoch & IS_MIXED) != 0u)) {
                 troop[place] = member_of(row, 0u);
                 motions[place] = move_instance(troop[place]);
             } else if (row < push.row_count) {

@@ -54,7 +54,7 @@ pub use glam;
 pub use {
     gpu::Gpu,
     model::Model,
-    render::{Frame, InstanceState, Pixels, Renderer},
+    render::{Frame, InstanceState, Layer, Pixels, Renderer, Turn},
     scene::{Camera, Crowd, Instance, Scene},
     style::Style,
 };

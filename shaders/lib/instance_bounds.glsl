@@ -3,7 +3,7 @@
 #include "lib/instances.glsl"
 
 Footprint footprint_of(Instance instance, LineWidth line) {
-    uint clip = clocks[instance.clip].record;
+    uint clip = (instance.epoch & IS_MIXED) != 0u ? ENVELOPE : clocks[instance.clip].record;
     vec3 low = record_word(clip + CLIP_MIN).xyz, high = record_word(clip + CLIP_MAX).xyz;
     float reach = appearance_at(appearance_record(instance)).reach * record_word(clip + CLIP_STRETCH).x;
     // What moves a vertex's places can spread them by as much.

@@ -8,15 +8,19 @@ HOST struct Instance {
     float time_offset;
     uint clip;       // in `clocks`; NONE in a row that is not in use
     uint appearance; // in `records`; NONE for the one that the model's instances share
-    uint epoch;      // how often it has teleported, below how often the row has been taken
+    uint epoch;      // how often it has teleported and two flags, below how often the row has been taken
 };
 HOST const uint TELEPORT_BITS = 16u;
+// It has a `Mix`; and it stands on another's joint.
+HOST const uint TELEPORTS = 0x3FFFu, IS_MIXED = 0x4000u, IS_ATTACHED = 0x8000u;
 HOST const uint REST_CLIP = 0u;
 
 // Where a clip's record is, and the frame's time within the clip.
 HOST struct Clock {
     uint record;
     float time;
+    int second; // the frame's time itself, for layers
+    float fraction;
 };
 
 // A clip's record, in 16-byte words. Tracks follow, and are found by their distance from its start.
@@ -25,6 +29,8 @@ HOST const uint CLIP_MAX = 1u;   // then where its loop jumps are: three rows fo
 HOST const uint CLIP_STRETCH = 2u; // how many times its size at rest the clip makes anything, at most; then how far dual quaternions bulge out of the box
 HOST const uint CLIP_NODES = 3u; // for each node its translation, rotation, scale and their tracks; then a word for each morph
 HOST const uint WORDS_PER_NODE = 4u;
+// Where the first three words of a clip's record stand for every pose of the instances that are mixed.
+HOST const uint ENVELOPE = 1u;
 
 // An appearance's record. Its first word is this; a bit for each part follows, set if it is shown.
 HOST struct Appearance {

@@ -17,6 +17,7 @@ HOST struct Stepped {
     vec3 last_shift;
     uint epoch;
     uint clip;
+    uint record; // of the clip that `clip_time` is in
 };
 
 buffer Tails { Tail tails[]; };
@@ -25,4 +26,9 @@ buffer SteppedInstances { Stepped stepped[]; };
 // Whether the state is this instance's, and not that of one that had its row before.
 bool has_stepped(Instance instance, uint row) {
     return stepped[row].epoch >> TELEPORT_BITS == instance.epoch >> TELEPORT_BITS && stepped[row].clip == instance.clip;
+}
+
+// What the last step has added to the rotation of one of an instance's `count` spring joints.
+vec4 last_swing(uint row, uint count, uint swing) {
+    return has_stepped(instances[row], row) ? tails[row * count + swing].rotation : vec4(0.0, 0.0, 0.0, 1.0);
 }

@@ -25,7 +25,12 @@ pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan) -> Resu
 /// The part of the frame that later frames build on.
 pub fn simulate(encoder: &mut Encoder, plan: &FramePlan) -> Result<()> {
     upload::record(encoder, plan)?;
-    springs::record(encoder, plan)
+    // What is carried must be in its place for its own springs, and must then follow those of its parent.
+    if plan.springs.iter().any(|&(_, index, _)| plan.models[index].links.placed.is_some()) {
+        attach::record(encoder, plan)?;
+    }
+    springs::record(encoder, plan)?;
+    attach::record(encoder, plan)
 }
 
 /// Draws the camera's picture, or the light's shadow map.

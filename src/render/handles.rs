@@ -14,7 +14,7 @@ use crate::{
 use std::sync::Arc;
 
 impl Renderer {
-    /// Replaces all models and instances. Models that it already has stay on the GPU, with their clips, and
+    /// Replaces all models and instances, with their layers, tints and attachments. Models that it already has stay on the GPU, with their clips, and
     /// in a running [live](super::History::Live) scene their instances keep their springs' state. On an error the earlier scene stays.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
         self.tuning.forget_scene();
@@ -42,7 +42,7 @@ impl Renderer {
         self.scene.add_model(model)
     }
 
-    /// Removes a model, with its clips and its instances.
+    /// Removes a model, with its clips, its instances and all that is attached to those.
     pub fn remove_model(&mut self, model: ModelId) -> Result<()> {
         self.scene.remove_model(model)
     }
@@ -65,6 +65,11 @@ impl Renderer {
     /// Stands another character on stage. Its springs start at rest.
     pub fn add_instance(&mut self, model: ModelId, state: &InstanceState) -> Result<InstanceId> {
         self.scene.add_instance(model, state)
+    }
+
+    /// Where an instance stands, and its clip.
+    pub fn instance(&self, instance: InstanceId) -> Result<InstanceState> {
+        self.scene.state(instance)
     }
 
     /// Moves an instance, or changes what it plays. Its springs feel the move, unless it is faster than anyone
@@ -95,7 +100,7 @@ impl Renderer {
         self.scene.set_controls(instance, controls)
     }
 
-    /// Takes an instance off stage.
+    /// Takes an instance off stage, with all that is attached to it.
     pub fn remove_instance(&mut self, instance: InstanceId) -> Result<()> {
         self.scene.remove_instance(instance)
     }

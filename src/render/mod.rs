@@ -4,6 +4,7 @@
 //! frame is planned from those (`plan`), and recorded pass by pass (`passes`).
 
 mod abi;
+mod animation;
 mod encoder;
 mod error;
 mod export;
@@ -33,7 +34,7 @@ pub use pixels::Pixels;
 pub use plan::{Cost, Speeds};
 pub use prepare::{Needs, PreparedClip, PreparedModel};
 pub use renderer::Renderer;
-pub use store::{ClipId, InstanceId, InstanceState, ModelId};
+pub use store::{ClipId, InstanceId, InstanceState, Layer, MaskId, ModelId, Turn};
 pub use timing::Timing;
 #[cfg(feature = "app")]
 pub(crate) use {

@@ -4,6 +4,7 @@ mod bounds;
 mod camera;
 mod crowd;
 mod gait;
+mod root_motion;
 mod town;
 mod wander;
 
@@ -12,6 +13,7 @@ pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;
 pub(crate) use gait::walk_clip;
+pub(crate) use root_motion::RootMotion;
 pub(crate) use town::Town;
 pub use wander::{Step, Wander};
 

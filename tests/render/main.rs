@@ -4,6 +4,7 @@
 #[path = "../support/gltf.rs"]
 mod builder;
 
+mod animation;
 mod avatar;
 mod culling;
 mod dual_quaternions;

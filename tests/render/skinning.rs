@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use inkhull::{
     import,
     model::*,
-    render::{DebugView, Frame, Limits, Options, Pipeline},
+    render::{DebugView, Frame, Limits, Options, Pipeline, PosedMesh},
     scene::{Crowd, Instance, Scene},
 };
 use std::sync::Arc;
@@ -101,7 +101,7 @@ fn eight_weights_are_skinned_as_on_the_cpu() {
     assert_skinned_as_on_the_cpu(&mut Studio::new(), &Scene::of(eight), 0.7);
 }
 
-/// Holds each skinned triangle against the CPU's. They come in another order, so each is looked for.
+/// Holds each skinned triangle against the CPU's.
 fn assert_skinned_as_on_the_cpu(studio: &mut Studio, scene: &Scene, time: f64) {
     let mut wanted: Vec<[Vec3; 3]> = Vec::new();
     for instance in &scene.instances {
@@ -112,10 +112,13 @@ fn assert_skinned_as_on_the_cpu(studio: &mut Studio, scene: &Scene, time: f64) {
         let place = |index: u32| instance.world_from_model().transform_point3(positions[index as usize]);
         wanted.extend(model.triangles.iter().map(|triangle| triangle.map(place)));
     }
-    wanted.sort_by(|a, b| a[0].x.total_cmp(&b[0].x));
-
     studio.set_scene(scene).unwrap();
-    let mesh = studio.posed_mesh(&Frame { time, ..frame(&flat()) }).unwrap();
+    assert_same_triangles(&studio.posed_mesh(&Frame { time, ..frame(&flat()) }).unwrap(), wanted);
+}
+
+/// They come in another order, so each is looked for.
+pub fn assert_same_triangles(mesh: &PosedMesh, mut wanted: Vec<[Vec3; 3]>) {
+    wanted.sort_by(|a, b| a[0].x.total_cmp(&b[0].x));
     assert_eq!(mesh.triangles.len(), wanted.len());
     const TOLERANCE: f32 = 3e-3;
     let mut taken = vec![false; wanted.len()];

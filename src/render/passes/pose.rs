@@ -43,13 +43,11 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, wave: Option<&Wave>) -> Re
         for (index, model) in inputs.frame.models.iter().enumerate() {
             let most = wave.map_or(model.instances.count(), |wave| wave.ranks[index].len() as u32);
             let troops = Troops::new(encoder, index, model, most)?;
-            let avatar = model.assets.rig.swing_count > 0 || !model.model().constraints.is_empty();
             let program = Program::compute("pose.comp").with(Variant {
-                avatar,
                 reads_out_of_bounds: encoder.gpu.injects(Fault::OutOfBounds),
                 dual_quaternions: inputs.plan.variant.dual_quaternions,
                 morphs: model.variant().morphs,
-                ..Variant::default()
+                ..model.posing()
             });
             let constants = PoseConstants {
                 lists: inputs.lists(wave.map_or(0, |wave| wave.index), index),

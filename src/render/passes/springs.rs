@@ -4,7 +4,7 @@ use super::pose::Troops;
 use crate::{
     gpu::Use,
     render::{
-        abi::{SpringsConstants, Variant},
+        abi::SpringsConstants,
         encoder::Encoder,
         error::Result,
         inputs,
@@ -19,11 +19,11 @@ const TRIANGLES_PER_NODE: u64 = 4;
 const TRIANGLES_PER_STEP: u64 = 1 << 18;
 
 pub fn record(encoder: &mut Encoder, plan: &FramePlan) -> Result<()> {
-    let program = Program::compute("springs.comp").with(Variant { avatar: true, ..Variant::default() });
     plan.springs.iter().try_for_each(|&(_, index, ref steps)| {
         encoder.pass("springs", |encoder| {
             let model = plan.models[index];
             let (row_count, of_model) = (model.instances.row_count(), Vec::from_iter(model.bindings()));
+            let program = Program::compute("springs.comp").with(model.posing());
             let troops = Troops::new(encoder, index, model, row_count)?;
             for step in steps.iter() {
                 encoder.spend(

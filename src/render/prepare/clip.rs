@@ -1,6 +1,6 @@
 //! A clip as shaders/lib/clips.glsl reads it.
 
-use super::{leverage::Leverage, reach, skeleton::Skeleton};
+use super::{reach, skeleton::Skeleton};
 use crate::{
     model::{Clip, Interpolation, Model, Pose, Target, Track},
     render::{
@@ -62,7 +62,7 @@ impl PreparedClip {
                 Target::Morph(morph) => record[first_morph + morph] = still.with_y(at),
             }
         }
-        let stretch = Leverage::of(model, &skeleton.joint_bounds, clip).over(&skeleton.rest_leverage);
+        let stretch = skeleton.stretch_through(clip);
         record[abi::CLIP_STRETCH as usize] = word(Vec4::new(stretch, bulge, 0.0, 0.0));
         record[abi::CLIP_MIN as usize] = word(bounds.min.extend(clip.duration));
         record[abi::CLIP_MAX as usize] = word(bounds.max.extend(0.0)).with_w(end(&record));

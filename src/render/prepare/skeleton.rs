@@ -74,6 +74,11 @@ impl Skeleton {
         }
     }
 
+    /// How many times its size at rest `clip` makes anything, at most.
+    pub fn stretch_through(&self, clip: &Clip) -> f32 {
+        Leverage::of(&self.model, &self.joint_bounds, clip).over(&self.rest_leverage)
+    }
+
     /// The figure's largest extent at rest.
     pub fn extent(&self) -> f32 {
         self.rest_bounds.size().max_element()

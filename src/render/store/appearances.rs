@@ -1,15 +1,15 @@
 //! One model's poses, morphs, expressions and items: those that its instances share, and those of single ones.
 
-use super::{heap::Heap, materials::MaterialTable};
+use super::{heap::Heap, materials::MaterialTable, mixes::words_of};
 use crate::{
     gpu::Result,
-    model::{Appearance, Controls, Transform},
+    model::{Appearance, Controls},
     render::{
         abi::{self, end, word},
         prepare::Skeleton,
     },
 };
-use glam::{UVec4, Vec4};
+use glam::UVec4;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -97,8 +97,7 @@ fn record(skeleton: &Skeleton, appearance: &Appearance, first_material: u32) -> 
     if !appearance.pose.is_empty() {
         header.offsets = end(&words);
         for node in &skeleton.order {
-            let Transform { translation, rotation, scale } = appearance.pose.get(node).copied().unwrap_or_default();
-            words.extend([translation.extend(0.0), Vec4::from(rotation), scale.extend(0.0)].map(word));
+            words.extend(words_of(appearance.pose.get(node).copied().unwrap_or_default()));
         }
     }
     words[0] = word(header);

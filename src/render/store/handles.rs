@@ -1,7 +1,8 @@
 //! The handles by which a renderer's models, clips and instances are known. One whose thing has been removed
 //! is never taken for another's.
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
+use slotmap::Key;
 
 slotmap::new_key_type! {
     /// A model that a renderer has.
@@ -14,13 +15,40 @@ pub struct ClipId {
     pub(super) model: ModelId,
     pub(super) slot: u32,
     pub(super) generation: u32,
+    /// The bits of its seconds.
+    pub(super) duration: u32,
 }
+
+/// A clip in 32 bits, for layers: its slot, and above that a hash by which another model's clip is all but surely
+/// told from it, and one that has been removed from its slot always, for 65,535 removals.
+#[inline]
+pub fn stamped(model: ModelId, slot: u32, generation: u32) -> u32 {
+    let hash = (model.data().as_ffi().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u32;
+    slot | hash.wrapping_add(generation) << 16
+}
+
+impl ClipId {
+    /// The clip's seconds.
+    #[inline]
+    pub fn duration(self) -> f32 {
+        f32::from_bits(self.duration)
+    }
+
+    #[inline]
+    pub(super) fn stamped(self) -> u32 {
+        stamped(self.model, self.slot, self.generation)
+    }
+}
+
+/// Weights for the joints of one of a renderer's models, which keep a [`Layer`](super::Layer) to a part of the body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MaskId(pub(super) u32);
 
 /// One character on a renderer's stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InstanceId {
     pub(super) model: ModelId,
-    pub(super) row: u32,
+    pub(in crate::render) row: u32,
     pub(super) generation: u32,
 }
 
@@ -39,7 +67,7 @@ impl InstanceId {
 /// Where an instance stands, and what it plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InstanceState {
-    /// A clip of its model. With none it stands in the rest pose, without physics.
+    /// A clip of its model. With none, and no layers, turns or joints, it stands in the rest pose, without physics.
     pub clip: Option<ClipId>,
     /// Seconds that it is ahead of the frame's time.
     pub time_offset: f32,
@@ -58,6 +86,11 @@ impl Default for InstanceState {
 }
 
 impl InstanceState {
+    /// Its place as a matrix.
+    pub fn world_from_model(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(Vec3::splat(self.scale), self.rotation, self.translation)
+    }
+
     /// What is wrong with its numbers, if anything.
     #[inline]
     pub(super) fn fault(&self) -> Option<&'static str> {

@@ -42,6 +42,24 @@ impl Instances {
         self.scales.keys().next().copied().map(f32::from_bits)
     }
 
+    pub fn largest_scale(&self) -> Option<f32> {
+        self.scales.keys().next_back().copied().map(f32::from_bits)
+    }
+
+    /// By row.
+    pub fn generations(&self) -> &[u32] {
+        &self.generations
+    }
+
+    /// Sets or clears one of the flags in a row's epoch.
+    #[inline]
+    pub fn set_flag(&mut self, row: u32, flag: u32, is_set: bool) {
+        let instance = self.table.rows()[row as usize];
+        if (instance.epoch & flag != 0) != is_set {
+            self.table.set(row, Instance { epoch: instance.epoch ^ flag, ..instance });
+        }
+    }
+
     /// The instance in `row`, if it is still of this generation.
     #[inline]
     pub fn get(&self, row: u32, generation: u32) -> Option<&Instance> {

@@ -4,10 +4,14 @@ use super::{
     appearances::Appearances,
     assets::Assets,
     clips::Clips,
+    envelope::Envelope,
     extents::{Extent, Extents},
+    handles::ModelId,
     heap::Heap,
     instances::Instances,
+    links::{Links, Sockets},
     materials::MaterialTable,
+    mixes::Mixes,
     table::Changes,
     textures::TextureCache,
 };
@@ -15,14 +19,14 @@ use crate::{
     gpu::{Buffer, Commands, Gpu, Memory, Result, Use},
     model::{Bounds, Controls, Model},
     render::{
-        abi::{self, NONE, REST_CLIP, Variant},
+        abi::{self, ENVELOPE, IS_ATTACHED, IS_MIXED, NONE, REST_CLIP, Variant, word},
         pipelines::Named,
         prepare::{self, Geometry, Needs, PreparedClip, PreparedModel, Skeleton},
     },
     scene::motion_bounds,
     style::Style,
 };
-use glam::{Affine3A, Quat, UVec4, Vec3};
+use glam::{Affine3A, Quat, UVec4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::{rc::Rc, sync::Arc};
 
@@ -51,14 +55,21 @@ struct SpringState {
 }
 
 pub struct GpuModel {
+    pub id: ModelId,
     pub skeleton: Skeleton,
     pub assets: Assets,
     pub instances: Instances,
     pub clips: Clips,
     pub materials: MaterialTable,
     pub appearances: Appearances,
-    /// The clips and appearances as the shaders read them. The first word says where the shared appearance is.
-    records: Heap<UVec4>,
+    pub mixes: Mixes,
+    pub links: Links,
+    pub sockets: Sockets,
+    /// The clips, appearances and more, as the shaders read them. The first word says where the shared appearance
+    /// is, and the envelope follows.
+    pub(super) records: Heap<UVec4>,
+    /// The box around every pose of the instances that are mixed.
+    envelope: Bounds,
     /// Those of the instances that have none of their own.
     shared_controls: Controls,
     springs: SpringState,
@@ -66,22 +77,28 @@ pub struct GpuModel {
     pub most_instances: u32,
     /// The rows that buffers with something for each are made for, so that they need not grow with each new one.
     row_capacity: u32,
-    /// Whether a clip that has been added mirrors a bone.
-    added_mirrors: bool,
-    /// Kept only while frames need the scene's extent.
-    extents: Extents,
+    /// Whether a clip that has been added, or a given pose, mirrors a bone.
+    pub(super) added_mirrors: bool,
+    /// Kept only while frames need the scene's extent: for those that stand in the world, and those on joints.
+    extents: [Extents; 2],
     /// The box around the model through the clip in a slot: under the shared controls, and for instances with their own.
     motion_bounds: FxHashMap<(u32, bool), Bounds>,
 }
 
 impl GpuModel {
-    pub fn new(gpu: &Rc<Gpu>, prepared: PreparedModel, style: &Style, textures: &mut TextureCache) -> Result<Self> {
+    pub fn new(
+        gpu: &Rc<Gpu>,
+        id: ModelId,
+        prepared: PreparedModel,
+        style: &Style,
+        textures: &mut TextureCache,
+    ) -> Result<Self> {
         let PreparedModel { skeleton, geometry, clips: prepared_clips } = prepared;
         let (model, mut clips) = (&skeleton.model, Clips::default());
         let mut records = Heap::new(gpu, "the clips and appearances")?;
         let mut materials = MaterialTable::new(gpu, model, skeleton.extent(), style, textures)?;
         let mut appearances = Appearances::new(model.parts.len());
-        records.insert(&[UVec4::ZERO])?;
+        records.insert(&[UVec4::ZERO; (ENVELOPE + abi::CLIP_NODES) as usize])?;
         prepared_clips.into_iter().try_for_each(|clip| clips.insert(&mut records, clip).map(drop))?;
         let shared = appearances.insert(&skeleton, &mut records, &mut materials, &Controls::default())?;
         records.write(0, &[UVec4::splat(shared)]);
@@ -89,13 +106,18 @@ impl GpuModel {
         Ok(Self {
             assets: Assets::new(gpu, &skeleton, geometry)?,
             instances: Instances::new(gpu)?,
+            mixes: Mixes::new(gpu)?,
+            links: Links::default(),
+            sockets: Sockets::default(),
+            envelope: Bounds::EMPTY,
             shared_controls: Controls::default(),
             springs: SpringState { tails: empty("the springs' tails")?, stepped: empty("the springs' last steps")? },
             most_instances: largest_crowd(gpu, [&**model].into_iter()) as u32,
             row_capacity: 0,
             added_mirrors: false,
-            extents: Extents::default(),
+            extents: Default::default(),
             motion_bounds: FxHashMap::default(),
+            id,
             skeleton,
             clips,
             materials,
@@ -108,8 +130,8 @@ impl GpuModel {
         &self.skeleton.model
     }
 
-    /// Returns its slot and its generation.
-    pub fn add_clip(&mut self, clip: PreparedClip) -> Result<(u32, u32)> {
+    /// Returns its slot.
+    pub fn add_clip(&mut self, clip: PreparedClip) -> Result<u32> {
         self.added_mirrors |= clip.mirrors;
         self.clips.insert(&mut self.records, clip)
     }
@@ -117,9 +139,25 @@ impl GpuModel {
     pub fn remove_clip(&mut self, slot: u32) {
         self.clips.remove(&mut self.records, slot);
         self.motion_bounds.retain(|key, _| key.0 != slot);
+        self.mixes.forget_clip(slot);
+    }
+
+    /// Tells the GPU whether a row has a mix.
+    #[inline]
+    pub fn note_mix(&mut self, row: u32) {
+        self.instances.set_flag(row, IS_MIXED, self.mixes.get(row) != abi::Mix::default());
+    }
+
+    /// Takes a row's layers, turns, given pose and tints away.
+    pub fn strip(&mut self, row: u32) {
+        if self.mixes.get(row) != abi::Mix::default() {
+            self.mixes.clear(row, &self.skeleton, &mut self.records);
+            self.note_mix(row);
+        }
     }
 
     pub fn remove_instance(&mut self, row: u32) {
+        self.strip(row);
         let instance = self.instances.table.rows()[row as usize];
         self.clips.count_players(instance.clip, -1);
         self.appearances.remove(&mut self.records, &mut self.materials, instance.appearance);
@@ -143,7 +181,7 @@ impl GpuModel {
         }
         let shared = self.replace_appearance(self.records.table.rows()[0].x, Some(controls))?;
         self.records.write(0, &[UVec4::splat(shared)]);
-        (self.shared_controls, self.extents) = (controls.clone(), Extents::default());
+        (self.shared_controls, self.extents) = (controls.clone(), Default::default());
         self.motion_bounds.clear();
         Ok(true)
     }
@@ -168,6 +206,9 @@ impl GpuModel {
         if !(rows..=2 * rows + 16).contains(&self.row_capacity) {
             self.resize_springs(gpu, (rows + rows / 32).min(self.most_instances))?;
         }
+        self.mixes.rows.fit(gpu)?;
+        self.mixes.layers.fit(gpu)?;
+        self.links.fit(gpu, self.row_capacity)?;
         self.records.table.fit(gpu)?;
         self.materials.rows.table.fit(gpu)?;
         self.instances.table.fit(gpu)
@@ -196,16 +237,29 @@ impl GpuModel {
         Ok(())
     }
 
+    /// Makes the envelope hold all that is mixed now. It comes before [`Self::measure`].
+    pub fn envelop(&mut self) {
+        let new = self.mixes.new_envelope(&self.skeleton, &self.clips, &self.records);
+        let Some(Envelope { bounds, stretch }) = new else { return };
+        // As for a clip, dual quaternions bulge by no more than this.
+        let slack = Vec4::new(stretch, bounds.size().length() / 2.0, 0.0, 0.0);
+        self.records.write(ENVELOPE, &[bounds.min.extend(0.0), bounds.max.extend(0.0), slack].map(word));
+        if std::mem::replace(&mut self.envelope, bounds) != bounds {
+            self.extents = Default::default();
+        }
+    }
+
     /// Keeps [`Self::extent`] up to date, or stops doing so. It comes before [`Self::fit`].
     pub fn measure(&mut self, wanted: bool) {
         if !wanted {
-            self.extents = Extents::default();
+            self.extents = Default::default();
             return;
         }
-        let Self { skeleton, instances, clips, records, shared_controls, motion_bounds: known, .. } = self;
-        let of_row = |row: usize| {
-            let abi::Instance { rotation, translation, scale, clip, appearance, .. } = instances.table.rows()[row];
-            if clip == NONE {
+        let Self { skeleton, instances, clips, records, shared_controls, motion_bounds: known, envelope, .. } = self;
+        let mut of_row = |row: usize, attached: bool| {
+            let abi::Instance { rotation, translation, scale, clip, appearance, epoch, .. } =
+                instances.table.rows()[row];
+            if clip == NONE || (epoch & IS_ATTACHED != 0) != attached {
                 return Extent::EMPTY;
             }
             let (model, is_own) = (&skeleton.model, appearance != NONE);
@@ -216,6 +270,7 @@ impl GpuModel {
                 };
                 motion_bounds(model, clips.clip(clip, model), if is_own { &with_all } else { shared_controls })
             });
+            let moving = if epoch & IS_MIXED != 0 { *envelope } else { *moving };
             let header =
                 records.table.rows().get(appearance as usize).map(|&word| bytemuck::cast::<_, abi::Appearance>(word));
             // The reach is far more than is needed where many bones are posed.
@@ -225,12 +280,23 @@ impl GpuModel {
             let bounds = moving.grown(Vec3::splat(reach)).transformed(place);
             Extent { bounds, floor: translation.y + scale * skeleton.rest_bounds.min.y }
         };
-        self.extents.update(instances.row_count() as usize, instances.table.changed(), of_row);
+        let (count, changed) = (instances.row_count() as usize, instances.table.changed());
+        self.extents[0].update(count, changed, |row| of_row(row, false));
+        match self.links.groups.is_empty() {
+            true => self.extents[1] = Extents::default(),
+            false => self.extents[1].update(count, changed, |row| of_row(row, true)),
+        }
     }
 
-    /// The space that its instances take up through their whole clips.
+    /// How far from its joint any instance that is attached can reach.
+    pub fn carried_reach(&self) -> f32 {
+        let Bounds { min, max } = self.extents[1].whole().bounds;
+        max.max(-min).max(Vec3::ZERO).length()
+    }
+
+    /// The space that those of its instances that stand in the world take up through their whole clips.
     pub fn extent(&self) -> Extent {
-        self.extents.whole()
+        self.extents[0].whole()
     }
 
     pub fn row_capacity(&self) -> u32 {
@@ -245,7 +311,13 @@ impl GpuModel {
 
     /// Whether any instance has springs that move.
     pub fn swings(&self) -> bool {
-        self.assets.rig.swing_count > 0 && self.instances.count() > self.clips.players(REST_CLIP)
+        self.assets.rig.swing_count > 0 && (self.instances.count() > self.clips.players(REST_CLIP) || self.mixes.any())
+    }
+
+    /// What shaders that walk its skeleton are specialized for.
+    pub fn posing(&self) -> Variant {
+        let avatar = self.assets.rig.swing_count > 0 || !self.model().constraints.is_empty();
+        Variant { avatar, mixes: self.mixes.any(), ..Variant::default() }
     }
 
     /// With what the model decides filled in.
@@ -260,25 +332,32 @@ impl GpuModel {
     }
 
     /// Its tables' buffers, each with what it lacks.
-    pub fn changes(&self) -> [(&Buffer, Changes<'_>); 3] {
-        let (instances, records, materials) = (&self.instances.table, &self.records.table, &self.materials.rows.table);
-        [
-            (instances.buffer(), instances.changes()),
-            (records.buffer(), records.changes()),
-            (materials.buffer(), materials.changes()),
-        ]
+    pub fn changes(&self) -> impl Iterator<Item = (&Buffer, Changes<'_>)> {
+        let tables = [
+            self.instances.table.changes(),
+            self.records.table.changes(),
+            self.materials.rows.table.changes(),
+            self.mixes.rows.changes(),
+            self.mixes.layers.changes(),
+        ];
+        tables.into_iter().chain(self.links.groups.values().map(|group| group.changes()))
     }
 
     pub fn mark_uploaded(&mut self) {
         self.instances.table.mark_uploaded();
         self.records.table.mark_uploaded();
         self.materials.rows.table.mark_uploaded();
+        self.mixes.rows.mark_uploaded();
+        self.mixes.layers.mark_uploaded();
+        self.links.groups.values_mut().for_each(|group| group.mark_uploaded());
     }
 
     /// All its buffers.
     pub fn bindings(&self) -> impl Iterator<Item = Named> {
         let changing = [
-            ("instances", self.instances.table.buffer()),
+            ("instances", self.links.placed.as_ref().unwrap_or(self.instances.table.buffer())),
+            ("mixes", self.mixes.rows.buffer()),
+            ("clip_layers", self.mixes.layers.buffer()),
             ("records", self.records.table.buffer()),
             ("materials", self.materials.rows.table.buffer()),
             ("tails", &self.springs.tails),

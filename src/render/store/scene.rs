@@ -1,6 +1,7 @@
 //! The GPU scene: all models, clips and instances, by their handles.
 
 use super::{
+    clips::Clips,
     extents::Extent,
     handles::{ClipId, InstanceId, InstanceState, ModelId},
     model::{GpuModel, largest_crowd},
@@ -10,21 +11,24 @@ use crate::{
     gpu::Gpu,
     model::Controls,
     render::{
-        abi::{self, NONE, REST_CLIP, TELEPORT_BITS},
+        abi::{self, NONE, REST_CLIP, TELEPORTS},
         error::{Error, Result, invalid},
         options::Frame,
         prepare::{Needs, PreparedClip, PreparedModel},
     },
-    scene::{Instance, Scene},
+    scene::{Instance, RootMotion, Scene},
     style::Style,
 };
-use glam::Quat;
+use glam::{Quat, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SlotMap;
 use std::{rc::Rc, sync::Arc};
 
 pub struct GpuScene {
-    gpu: Rc<Gpu>,
-    models: SlotMap<ModelId, GpuModel>,
+    pub(super) gpu: Rc<Gpu>,
+    pub(super) models: SlotMap<ModelId, GpuModel>,
+    /// For each instance that carries any, those that are attached to it.
+    pub(super) carried: FxHashMap<InstanceId, FxHashSet<InstanceId>>,
     /// The order in which frames give the models their controls, and draw them.
     order: Vec<ModelId>,
     /// The instances of the last [`Scene`], in its order.
@@ -44,6 +48,7 @@ impl GpuScene {
         Ok(Self {
             gpu: gpu.clone(),
             models: SlotMap::default(),
+            carried: FxHashMap::default(),
             order: Vec::new(),
             placed: Vec::new(),
             style: None,
@@ -66,17 +71,46 @@ impl GpuScene {
 
     /// The space that all instances take up, if the frame has asked for it.
     pub fn extent(&self) -> Extent {
-        self.on_stage().map(|(_, model)| model.extent()).fold(Extent::EMPTY, Extent::union)
+        let extent = self.on_stage().map(|(_, model)| model.extent()).fold(Extent::EMPTY, Extent::union);
+        Extent { bounds: extent.bounds.grown(Vec3::splat(self.carried_reach())), ..extent }
+    }
+
+    pub fn model_mut(&mut self, id: ModelId) -> Result<&mut GpuModel> {
+        self.models.get_mut(id).ok_or_else(|| gone("model"))
+    }
+
+    /// The model of an instance that is still there.
+    #[inline]
+    pub fn model_of(&self, id: InstanceId) -> Result<&GpuModel> {
+        let model = self.models.get(id.model).filter(|model| model.instances.get(id.row, id.generation).is_some());
+        model.ok_or_else(|| gone("instance"))
+    }
+
+    #[inline]
+    pub fn model_of_mut(&mut self, id: InstanceId) -> Result<&mut GpuModel> {
+        self.instance(id).map(|(_, model)| model)
+    }
+
+    pub fn state(&self, id: InstanceId) -> Result<InstanceState> {
+        let model = self.model_of(id)?;
+        Ok(state_in(&model.instances.table.rows()[id.row as usize], id.model, &model.clips))
     }
 
     pub fn add_model(&mut self, prepared: PreparedModel) -> Result<ModelId> {
         let style = self.style.clone().unwrap_or_default();
-        let id = self.models.insert(GpuModel::new(&self.gpu, prepared, &style, &mut self.textures)?);
+        let id =
+            self.models.try_insert_with_key(|id| GpuModel::new(&self.gpu, id, prepared, &style, &mut self.textures))?;
         self.order.push(id);
         Ok(id)
     }
 
     pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
+        let model = self.models.get(id).filter(|_| !self.carried.is_empty());
+        let instances: Vec<_> = model.iter().flat_map(|model| model.instances.all()).collect();
+        // One may have gone already, with another that carried it.
+        instances
+            .into_iter()
+            .for_each(|(row, generation)| _ = self.remove_instance(InstanceId { model: id, row, generation }));
         self.order.retain(|&other| other != id);
         self.models.remove(id).map(drop).ok_or_else(|| gone("model"))
     }
@@ -84,22 +118,38 @@ impl GpuScene {
     pub fn own_clip(&self, id: ModelId, index: usize) -> Option<ClipId> {
         let model = self.models.get(id).filter(|model| index < model.model().clips.len())?;
         let slot = REST_CLIP + 1 + index as u32;
-        model.clips.has(slot, 0).then_some(ClipId { model: id, slot, generation: 0 })
+        model.clips.id(id, slot).filter(|clip| clip.generation == 0)
     }
 
     pub fn add_clip(&mut self, id: ModelId, clip: PreparedClip) -> Result<ClipId> {
-        let model = self.models.get_mut(id).ok_or_else(|| gone("model"))?;
+        let model = self.model_mut(id)?;
         if !Arc::ptr_eq(&clip.model, model.model()) {
             return Err(invalid("the clip was prepared for another model"));
         }
-        let (slot, generation) = model.add_clip(clip)?;
-        Ok(ClipId { model: id, slot, generation })
+        let slot = model.add_clip(clip)?;
+        Ok(model.clips.id(id, slot).expect("the rest pose keeps its slot"))
+    }
+
+    fn model_with(&mut self, id: ClipId) -> Result<&mut GpuModel> {
+        self.models
+            .get_mut(id.model)
+            .filter(|model| model.clips.has(id.slot, id.generation))
+            .ok_or_else(|| gone("clip"))
+    }
+
+    pub fn take_root_motion(&mut self, id: ClipId) -> Result<ClipId> {
+        let model = self.model_with(id)?;
+        let clip = model.clips.clip(id.slot, model.model()).ok_or_else(|| gone("clip"))?;
+        let (clip, motion) = RootMotion::taken_from(model.model(), clip);
+        let clip = PreparedClip::new(model.model(), clip)?;
+        let id = self.add_clip(id.model, clip)?;
+        self.models[id.model].clips.set_root_motion(id.slot, motion);
+        Ok(id)
     }
 
     pub fn remove_clip(&mut self, id: ClipId) -> Result<()> {
-        let model = self.models.get_mut(id.model).filter(|model| model.clips.has(id.slot, id.generation));
-        let model = model.ok_or_else(|| gone("clip"))?;
-        if model.clips.players(id.slot) > 0 {
+        let model = self.model_with(id)?;
+        if model.clips.players(id.slot) > 0 || model.mixes.plays(id.slot) {
             return Err(invalid("a clip cannot be removed while an instance plays it"));
         }
         model.remove_clip(id.slot);
@@ -107,7 +157,7 @@ impl GpuScene {
     }
 
     pub fn add_instance(&mut self, id: ModelId, state: &InstanceState) -> Result<InstanceId> {
-        let model = self.models.get_mut(id).ok_or_else(|| gone("model"))?;
+        let model = self.model_mut(id)?;
         let instance = row_of(id, model, state, &abi::Instance { appearance: NONE, ..Default::default() })?;
         let (count, fits) = (model.instances.count() as usize + 1, model.most_instances as usize);
         if count > fits {
@@ -144,14 +194,11 @@ impl GpuScene {
         model: ModelId,
         change: impl Fn(InstanceId, &mut InstanceState) + Sync,
     ) -> Result<()> {
-        let GpuModel { instances, clips, .. } = self.models.get_mut(model).ok_or_else(|| gone("model"))?;
+        let GpuModel { instances, clips, .. } = self.model_mut(model)?;
         // What takes more than writing the row, such as another clip, is rare, and is done afterwards.
         let rest = instances.change_all(|instance, row, generation| {
-            let abi::Instance { time_offset, translation, rotation, scale, clip: slot, .. } = *instance;
-            let clip = (slot != REST_CLIP).then(|| ClipId { model, slot, generation: clips.generation(slot) });
-            let id = InstanceId { model, row, generation };
-            let mut state =
-                InstanceState { clip, time_offset, translation, rotation: Quat::from_vec4(rotation), scale };
+            let (id, mut state) = (InstanceId { model, row, generation }, state_in(instance, model, clips));
+            let InstanceState { clip, scale, .. } = state;
             change(id, &mut state);
             if state.clip != clip || state.scale != scale || state.fault().is_some() {
                 return Some((id, state));
@@ -166,10 +213,9 @@ impl GpuScene {
 
     pub fn teleport(&mut self, id: InstanceId) -> Result<()> {
         let (old, model) = self.instance(id)?;
-        let teleports = (1 << TELEPORT_BITS) - 1;
         model.instances.set(
             id.row,
-            abi::Instance { epoch: old.epoch & !teleports | old.epoch.wrapping_add(1) & teleports, ..old },
+            abi::Instance { epoch: old.epoch & !TELEPORTS | old.epoch.wrapping_add(1) & TELEPORTS, ..old },
         );
         Ok(())
     }
@@ -179,7 +225,12 @@ impl GpuScene {
     }
 
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
-        self.instance(id).map(|(_, model)| model.remove_instance(id.row))
+        self.instance(id)?;
+        if self.carried.is_empty() {
+            self.models[id.model].remove_instance(id.row);
+            return Ok(());
+        }
+        self.remove_family(id)
     }
 
     /// Makes it hold just `scene`, and changes no more than it has to. On an error it stays as it was.
@@ -190,6 +241,7 @@ impl GpuScene {
             self.models.retain(|id, _| earlier.contains(&id));
             self.order.clone_from(&earlier);
         })?;
+        self.detach_all()?;
         self.models.retain(|id, _| order.contains(&id));
         self.order = order;
 
@@ -203,6 +255,7 @@ impl GpuScene {
                 model.instances.all().map(|(row, generation)| InstanceId { model: id, row, generation }).collect();
             let in_place = all.iter().zip(0..count).take_while(|(instance, row)| instance.row == *row).count();
             all[in_place..].iter().rev().for_each(|instance| model.remove_instance(instance.row));
+            all[..in_place].iter().for_each(|instance| model.strip(instance.row));
             kept.push(all.into_iter().take(in_place));
         }
         self.placed.clear();
@@ -246,6 +299,7 @@ impl GpuScene {
         for (index, &id) in self.order.iter().enumerate() {
             let model = &mut self.models[id];
             changed.extend(model.share_controls(frame.controls.get(index).unwrap_or(&plain))?.then_some(id));
+            model.envelop();
             model.measure(settings.cast_shadows.enabled || settings.ground.enabled);
             model.fit(&self.gpu, frame.options.lod > 0.0)?;
         }
@@ -276,6 +330,12 @@ fn row_of(id: ModelId, model: &GpuModel, state: &InstanceState, old: &abi::Insta
         clip: clip.map_or(REST_CLIP, |clip| clip.slot),
         ..*old
     })
+}
+
+#[inline]
+fn state_in(row: &abi::Instance, model: ModelId, clips: &Clips) -> InstanceState {
+    let abi::Instance { time_offset, translation, rotation, scale, clip, .. } = *row;
+    InstanceState { clip: clips.id(model, clip), time_offset, translation, rotation: Quat::from_vec4(rotation), scale }
 }
 
 fn state_of(

@@ -80,9 +80,9 @@ impl<T: Pod> Table<T> {
         Ok(())
     }
 
-    /// What the GPU lacks, once the table has been fitted. Past half the rows, one plain copy is quicker.
-    pub fn changes(&self) -> Changes<'_> {
-        if self.rows.is_empty() || self.changed.is_empty() && !self.all_changed {
+    /// Its buffer and what that lacks, once the table has been fitted. Past half the rows, one plain copy is quicker.
+    pub fn changes(&self) -> (&Buffer, Changes<'_>) {
+        let changes = if self.rows.is_empty() || self.changed.is_empty() && !self.all_changed {
             Changes::None
         } else if self.all_changed || 2 * self.changed.len() > self.rows.len() {
             Changes::All(bytemuck::cast_slice(&self.rows))
@@ -90,7 +90,8 @@ impl<T: Pod> Table<T> {
             let words =
                 |&index: &u32| bytemuck::cast_slice::<T, UVec4>(std::slice::from_ref(&self.rows[index as usize]));
             Changes::Some(self.changed.iter().flat_map(words).copied().collect(), &self.changed)
-        }
+        };
+        (&self.buffer, changes)
     }
 
     /// Notes that a frame with its changes has been submitted.

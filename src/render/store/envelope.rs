@@ -1,0 +1,235 @@
+//! A box that holds a model however some clips are blended, masked, added and turned.
+//!
+//! A blend of two poses can lie outside both their boxes. But each node's rotation stays in any cone that holds those
+//! of the clips, and its translation and scale in any box. Down a chain of nodes the cones' angles add up, and each bone
+//! reaches along an axis as far as its cone lets it.
+
+use crate::{
+    model::{Bounds, Clip, Interpolation, Model, Target, Track, Transform},
+    render::prepare::Skeleton,
+};
+use glam::{Quat, Vec3, Vec4};
+use std::f32::consts::{FRAC_PI_2, PI};
+
+/// Values looked at between two keys of a curve.
+const CURVE_STEPS: usize = 8;
+/// Beyond this a box is of no use, and its sums could overflow.
+const FARTHEST: f32 = 1e9;
+
+/// The rotations within an angle of one.
+#[derive(Clone, Copy)]
+struct Cone {
+    center: Quat,
+    angle: f32,
+}
+
+/// Unlike an arc cosine, this is exact for small angles.
+pub fn angle_of(rotation: Quat) -> f32 {
+    2.0 * rotation.xyz().length().atan2(rotation.w.abs())
+}
+
+impl Cone {
+    fn union(self, other: Self) -> Self {
+        let apart = angle_of(self.center.conjugate() * other.center);
+        if apart + other.angle <= self.angle {
+            return self;
+        } else if apart + self.angle <= other.angle {
+            return other;
+        }
+        let share = ((apart + other.angle - self.angle) / (2.0 * apart)).clamp(0.0, 1.0);
+        let center = self.center.slerp(other.center, share).normalize();
+        let reach = |cone: Self| angle_of(center.conjugate() * cone.center) + cone.angle;
+        Self { center, angle: reach(self).max(reach(other)) }
+    }
+
+    /// A cone of under a right angle holds the shorter arc between any two of its rotations. A wider one need not.
+    fn blended_angle(self) -> f32 {
+        if self.angle < FRAC_PI_2 { self.angle } else { PI }
+    }
+}
+
+/// All that one node's transform can be.
+#[derive(Clone, Copy)]
+struct NodeRange {
+    translations: Bounds,
+    rotations: Cone,
+    scales: Bounds,
+}
+
+fn point(at: Vec3) -> Bounds {
+    Bounds { min: at, max: at }
+}
+
+impl NodeRange {
+    fn of(Transform { translation, rotation, scale }: Transform) -> Self {
+        let rotations = Cone { center: rotation.normalize(), angle: 0.0 };
+        Self { translations: point(translation), rotations, scales: point(scale) }
+    }
+
+    fn include(&mut self, other: Self) {
+        self.translations = self.translations.union(other.translations);
+        self.rotations = self.rotations.union(other.rotations);
+        self.scales = self.scales.union(other.scales);
+    }
+}
+
+/// All that a model's nodes and morphs can be, each on its own.
+#[derive(Clone)]
+pub struct Ranges {
+    nodes: Vec<NodeRange>,
+    /// For each morph, the greatest size of its weight.
+    morphs: Vec<f32>,
+}
+
+/// The values that a track takes, and how far it can stray from the nearest of them.
+fn values(track: &Track) -> (Vec<Vec4>, f32) {
+    let width = track.target.width();
+    if track.interpolation != Interpolation::Cubic {
+        let padded = |value: &[f32]| Vec4::from(std::array::from_fn(|index| value.get(index).copied().unwrap_or(0.0)));
+        return (track.values.chunks(width).map(padded).collect(), 0.0);
+    }
+    let between = |keys: &[f32]| {
+        let (start, gap) = (keys[0], keys[1] - keys[0]);
+        // The last is just short of the next key, where the curve may jump.
+        (0..=CURVE_STEPS).map(move |step| start + gap * 0.9999 * step as f32 / CURVE_STEPS as f32)
+    };
+    let times = track.times.windows(2).flat_map(between).chain(track.times.last().copied());
+    let values: Vec<_> = times.map(|time| track.sample(time)).collect();
+    let slack = values.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f32::max);
+    (values, slack)
+}
+
+impl Ranges {
+    /// Through the whole of `clip`, or at rest.
+    pub fn of(model: &Model, clip: Option<&Clip>) -> Self {
+        let mut nodes: Vec<_> = model.nodes.iter().map(|node| NodeRange::of(node.rest)).collect();
+        let mut morphs: Vec<_> = model.morphs.iter().map(|morph| morph.weight.abs()).collect();
+        for track in clip.iter().flat_map(|clip| &clip.tracks) {
+            let (values, slack) = values(track);
+            let bounds = || values.iter().map(|value| value.truncate()).collect::<Bounds>().grown(Vec3::splat(slack));
+            match track.target {
+                Target::Translation(node) => nodes[node].translations = bounds(),
+                Target::Scale(node) => nodes[node].scales = bounds(),
+                Target::Morph(morph) => morphs[morph] = bounds().min.x.abs().max(bounds().max.x.abs()),
+                Target::Rotation(node) => {
+                    let cone = |value: &Vec4| Cone {
+                        center: Quat::from_vec4(value.normalize_or(Vec4::W)),
+                        angle: 2.0 * slack,
+                    };
+                    nodes[node].rotations = values.iter().map(cone).reduce(Cone::union).expect("a track has a key");
+                }
+            }
+        }
+        Self { nodes, morphs }
+    }
+
+    pub fn include(&mut self, other: &Self) {
+        self.nodes.iter_mut().zip(&other.nodes).for_each(|(own, &other)| own.include(other));
+        self.morphs.iter_mut().zip(&other.morphs).for_each(|(own, &other)| *own = own.max(other));
+    }
+
+    /// Takes in one pose, by node.
+    pub fn include_pose(&mut self, pose: impl Iterator<Item = Transform>) {
+        self.nodes.iter_mut().zip(pose).for_each(|(own, transform)| own.include(NodeRange::of(transform)));
+    }
+
+    /// Makes room for `count` additive layers of clips with these ranges.
+    pub fn add(&mut self, additive: &[&Self], count: u32) {
+        let count = count as f32;
+        for (index, own) in self.nodes.iter_mut().enumerate() {
+            let nodes = || additive.iter().map(|clip| clip.nodes[index]);
+            let widest = |of: fn(NodeRange) -> Bounds| nodes().map(|node| of(node).size()).fold(Vec3::ZERO, Vec3::max);
+            own.translations = own.translations.grown(count * widest(|node| node.translations));
+            own.scales = own.scales.grown(count * widest(|node| node.scales));
+            let turn = nodes().map(|node| 2.0 * node.rotations.blended_angle()).fold(0.0, f32::max);
+            own.rotations.angle += count * turn;
+        }
+        for (index, own) in self.morphs.iter_mut().enumerate() {
+            *own += 2.0 * count * additive.iter().map(|clip| clip.morphs[index]).fold(0.0, f32::max);
+        }
+    }
+}
+
+/// A node's axes in the model: within `angle` of `rotation`, and from `least` to `most` times as long.
+#[derive(Clone, Copy)]
+struct Axes {
+    rotation: Quat,
+    angle: f32,
+    least: f32,
+    most: f32,
+}
+
+impl Axes {
+    const MODEL: Self = Self { rotation: Quat::IDENTITY, angle: 0.0, least: 1.0, most: 1.0 };
+
+    /// The box in the model around every vector to a point in the hull of `corners`.
+    fn reach(self, corners: [Vec3; 8]) -> Bounds {
+        let (sine, cosine) = self.angle.min(PI).sin_cos();
+        let along = |cosines: Vec3| {
+            let nearest = cosines * cosine + (1.0 - cosines * cosines).max(Vec3::ZERO).map(f32::sqrt) * sine;
+            let nearest = Vec3::select(cosines.cmpge(Vec3::splat(cosine)), Vec3::ONE, nearest);
+            (nearest * self.least).max(nearest * self.most)
+        };
+        let of_corner = |corner: Vec3| {
+            let (direction, length) = (self.rotation * corner).normalize_and_length();
+            Bounds { min: -along(-direction) * length, max: along(direction) * length }
+        };
+        corners.map(of_corner).into_iter().fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// Those of a child, which may be turned by `turn` after its blend.
+    fn child(self, range: &NodeRange, turn: f32) -> Self {
+        let (least, most) = (range.scales.min.min_element(), range.scales.max.max_element());
+        // An uneven scale turns vectors too.
+        let skew = if least > 0.0 { ((most - least) / (most + least)).asin() } else { PI };
+        Self {
+            rotation: self.rotation * range.rotations.center,
+            angle: self.angle + range.rotations.blended_angle() + turn + skew,
+            least: self.least * least.max(0.0),
+            most: (self.most * most.max(-least)).min(FARTHEST),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Envelope {
+    pub bounds: Bounds,
+    /// How many times its size at rest anything is, at most.
+    pub stretch: f32,
+}
+
+impl Envelope {
+    /// Each node may also be turned by its angle in `turns`.
+    pub fn of(skeleton: &Skeleton, ranges: &Ranges, turns: &[f32]) -> Self {
+        let (model, mut turns) = (&*skeleton.model, turns.to_vec());
+        let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
+        swinging.chain(model.constraints.iter().map(|constraint| constraint.node)).for_each(|node| turns[node] = PI);
+        let sum = |a: Bounds, b: Bounds| Bounds { min: a.min + b.min, max: a.max + b.max };
+
+        let mut placed: Vec<(Bounds, Axes)> = Vec::with_capacity(model.nodes.len());
+        for ((node, range), turn) in model.nodes.iter().zip(&ranges.nodes).zip(turns) {
+            let (origins, axes) = node.parent.map_or((point(Vec3::ZERO), Axes::MODEL), |parent| placed[parent]);
+            placed.push((sum(origins, axes.reach(range.translations.corners())), axes.child(range, turn)));
+        }
+        let morph_reach: f32 =
+            ranges.morphs.iter().zip(&skeleton.morph_reaches).map(|(most, reach)| most * reach).sum();
+        let joints = model.joints.iter().zip(&skeleton.joint_bounds).zip(&skeleton.joint_morphs);
+        let boxes = joints.filter(|((_, bounds), _)| bounds.size().x >= 0.0).map(|((joint, bounds), &morphs)| {
+            let corners = bounds.grown(Vec3::splat(if morphs { morph_reach } else { 0.0 })).corners();
+            let (origins, axes) = placed[joint.node];
+            sum(origins, axes.reach(corners.map(|corner| joint.node_from_bind.transform_point3(corner))))
+        });
+        let Bounds { min, max } = boxes.fold(Bounds::EMPTY, Bounds::union).grown(Vec3::splat(2e-3 * skeleton.extent()));
+        let bounds = Bounds { min: min.max(Vec3::splat(-FARTHEST)), max: max.min(Vec3::splat(FARTHEST)) };
+        Self { bounds, stretch: skeleton.stretch_through(&farthest_clip(ranges)) }
+    }
+}
+
+/// A still with each node at its longest and largest.
+fn farthest_clip(ranges: &Ranges) -> Clip {
+    let track = |target, Bounds { min, max }| Track::linear(target, &[0.0], [max.max(-min).extend(0.0)].into_iter());
+    let tracks = ranges.nodes.iter().enumerate().flat_map(|(node, range)| {
+        [track(Target::Translation(node), range.translations), track(Target::Scale(node), range.scales)]
+    });
+    Clip { tracks: tracks.collect(), ..Clip::default() }
+}
