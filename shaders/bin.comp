@@ -53,7 +53,7 @@ void main() {
         if (pixel.x < view.size.x && pixel.y < view.rows.y) add_samples(pixel_index(pixel));
     } else if (LAYERED) {
         uint layer = (group_index() - push.tile_count) * BIN_THREADS + thread;
-        if (layer < min(layer_count, layers.length())) add_item(layer, packUint2x32(layers[layer].id));
+        if (layer < min(layer_count, layers.length())) add_item(layer, packUint2x32(layers[layer].order));
     }
     claim_bins();
     for (uint left = push.places * item_count; left > 0u; left--) {

@@ -1,7 +1,7 @@
 #version 460
-// For draws that write only depth, where alpha decides.
+// For the shadows of surfaces that alpha cuts.
 #include "lib/fragment_stage.glsl"
 
 void main() {
-    if (!keeps(ALPHA, surface_here().albedo.a, push.cutoff)) discard;
+    if (!keeps(ALPHA, surface_here().albedo.a, push.blending.cutoff)) discard;
 }

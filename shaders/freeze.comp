@@ -16,6 +16,6 @@ void main() {
         if (visibility[pixel * SAMPLES + index] != 0ul) note(id_in(visibility[pixel * SAMPLES + index]));
     }
     for (uint layer = LAYERED ? first_layers[pixel] : 0u; layer != 0u; layer = layers[layer - 1u].next) {
-        note(packUint2x32(layers[layer - 1u].id));
+        note(packUint2x32(layers[layer - 1u].order));
     }
 }

@@ -8,6 +8,7 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 #include "lib/rasterising.glsl"
 #include "lib/culling.glsl"
+#include "lib/guide.glsl"
 #include "lib/tally.glsl"
 
 const uint THREADS = MESHLET_POINTS;
@@ -29,6 +30,7 @@ shared uint candidate_count;
 
 // A linearly skinned point is a mean of points in its joints' boxes, so it lies between those.
 bool may_be_seen(DrawRange range, Meshlet meshlet, uint pose) {
+    if (UNDER_HAIR && closeness_of(pose) == 0.0) return false;
     vec4 anchor = pose_word(pose + POSE_ANCHOR);
     vec2 room = room_for_line(range.line, has(range, DRAWS_HULL) ? hull_thickness(range) : 0.0, anchor.xyz, anchor.w);
     float morph_reach = MORPHS && meshlet.morphs != 0u ? pose_word(pose + POSE_STATE).y : 0.0;
@@ -39,7 +41,7 @@ bool may_be_seen(DrawRange range, Meshlet meshlet, uint pose) {
         add_box(footprint, joint_matrix(pose, box.joint), box.center, box.half_size + morph_reach, room);
     }
     if (PROBE == SHOW_OCCLUDED) return is_in_view(footprint) && is_hidden(footprint);
-    return is_in_view(footprint) && (push.occluders == 0u || !is_hidden(footprint));
+    return is_in_view(footprint) && (push.occluders == 0u || UNDER_HAIR || !is_hidden(footprint));
 }
 
 // A bit for each plane of the frustum that a point is outside.

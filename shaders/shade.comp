@@ -8,8 +8,7 @@
 
 layout(push_constant) uniform ShadeConstants {
     Sliders sliders;
-    vec4 step_cutoffs; // for layers: from BLEND_SOLID on
-    uvec2 steps;       // a bit for each that their fronts take part in, and then their backs
+    Blending blending;
     uint bin;
     uint material_number;
     uint first_numbered; // the entries of `numbering` that can be the bin's
@@ -17,7 +16,7 @@ layout(push_constant) uniform ShadeConstants {
 } push;
 
 #include "lib/corner.glsl"
-#include "lib/shading.glsl"
+#include "lib/layer_shading.glsl"
 #include "lib/skinning.glsl"
 #include "lib/triangle.glsl"
 
@@ -25,7 +24,7 @@ layout(local_size_x = ITEMS_PER_GROUP) in;
 
 const bool OF_HULL = INK != NO_INK;
 
-Surface surface_at(uint64_t id, uint pixel, out bool front) {
+Surface surface_at(uint64_t id, uint pixel, out bool front, out float depth) {
     uint number = uint(id >> TRIANGLE_BITS);
     Numbered numbered = find_number(number, push.first_numbered, push.numbered_count);
     DrawRange range = draw_ranges[numbered.range];
@@ -33,6 +32,7 @@ Surface surface_at(uint64_t id, uint pixel, out bool front) {
     number -= numbered.first_number;
     uint pose = number / range.meshlet_count * rig.pose_words;
     material_index = material_index_of(pose, push.material_number);
+    shaded_pose = pose;
 
     uvec3 own = vertices_of(range, number % range.meshlet_count, uint(id) % MESHLET_TRIANGLES);
     vec4 points[3];
@@ -44,25 +44,26 @@ Surface surface_at(uint64_t id, uint pixel, out bool front) {
         corners[i] = corner_varyings(skinned.hull, skinned.normal, vertex.uv, own[i], pose);
     }
     ivec2 place = ivec2(pixel % view.size.x, view.rows.x + pixel / view.size.x);
-    Fragment fragment = fragment_of(set_up(points[0], points[1], points[2]), corners, place, OF_HULL);
+    Triangle triangle = set_up(points[0], points[1], points[2]);
+    Fragment fragment = fragment_of(triangle, corners, place, OF_HULL);
+    depth = depth_at(triangle, edges_at(triangle, center_of(place)));
     front = fragment.front;
     return surface_of(fragment);
 }
 
 void shade_layer(uint index) {
     bool front;
-    Surface surface = surface_at(packUint2x32(layers[index].id), layers[index].payload, front);
-    uint steps = front ? push.steps.x : push.steps.y;
-    for (Step step = BLEND_SOLID; step <= BLEND_OUTLINE; step++) {
-        if (!keeps(step == BLEND ? SEE_THROUGH : CUT, surface.albedo.a, push.step_cutoffs[step - BLEND_SOLID])) steps &= ~(1u << step);
-    }
-    layers[index].id.y |= steps << STEPS_SHIFT;
-    layers[index].payload = packUnorm4x8(shade(surface));
+    float depth;
+    Surface surface = surface_at(packUint2x32(layers[index].order), layers[index].payload, front, depth);
+    Layer shaded = shaded_layer(push.blending, surface, front, depth);
+    layers[index].order = shaded.order;
+    layers[index].payload = shaded.payload;
 }
 
 void shade_samples(uint pixel, uint won) {
     bool front;
-    uint color = packUnorm4x8(shade(surface_at(id_in(visibility[pixel * SAMPLES + findLSB(won)]), pixel, front)));
+    float depth;
+    uint color = packUnorm4x8(shade_opaque(surface_at(id_in(visibility[pixel * SAMPLES + findLSB(won)]), pixel, front, depth)));
     for (int index = 0; index < SAMPLES; index++) {
         uint at = pixel * SAMPLES + index;
         if ((won >> index & 1u) != 0u) visibility[at] = packUint2x32(uvec2(color, unpackUint2x32(visibility[at]).y));

@@ -47,7 +47,7 @@ void main() {
         if (has(range, DRAWS_BODY)) shared_vertices[BODY_STREAM * push.capacity + at] = uvec4(floatBitsToUint(skinned.body), normal);
         if (has(range, DRAWS_HULL)) shared_vertices[HULL_STREAM * push.capacity + at] = uvec4(floatBitsToUint(skinned.hull), normal);
         if (has(range, READS_SURFACE)) {
-            shared_vertices[SURFACE_STREAM * push.capacity + at] = uvec4(floatBitsToUint(vertex.uv), range.first_vertex + index, pose);
+            shared_vertices[SURFACE_STREAM * push.capacity + at] = uvec4(floatBitsToUint(vertex.uv), range.first_vertex + index, 0u);
         }
     }
 }

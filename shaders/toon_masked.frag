@@ -4,10 +4,10 @@
 #include "lib/fragment_stage.glsl"
 #include "lib/shading.glsl"
 
-layout(location = 0) out vec4 premultiplied;
+layout(location = 0) out vec4 color_and_guide;
 
 void main() {
     Surface surface = surface_here();
-    gl_SampleMask[0] = int(kept_samples(surface, push.cutoff));
-    premultiplied = probed(shade(surface));
+    gl_SampleMask[0] = int(kept_samples(surface, push.blending.cutoff));
+    color_and_guide = shade_opaque(surface);
 }

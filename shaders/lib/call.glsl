@@ -1,4 +1,5 @@
 // What the stages of the toon and outline pipelines share.
+#include "lib/blending.glsl"
 #include "lib/lists.glsl"
 #include "lib/shared_vertices.glsl"
 #include "lib/sliders.glsl"
@@ -9,7 +10,7 @@ layout(push_constant) uniform CallConstants {
     Lists lists;
     uint capacity; // of the shared vertex buffer
     uint material_number;
-    float cutoff;
+    Blending blending;
 } push;
 
 layout(location = 0) VARYING vec3 v_normal;
@@ -18,5 +19,5 @@ layout(location = 2) VARYING vec4 v_color;
 layout(location = 3) VARYING vec3 v_position;
 layout(location = 4) VARYING vec3 v_to_light;
 layout(location = 5) VARYING vec3 v_curvatures;
-layout(location = 6) flat VARYING uint v_material_index;
+layout(location = 6) flat VARYING uvec2 v_material_and_pose;
 layout(location = 7) VARYING float v_nan_position; // only for SHOW_NAN

@@ -4,16 +4,11 @@
 #include "lib/surface.glsl"
 
 Surface surface_here() {
-    material_index = RECOLORED ? v_material_index : push.material_number;
+    material_index = RECOLORED ? v_material_and_pose.x : push.material_number;
+    shaded_pose = v_material_and_pose.y;
+    has_nan_position = PROBE == SHOW_NAN && v_nan_position > 0.0;
 #define AS_IS(value) value
 #define EACH(of) Varyings(of(v_normal), of(v_uvs), of(v_color), of(v_position), of(v_to_light), of(v_curvatures))
     uint coverage = MSAA ? uint(gl_SampleMaskIn[0]) : 1u;
     return surface_of(Fragment(EACH(AS_IS), EACH(dFdxFine), EACH(dFdyFine), gl_FragCoord.xy, coverage, gl_FrontFacing || INK != NO_INK));
-}
-
-// What a debug view makes of a fragment's colour.
-vec4 probed(vec4 color) {
-    if (PROBE == SHOW_OVERDRAW) return OVERDRAW_STEP;
-    if (PROBE != SHOW_NAN) return color;
-    return v_nan_position > 0.0 ? NAN_POSITION_COLOR : is_finite(color.rgb + color.a) ? greyed(color) : NAN_COLOR;
 }

@@ -13,8 +13,18 @@ HOST struct Mapping {
     vec4 v;
 };
 
+// In the bind space of the joint that carries it.
+HOST struct Head {
+    vec3 center;
+    float radius;
+    vec3 forward;
+    uint joint;
+    vec3 up;
+};
+
 #define Slot uint
-HOST const Slot BASE = 0u, EMISSION = 1u, CURVATURE = 2u, SHADE = 3u, SHIFT = 4u, MATCAP = 5u, RIM = 6u, UV_MOTION = 7u, LIGHT_MAP = 8u;
+HOST const Slot BASE = 0u, EMISSION = 1u, CURVATURE = 2u, SHADE = 3u, SHIFT = 4u, MATCAP = 5u, RIM = 6u, UV_MOTION = 7u, LIGHT_MAP = 8u,
+    NORMAL_MAP = 9u, FACE_MAP = 10u;
 
 #define ContourSource uint
 HOST const ContourSource VIEW_ANGLE = 0u, MESH_CURVATURE = 1u, CURVATURE_MAP = 2u;
@@ -52,13 +62,26 @@ HOST struct Material {
     vec2 uv_scroll; // a second, as is the next
     float uv_rotation;
     float rim_lighting_mix;
-    Mapping mappings[9];
+    Light rim_light;
+    Head head;
+    vec3 white_balance; // times the exposure
+    float contrast;
+    vec3 hair_highlight; // its strength, height and width
+    float saturation;
+    float normal_scale;
+    float shadow_lift; // the share of it that stays lit in shadow
+    float shown_through_hair;
+    float shadow_margin; // how far toward the light a caster has to be, as a share of the figure's size
+    float matcap_product; // 1 if the matcap multiplies the colour, and 0 if it is added
+    uint kind;            // for the guide
+    Mapping mappings[11];
 };
 
 readonly buffer Materials { Material materials[]; };
 
-// Of the surface that is being shaded. `main` sets it.
+// Of the surface that is being shaded. `main` sets them.
 uint material_index;
+uint shaded_pose;
 #define material materials[material_index]
 
 // A material that lacks one of these gets a white texel.
@@ -71,4 +94,6 @@ uniform sampler2D matcap_texture;
 uniform sampler2D rim_texture;
 uniform sampler2D uv_motion_texture;
 uniform sampler2D light_map;
+uniform sampler2D normal_map;
+uniform sampler2D face_map;
 uniform sampler1D ramp_texture;

@@ -39,6 +39,11 @@ mat3x4 joint_matrix(uint pose, uint joint) {
     return mat3x4(pose_word(at), pose_word(at + 1u), pose_word(at + 2u));
 }
 
+// The size of an instance's figure, in the world.
+float figure_size(uint pose) {
+    return rig.extent * pose_word(pose + POSE_ANCHOR).w;
+}
+
 uint active_morphs(uint pose) {
     return pose + POSE_JOINTS + 3u * rig.joint_count;
 }

@@ -92,12 +92,6 @@ void draw_sample(uint index, uint depth, uint64_t id) {
     }
 }
 
-void add_layer(ivec2 pixel, uint64_t id, uvec4 depths) {
-    uint index = atomicAdd(layer_count, 1u);
-    if (index >= layers.length()) return;
-    layers[index] = Layer(depths, unpackUint2x32(id), atomicExchange(first_layers[pixel_index(pixel)], index + 1u), pixel_index(pixel));
-}
-
 void draw_pixel(Triangle triangle, Identity identity, ivec2 pixel) {
     vec3 edges = edges_at(triangle, center_of(pixel));
     uint coverage = coverage_of(triangle, edges), first = pixel_index(pixel) * SAMPLES;
@@ -109,11 +103,11 @@ void draw_pixel(Triangle triangle, Identity identity, ivec2 pixel) {
         float depth = depth_at(triangle, edges_at_sample(triangle, edges, index));
         if ((coverage >> index & 1u) == 0u || depth >= 1.0) continue;
         // An opaque triangle just writes, as that does not wait for memory. The others have work to save.
-        if (!(CUTS || LAYERED) || encode_depth(depth) >= depth_in(visibility[first + index])) depths[index] = encode_depth(depth);
+        if (!(CUTS || LAYERED) || (encode_depth(depth) >= depth_in(visibility[first + index])) != UNDER_HAIR) depths[index] = encode_depth(depth);
     }
     if (depths == uvec4(0u)) return;
     if (LAYERED) {
-        add_layer(pixel, identity.id, depths);
+        add_layer(pixel, Layer(depths, unpackUint2x32(identity.id), 0u, pixel_index(pixel)));
         return;
     }
     uint kept = CUTS ? kept_samples(surface_of(fragment_of(triangle, identity.corners, pixel, false)), identity.cutoff) : ALL_SAMPLES;

@@ -1,8 +1,8 @@
 // The looks. docs/styles.md has their formulas. Each returns an sRGB-encoded colour, but MToon a linear
 // one; `reach` is 0 where a cast shadow keeps light 1 off. A vec3 of values holds the value here, a pixel
 // to the right and a pixel down.
+#include "lib/head.glsl"
 #include "lib/shadow_lookup.glsl"
-#include "lib/surface.glsl"
 
 vec3 direction_to(Light light) {
     return light.follows_camera != 0u ? mat3(view.right, -view.down, -view.forward) * light.direction : light.direction;
@@ -14,37 +14,66 @@ float above(vec3 values, float edge) {
     return clamp((values.x - edge) / max(spread(values), 1e-6) + 0.5, 0.0, 1.0);
 }
 
-// How far the surface is into the midtone, and into the lit band.
+// N.L, or what stands for it on a face.
+vec3 facing(Light light, Surface surface) {
+    return FACE_SHADING == BY_NORMALS ? direction_to(light) * surface.normals : face_facing(surface, direction_to(light));
+}
+
+// How much of light 1 the surface gets. Each look sets it, for the guide and the highlights.
+float lit_share = 1.0;
+
+// How far the surface is into the midtone, and into the lit band. A face has no midtone, and so one edge.
 vec2 band_shares(Light light, Surface surface) {
     float softness = push.sliders.softness;
-    vec3 facing = mix(vec3(1.0), direction_to(light) * surface.normals, light.shadow_depth);
-    vec3 wrapped = clamp((facing + softness) / (1.0 + softness), 0.0, 1.0);
+    vec3 wrapped = clamp((mix(vec3(1.0), facing(light, surface), light.shadow_depth) + softness) / (1.0 + softness), 0.0, 1.0);
     float half_width = mix(material.hardness, 0.25, softness);
     if (SMOOTH_EDGES) half_width = max(half_width, min(0.75 * spread(wrapped), 0.25));
-    vec2 t = clamp((wrapped.x - vec2(material.threshold1, material.threshold2)) * (0.5 / half_width) + 0.5, 0.0, 1.0);
+    vec2 thresholds = vec2(material.threshold1, FACE_SHADING == BY_NORMALS ? material.threshold2 : material.threshold1);
+    vec2 t = clamp((wrapped.x - thresholds) * (0.5 / half_width) + 0.5, 0.0, 1.0);
     return t * t * (3.0 - 2.0 * t);
 }
 
-vec3 band_light(Light light, vec2 shares, vec3 shadow) {
-    return mix(shadow, vec3(1.0), mix(shares.y, shares.x, material.midtone)) * light.color;
+float band_level(vec2 shares) {
+    return mix(mix(shares.y, shares.x, material.midtone), 1.0, material.shadow_lift);
+}
+
+vec3 shadow_color(float brightness, float tint) {
+    return mix(mix(material.shadow_dark, material.shadow_light, brightness), material.tint_color, tint);
+}
+
+// A stepped one takes the surface's colour, as a flat white spot would look like a stain on dark cloth.
+vec3 shine(Surface surface) {
+    vec3 mirrored = unit(direction_to(material.lights[0]) + surface.to_eye) * surface.normals;
+    if (STEPPED_SHINE) return encoded_albedo(surface) * above(mirrored, exp2(-1.0 / material.specular_power));
+    return vec3(pow(max(mirrored.x, 1e-9), material.specular_power));
+}
+
+// A crisp rim or shine ends where the soft one has half its strength.
+float rim(Surface surface) {
+    vec3 grazing = clamp(1.0 - surface.to_eye * surface.normals, 1e-9, 1.0);
+    if (ONE_SIDED_RIM) grazing *= mix(1.0, smoothstep(-0.3, 0.5, dot(surface.normals[0], direction_to(material.rim_light))), material.rim_light.shadow_depth);
+    return CRISP_RIM ? above(grazing, exp2(-1.0 / material.rim_power)) : pow(max(grazing.x, 1e-9), material.rim_power);
+}
+
+// A picture of a lit sphere, looked up by the normal.
+vec3 matcap(Surface surface) {
+    vec3 x = unit(vec3(surface.to_eye.z, 0.0, -surface.to_eye.x)), y = -cross(surface.to_eye, x);
+    return read(matcap_texture, MATCAP, transpose(mat4x3(x, y, x, y)) * surface.normals * 0.495 + 0.5).rgb;
 }
 
 // XPS: three bands, a highlight and a rim, on encoded values as in Direct3D 9.
 vec3 bands(Surface surface, float reach) {
-    vec3 shadow = mix(mix(material.shadow_dark, material.shadow_light, push.sliders.shadow_brightness), material.tint_color, push.sliders.shadow_tint);
-    Light key = material.lights[0];
-    vec2 shares = band_shares(key, surface) * reach;
-    vec3 diffuse = band_light(key, shares, shadow);
-    if (material.lights[1].color != vec3(0.0)) diffuse += band_light(material.lights[1], band_shares(material.lights[1], surface), shadow);
-    float mirrored = max(dot(surface.normals[0], unit(direction_to(key) + surface.to_eye)), 1e-9);
-    float shine = pow(mirrored, material.specular_power) * material.specular_intensity * shares.y;
-    float rim = pow(clamp(1.0 - dot(surface.normals[0], surface.to_eye), 1e-9, 1.0), material.rim_power);
-    return clamp_color(encoded_albedo(surface) * diffuse + shine + rim * material.rim_color);
+    vec3 shadow = shadow_color(push.sliders.shadow_brightness, push.sliders.shadow_tint);
+    vec2 shares = band_shares(material.lights[0], surface) * reach;
+    lit_share = band_level(shares);
+    vec3 diffuse = mix(shadow, vec3(1.0), lit_share) * material.lights[0].color;
+    if (material.lights[1].color != vec3(0.0)) diffuse += mix(shadow, vec3(1.0), band_level(band_shares(material.lights[1], surface))) * material.lights[1].color;
+    return clamp_color(encoded_albedo(surface) * diffuse + shine(surface) * material.specular_intensity * shares.y + rim(surface) * material.rim_color);
 }
 
 // GameStudio: a lookup in a 1D texture.
 vec3 ramp(Surface surface, float reach) {
-    float at = dot(surface.normals[0], direction_to(material.lights[0])) * material.ramp_scale_and_bias.x + material.ramp_scale_and_bias.y;
+    float at = facing(material.lights[0], surface).x * material.ramp_scale_and_bias.x + material.ramp_scale_and_bias.y;
     vec3 light = textureLod(ramp_texture, at, 0.0).rgb;
     if (SHADOWED) light = mix(textureLod(ramp_texture, 0.0, 0.0).rgb, light, reach);
     return encoded_albedo(surface) * light;
@@ -78,7 +107,7 @@ vec3 emission(Surface surface) {
     return TEXTURED ? material.emissive * read(emission_texture, EMISSION, surface.uvs).rgb : material.emissive;
 }
 
-// VRMC_materials_mtoon 1.0, lit by lights 1 and 2.
+// VRMC_materials_mtoon 1.0, lit by lights 1 and 2. With the sliders at rest it is as its author made it.
 vec3 mtoon(Surface surface, float reach) {
     vec3 shade = material.shade_color, rim_mask = vec3(1.0), rim = vec3(0.0);
     float shift = material.shift;
@@ -86,16 +115,17 @@ vec3 mtoon(Surface surface, float reach) {
         shade *= read(shade_texture, SHADE, surface.uvs).rgb;
         shift += read(shift_texture, SHIFT, surface.uvs).r * material.shift_texture_scale;
         rim_mask = read(rim_texture, RIM, surface.uvs).rgb;
-        vec3 x = unit(vec3(surface.to_eye.z, 0.0, -surface.to_eye.x)), y = -cross(surface.to_eye, x);
-        mat3x4 on_sphere = transpose(mat4x3(x, y, x, y)) * surface.normals * 0.495 + 0.5;
-        rim = material.matcap_color * read(matcap_texture, MATCAP, on_sphere).rgb;
+        if (!MATCAPPED) rim = material.matcap_color * matcap(surface);
     }
+    vec3 by_sliders = shadow_color(push.sliders.shadow_brightness, push.sliders.shadow_tint) / max(shadow_color(0.5, 0.0), 1e-3);
+    shade = min(shade * pow(by_sliders, vec3(2.2)), max(shade, surface.albedo.rgb));
     vec3 color = vec3(0.0), all_light = vec3(0.0);
     for (uint i = 0u; i < 2u; i++) {
         Light light = material.lights[i];
-        vec3 facing = direction_to(light) * surface.normals + shift;
-        float width = max(2.0 - 2.0 * material.toony, SMOOTH_EDGES ? max(spread(facing), 1e-6) : 1e-6);
-        float lit = clamp(facing.x / width + 0.5, 0.0, 1.0) * (i == 0u ? reach : 1.0);
+        vec3 shifted = facing(light, surface) + shift;
+        float width = max(mix(2.0 - 2.0 * material.toony, 2.0, push.sliders.softness), SMOOTH_EDGES ? max(spread(shifted), 1e-6) : 1e-6);
+        float lit = mix(clamp(shifted.x / width + 0.5, 0.0, 1.0) * (i == 0u ? reach : 1.0), 1.0, material.shadow_lift);
+        if (i == 0u) lit_share = lit;
         color += mix(shade, surface.albedo.rgb, lit) * light.color;
         all_light += light.color;
     }
@@ -105,7 +135,9 @@ vec3 mtoon(Surface surface, float reach) {
 }
 
 vec3 body_color(Surface surface) {
-    float reach = SHADOWED ? light_reaching(surface.positions, surface.normals[0]) : 1.0;
+    float margin = material.shadow_margin * figure_size(shaded_pose);
+    float reach = SHADOWED ? light_reaching(surface.positions, surface.smooth_normal, margin) : 1.0;
+    if (JAW_SHADOW) reach *= clear_of_jaw(surface, direction_to(material.lights[0]));
     if (SHADING == BANDS) return bands(surface, reach);
     if (SHADING == RAMP) return ramp(surface, reach);
     if (SHADING == STEPS) return steps(surface, reach);
@@ -121,10 +153,33 @@ vec3 hull_color(Surface surface) {
     return material.ink;
 }
 
+vec3 graded(vec3 color) {
+    color = (color * material.white_balance - 0.5) * material.contrast + 0.5;
+    return clamp_color(mix(greyed(color.rgbb).rgb, color, material.saturation));
+}
+
 // The sRGB-encoded, premultiplied colour of a body or of a hull.
 vec4 shade(Surface surface) {
     vec3 color = INK == NO_INK ? body_color(surface) : hull_color(surface);
+    if (HAIR_HIGHLIGHT) {
+        // Toward a paler shade of the hair's own colour.
+        vec3 pale = 1.0 - (1.0 - color) * (1.0 - color) * (1.0 - 0.3 * material.lights[0].color);
+        color = clamp_color(mix(color, pale, material.hair_highlight.x * hair_highlight(surface) * mix(0.35, 1.0, lit_share)));
+    }
+    if (MATCAPPED) {
+        vec3 sphere = matcap(surface);
+        color = clamp_color(mix(color, mix(color + sphere, color * sphere, material.matcap_product), material.matcap_color));
+    }
     if (EMISSIVE) color = encode_srgb(decode_srgb(color) + emission(surface));
-    float alpha = ALPHA >= SEE_THROUGH ? clamp(surface.albedo.a, 0.0, 1.0) : 1.0;
+    if (GRADED) color = graded(color);
+    float alpha = ALPHA == SEE_THROUGH ? clamp(surface.albedo.a, 0.0, 1.0) : 1.0;
     return mix(vec4(color * alpha, alpha), vec4(0.0, 0.0, 0.0, 1.0), CONTOUR ? contour(surface) : 0.0);
+}
+
+// The colour of an opaque sample, and its guide.
+vec4 shade_opaque(Surface surface) {
+    vec4 color = probed(shade(surface));
+    if (!GUIDED) return color;
+    Kind kind = INK != NO_INK ? (is_hair(material.kind) ? HAIR_INK : INK_LINE) : material.kind;
+    return vec4(color.rgb, guide_of(kind == FACE ? FACE + uint(lit_share * FACE_STEPS + 0.5) : kind, figure_size(shaded_pose)));
 }

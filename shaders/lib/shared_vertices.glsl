@@ -3,7 +3,7 @@
 HOST const uint STREAMS = 3u;
 const uint BODY_STREAM = 0u;    // position, normal
 const uint HULL_STREAM = 1u;    // the hull's position, normal
-const uint SURFACE_STREAM = 2u; // texture coordinates, source vertex, pose
+const uint SURFACE_STREAM = 2u; // texture coordinates, source vertex
 
 #ifdef WRITES_SHARED_VERTICES
 writeonly

@@ -7,6 +7,7 @@
 // The columns of a matrix are a value here, one pixel to the right, and one pixel down.
 struct Surface {
     mat3 normals;
+    vec3 smooth_normal; // without a normal map
     mat3x4 uvs;
     mat3 positions;
     mat3 curvatures;
@@ -36,12 +37,17 @@ vec3 decode_srgb(vec3 color) {
     return mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThanEqual(color, vec3(0.04045)));
 }
 
-// Reads a texture at `uvs[column]`.
-vec4 read(sampler2D image, Slot slot, mat3x4 uvs, int column) {
+mat3x2 mapped(Slot slot, mat3x4 uvs) {
     Mapping mapping = material.mappings[slot];
     mat2 linear = transpose(mat2(mapping.u.xy, mapping.v.xy));
-    mat3x2 at = linear * (DETAILED && mapping.u.w > 0.0 ? mat3x2(uvs[0].zw, uvs[1].zw, uvs[2].zw) : mat3x2(uvs));
-    return textureGrad(image, at[column] + vec2(mapping.u.z, mapping.v.z), at[1] - at[0], at[2] - at[0]);
+    return linear * (DETAILED && mapping.u.w > 0.0 ? mat3x2(uvs[0].zw, uvs[1].zw, uvs[2].zw) : mat3x2(uvs));
+}
+
+// Reads a texture at `uvs[column]`.
+vec4 read(sampler2D image, Slot slot, mat3x4 uvs, int column) {
+    mat3x2 at = mapped(slot, uvs);
+    vec2 offset = vec2(material.mappings[slot].u.z, material.mappings[slot].v.z);
+    return textureGrad(image, at[column] + offset, at[1] - at[0], at[2] - at[0]);
 }
 
 vec4 read(sampler2D image, Slot slot, mat3x4 uvs) {
@@ -67,14 +73,35 @@ vec2 centroid_of(uint coverage) {
     return vec2(sum) / float(SUBPIXELS * max(bitCount(coverage), 1));
 }
 
+// The normals as a normal map bends them. The tangents follow from how the texture lies in this pixel (Schüler,
+// "Normal mapping without precomputed tangents", 2006), so vertices need none.
+mat3 mapped_normals(Surface surface) {
+    mat3x2 at = mapped(NORMAL_MAP, surface.uvs);
+    vec2 right = at[1] - at[0], down = at[2] - at[0];
+    mat2x3 moves = mat2x3(surface.positions[1] - surface.positions[0], surface.positions[2] - surface.positions[0]);
+    float handedness = sign(right.x * down.y - right.y * down.x);
+    vec3 along_u = handedness * (moves * vec2(down.y, -right.y)), up_the_picture = handedness * (moves * vec2(down.x, -right.x));
+    mat3 normals;
+    for (int i = 0; i < 3; i++) {
+        vec3 normal = surface.normals[i], bent = 2.0 * read(normal_map, NORMAL_MAP, surface.uvs, i).xyz - 1.0;
+        vec3 tangent = unit(along_u - normal * dot(normal, along_u)), bitangent = cross(normal, tangent);
+        bitangent *= sign(dot(bitangent, up_the_picture));
+        normals[i] = unit(mat3(tangent, bitangent, normal) * vec3(bent.xy * material.normal_scale, max(bent.z, 1e-3)));
+    }
+    return normals;
+}
+
 Surface surface_of(Fragment fragment) {
     Varyings dx = fragment.dx, dy = fragment.dy;
     Varyings at = MSAA ? weighted_sum(fragment.center, dx, dy, vec3(1.0, centroid_of(fragment.coverage))) : fragment.center;
     Surface surface;
-    surface.normals = mat3(unit(at.normal), unit(at.normal + dx.normal), unit(at.normal + dy.normal)) * (fragment.front ? 1.0 : -1.0);
+    surface.normals = mat3(unit(at.normal), unit(at.normal + dx.normal), unit(at.normal + dy.normal));
     surface.uvs = mat3x4(at.uvs, at.uvs + dx.uvs, at.uvs + dy.uvs);
     if (SHADING == MTOON && TEXTURED) surface.uvs = animate(surface.uvs);
     surface.positions = mat3(at.position, at.position + dx.position, at.position + dy.position);
+    surface.smooth_normal = fragment.front ? surface.normals[0] : -surface.normals[0];
+    if (NORMAL_MAPPED) surface.normals = mapped_normals(surface);
+    surface.normals *= fragment.front ? 1.0 : -1.0;
     surface.curvatures = mat3(at.curvatures, at.curvatures + dx.curvatures, at.curvatures + dy.curvatures);
     surface.color_alphas = at.color.a + vec3(0.0, dx.color.a, dy.color.a);
     surface.color = at.color;

@@ -4,13 +4,17 @@
 HOST const Shading UNLIT = 0u, BANDS = 1u, RAMP = 2u, STEPS = 3u, MTOON = 4u, SHOW_NORMALS = 5u, SHOW_WEIGHTS = 6u, SHOW_MESHLETS = 7u;
 
 // OPAQUE ignores alpha. MASKED cuts at the cutoff, with an edge as smooth as the samples allow, and CUT
-// by whole pixels. SEE_THROUGH blends what is under the cutoff, and NEARLY_SOLID what is not.
+// by whole pixels. SEE_THROUGH blends what is under the cutoff.
 #define AlphaMode uint
-HOST const AlphaMode OPAQUE = 0u, MASKED = 1u, CUT = 2u, SEE_THROUGH = 3u, NEARLY_SOLID = 4u;
+HOST const AlphaMode OPAQUE = 0u, MASKED = 1u, CUT = 2u, SEE_THROUGH = 3u;
 
 // The colour of a hull; a body has none.
 #define Ink uint
 HOST const Ink NO_INK = 0u, FLAT_INK = 1u, TINTED_INK = 2u, LIT_INK = 3u;
+
+// What the light on a face goes by.
+#define FaceShading uint
+HOST const FaceShading BY_NORMALS = 0u, BY_HEAD = 1u, BY_MAP = 2u;
 
 // The debug views that keep the look's shading and its hulls.
 #define Probe uint
@@ -25,6 +29,10 @@ layout(constant_id = 4) const bool FROZEN = false;         // only what another 
 layout(constant_id = 30) const bool DUAL_QUATERNIONS = false;
 layout(constant_id = 32) const Probe PROBE = 0u;
 layout(constant_id = 33) const bool READS_OUT_OF_BOUNDS = false; // `--inject out-of-bounds`
+layout(constant_id = 60) const bool GUIDED = false; // see lib/guide.glsl
+layout(constant_id = 61) const bool INNER_LINES = false;
+layout(constant_id = 62) const bool FRINGE_SHADOW = false;
+layout(constant_id = 63) const bool BLOOM = false;
 
 // The model
 layout(constant_id = 5) const bool MORPHS = false;
@@ -44,3 +52,15 @@ layout(constant_id = 15) const bool CONTOUR = false;
 layout(constant_id = 16) const bool SMOOTH_EDGES = false;
 layout(constant_id = 17) const bool LIGHT_MAPPED = false;
 layout(constant_id = 18) const bool LAYERED = false; // see-through surfaces are kept in lists
+layout(constant_id = 64) const bool UNDER_HAIR = false; // it is drawn where it is hidden, to show through hair
+layout(constant_id = 65) const bool GRADED = false;
+
+// The lighting of a body
+layout(constant_id = 66) const bool NORMAL_MAPPED = false;
+layout(constant_id = 67) const FaceShading FACE_SHADING = 0u;
+layout(constant_id = 73) const bool JAW_SHADOW = false;
+layout(constant_id = 68) const bool HAIR_HIGHLIGHT = false;
+layout(constant_id = 69) const bool MATCAPPED = false;
+layout(constant_id = 70) const bool STEPPED_SHINE = false;
+layout(constant_id = 71) const bool CRISP_RIM = false;
+layout(constant_id = 72) const bool ONE_SIDED_RIM = false;

@@ -11,7 +11,7 @@ struct Varyings {
     vec3 curvatures;
 };
 
-const bool SURFACE_IS_READ = TEXTURED || DETAILED || SHADING == STEPS || RECOLORED || PROBE == SHOW_NAN;
+const bool SURFACE_IS_READ = TEXTURED || DETAILED || PROBE == SHOW_NAN;
 
 Varyings weighted_sum(Varyings a, Varyings b, Varyings c, vec3 weights) {
     return Varyings(mat3(a.normal, b.normal, c.normal) * weights, mat3x4(a.uvs, b.uvs, c.uvs) * weights,

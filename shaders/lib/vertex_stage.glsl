@@ -18,35 +18,35 @@ vec3 stand_in_position(Vertex vertex, uint pose) {
 void emit_vertex(uint stream) {
     DrawRange range = draw_ranges[push.stretch.range];
     vec3 position, normal;
-    uvec4 surface = uvec4(0u);
+    uint pose = listed_row(push.lists, range.level, push.stretch.first_listed + gl_InstanceIndex) * rig.pose_words;
+    uvec3 surface = uvec3(0u);
     if (SKIN_IN_VERTEX) {
         if (stream == BODY_STREAM) range.flags &= ~DRAWS_HULL;
         uint index = range.first_vertex + gl_VertexIndex;
-        uint pose = listed_row(push.lists, range.level, push.stretch.first_listed + gl_InstanceIndex) * rig.pose_words;
         Skinned skinned = skin(range, vertices[index], pose);
         position = skinned.hull;
         normal = skinned.normal;
-        surface = uvec4(floatBitsToUint(vertices[index].uv), index, pose);
+        surface = uvec3(floatBitsToUint(vertices[index].uv), index);
     } else {
         uint index = push.stretch.first_output + gl_InstanceIndex * range.vertex_count + gl_VertexIndex;
         uvec4 word = shared_vertices[stream * push.capacity + index];
         position = uintBitsToFloat(word.xyz);
         normal = unpack_normal(word.w);
-        if (SURFACE_IS_READ) surface = shared_vertices[SURFACE_STREAM * push.capacity + index];
+        if (SURFACE_IS_READ) surface = shared_vertices[SURFACE_STREAM * push.capacity + index].xyz;
     }
 
     if (PROBE == SHOW_NAN) {
         v_nan_position = float(!is_finite(position));
-        if (!is_finite(position)) position = stand_in_position(vertices[surface.z], surface.w);
+        if (!is_finite(position)) position = stand_in_position(vertices[surface.z], pose);
     }
     gl_Position = clip_position(position);
-    material_index = material_index_of(surface.w, push.material_number);
-    Varyings corner = corner_varyings(position, normal, uintBitsToFloat(surface.xy), surface.z, surface.w);
+    material_index = material_index_of(pose, push.material_number);
+    Varyings corner = corner_varyings(position, normal, uintBitsToFloat(surface.xy), surface.z, pose);
     v_normal = corner.normal;
     v_uvs = corner.uvs;
     v_color = corner.color;
     v_position = corner.position;
     v_to_light = corner.to_light;
     v_curvatures = corner.curvatures;
-    v_material_index = material_index;
+    v_material_and_pose = uvec2(material_index, pose);
 }

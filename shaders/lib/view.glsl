@@ -8,15 +8,26 @@ const int SUBPIXEL_BITS = 8;
 // Beyond this many subpixels, a float no longer holds the grid safely.
 const float SNAP_LIMIT = 4194304.0;
 
+// One of the shadow maps, which cover ever more of the view, ever less finely.
+HOST const uint MAX_CASCADES = 4u;
+HOST struct Cascade {
+    vec2 center; // across the light
+    vec2 texels_per_unit;
+    vec2 middle; // in the picture that holds them all, in texels
+    float reach; // from there; 0 if there is no such cascade
+    float texel; // its size in the world
+};
+
 HOST struct View {
     mat3x4 clip_from_world; // x and y are subpixels from the picture's centre, times w; z is w, or the depth FROM_LIGHT
-    mat3x4 shadow_from_world;
+    mat3x4 shadow_from_world; // x and y across the light, and the depth
+    Cascade cascades[4];
     vec3 eye;
     float near;
     vec3 right;
     float pixel_size; // at a distance of 1
     vec3 down;
-    float shadow_texel; // in the world
+    float smallest_figure; // its size in the world
     vec3 forward;
     float time;
     vec3 lod_eye;        // of the camera that chooses the levels of detail, also for the light

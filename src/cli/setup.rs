@@ -38,9 +38,9 @@ impl Loaded {
         let mut stage = Stage::set(renderer, &self.cast, std::mem::take(&mut self.prepared), document.crowd)?;
         stage.move_to(renderer, document.time)?;
         let materials = || stage.scene.models.iter().chain(&stage.scenery.models).flat_map(|model| &model.materials);
-        for unused in
-            style.overrides().iter().filter(|entry| !materials().any(|material| entry.matches(&material.name)))
-        {
+        for unused in style.overrides().iter().filter(|entry| {
+            !materials().any(|material| entry.matches(&material.name, style.role_of(&material.name, material.role)))
+        }) {
             warn(&format!("no material matches {:?}; `inkhull inspect` lists them", unused.pattern));
         }
         let (options, controls) = (document.picture.options(), &self.cast.controls);

@@ -154,6 +154,8 @@ impl Adapter {
                 (version >= vk::API_VERSION_1_3, "Vulkan 1.3"),
                 (queue_family.is_some(), "a queue for both graphics and compute"),
                 (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "15 storage buffers a stage"),
+                (features.fragment_stores_and_atomics != 0, "atomics in fragment shaders"),
+                (features.shader_storage_image_write_without_format != 0, "writing storage images without a format"),
             ]),
             lacks_for_culling: missing(&[
                 (features.shader_int64 & vulkan12.shader_buffer_int64_atomics != 0, "64-bit atomics"),

@@ -24,6 +24,9 @@ impl Use {
         &[Access::INDIRECT_COMMAND_READ, Access::INDEX_READ, Access::SHADER_READ, Access::UNIFORM_READ],
         Layout::GENERAL,
     );
+    /// Fragment shaders read and write buffers.
+    pub const FRAGMENTS: Self =
+        Self::new(Stage::FRAGMENT_SHADER, &[Access::SHADER_READ, Access::SHADER_WRITE], Layout::GENERAL);
     /// A dispatch reads its size.
     pub const INDIRECT: Self = Self::new(Stage::DRAW_INDIRECT, &[Access::INDIRECT_COMMAND_READ], Layout::GENERAL);
     pub const COPY_FROM: Self = Self::new(Stage::ALL_TRANSFER, &[Access::TRANSFER_READ], Layout::TRANSFER_SRC_OPTIMAL);

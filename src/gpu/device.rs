@@ -61,8 +61,9 @@ impl Gpu {
             .shader_int64(culls)
             .fill_mode_non_solid(offered.fill_mode_non_solid != 0)
             .pipeline_statistics_query(offered.pipeline_statistics_query != 0)
+            .fragment_stores_and_atomics(true)
+            .shader_storage_image_write_without_format(true)
             // The layer's instrumented shaders write their findings to a buffer.
-            .fragment_stores_and_atomics(instrumented && offered.fragment_stores_and_atomics != 0)
             .vertex_pipeline_stores_and_atomics(instrumented && offered.vertex_pipeline_stores_and_atomics != 0);
         let mut vulkan12 =
             vk::PhysicalDeviceVulkan12Features::default().host_query_reset(true).shader_buffer_int64_atomics(culls);

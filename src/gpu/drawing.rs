@@ -8,12 +8,9 @@ use ash::vk;
 pub(crate) struct Attachments<'a> {
     pub color: Option<&'a Image>,
     pub depth: Option<&'a Image>,
-    /// Takes the mean of `color`'s samples when the scope ends.
-    pub resolve: Option<&'a Image>,
-    /// Starts from this colour, not from what the image holds.
-    pub clear_color: Option<[f32; 4]>,
-    /// Starts from depth 0, the farthest.
-    pub clear_depth: bool,
+    /// What each starts from. They are cleared to 0, which is the farthest depth.
+    pub color_load: vk::AttachmentLoadOp,
+    pub depth_load: vk::AttachmentLoadOp,
 }
 
 /// The state that changes between draws without another pipeline.
@@ -27,28 +24,15 @@ pub(crate) struct DrawState {
 impl Recording<'_> {
     /// Sends the draws up to [`Self::end_rendering`] to `attachments`.
     pub fn begin_rendering(&mut self, attachments: Attachments) {
-        let attachment = |image: &Image, usage: Use, clear: Option<vk::ClearValue>| {
+        let attachment = |image: &Image, usage: Use, load| {
             vk::RenderingAttachmentInfo::default()
                 .image_view(image.view.handle)
                 .image_layout(usage.layout)
-                .load_op(if clear.is_some() { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD })
+                .load_op(load)
                 .store_op(vk::AttachmentStoreOp::STORE)
-                .clear_value(clear.unwrap_or_default())
         };
-        let color = attachments.color.map(|image| {
-            let clear =
-                attachments.clear_color.map(|float32| vk::ClearValue { color: vk::ClearColorValue { float32 } });
-            let color = attachment(image, Use::COLOR_TARGET, clear);
-            attachments.resolve.map_or(color, |resolve| {
-                color
-                    .resolve_mode(vk::ResolveModeFlags::AVERAGE)
-                    .resolve_image_view(resolve.view.handle)
-                    .resolve_image_layout(Use::COLOR_TARGET.layout)
-            })
-        });
-        let depth = attachments
-            .depth
-            .map(|image| attachment(image, Use::DEPTH_TARGET, attachments.clear_depth.then(vk::ClearValue::default)));
+        let color = attachments.color.map(|image| attachment(image, Use::COLOR_TARGET, attachments.color_load));
+        let depth = attachments.depth.map(|image| attachment(image, Use::DEPTH_TARGET, attachments.depth_load));
         let [width, height] = attachments.color.or(attachments.depth).expect("a scope draws to something").desc.size;
         let area = vk::Rect2D::default().extent(vk::Extent2D { width, height });
         let mut info =
@@ -94,11 +78,6 @@ impl Recording<'_> {
         }
         // SAFETY: the buffer outlives its submission.
         unsafe { self.gpu.device.cmd_bind_index_buffer(self.raw, buffer.raw.handle, 0, vk::IndexType::UINT32) };
-    }
-
-    pub fn draw(&mut self, vertices: u32) {
-        // SAFETY: takes no other handles.
-        unsafe { self.gpu.device.cmd_draw(self.raw, vertices, 1, 0, 0) };
     }
 
     #[cfg(feature = "app")]

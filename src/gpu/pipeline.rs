@@ -29,7 +29,6 @@ pub(crate) struct GraphicsDesc {
     pub samples: u32,
     /// Whether colour, premultiplied by alpha, is laid over what is there.
     pub blend: bool,
-    pub writes_color: bool,
     pub wireframe: bool,
 }
 
@@ -128,11 +127,7 @@ impl Recipe<'_> {
                 .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
                 .src_alpha_blend_factor(vk::BlendFactor::ONE)
                 .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-                .color_write_mask(if desc.writes_color {
-                    vk::ColorComponentFlags::RGBA
-                } else {
-                    vk::ColorComponentFlags::empty()
-                })
+                .color_write_mask(vk::ColorComponentFlags::RGBA)
         });
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(attachment.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[

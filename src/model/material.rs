@@ -31,7 +31,7 @@ pub struct Material {
     pub two_sided: bool,
     /// Whether it asks to be drawn without lighting.
     pub unlit: bool,
-    /// Lower queues are drawn first; equal ones in the model's order.
+    /// A blended surface lies over those of lower queues; within one queue, the nearer lies on top.
     pub render_queue: i32,
     /// A VRM avatar's own look.
     pub mtoon: Option<MToon>,
@@ -97,17 +97,16 @@ pub enum Alpha {
     },
     /// The surface lets through what is behind it.
     Blend {
-        /// From this alpha up the surface writes depth, and is drawn before the rest. What is behind it may
-        /// then be lost, but can never be painted over it.
+        /// From this alpha up the surface is drawn as opaque.
         solid_from: f32,
-        /// Whether the see-through rest also hides what is drawn after it.
+        /// Whether the see-through rest also hides what lies behind it in a later queue.
         writes_depth: bool,
     },
 }
 
 impl Alpha {
     /// glTF's `BLEND`.
-    pub const BLEND: Self = Self::Blend { solid_from: 0.75, writes_depth: false };
+    pub const BLEND: Self = Self::Blend { solid_from: 0.99, writes_depth: false };
 }
 
 /// The `VRMC_materials_mtoon` 1.0 parameters. Its outline width texture is baked into the vertices.

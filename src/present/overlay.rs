@@ -41,14 +41,7 @@ impl<'a> Overlay<'a> {
         ui: &'a imgui::DrawData,
         format: vk::Format,
     ) -> Result<Self, Error> {
-        let graphics = GraphicsDesc {
-            color: Some(format),
-            depth: None,
-            samples: 1,
-            blend: true,
-            writes_color: true,
-            wireframe: false,
-        };
+        let graphics = GraphicsDesc { color: Some(format), depth: None, samples: 1, blend: true, wireframe: false };
         let program = Program::graphics("overlay.vert", Some("overlay.frag"), graphics);
         encoder.prepare([program])?;
         let vertex = |&imgui::DrawVert { pos: [x, y], uv: [u, v], col }| OverlayVertex {

@@ -30,12 +30,40 @@ impl Variant {
         Self { dual_quaternions, morphs, switched, many_weights, ..self }
     }
 
+    /// With a body's lighting off.
+    pub fn unlit(self) -> Self {
+        Self {
+            shadowed: false,
+            smooth_edges: false,
+            emissive: false,
+            contour: false,
+            normal_mapped: false,
+            face_shading: FaceShading::ByNormals,
+            jaw_shadow: false,
+            hair_highlight: false,
+            matcapped: false,
+            stepped_shine: false,
+            crisp_rim: false,
+            one_sided_rim: false,
+            ..self
+        }
+    }
+
+    /// With nothing but what its alpha depends on, for a draw whose colour is flat or is not kept.
+    pub fn for_alpha_alone(self) -> Self {
+        let has_alpha = self.alpha != AlphaMode::Opaque;
+        Self {
+            // MToon moves its textures.
+            shading: if has_alpha && self.shading == Shading::Mtoon { Shading::Mtoon } else { Shading::Unlit },
+            textured: self.textured && has_alpha,
+            detailed: self.detailed && has_alpha,
+            light_mapped: false,
+            ..self.unlit()
+        }
+    }
+
     /// Whether its vertex shader reads the surface stream: `SURFACE_IS_READ` in shaders/lib/varyings.glsl.
     pub fn reads_surface(&self) -> bool {
-        self.textured
-            || self.detailed
-            || self.shading == Shading::Steps
-            || self.recolored
-            || self.probe == Probe::ShowNan
+        self.textured || self.detailed || self.probe == Probe::ShowNan
     }
 }

@@ -5,7 +5,8 @@ use super::{
     pipelines::{Named, Pipelines, Program},
     transients::Transients,
 };
-use crate::gpu::{Attachments, Buffer, Image, ImageDesc, Recording, Use};
+use crate::gpu::{Attachments, Binding, Buffer, Image, ImageDesc, Recording, Use};
+use ash::vk::{Filter, ImageUsageFlags};
 use bytemuck::Pod;
 use std::{
     ops::{Deref, DerefMut},
@@ -102,6 +103,18 @@ impl<'a> Encoder<'a> {
     /// The frame's image of this name. It holds anything.
     pub fn image(&mut self, name: &'static str, desc: ImageDesc) -> Result<Rc<Image>> {
         Ok(self.transients.image(&self.commands.gpu, name, desc)?)
+    }
+
+    /// Like [`Self::image`], ready for compute shaders to write.
+    pub fn stored_image(&mut self, name: &'static str, desc: ImageDesc) -> Result<Rc<Image>> {
+        let image = self.image(name, ImageDesc { usage: desc.usage | ImageUsageFlags::STORAGE, ..desc })?;
+        self.commands.transition(&image, Use::ANY, Use::COMPUTE);
+        Ok(image)
+    }
+
+    /// The binding of one of the frame's images, for shaders that read it as a texture.
+    pub fn sampled(&mut self, image: &Image, filter: Filter) -> Result<Binding> {
+        Ok(image.sampled(self.transients.sampler(&self.commands.gpu, filter)?))
     }
 }
 

@@ -38,10 +38,9 @@ impl Renderer {
             let list = DrawList::of_bodies(&plan.models);
             let path = GeometryPath::Whole(Batches::new(&list, &plan.models, &tuning, false));
             let variant = Variant::default().skinning_as(plan.camera.variant);
-            let bodies = ViewPlan { view: plan.camera.view, variant, list, path };
+            let bodies = ViewPlan { variant, list, bands: plan.camera.bands.clone(), path, ..plan.camera };
             frame::simulate(&mut encoder, plan)?;
-            let inputs =
-                Inputs::new(&mut encoder, (plan, &bodies), &bodies.list.ranges(), 1, scene.textures.shadow_map(None))?;
+            let inputs = Inputs::new(&mut encoder, (plan, &bodies), &bodies.list.ranges(), 1, scene.textures.blank())?;
             let GeometryPath::Whole(batches) = &bodies.path else { unreachable!("it was made so above") };
             let mesh = skin_and_read(&mut encoder, &inputs, batches)?;
             encoder.finish().submit()?;

@@ -6,8 +6,8 @@ use super::{
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
-    passes::{raster::Drawn, *},
-    plan::{Batches, Culling, FramePlan, GeometryPath, ViewPlan},
+    passes::{raster::Drawn, resolve::Picture, *},
+    plan::{Band, Batches, Culling, FramePlan, GeometryPath, ViewPlan},
     store::GpuScene,
 };
 use crate::gpu::{Binding, Image};
@@ -16,10 +16,17 @@ use std::rc::Rc;
 /// Records the frame, and returns its picture, ready to be copied.
 pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan) -> Result<Rc<Image>> {
     simulate(encoder, plan)?;
-    let no_shadows = scene.textures.shadow_map(None);
-    let shadows =
-        plan.light.as_ref().map(|light| encoder.pass("shadow", |encoder| draw(encoder, (plan, light), no_shadows)));
-    draw(encoder, (plan, &plan.camera), scene.textures.shadow_map(shadows.transpose()?.as_deref()))
+    let mut shadows = scene.textures.blank();
+    if let Some(map) = Picture::of_light(encoder, plan)? {
+        for cascade in &plan.cascades {
+            encoder.pass("shadow", |encoder| draw(encoder, (plan, cascade), shadows, &map))?;
+        }
+        shadows = map.into_shadow_map(encoder)?;
+    }
+    let picture = Picture::of_camera(encoder, plan)?;
+    draw(encoder, (plan, &plan.camera), shadows, &picture)?;
+    bloom::record(encoder, plan, &picture)?;
+    Ok(picture.finish(encoder))
 }
 
 /// The part of the frame that later frames build on.
@@ -33,63 +40,67 @@ pub fn simulate(encoder: &mut Encoder, plan: &FramePlan) -> Result<()> {
     attach::record(encoder, plan)
 }
 
-/// Draws the camera's picture, or the light's shadow map.
+/// Draws the camera's picture, or one cascade of the shadow map.
 fn draw<'a>(
     encoder: &mut Encoder,
     plans: (&'a FramePlan<'a>, &'a ViewPlan<'a>),
     shadows: Binding,
-) -> Result<Rc<Image>> {
+    picture: &Picture,
+) -> Result<()> {
     match &plans.1.path {
         GeometryPath::Whole(batches) => {
             let inputs = Inputs::new(encoder, plans, &plans.1.list.ranges(), 1, shadows)?;
-            draw_whole(encoder, &inputs, batches)
+            draw_whole(encoder, &inputs, batches, picture)
         }
         GeometryPath::Culled(culling) => {
             let inputs = Inputs::new(encoder, plans, &culling.ranges, culling.waves.len(), shadows)?;
-            draw_culled(encoder, &inputs, culling)
+            draw_culled(encoder, &inputs, culling, picture)
         }
     }
 }
 
 /// The `compute` and `vertex` pipelines.
-fn draw_whole(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches) -> Result<Rc<Image>> {
+fn draw_whole(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches, picture: &Picture) -> Result<()> {
     list::record(encoder, inputs)?;
     pose::record(encoder, inputs, None)?;
     let commands = draw_counts::record(encoder, inputs, batches)?;
     let vertices = skin::SharedVertices::new(encoder, batches)?;
     let targets = toon::Targets::new(encoder, inputs)?;
-    for (index, batch) in batches.batches.iter().enumerate() {
-        encoder.spend(batch.triangles)?;
-        skin::record(encoder, inputs, &vertices, batch)?;
-        toon::record(encoder, inputs, &targets, (batches, index), &commands, &vertices.bindings)?;
+    // All that is opaque, or one band of all that is see-through.
+    let draw_batches = |encoder: &mut Encoder, band: Option<Band>| {
+        batches.batches.iter().filter(|batch| batch.is_layered() == band.is_some()).try_for_each(|batch| {
+            encoder.spend(batch.triangles)?;
+            skin::record(encoder, inputs, &vertices, batch)?;
+            toon::record(encoder, inputs, (&targets, band), (batches, batch), &commands, &vertices.bindings)
+        })
+    };
+    draw_batches(encoder, None)?;
+    for &band in &inputs.plan.bands.all {
+        inputs.start_band(encoder, View { rows: band.drawn, ..inputs.plan.view });
+        draw_batches(encoder, Some(band))?;
+        targets.read(encoder, |encoder, samples| resolve::record(encoder, inputs, samples, band, picture))?;
     }
-    targets.resolve(encoder)
+    Ok(())
 }
 
 /// The `culled` pipeline.
-fn draw_culled(encoder: &mut Encoder, inputs: &Inputs, culling: &Culling) -> Result<Rc<Image>> {
-    let visibility = Visibility::new(encoder, inputs, culling)?;
+fn draw_culled(encoder: &mut Encoder, inputs: &Inputs, culling: &Culling, picture: &Picture) -> Result<()> {
+    let (visibility, bands) = (Visibility::new(encoder, inputs, culling)?, &inputs.plan.bands.all);
     let frozen = inputs.frame.cull_camera.filter(|_| !inputs.plan.variant.from_light);
-    for (view, &rows) in frozen.iter().flat_map(|view| culling.bands.iter().map(move |rows| (view, rows))) {
+    for (view, rows) in frozen.iter().flat_map(|view| bands.iter().map(move |band| (view, band.drawn))) {
         find_visible(encoder, inputs, &visibility, View { rows, ..*view }, Drawn::Visible)?;
         freeze::record(encoder, inputs, &visibility, rows)?;
     }
-    let picture = resolve::Picture::new(encoder, inputs)?;
-    for &rows in &culling.bands {
-        find_visible(
-            encoder,
-            inputs,
-            &visibility,
-            View { rows, ..inputs.plan.view },
-            frozen.map_or(Drawn::Visible, |_| Drawn::Frozen),
-        )?;
+    let drawn = frozen.map_or(Drawn::Visible, |_| Drawn::Frozen);
+    for &band in bands {
+        find_visible(encoder, inputs, &visibility, View { rows: band.drawn, ..inputs.plan.view }, drawn)?;
         if !inputs.plan.variant.from_light {
-            let bins = bin::record(encoder, inputs, &visibility, rows)?;
+            let bins = bin::record(encoder, inputs, &visibility, band.drawn)?;
             shade::record(encoder, inputs, &visibility, &bins)?;
         }
-        resolve::record(encoder, inputs, &visibility, &picture)?;
+        resolve::record(encoder, inputs, ("resolve.comp", &visibility.bindings), band, picture)?;
     }
-    Ok(picture.finish(encoder))
+    Ok(())
 }
 
 /// Fills the visibility buffer for one band of a view, in waves from near to far.
@@ -100,7 +111,7 @@ fn find_visible(
     view: View,
     drawn: Drawn,
 ) -> Result<()> {
-    encoder.spend(visibility.plan.pixels)?;
+    encoder.spend(inputs.plan.bands.pixels)?;
     visibility.clear(encoder, inputs, view)?;
     let jobs = schedule::Jobs::new(encoder, visibility.plan)?;
     let sorted = sort::record(encoder, inputs)?;

@@ -19,12 +19,13 @@ pub const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 pub struct Inputs<'a> {
     pub frame: &'a FramePlan<'a>,
     pub plan: &'a ViewPlan<'a>,
-    /// The view's buffers: `view`, `draw_ranges`, `list_counts`, `tally` and `shadow_map`.
-    pub of_view: [Named; 5],
+    /// The view's buffers: `view`, `draw_ranges`, `list_counts`, `tally`, `shadow_map`, `layers` and `layer_count`.
+    pub of_view: [Named; 7],
     /// For each model, all its own buffers, and its `clocks`, `poses`, `joint_rotations` and `listed_rows`.
     pub of_models: Vec<Vec<Named>>,
     view: Rc<Buffer>,
     list_counts: Rc<Buffer>,
+    layer_heads: Rc<Buffer>,
 }
 
 impl<'a> Inputs<'a> {
@@ -40,12 +41,16 @@ impl<'a> Inputs<'a> {
         let view = encoder.buffer_with("the view", &[plan.view])?;
         let list_counts =
             encoder.buffer::<[u32; LEVELS as usize]>("the lists' lengths", (waves * frame.models.len()) as u64)?;
+        let layers = plan.bands.layer_capacity;
+        let layer_heads = encoder.buffer::<u32>("the pixels' first layers", layer_heads(plan))?;
         let of_view = [
             ("view", view.binding()),
             ("draw_ranges", encoder.buffer_with("the draw ranges", ranges)?.binding()),
             ("list_counts", list_counts.binding()),
             ("tally", tally(encoder)?.binding()),
             ("shadow_map", shadow_map),
+            ("layers", encoder.buffer::<abi::Layer>("the see-through layers", layers)?.first::<abi::Layer>(layers)),
+            ("layer_count", layer_heads.binding()),
         ];
         let of_model = |(index, model): (usize, &&GpuModel)| {
             let rows = u64::from(model.row_capacity());
@@ -63,15 +68,22 @@ impl<'a> Inputs<'a> {
             Ok(model.bindings().chain(own).collect())
         };
         let of_models = frame.models.iter().enumerate().map(of_model).collect::<Result<_>>()?;
-        Ok(Self { frame, plan, of_view, of_models, view, list_counts })
+        Ok(Self { frame, plan, of_view, of_models, view, list_counts, layer_heads })
     }
 
     /// Starts drawing what `view` sees, with empty lists.
     pub fn look_through(&self, encoder: &mut Encoder, view: View) {
         encoder.barrier(Use::ANY, Use::COPY_TO);
-        encoder.update(&self.view, &[view]);
         encoder.zero(&self.list_counts, self.list_counts.size);
-        encoder.barrier(Use::COPY_TO, Use::COMPUTE | Use::DRAW);
+        self.start_band(encoder, view);
+    }
+
+    /// Goes on with the rows that `view` names, with no layers.
+    pub fn start_band(&self, encoder: &mut Encoder, view: View) {
+        encoder.barrier(Use::ANY, Use::COPY_TO);
+        encoder.update(&self.view, &[view]);
+        encoder.zero(&self.layer_heads, 4 * layer_heads(self.plan));
+        encoder.barrier(Use::COPY_TO, Use::COMPUTE | Use::DRAW | Use::FRAGMENTS);
     }
 
     /// Where one model's lists are, in one wave.
@@ -89,6 +101,11 @@ impl<'a> Inputs<'a> {
     pub fn levels(&self) -> u32 {
         levels(self.frame)
     }
+}
+
+/// The count of the layers, and each pixel's first.
+fn layer_heads(plan: &ViewPlan) -> u64 {
+    1 + if plan.bands.is_layered() { plan.bands.pixels } else { 0 }
 }
 
 fn levels(frame: &FramePlan) -> u32 {
@@ -111,40 +128,31 @@ pub fn clocks(encoder: &mut Encoder, index: usize, model: &GpuModel, time: f64) 
 /// The visibility buffer, and what goes with it in the `culled` pipeline.
 pub struct Visibility<'a> {
     pub plan: &'a Culling,
-    /// `visibility`, `layers`, `layer_count`, `pyramid` and `seen`.
-    pub bindings: [Named; 5],
-    /// What each band starts by clearing, each with how many bytes.
-    cleared: [(Rc<Buffer>, u64); 2],
+    /// `visibility`, `pyramid` and `seen`.
+    pub bindings: [Named; 3],
+    buffer: Rc<Buffer>,
+    samples: u64,
 }
 
 impl<'a> Visibility<'a> {
     pub fn new(encoder: &mut Encoder, inputs: &Inputs, plan: &'a Culling) -> Result<Self> {
-        let samples = plan.pixels * if inputs.plan.variant.msaa { 4 } else { 1 };
-        let heads = 1 + if plan.layer_capacity > 0 { plan.pixels } else { 0 };
-        let tiles = inputs.tiles(plan.bands[0], abi::PYRAMID_TILE);
+        let samples = inputs.plan.bands.pixels * if inputs.plan.variant.msaa { 4 } else { 1 };
+        let tiles = inputs.tiles(glam::IVec2::new(0, inputs.plan.bands.rows), abi::PYRAMID_TILE);
         let pyramid = if plan.waves.len() > 1 { tiles * (4_u32.pow(abi::PYRAMID_LEVELS) / 3) } else { 0 };
         let visibility = encoder.buffer::<u64>("the visibility buffer", samples)?;
-        let layer_heads = encoder.buffer::<u32>("the pixels' first layers", heads)?;
         let bindings = [
             ("visibility", visibility.binding()),
-            (
-                "layers",
-                encoder
-                    .buffer::<abi::Layer>("the see-through layers", plan.layer_capacity)?
-                    .first::<abi::Layer>(plan.layer_capacity),
-            ),
-            ("layer_count", layer_heads.binding()),
             ("pyramid", encoder.buffer::<u32>("the depth pyramid", pyramid)?.binding()),
             ("seen", seen(encoder, inputs)?.binding()),
         ];
-        Ok(Self { plan, bindings, cleared: [(visibility, 8 * samples), (layer_heads, 4 * heads)] })
+        Ok(Self { plan, bindings, buffer: visibility, samples })
     }
 
     /// Starts a band of what `view` sees, with nothing drawn.
     pub fn clear(&self, encoder: &mut Encoder, inputs: &Inputs, view: View) -> Result<()> {
         encoder.pass("clear", |encoder| {
             encoder.barrier(Use::ANY, Use::COPY_TO);
-            self.cleared.iter().for_each(|(buffer, bytes)| encoder.zero(buffer, *bytes));
+            encoder.zero(&self.buffer, 8 * self.samples);
             if inputs.plan.variant.probe == Probe::ShowOccluded {
                 let marks = seen(encoder, inputs)?;
                 encoder.zero(&marks, marks.size);
@@ -152,10 +160,6 @@ impl<'a> Visibility<'a> {
             inputs.look_through(encoder, view);
             Ok(())
         })
-    }
-
-    pub fn is_layered(&self) -> bool {
-        self.plan.layer_capacity > 0
     }
 }
 

@@ -1,24 +1,31 @@
 //! What a material comes to under a style: its shader variant, its textures, its hull and its row of the
 //! material table.
 
-use super::abi::{self, ContourSource, Ink, LineWidth, Mapping, Shading, Sliders, Slot, Variant};
+use super::abi::{self, ContourSource, FaceShading, Ink, Kind, LineWidth, Mapping, Shading, Sliders, Slot, Variant};
 use crate::{
     model::{
-        MToon, MToonOutline, Material, Model, Texture,
+        Head, MToon, MToonOutline, Material, Model, Role, Texture,
         color::{linear_from_srgb, srgb_from_linear},
     },
-    style::{self, OutlineNormals, OutlineUnits, RampRange, Settings, ShadingModel, Style},
+    style::{self, Grade, MatcapBlend, OutlineNormals, OutlineUnits, RampRange, Settings, ShadingModel, Style},
 };
 use glam::{Affine2, Vec2, Vec3};
 
 /// `outline.base` and `outline.depth_offset` are for a model of this size.
-const REFERENCE_EXTENT: f32 = 1.8;
+pub const REFERENCE_EXTENT: f32 = 1.8;
 /// For the one of a line's two limits that does not hold.
 const UNLIMITED: f32 = 1e9;
+/// Nothing within this share of the figure's size casts a shadow on it, or its own facets would.
+const SHADOW_MARGIN: f32 = 0.006;
+/// The same for hair, whose strands lie close and whose normals are often far from its facets'.
+const HAIR_SHADOW_MARGIN: f32 = 0.04;
+/// And for a clean face, which its own hair and hat are not to blotch.
+const FACE_SHADOW_MARGIN: f32 = 0.5;
 
 /// One of a model's materials under a style, whatever the sliders and the expressions.
 pub struct StyledMaterial {
     pub settings: Settings,
+    pub role: Role,
     /// With what the material and the style decide filled in, and the ink of its hull.
     pub variant: Variant,
     pub contour_source: ContourSource,
@@ -28,10 +35,11 @@ pub struct StyledMaterial {
     authored_line: Option<MToonOutline>,
     /// The model's largest extent at rest.
     extent: f32,
+    head: Option<Head>,
 }
 
 /// A material's textures by [`Slot`]: the name in the shaders, the texture, and whether it is in sRGB.
-pub fn texture_slots(material: &Material) -> [(&'static str, Option<Texture>, bool); Slot::LightMap as usize + 1] {
+pub fn texture_slots(material: &Material) -> [(&'static str, Option<Texture>, bool); Slot::FaceMap as usize + 1] {
     let of_mtoon = |texture: fn(&MToon) -> Option<Texture>| material.mtoon.as_ref().and_then(texture);
     [
         ("base_texture", material.base_texture, true),
@@ -43,6 +51,8 @@ pub fn texture_slots(material: &Material) -> [(&'static str, Option<Texture>, bo
         ("rim_texture", of_mtoon(|mtoon| mtoon.rim_texture), true),
         ("uv_motion_texture", of_mtoon(|mtoon| mtoon.uv_motion_mask), false),
         ("light_map", material.light_map, true),
+        ("normal_map", material.normal_texture, false),
+        ("face_map", None, false),
     ]
 }
 
@@ -58,7 +68,8 @@ impl StyledMaterial {
     /// `colored` says whether the material's vertices have colours.
     pub fn new(model: &Model, index: usize, style: &Style, extent: f32, colored: bool) -> Self {
         let material = &model.materials[index];
-        let settings = style.for_material(&material.name);
+        let (settings, role) =
+            (style.for_material(&material.name, material.role), style.role_of(&material.name, material.role));
         let keeps_look =
             settings.shading.own_looks && settings.shading.model == ShadingModel::Bands && !settings.material.unlit;
         let mtoon = material.mtoon.as_ref().filter(|_| keeps_look);
@@ -71,7 +82,10 @@ impl StyledMaterial {
         };
         let mut binds = model.avatar.iter().flat_map(|avatar| &avatar.expressions).flat_map(|face| &face.materials);
         let can_change = binds.any(|bind| bind.0 == index);
-        let ink = match mtoon {
+        // An avatar that has no line anywhere gets the style's.
+        let mut looks = model.materials.iter().flat_map(|material| &material.mtoon);
+        let line = mtoon.map(|mtoon| mtoon.outline).filter(|_| looks.any(|look| look.outline != MToonOutline::None));
+        let ink = match mtoon.filter(|_| line.is_some()) {
             Some(mtoon) if mtoon.outline_lighting_mix > 0.0 && (mtoon.outline_color != Vec3::ZERO || can_change) => {
                 Ink::LitInk
             }
@@ -79,10 +93,28 @@ impl StyledMaterial {
             _ => Ink::FlatInk,
         };
         let contour_source = contour_source(&settings, style);
+        let (is_lit, has_head) = (shading != Shading::Unlit, model.head.is_some());
+        let face_shading = match is_lit && has_head && is_of_face(role) && settings.face.clean {
+            true if role == Role::Face && !settings.face.shadow_map.is_empty() => FaceShading::ByMap,
+            true => FaceShading::ByHead,
+            false => FaceShading::ByNormals,
+        };
         let variant = Variant {
             shading,
             ink,
-            textured: material.textures().count() > 0 || contour_source == ContourSource::CurvatureMap,
+            face_shading,
+            jaw_shadow: is_lit && has_head && role == Role::Skin && settings.skin.jaw_shadow,
+            hair_highlight: is_lit && has_head && role == Role::Hair && settings.hair.highlight > 0.0,
+            normal_mapped: is_lit && material.normal_texture.is_some() && settings.normals.maps > 0.0,
+            matcapped: !settings.matcap.image.is_empty(),
+            stepped_shine: settings.specular.stepped,
+            crisp_rim: settings.rim.crisp,
+            one_sided_rim: settings.rim.one_sided,
+            graded: settings.grade != Grade { exposure: 0.0, contrast: 1.0, saturation: 1.0, warmth: 0.0 },
+            shadowed: settings.material.receives_shadow,
+            textured: material.textures().count() > 0
+                || contour_source == ContourSource::CurvatureMap
+                || face_shading == FaceShading::ByMap,
             detailed: colored
                 || material.textures().any(|texture| texture.uv_set > 0)
                 || contour_source == ContourSource::MeshCurvature,
@@ -92,17 +124,54 @@ impl StyledMaterial {
             smooth_edges: settings.bands.smooth_edges,
             ..Variant::default()
         };
-        let overridden =
-            |key| style.overrides().iter().any(|entry| entry.values.contains_key(key) && entry.matches(&material.name));
+        let overridden = |key| {
+            style.overrides().iter().any(|entry| entry.values.contains_key(key) && entry.matches(&material.name, role))
+        };
         // VRM's unlit materials have no line.
         let unlined = keeps_look && material.unlit && model.avatar.is_some();
         Self {
             own_sliders: ["outline.thickness", "shadow.brightness", "shadow.tint", "bands.softness"].map(overridden),
-            authored_line: mtoon.map(|mtoon| mtoon.outline).or(unlined.then_some(MToonOutline::None)),
+            authored_line: line.or(unlined.then_some(MToonOutline::None)),
             settings,
             variant,
             contour_source,
             extent,
+            role,
+            head: model.head,
+        }
+    }
+
+    /// The style's pictures that it reads, each with the slot that it takes.
+    pub fn pictures(&self) -> impl Iterator<Item = (Slot, &str)> {
+        let Settings { contour, face, matcap, .. } = &self.settings;
+        let all = [
+            (Slot::Curvature, &contour.curvature_map, self.contour_source == ContourSource::CurvatureMap),
+            (Slot::FaceMap, &face.shadow_map, self.variant.face_shading == FaceShading::ByMap),
+            (Slot::Matcap, &matcap.image, self.variant.matcapped),
+        ];
+        all.into_iter().filter(|picture| picture.2).map(|(slot, name, _)| (slot, name.as_str()))
+    }
+
+    /// Whether it is the face's skin, an eye or a brow.
+    pub fn is_of_face(&self) -> bool {
+        is_of_face(self.role)
+    }
+
+    pub fn shown_through_hair(&self) -> f32 {
+        match self.role {
+            Role::Brows => self.settings.face.brows_through_hair,
+            Role::Eyes => self.settings.face.eyes_through_hair,
+            _ => 0.0,
+        }
+    }
+
+    fn kind(&self) -> Kind {
+        match (self.role, self.settings.material.inner_lines) {
+            (Role::Face, _) if self.variant.shading != Shading::Unlit => Kind::Face,
+            (Role::Hair, true) => Kind::LinedHair,
+            (Role::Hair, false) => Kind::Hair,
+            (Role::Skin | Role::Cloth, true) => Kind::Lined,
+            _ => Kind::Unlined,
         }
     }
 
@@ -125,7 +194,7 @@ impl StyledMaterial {
         let cap = if outline.max_percent > 0.0 { outline.max_percent / 100.0 * height } else { UNLIMITED };
         let (in_model, in_pixels, across_screen) = match (self.authored_line, outline.units) {
             (Some(MToonOutline::None), _) => return None,
-            (Some(MToonOutline::World(width)), _) => (width, UNLIMITED, false),
+            (Some(MToonOutline::World(width)), _) => (width, cap, false),
             (Some(MToonOutline::Screen(share)), _) => (UNLIMITED, share * height, true),
             (None, OutlineUnits::Model) => (outline.base * unit, cap, false),
             (None, OutlineUnits::Pixels) => (UNLIMITED, outline.pixels, true),
@@ -157,7 +226,37 @@ impl StyledMaterial {
             color: if mtoon.is_some() { light.color.map(linear_from_srgb) } else { light.color } * light.intensity,
             follows_camera: light.follow_camera.into(),
         };
+        let [shadow_dark, shadow_light] = shadow_colors(s, self.role);
+        // A shine or a rim would be one more blotch on a clean face, and a stepped shine makes skin look wet.
+        let is_clean = self.variant.face_shading != FaceShading::ByNormals;
+        let is_matt = is_clean || self.role == Role::Skin && s.specular.stepped;
+        let head = |Head { joint, center, radius, forward, up }| abi::Head {
+            joint: joint as u32,
+            center,
+            radius,
+            forward,
+            up,
+            ..abi::Head::default()
+        };
         let common = abi::Material {
+            head: self.head.map(head).unwrap_or_default(),
+            rim_light: light(&s.light3),
+            hair_highlight: Vec3::new(s.hair.highlight, s.hair.height, s.hair.width),
+            shadow_lift: if self.role == Role::Eyes { s.face.eye_light } else { 0.0 },
+            shown_through_hair: self.shown_through_hair(),
+            shadow_margin: match self.role {
+                _ if is_clean => FACE_SHADOW_MARGIN,
+                Role::Hair => HAIR_SHADOW_MARGIN,
+                _ => SHADOW_MARGIN,
+            },
+            normal_scale: material.normal_scale * s.normals.maps,
+            matcap_color: Vec3::splat(s.matcap.strength),
+            matcap_product: f32::from(s.matcap.blend == MatcapBlend::Multiply),
+            // A stop is about this much in sRGB.
+            white_balance: (s.grade.exposure / 2.2).exp2() * (1.0 + s.grade.warmth * Vec3::new(0.1, 0.0, -0.15)),
+            contrast: s.grade.contrast,
+            saturation: s.grade.saturation,
+            kind: self.kind() as u32,
             base_color: material.base_color,
             encoded_color: material.base_color.truncate().map(srgb_from_linear),
             emissive: material.emissive * s.emission.strength,
@@ -166,12 +265,12 @@ impl StyledMaterial {
             hardness: s.bands.hardness,
             threshold1: s.bands.threshold1,
             threshold2: s.bands.threshold2,
-            shadow_dark: s.shadow.dark,
-            shadow_light: s.shadow.light,
+            shadow_dark,
+            shadow_light,
             tint_color: s.light3.color,
             specular_power: s.specular.power,
-            specular_intensity: s.specular.intensity * s.light1.intensity,
-            rim_color: s.light3.color * s.light3.intensity * s.rim.strength,
+            specular_intensity: if is_matt { 0.0 } else { s.specular.intensity * s.light1.intensity },
+            rim_color: if is_clean { Vec3::ZERO } else { s.light3.color * s.light3.intensity * s.rim.strength },
             rim_power: s.rim.power,
             ramp_scale_and_bias: if s.ramp.range == RampRange::Half { Vec2::splat(0.5) } else { Vec2::X },
             steps_light: s.steps.light_position * self.extent / 2.0,
@@ -185,22 +284,26 @@ impl StyledMaterial {
             ..abi::Material::default()
         };
         let Some(mtoon) = mtoon else { return common };
+        let (ink, ink_mix) = match self.variant.ink {
+            _ if self.authored_line.is_none() => (common.ink, common.ink_mix),
+            Ink::LitInk => (mtoon.outline_color, mtoon.outline_lighting_mix),
+            _ => (mtoon.outline_color.map(srgb_from_linear), 0.0),
+        };
         abi::Material {
             shade_color: mtoon.shade_color,
             shift: mtoon.shift,
             shift_texture_scale: mtoon.shift_texture.map_or(0.0, |_| mtoon.shift_texture_scale),
             toony: mtoon.toony,
-            matcap_color: mtoon.matcap_texture.map_or(Vec3::ZERO, |_| mtoon.matcap_color),
+            matcap_color: match self.variant.matcapped {
+                true => common.matcap_color,
+                false => mtoon.matcap_texture.map_or(Vec3::ZERO, |_| mtoon.matcap_color),
+            },
             rim_color: mtoon.rim_color,
             rim_power: mtoon.rim_power,
             rim_lift: mtoon.rim_lift,
             rim_lighting_mix: mtoon.rim_lighting_mix,
-            ink: if self.variant.ink == Ink::LitInk {
-                mtoon.outline_color
-            } else {
-                mtoon.outline_color.map(srgb_from_linear)
-            },
-            ink_mix: mtoon.outline_lighting_mix,
+            ink,
+            ink_mix,
             uv_scroll: mtoon.uv_scroll,
             uv_rotation: mtoon.uv_rotation,
             ..common
@@ -214,6 +317,16 @@ pub struct Hull {
     pub line: LineWidth,
     pub flags: u32,
     pub depth_offset: f32,
+}
+
+fn is_of_face(role: Role) -> bool {
+    matches!(role, Role::Face | Role::Eyes | Role::Brows)
+}
+
+/// The shadow's colours at brightness 0 and 1. Brows and lashes lie on skin, and darken with it.
+pub fn shadow_colors(Settings { skin, shadow, .. }: &Settings, role: Role) -> [Vec3; 2] {
+    let is_skin = matches!(role, Role::Face | Role::Skin | Role::Brows);
+    if is_skin && skin.own_shadow { [skin.dark, skin.light] } else { [shadow.dark, shadow.light] }
 }
 
 /// Those of the flags that are on.

@@ -7,7 +7,7 @@ use super::{
     frame, inputs,
     options::{Frame, History, Limits, Measure, Options, Pipeline},
     pipelines::Pipelines,
-    plan::{FramePlan, GeometryPath, Room, Speeds, SpringClocks, Tuning},
+    plan::{FramePlan, Room, Speeds, SpringClocks, Tuning},
     shaders::Shaders,
     store::GpuScene,
     timing::Timing,
@@ -30,8 +30,7 @@ struct FrameSlot {
 /// What the CPU knows of a frame, until the GPU's share has been read.
 struct InFlight {
     timing: Timing,
-    /// If it is drawn by `culled`.
-    room: Option<Room>,
+    room: Room,
 }
 
 /// Draws scenes into a picture of its own.
@@ -192,14 +191,8 @@ impl Renderer {
             SpringClocks::after(frame.time, plan.springs.iter().map(|(model, _, steps)| (*model, steps)));
         self.tuning.last_pipeline = Some(plan.pipeline).filter(|_| frame.options.pipeline == Pipeline::Auto);
         let mut timing = Timing::begun(started, plan.pipeline, plan.fallback, plan.triangles);
-        let room = match &plan.camera.path {
-            GeometryPath::Culled(culling) => Some(Room {
-                pixels: culling.pixels,
-                layers: culling.layer_capacity,
-                queue_growth: self.tuning.queue_growth,
-            }),
-            GeometryPath::Whole(_) => None,
-        };
+        let bands = &plan.camera.bands;
+        let room = Room { pixels: bands.pixels, layers: bands.layer_capacity, queue_growth: self.tuning.queue_growth };
         self.scene.mark_uploaded();
         timing.cpu_ms = started.elapsed().saturating_sub(self.gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3;
         slot.in_flight = Some(InFlight { timing, room });
@@ -214,7 +207,7 @@ impl Renderer {
         let Some(InFlight { timing, room }) = slot.in_flight.take() else { return Ok(()) };
         let tally = slot.tally.contents::<Tally>(1)[0];
         let timing = timing.completed(slot.commands.finished_at(), slot.commands.measurements()?, &tally);
-        self.lacked_room = room.is_some_and(|room| self.tuning.learn(room, &tally, &timing));
+        self.lacked_room = self.tuning.learn(room, &tally, &timing);
         if self.timings.len() == KEPT_TIMINGS {
             self.timings.pop_front();
         }

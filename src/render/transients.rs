@@ -1,7 +1,8 @@
 //! The buffers and images that passes work in. They are kept from one frame to the next for as long as some
 //! pass asks for them. Frames in flight share them, as each starts with a barrier against the one before.
 
-use crate::gpu::{Buffer, Gpu, Image, ImageDesc, Memory, Result};
+use crate::gpu::{Buffer, Gpu, Image, ImageDesc, Memory, Result, Sampler};
+use ash::vk::{Filter, SamplerAddressMode, SamplerCreateInfo};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -14,6 +15,7 @@ pub struct Transients {
     buffers: FxHashMap<Key, (Rc<Buffer>, Option<u64>)>,
     /// Each with whether this frame has asked for it.
     images: FxHashMap<&'static str, (Rc<Image>, bool)>,
+    samplers: FxHashMap<Filter, Sampler>,
 }
 
 impl Transients {
@@ -33,6 +35,17 @@ impl Transients {
         };
         self.images.insert(name, (image.clone(), true));
         Ok(image)
+    }
+
+    /// One that repeats an image's edge beyond it.
+    pub fn sampler(&mut self, gpu: &Rc<Gpu>, filter: Filter) -> Result<&Sampler> {
+        if !self.samplers.contains_key(&filter) {
+            let clamp = SamplerAddressMode::CLAMP_TO_EDGE;
+            let info = SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
+            let info = info.address_mode_u(clamp).address_mode_v(clamp).address_mode_w(clamp);
+            self.samplers.insert(filter, Sampler::new(gpu, "the frame's images", &info)?);
+        }
+        Ok(&self.samplers[&filter])
     }
 
     /// Drops what the frame has not asked for, and what is far larger than it asked.

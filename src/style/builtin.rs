@@ -14,8 +14,12 @@ pub(super) fn settings(name: &str) -> Settings {
             (s.shadow.dark, s.shadow.light) = (vec3(0.42, 0.34, 0.56), vec3(0.92, 0.84, 0.92));
             (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.12, 0.42, 0.005);
             (s.bands.midtone, s.bands.smooth_edges) = (0.7, true);
-            s.specular = Specular { power: 60.0, intensity: 0.04 };
-            s.rim = Rim { power: 4.0, strength: 0.2 };
+            s.specular = Specular { power: 200.0, intensity: 0.1, stepped: true };
+            s.rim = Rim { power: 2.0, strength: 0.2, crisp: true, one_sided: true };
+            (s.light3.direction, s.light3.follow_camera) = (vec3(1.0, 0.4, -0.2), true);
+            s.face = Face { clean: true, eye_light: 0.8, brows_through_hair: 0.55, eyes_through_hair: 0.25, ..s.face };
+            (s.skin.own_shadow, s.skin.jaw_shadow, s.hair.highlight, s.fringe.shadow) = (true, true, 0.5, 0.012);
+            (s.lines.strength, s.normals.maps, s.bloom.strength, s.grade.saturation) = (0.7, 1.0, 0.12, 1.06);
             (s.light1.direction, s.light1.follow_camera) = (vec3(-0.55, 0.5, 0.75), true);
             (s.outline.base, s.outline.max_percent, s.outline.depth_offset) = (0.008, 0.35, 0.01);
             (s.outline.color, s.outline.tint) = (vec3(0.08, 0.06, 0.14), 0.4);
@@ -23,13 +27,13 @@ pub(super) fn settings(name: &str) -> Settings {
         "genshin" => {
             (s.shadow.dark, s.shadow.light) = (vec3(0.30, 0.22, 0.35), vec3(0.90, 0.85, 0.80));
             (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.35, 0.60, 0.01);
-            s.specular = Specular { power: 60.0, intensity: 0.25 };
+            s.specular = Specular { power: 60.0, intensity: 0.25, ..s.specular };
         }
         "anime" => {
             (s.shadow.dark, s.shadow.light) = (vec3(0.40, 0.28, 0.22), vec3(0.95, 0.88, 0.78));
             (s.bands.threshold1, s.bands.threshold2, s.bands.hardness) = (0.40, 0.65, 0.05);
             s.bands.softness = 0.4;
-            s.specular = Specular { power: 20.0, intensity: 0.35 };
+            s.specular = Specular { power: 20.0, intensity: 0.35, ..s.specular };
         }
         "gamestudio" => s.shading.model = ShadingModel::Ramp,
         "substance" => {
@@ -61,11 +65,22 @@ fn xps() -> Settings {
             midtone: 0.5,
             smooth_edges: false,
         },
-        specular: Specular { power: 28.0, intensity: 0.30 },
-        rim: Rim { power: 2.5, strength: 0.4 },
+        specular: Specular { power: 28.0, intensity: 0.30, stepped: false },
+        rim: Rim { power: 2.5, strength: 0.4, crisp: false, one_sided: false },
         light1: light(vec3(0.4, 0.5, 0.8), 1.0),
         light2: light(vec3(-0.8, 0.1, 0.5), 0.0),
         light3: light(vec3(0.0, 0.3, -1.0), 0.7),
+        face: Face {
+            clean: false,
+            shadow_map: String::new(),
+            eye_light: 0.0,
+            brows_through_hair: 0.0,
+            eyes_through_hair: 0.0,
+        },
+        skin: Skin { own_shadow: false, dark: vec3(0.78, 0.50, 0.52), light: vec3(1.0, 0.98, 0.96), jaw_shadow: false },
+        hair: Hair { highlight: 0.0, height: 0.55, width: 0.08 },
+        fringe: Fringe { shadow: 0.0 },
+        matcap: Matcap { image: String::new(), strength: 1.0, blend: MatcapBlend::Add },
         ramp: Ramp { image: "three-tone".into(), filter: RampFilter::Nearest, range: RampRange::Full },
         steps: Steps { light_position: Vec3::splat(10.0) },
         contour: Contour { enabled: false, lit: 0.1, unlit: 0.4, curvature: false, curvature_map: String::new() },
@@ -74,19 +89,29 @@ fn xps() -> Settings {
             base: 0.018,
             units: OutlineUnits::Model,
             pixels: 2.0,
-            max_percent: 0.0,
+            max_percent: 0.5,
             color: Vec3::ZERO,
             tint: 0.0,
             darken: 0.35,
-            depth_offset: 0.0,
+            depth_offset: 0.04,
             alpha_cutoff: 0.2,
             normals: OutlineNormals::Welded,
         },
-        normals: Normals { round: 0.0 },
+        lines: Lines { strength: 0.0, width: 1.0, overlap: 0.004, crease: 80.0 },
+        normals: Normals { round: 0.0, maps: 0.0 },
         emission: Emission { strength: 1.0 },
-        material: MaterialSwitches { unlit: false, hidden: false },
+        bloom: Bloom { strength: 0.0, threshold: 0.85, radius: 2.0 },
+        grade: Grade { exposure: 0.0, contrast: 1.0, saturation: 1.0, warmth: 0.0 },
+        material: MaterialSwitches {
+            unlit: false,
+            hidden: false,
+            role: MaterialRole::Auto,
+            inner_lines: true,
+            casts_shadow: true,
+            receives_shadow: true,
+        },
         skinning: Skinning { method: SkinningMethod::Linear },
-        cast_shadows: CastShadows { enabled: false, resolution: 2048 },
+        cast_shadows: CastShadows { enabled: false, resolution: 2048, cascades: 4, enclosures: false },
         ground: Ground { enabled: false, color: vec3(0.80, 0.80, 0.84) },
     }
 }

@@ -64,7 +64,7 @@ impl Setting {
 
     /// Whether an override may set it.
     pub fn is_per_material(&self) -> bool {
-        !matches!(self.group(), "skinning" | "cast_shadows" | "ground")
+        !matches!(self.group(), "fringe" | "lines" | "bloom" | "skinning" | "cast_shadows" | "ground")
     }
 
     /// Its value in `settings`.

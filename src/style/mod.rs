@@ -16,13 +16,14 @@ pub use ramp::{Gradient, Stop};
 pub use settings::*;
 pub use value::{Kind, Value};
 
-use crate::files;
+use crate::{files, model::Role};
 use std::{
     collections::BTreeMap,
     io,
     path::{Path, PathBuf},
     sync::Arc,
 };
+use value::FieldType;
 use wildmatch::WildMatch;
 
 /// The version of the style file format.
@@ -76,15 +77,22 @@ pub struct Style {
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Override {
     /// A material's name, in which `*` stands for any text and `?` for one character. Case is ignored.
+    /// Or a role, as in `role:hair`.
     pub pattern: String,
     /// The values, by [`Setting::key`].
     pub values: BTreeMap<&'static str, Value>,
 }
 
 impl Override {
-    /// Whether it holds for the material with this name.
-    pub fn matches(&self, material: &str) -> bool {
+    /// Whether it holds for the material with this name and role.
+    pub fn matches(&self, material: &str, role: Role) -> bool {
         WildMatch::new_case_insensitive(&self.pattern).matches(material)
+            || self.pattern.eq_ignore_ascii_case(&Self::pattern_for(role))
+    }
+
+    /// The pattern that matches every material with this role.
+    pub fn pattern_for(role: Role) -> String {
+        format!("role:{}", role.name())
     }
 }
 
@@ -156,10 +164,20 @@ impl Style {
         self.overrides.iter().find(|entry| entry.pattern == pattern)?.values.get(key)
     }
 
-    /// The settings of the material with this name.
-    pub fn for_material(&self, name: &str) -> Settings {
+    /// The role of the material with this name, for which the model says `found`.
+    pub fn role_of(&self, name: &str, found: Role) -> Role {
+        let given = self.overridden_for(name, found).material.role.to_value();
+        Role::ALL.into_iter().find(|role| given.text() == Some(role.name())).unwrap_or(found)
+    }
+
+    /// The settings of that material.
+    pub fn for_material(&self, name: &str, found: Role) -> Settings {
+        self.overridden_for(name, self.role_of(name, found))
+    }
+
+    fn overridden_for(&self, name: &str, role: Role) -> Settings {
         let mut settings = self.settings.clone();
-        for matching in self.overrides.iter().filter(|candidate| candidate.matches(name)) {
+        for matching in self.overrides.iter().filter(|candidate| candidate.matches(name, role)) {
             for setting in Setting::all() {
                 if let Some(value) = matching.values.get(setting.key()) {
                     setting.put(&mut settings, value.clone());
@@ -177,7 +195,7 @@ impl Style {
         settings == *theirs && self.overrides == other.overrides && self.pictures == other.pictures
     }
 
-    /// The pixels of a `ramp.image` or `contour.curvature_map` that the settings or overrides name.
+    /// The pixels of a ramp or a map that the settings or overrides name.
     pub fn picture(&self, name: &str) -> Option<&Arc<Picture>> {
         self.pictures.get(name)
     }
@@ -187,7 +205,7 @@ impl Style {
         self.pictures.keys().filter(|name| Gradient::built_in(name).is_none()).map(Path::new)
     }
 
-    /// Those of them that are ramps, or curvature maps.
+    /// Those of them that are ramps, or maps.
     pub fn picture_files_of(&self, kind: Kind) -> impl Iterator<Item = PathBuf> {
         let uses = self.picture_uses().into_iter().filter(move |(setting, _)| setting.kind() == kind);
         uses.filter_map(|(setting, value)| read::picture_file(setting, &value).map(PathBuf::from))
@@ -273,7 +291,7 @@ impl Style {
         };
         // A ramp keeps one row of its file and a map all of it, so one name cannot stand for both.
         if self.picture_uses().iter().any(|(other, used)| other.kind() != setting.kind() && used == value) {
-            return Err(StyleError::Invalid(format!("`{name}` cannot be both a ramp and a curvature map")));
+            return Err(StyleError::Invalid(format!("`{name}` cannot be both a ramp and a map")));
         }
         let picture = if setting.kind() == Kind::Ramp { Picture::ramp(name) } else { Picture::open(name.as_ref()) };
         self.pictures.insert(name.into(), Arc::new(picture?));

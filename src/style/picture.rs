@@ -1,4 +1,4 @@
-//! The pictures that styles name: ramps and curvature maps.
+//! The pictures that styles name: ramps, maps and matcaps.
 
 use super::{Gradient, StyleError, did_you_mean};
 use crate::files;

@@ -28,10 +28,6 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
     {
         session.set_style(Origin::BuiltIn(name), style);
     }
-    let mut materials = session.cast.members.iter().flat_map(|member| &member.model.materials);
-    if rows.values.shading.own_looks && materials.any(|material| material.mtoon.is_some()) {
-        widgets::hint(ui, "MToon materials keep their own shading under this style.");
-    }
 }
 
 fn uses_bands(session: &Session) -> bool {
@@ -66,7 +62,9 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn new(session: &Session, pattern: Option<&'a str>) -> Self {
         let style = &session.edited.style;
-        let values = pattern.map_or_else(|| style.settings().clone(), |pattern| style.for_material(pattern));
+        let named = session.member().model.materials.iter().find(|material| Some(&*material.name) == pattern);
+        let role = named.map(|material| material.role).unwrap_or_default();
+        let values = pattern.map_or_else(|| style.settings().clone(), |pattern| style.for_material(pattern, role));
         Self { pattern, values, base: style.base_settings() }
     }
 

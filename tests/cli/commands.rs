@@ -73,7 +73,7 @@ fn a_printed_style_finds_its_pictures_wherever_it_is_put() {
     desk.write("sub/m.toml", text);
     let reds = |name: &str| {
         let style = inkhull::Style::open(&desk.path(name)).unwrap();
-        let (all, hair) = (style.settings(), style.for_material("hair"));
+        let (all, hair) = (style.settings(), style.for_material("hair", Default::default()));
         [&all.ramp.image, &hair.ramp.image, &all.contour.curvature_map].map(|name| style.picture(name).unwrap().rgba[0])
     };
     for name in ["sub/full.toml", "other/full.toml", "full.toml"] {

@@ -100,7 +100,7 @@ fn mtoon_is_read_with_its_defaults_order_and_outline_mask() {
     let model = file.load();
     let material = &model.materials[0];
     assert!(!material.unlit && matches!(material.alpha, Alpha::Blend { writes_depth: true, .. }));
-    assert_eq!([material.render_queue, model.materials[1].render_queue], [503, 1000]);
+    assert_eq!([material.render_queue, model.materials[1].render_queue], [-497, 0]);
     let expected = MToon {
         shade_color: vec3(0.1, 0.2, 0.3),
         shift_texture: Some(Texture::new(0)),
@@ -145,7 +145,7 @@ fn old_materials_become_the_new_form() {
     assert!(material.base_color.abs_diff_eq(Vec4::new(0.214, 0.214, 0.214, 0.5), 1e-3));
     assert_eq!(
         (material.alpha, material.render_queue, material.two_sided),
-        (Alpha::Blend { solid_from: f32::MAX, writes_depth: false }, 1002, true)
+        (Alpha::Blend { solid_from: f32::MAX, writes_depth: false }, 2, true)
     );
     assert_eq!(material.base_texture.unwrap().transform.transform_point2(Vec2::Y), vec2(0.1, 0.75));
     assert_eq!((material.normal_texture, material.normal_scale), (material.base_texture, 0.5));

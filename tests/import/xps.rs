@@ -72,7 +72,7 @@ fn a_text_model_is_read_with_all_its_oddities() {
     assert_near(third.weights.truncate(), [0.6, 0.2, 0.2]);
     let material = &model.materials[0];
     assert_eq!((material.name.as_str(), material.two_sided), ("long_hair", true));
-    assert_eq!(material.alpha, Alpha::Blend { solid_from: 200.0 / 255.0, writes_depth: false });
+    assert_eq!(material.alpha, Alpha::BLEND);
     assert_eq!(*model.images[0].rgba, [1, 2, 3, 4]);
 }
 

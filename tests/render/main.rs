@@ -6,8 +6,11 @@ mod builder;
 
 mod animation;
 mod avatar;
+mod blending;
 mod culling;
+mod details;
 mod dual_quaternions;
+mod faces;
 mod formulas;
 mod instances;
 mod outline;

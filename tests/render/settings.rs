@@ -23,8 +23,6 @@ enum Effect {
     Larger,
     /// Another test says what.
     Something,
-    /// Light 3 gives only rim and tint.
-    Nothing,
 }
 use Effect::*;
 
@@ -56,11 +54,11 @@ const CASES: &[(&str, &str, Effect)] = &[
     ("", "light2.intensity=0.5", Brighter),
     ("light2.intensity=0.5", "light2.shadow_depth=0", Brighter),
     ("light2.intensity=0.5 light2.direction=[-0.7,0,0.7]", "light2.follow_camera=true", Brighter),
-    ("", "light3.direction=[1,0,0]", Nothing),
+    ("rim.one_sided=true light3.direction=[1,0,0]", "light3.direction=[-1,0,0]", BrighterOnTheLeft),
     ("", "light3.color=[1,0,0]", Redder),
     ("", "light3.intensity=2", Brighter),
-    ("", "light3.shadow_depth=0", Nothing),
-    ("", "light3.follow_camera=true", Nothing),
+    ("rim.one_sided=true light3.direction=[1,0,0]", "light3.shadow_depth=0", Brighter),
+    ("rim.one_sided=true light3.direction=[0.7,0,0.7]", "light3.follow_camera=true", Something),
     ("shading.model=ramp ramp.image=two-tone", "ramp.image=soft", MoreShades),
     ("shading.model=ramp", "ramp.filter=linear", MoreShades),
     ("shading.model=ramp", "ramp.range=half", Brighter),
@@ -91,8 +89,54 @@ const CASES: &[(&str, &str, Effect)] = &[
     ("", "material.hidden=true", Smaller),
     ("ground.enabled=true", "cast_shadows.enabled=true", Darker),
     ("ground.enabled=true cast_shadows.enabled=true", "cast_shadows.resolution=256", Something),
+    ("ground.enabled=true cast_shadows.enabled=true", "material.casts_shadow=false", Brighter),
+    ("light1.direction=[-1,-1,1.5] cast_shadows.enabled=true", "material.receives_shadow=false", Brighter),
+    ("specular.intensity=1", "specular.stepped=true", Something),
+    ("", "rim.crisp=true", Something),
+    ("", "rim.one_sided=true", Darker),
+    ("", "matcap.image=WHITE", Brighter),
+    ("matcap.image=WHITE", "matcap.strength=0.2", Darker),
+    ("matcap.image=WHITE", "matcap.blend=multiply", Darker),
+    ("bloom.threshold=0.3", "bloom.strength=1", Brighter),
+    ("bloom.strength=1", "bloom.threshold=0.2", Brighter),
+    ("bloom.strength=1 bloom.threshold=0.2", "bloom.radius=10", Larger),
+    ("", "grade.exposure=1", Brighter),
+    ("material.unlit=true", "grade.contrast=1.5", Brighter),
+    ("", "grade.saturation=2", Redder),
+    ("", "grade.warmth=1", Redder),
     ("", "ground.enabled=true", Larger),
     ("ground.enabled=true", "ground.color=[1,0,0]", Redder),
+];
+
+/// The same, for the doll.
+const CASES_WITH_A_FACE: &[(&str, &str, Effect)] = &[
+    ("", "face.clean=true", Something),
+    ("face.clean=true light1.direction=[-1,0,0]", "face.shadow_map=WHITE", Brighter),
+    ("light1.direction=[0,0,-1]", "face.eye_light=1", Brighter),
+    ("", "face.brows_through_hair=1", Redder),
+    ("", "face.eyes_through_hair=1", Brighter),
+    ("", "skin.own_shadow=true", Brighter),
+    ("skin.own_shadow=true", "skin.dark=[1,0,0]", Redder),
+    ("skin.own_shadow=true", "skin.light=[1,0,0]", Redder),
+    ("material.role=skin", "skin.jaw_shadow=true", Darker),
+    ("", "hair.highlight=1", Brighter),
+    ("hair.highlight=1", "hair.height=-1", Darker),
+    ("hair.highlight=1", "hair.width=0.3", Brighter),
+    ("", "fringe.shadow=0.03", Darker),
+    ("outline.thickness=0", "lines.strength=1", MoreInk),
+    ("outline.thickness=0 lines.strength=1", "lines.overlap=0.5", LessInk),
+    ("outline.thickness=0 lines.strength=1 material.role=cloth", "lines.crease=20", MoreInk),
+    ("outline.thickness=0 lines.strength=1", "material.inner_lines=false", LessInk),
+    ("skin.own_shadow=true", "material.role=cloth", Darker),
+];
+
+/// These need a scene of their own, and have it in the file named.
+const TRIED_ELSEWHERE: [(&str, &str); 5] = [
+    ("skinning.method", include_str!("dual_quaternions.rs")),
+    ("normals.maps", include_str!("details.rs")),
+    ("lines.width", include_str!("details.rs")),
+    ("cast_shadows.cascades", include_str!("shadows.rs")),
+    ("cast_shadows.enclosures", include_str!("shadows.rs")),
 ];
 
 /// A glowing ball with a nose, a hard-edged cube that asks to be unlit, and a see-through ball.
@@ -122,32 +166,32 @@ fn measure(effect: Effect, pixels: &Pixels) -> i64 {
         Darker => -measure(Brighter, pixels),
         LessInk => -measure(MoreInk, pixels),
         Larger => -measure(Smaller, pixels),
-        Something | Nothing => unreachable!("they are not measured"),
+        Something => unreachable!("it is not measured"),
     }
 }
 
 #[test]
 fn every_setting_changes_the_picture_the_right_way() {
-    let tried: BTreeSet<_> = CASES.iter().map(|case| case.1.split_once('=').unwrap().0).collect();
-    // A still life has no joints to blend, so dual_quaternions.rs tries that one.
-    assert_eq!(tried, Setting::all().iter().map(Setting::key).filter(|&key| key != "skinning.method").collect());
+    let tried = CASES.iter().chain(CASES_WITH_A_FACE).map(|case| case.1.split_once('=').unwrap().0);
+    let elsewhere = TRIED_ELSEWHERE.into_iter().filter(|(key, tests)| tests.contains(key)).map(|(key, _)| key);
+    assert_eq!(tried.chain(elsewhere).collect::<BTreeSet<_>>(), Setting::all().iter().map(Setting::key).collect());
+    assert_effects(still_life(), CASES);
+    assert_effects(Studio::of([doll()]), CASES_WITH_A_FACE);
+}
 
+fn assert_effects(mut studio: Studio, cases: &[(&str, &str, Effect)]) {
     let folder = tempfile::tempdir().unwrap();
     let white = folder.path().join("white.png");
     std::fs::write(&white, crate::builder::png(1, &[[255; 4]])).unwrap();
-    let mut studio = still_life();
-    let mut shoot = |style: &inkhull::style::Style| {
+    let mut shoot = |changes: &str| {
+        let style = style("xps", &format!("{LITERAL_HULL} {changes}").replace("WHITE", white.to_str().unwrap()));
         let camera = Camera { eye: vec3(3.6, 1.5, 4.5), ..FRONT };
-        studio.render(&Frame { camera, ..frame(style) }).unwrap()
+        studio.render(&Frame { camera, ..frame(&style) }).unwrap()
     };
-    let wrong: Vec<_> = (CASES.iter())
+    let wrong: Vec<_> = (cases.iter())
         .filter(|&&(first, change, effect)| {
-            let mut style = style("xps", first);
-            let before = shoot(&style);
-            style.set(&change.replace("WHITE", white.to_str().unwrap())).unwrap();
-            let after = shoot(&style);
+            let (before, after) = (shoot(first), shoot(&format!("{first} {change}")));
             match effect {
-                Nothing => before != after,
                 Something => before == after,
                 _ => measure(effect, &after) < measure(effect, &before) + 5,
             }

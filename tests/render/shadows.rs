@@ -4,8 +4,10 @@ use crate::{builder::Shape, studio::*};
 use glam::{Vec3, vec3};
 use inkhull::{
     model::{Alpha, Material, Model, Texture},
-    render::{Frame, Options, Pipeline},
+    render::{Frame, Options, Pipeline, Pixels},
+    scene::Camera,
 };
+use std::ops::Range;
 
 const LIGHT: &str =
     "light1.direction=[1,0,1] rim.strength=0 specular.intensity=0 outline.thickness=0 cast_shadows.resolution=512";
@@ -79,4 +81,76 @@ fn a_finer_map_gives_a_truer_edge() {
     };
     let finest = at(2048);
     assert!(differing(&at(1024), &finest) < differing(&at(256), &finest));
+}
+
+/// `figure`, with `scenery` that was saved with it.
+fn among(figure: Model, scenery: Model) -> Model {
+    let own = figure.vertices.len();
+    let all = joined([figure, scenery]);
+    Model { scenery: (0..all.vertices.len()).map(|vertex| vertex >= own).collect(), ..all }
+}
+
+fn floor(reach: f32) -> Model {
+    let shape = Shape::grid(1, 1, |x, z| (vec3(reach * (2.0 * x - 1.0), -1.0, reach * (1.0 - 2.0 * z)), Vec3::Y));
+    model(&shape, Material::default())
+}
+
+#[test]
+fn shadows_stay_true_near_by_and_far_off_on_a_huge_floor() {
+    let balls = scaled(Shape::sphere(32), 0.4).and(scaled(Shape::sphere(32), 8.0).moved(vec3(-25.0, 9.0, -70.0)));
+    let near_ball = || model(&scaled(Shape::sphere(32), 0.4), Material::default());
+    let mut studio = Studio::new();
+    let mut shoot = |scenery: Model, changes: &str, pipeline| {
+        studio.show([among(near_ball(), scenery)]);
+        let style = style("xps", &format!("{LIGHT} light1.direction=[-0.5,1,0] {changes}"));
+        let camera = Camera { eye: vec3(0.0, 1.0, 5.0), fov: 45.0, ..FRONT };
+        in_pipeline(&mut studio, &Frame { camera, ..frame(&style) }, pipeline)
+    };
+    let land = || joined([floor(400.0), model(&balls, Material::default())]);
+    let rows = |pixels: &Pixels, rows: Range<usize>| Pixels {
+        size: [SIDE, rows.len() as u32],
+        rgba: pixels.rgba[rows.start * SIDE as usize..rows.end * SIDE as usize].to_vec(),
+    };
+    for pipeline in PIPELINES {
+        let on = "cast_shadows.enabled=true";
+        let (small, huge) = (shoot(floor(4.0), on, pipeline), shoot(land(), on, pipeline));
+        let (single, off) =
+            (shoot(land(), &format!("{on} cast_shadows.cascades=1"), pipeline), shoot(land(), "", pipeline));
+        let near = |pixels: &Pixels| differing(&rows(pixels, 80..110), &rows(&small, 80..110));
+        assert!(near(&off) > 100 && near(&single) > 80 && near(&huge) < 50, "{:?}", [&off, &single, &huge].map(near));
+        assert!(differing(&rows(&huge, 30..50), &rows(&off, 30..50)) > 15);
+    }
+}
+
+#[test]
+fn a_dome_or_a_room_leaves_its_figure_in_the_light_unless_it_is_told_to_cast() {
+    let inward = |mut shape: Shape| {
+        shape.triangles.iter_mut().for_each(|corners| corners.reverse());
+        shape.normals.iter_mut().flatten().for_each(|number| *number = -*number);
+        scaled(shape, 20.0)
+    };
+    let walls = Shape::cube_sides().into_iter().map(|side| model(&inward(side), Material::default()));
+    let enclosures = [
+        model(&inward(Shape::sphere(16)), Material::default()),
+        model(&scaled(Shape::sphere(16), 20.0), Material { two_sided: true, ..Material::default() }),
+        joined(walls),
+    ];
+    let mut studio = Studio::new();
+    for enclosure in enclosures {
+        studio.show([among(model(&card(0.0), Material::default()), enclosure)]);
+        for casts in [false, true] {
+            let style = style("xps", &format!("{LIGHT} cast_shadows.enabled=true cast_shadows.enclosures={casts}"));
+            assert_eq!(seen_at(&studio.shoot(&style), Vec3::ZERO) == [255; 4], !casts);
+        }
+    }
+}
+
+#[test]
+fn facets_draw_no_wireframe_on_a_face_or_on_hair() {
+    let mut studio = Studio::of([doll()]);
+    for light in ["[1,0.3,0.2]", "[-0.5,1,0.3]", "[0,-0.3,1]"] {
+        let plain = format!("light1.direction={light}");
+        let with = studio.shoot(&style("default", &format!("{plain} cast_shadows.enabled=true")));
+        assert_eq!(differing(&with, &studio.shoot(&style("default", &plain))), 0, "{light}");
+    }
 }

@@ -5,12 +5,13 @@ use glam::{Vec2, Vec3, Vec4};
 use inkhull::{
     gpu::{self, Gpu, Log, Validation},
     import::{self, Slices},
-    model::{Image, Material, Model, Part},
+    model::{Head, Image, Material, Model, Part, Role},
     render::{Frame, Options, Pipeline, Pixels, Renderer},
     scene::{Camera, Instance, Scene},
     style::Style,
 };
 use std::{
+    f32::consts::TAU,
     ops::{Deref, DerefMut},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
@@ -18,6 +19,8 @@ use std::{
 pub const SIDE: u32 = 128;
 pub const BACKGROUND: [u8; 4] = [0, 255, 0, 255];
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];
+/// The hull as its sources describe it, with no limit on its width and not pushed back.
+pub const LITERAL_HULL: &str = "outline.max_percent=0 outline.depth_offset=0";
 /// Sees a ball of radius 1 with room around it.
 pub const FRONT: Camera = Camera { eye: Vec3::new(0.0, 0.0, 6.0), target: Vec3::ZERO, fov: 28.0 };
 
@@ -94,6 +97,13 @@ pub fn frame(style: &Style) -> Frame<'_> {
 
 pub fn in_pipeline(renderer: &mut Renderer, frame: &Frame, pipeline: Pipeline) -> Pixels {
     renderer.render(&Frame { options: Options { pipeline, ..frame.options }, ..*frame }).unwrap()
+}
+
+pub const PIPELINES: [Pipeline; 2] = [Pipeline::Compute, Pipeline::Culled];
+
+/// `case`, with each of the two pipelines that share no rasteriser.
+pub fn in_each_pipeline<T: Copy>(case: T) -> [(T, Pipeline); 2] {
+    PIPELINES.map(|pipeline| (case, pipeline))
 }
 
 /// A built-in style, and assignments with spaces between them.
@@ -224,4 +234,32 @@ pub fn assert_ball(pixels: &Pixels, formula: impl Fn(&OnBall) -> Vec3) {
         }
     }
     assert!(held * 10 > on_ball * 8, "only {held} of {on_ball} pixels were away from edges");
+}
+
+/// A model with a speck far below it, which makes the figure large enough in the picture for fine detail.
+pub fn close_up(parts: impl IntoIterator<Item = Model>) -> Model {
+    let speck = model(&scaled(Shape::sphere(8), 0.01).moved(Vec3::Y * -7.0), Material::default());
+    joined(parts.into_iter().chain([speck]))
+}
+
+/// A grey head of radius 0.8 with a nose and a white eye. Blue hair hangs down to y = 0.2, over a red brow at y = 0.35.
+pub fn doll() -> Model {
+    let part = |shape: Shape, role: Role, color: [f32; 4]| {
+        model(&shape, Material { name: format!("{role:?} part"), role, ..colored(color) })
+    };
+    let ball = |radius, at| scaled(Shape::sphere(32), radius).moved(at);
+    let hair = Shape::grid(32, 12, |x, y| {
+        let ((sin, cos), (height, radius)) = ((TAU * x).sin_cos(), (0.225 + 1.34 * y).sin_cos());
+        let outward = Vec3::new(radius * sin, height, radius * cos);
+        (0.9 * outward, outward)
+    });
+    let parts = [
+        part(ball(0.8, Vec3::ZERO).and(ball(0.15, Vec3::new(0.0, -0.2, 0.75))), Role::Face, [0.6, 0.6, 0.6, 1.0]),
+        part(ball(0.12, Vec3::new(-0.35, 0.0, 0.68)), Role::Eyes, [1.0; 4]),
+        part(ball(0.08, Vec3::new(0.3, 0.35, 0.64)), Role::Brows, [1.0, 0.0, 0.0, 1.0]),
+        part(ball(0.08, Vec3::new(-0.3, 0.5, 0.52)), Role::Eyes, [1.0; 4]),
+        part(hair, Role::Hair, [0.0, 0.0, 0.5, 1.0]),
+    ];
+    let head = Head { joint: 0, center: Vec3::ZERO, radius: 0.8, forward: Vec3::Z, up: Vec3::Y };
+    Model { head: Some(head), ..close_up(parts) }
 }

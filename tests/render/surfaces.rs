@@ -126,38 +126,6 @@ fn a_mask_cuts_at_its_cutoff_and_msaa_smooths_the_cut() {
 }
 
 #[test]
-fn blended_surfaces_keep_their_order_from_any_side() {
-    let pane = |z, color: [f32; 4], render_queue| {
-        model(&card(z), Material { alpha: Alpha::BLEND, two_sided: true, render_queue, ..colored(color) })
-    };
-    let mut studio = Studio::new();
-    for (red_queue, wanted) in [(0, [64, 64, 128, 255]), (1, [128, 64, 64, 255])] {
-        studio.show([joined([pane(0.2, [1.0, 0.0, 0.0, 0.5], red_queue), pane(-0.2, [0.0, 0.0, 1.0, 0.5], 0)])]);
-        for z in [6.0, -6.0] {
-            let pixels =
-                studio.render(&Frame { camera: Camera { eye: Vec3::Z * z, ..FRONT }, ..frame(&flat()) }).unwrap();
-            assert_near(seen_at(&pixels, Vec3::ZERO), wanted);
-        }
-    }
-}
-
-#[test]
-fn the_solid_texels_of_a_blended_surface_hide_what_is_drawn_later() {
-    let hair = with_texture(Texture::new(0), Alpha::BLEND, 4, &[RED, RED, [255, 0, 0, 0], [255, 0, 0, 0]]);
-    let behind = model(&card(-0.5), Material { alpha: Alpha::BLEND, ..colored([0.0, 0.0, 1.0, 0.5]) });
-    let pixels = Studio::of([hair, behind]).shoot(&flat());
-    assert_near(seen_at(&pixels, [-0.5, 0.0, 0.0]), RED);
-    assert_near(seen_at(&pixels, [0.5, 0.0, 0.0]), [0, 128, 128, 255]);
-}
-
-#[test]
-fn a_nearly_solid_surface_still_blends_and_is_never_painted_over_from_behind() {
-    let pane = |z, color: [f32; 4]| model(&card(z), Material { alpha: Alpha::BLEND, ..colored(color) });
-    let pixels = Studio::of([pane(0.5, [1.0, 0.0, 0.0, 0.9]), pane(-0.5, [0.0, 0.0, 1.0, 0.9])]).shoot(&flat());
-    assert_near(seen_at(&pixels, Vec3::ZERO), [230, 25, 0, 255]);
-}
-
-#[test]
 fn a_transparent_background_has_true_alpha_and_no_fringe() {
     let mut studio = Studio::of([model(&Shape::sphere(48), colored([1.0, 0.0, 1.0, 1.0]))]);
     let style = flat();

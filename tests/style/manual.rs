@@ -29,5 +29,8 @@ fn the_table_of_settings_is_true() {
 fn the_example_loads() {
     let page = std::fs::read_to_string(PAGE).unwrap();
     let example = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
-    assert_eq!(crate::load("example.toml", example).unwrap().for_material("Face").normals.round, 0.8);
+    assert_eq!(
+        crate::load("example.toml", example).unwrap().for_material("Face", Default::default()).normals.round,
+        0.8
+    );
 }

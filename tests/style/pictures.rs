@@ -9,7 +9,7 @@ fn write_grid(path: &Path, width: u32, height: u32) {
 }
 
 fn ramp<'a>(style: &'a Style, material: &str) -> &'a Picture {
-    style.picture(&style.for_material(material).ramp.image).unwrap()
+    style.picture(&style.for_material(material, Default::default()).ramp.image).unwrap()
 }
 
 #[test]

@@ -79,9 +79,9 @@ fn overrides_match_names_and_apply_in_order() {
         "xps",
         &["materials.*hair*.rim.power=4", "materials.Hair.001.rim.power=5", "materials.\"a=b\".material.hidden=true"],
     );
-    let power = |name| style.for_material(name).rim.power;
+    let power = |name| style.for_material(name, Default::default()).rim.power;
     assert_eq!([power("face"), power("Back_HAIR"), power("Hair.001")], [2.5, 4.0, 5.0]);
-    assert!(style.for_material("a=b").material.hidden && !style.settings().material.hidden);
+    assert!(style.for_material("a=b", Default::default()).material.hidden && !style.settings().material.hidden);
 }
 
 #[test]

@@ -25,8 +25,9 @@ pub(super) fn set_order(material: &mut Material, json: &Value) {
         (*writes_depth, *solid_from) = if settings.is_object() { (writes, f32::MAX) } else { (false, *solid_from) };
     }
     let offset = settings["renderQueueOffsetNumber"].number_or(0.0).clamp(-5000.0, 5000.0);
+    // Counted from that of plain blending, which is where other models' glass is.
     material.render_queue =
-        (usual_queue(json["alphaMode"].text(), writes) - usual_queue("OPAQUE", false) + offset) as i32;
+        (usual_queue(json["alphaMode"].text(), writes) - usual_queue("BLEND", false) + offset) as i32;
 }
 
 /// The look, and the texture that scales the outline's width.

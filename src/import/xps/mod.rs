@@ -31,8 +31,6 @@ use textures::{NormalAxes, Textures};
 
 const UV_LAYERS: Limit = Limit { max: 64, what: "UV layers" };
 const TEXTURES: Limit = Limit { max: 64, what: "textures of one mesh" };
-/// XNALara draws alpha from here up with depth writes, and the rest without.
-const ALPHA: Alpha = Alpha::Blend { solid_from: 200.0 / 255.0, writes_depth: false };
 
 pub(super) fn read_text(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let text = files::text(bytes);
@@ -198,7 +196,7 @@ impl Reader {
             emissive: emissive_texture.map_or(Vec3::ZERO, |_| Vec3::ONE),
             emissive_texture,
             normal_texture,
-            alpha: if mesh.has_alpha() { ALPHA } else { Alpha::Opaque },
+            alpha: if mesh.has_alpha() { Alpha::BLEND } else { Alpha::Opaque },
             two_sided: true,
             unlit: mesh.is_unlit(),
             ..Material::default()

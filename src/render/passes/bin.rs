@@ -17,17 +17,17 @@ pub struct Binned {
 }
 
 pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, rows: IVec2) -> Result<Binned> {
-    let (plan, msaa) = (visibility.plan, inputs.plan.variant.msaa);
+    let (plan, bands, msaa) = (visibility.plan, &inputs.plan.bands, inputs.plan.variant.msaa);
     encoder.pass("bin", |encoder| {
         let numbering = ("numbering", encoder.buffer_with("the meshlets' numbering", &plan.numbering)?.binding());
         let bins = [Bins {
             bins: encoder.buffer::<Bin>("the materials' bins", end(&plan.bins))?,
             binned: encoder
-                .buffer::<u32>("the binned pixels", plan.pixels * if msaa { 4 } else { 1 } + plan.layer_capacity)?,
+                .buffer::<u32>("the binned pixels", bands.pixels * if msaa { 4 } else { 1 } + bands.layer_capacity)?,
             count: end(&plan.bins),
         }];
         let program =
-            Program::compute("bin.comp").with(Variant { msaa, layered: visibility.is_layered(), ..Variant::default() });
+            Program::compute("bin.comp").with(Variant { msaa, layered: bands.is_layered(), ..Variant::default() });
         scan::record(encoder, &bins, |encoder, _, places| {
             let constants =
                 BinConstants { numbered_count: end(&plan.numbering), tile_count: inputs.tiles(rows, BIN_TILE), places };
@@ -36,7 +36,7 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, r
                 &[&[numbering], &bins[0].bindings(), &visibility.bindings, &inputs.of_view],
                 &constants,
             )?;
-            encoder.dispatch(constants.tile_count + (plan.layer_capacity as u32).div_ceil(BIN_THREADS));
+            encoder.dispatch(constants.tile_count + (bands.layer_capacity as u32).div_ceil(BIN_THREADS));
             Ok(())
         })?;
         let [bins] = bins;

@@ -21,9 +21,9 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, r
             encoder.barrier(Use::COPY_TO, Use::COMPUTE);
         }
         let variant =
-            Variant { msaa: inputs.plan.variant.msaa, layered: visibility.is_layered(), ..Variant::default() };
+            Variant { msaa: inputs.plan.variant.msaa, layered: inputs.plan.bands.is_layered(), ..Variant::default() };
         encoder.bind(Program::compute("freeze.comp").with(variant), &[&visibility.bindings, &inputs.of_view], &())?;
-        encoder.dispatch((visibility.plan.pixels as u32).div_ceil(FREEZE_THREADS));
+        encoder.dispatch((inputs.plan.bands.pixels as u32).div_ceil(FREEZE_THREADS));
         Ok(())
     })
 }

@@ -34,9 +34,13 @@ pub fn record(
     ];
     let program = |file, job: &RasterJob| {
         Program::compute(file).with(match drawn {
-            Drawn::Occluded => {
-                Variant { probe: Probe::ShowOccluded, alpha: AlphaMode::Opaque, layered: false, ..job.variant }
-            }
+            Drawn::Occluded => Variant {
+                probe: Probe::ShowOccluded,
+                alpha: AlphaMode::Opaque,
+                layered: false,
+                under_hair: false,
+                ..job.variant
+            },
             _ => Variant { probe: Probe::Unprobed, frozen: drawn == Drawn::Frozen, ..job.variant },
         })
     };

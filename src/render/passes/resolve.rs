@@ -1,65 +1,91 @@
-//! Turns a band of the visibility buffer into the picture, or into the shadow map.
+//! Turns a band's samples and layers into the picture, or into a cascade of the shadow map.
 
 use crate::{
-    gpu::{Fault, Image, ImageDesc, Use},
+    gpu::{Binding, Fault, Image, ImageDesc, Use},
     render::{
-        abi::{RESOLVE_SHADOW_THREADS, RESOLVE_THREADS, ResolveConstants, Variant},
+        abi::{RESOLVE_THREADS, ResolveConstants, Variant},
         encoder::Encoder,
         error::Result,
-        inputs::{COLOR_FORMAT, Inputs, Visibility},
-        pipelines::Program,
+        inputs::{COLOR_FORMAT, Inputs},
+        pipelines::{Named, Program},
+        plan::{Band, FramePlan},
     },
 };
-use ash::vk::{Format, ImageUsageFlags as Usage};
+use ash::vk::{Filter, Format, ImageUsageFlags as Usage};
 use std::rc::Rc;
 
 /// The picture or the shadow map, while compute shaders write it.
 pub struct Picture {
-    image: Rc<Image>,
-    /// What it is for afterwards.
-    next_use: Use,
+    pub image: Rc<Image>,
+    /// What is bright enough to bloom, if anything is to.
+    pub glow: Option<Rc<Image>>,
+    finishing: Binding,
 }
 
 impl Picture {
-    pub fn new(encoder: &mut Encoder, inputs: &Inputs) -> Result<Self> {
-        let (name, format, usage, next_use) = match inputs.plan.variant.from_light {
-            true => ("the shadow map", Format::R32_SFLOAT, Usage::SAMPLED, Use::SAMPLED),
-            false => ("the picture", COLOR_FORMAT, Usage::TRANSFER_SRC, Use::COPY_FROM),
-        };
-        let image = encoder
-            .image(name, ImageDesc::new(inputs.plan.view.size.as_uvec2().into(), format, usage | Usage::STORAGE))?;
-        let written_as = if encoder.gpu.injects(Fault::ImageLayout) { next_use } else { Use::COMPUTE };
-        encoder.transition(&image, Use::ANY, written_as);
-        Ok(Self { image, next_use })
+    pub fn of_camera(encoder: &mut Encoder, plan: &FramePlan) -> Result<Self> {
+        let desc = |usage| ImageDesc::new(plan.camera.view.size.as_uvec2().into(), COLOR_FORMAT, usage);
+        let glow =
+            plan.camera.variant.bloom.then(|| encoder.stored_image("the glow", desc(Usage::SAMPLED))).transpose()?;
+        let image = encoder.stored_image("the picture", desc(Usage::TRANSFER_SRC))?;
+        if encoder.gpu.injects(Fault::ImageLayout) {
+            encoder.transition(&image, Use::COMPUTE, Use::COPY_FROM);
+        }
+        Ok(Self { image, glow, finishing: finishing(encoder, plan)? })
     }
 
+    /// None without cast shadows.
+    pub fn of_light(encoder: &mut Encoder, plan: &FramePlan) -> Result<Option<Self>> {
+        let ends = plan.cascades.iter().map(|cascade| (cascade.corner + cascade.view.size).as_uvec2());
+        let Some(size) = ends.reduce(|a, b| a.max(b)) else { return Ok(None) };
+        let image =
+            encoder.stored_image("the shadow map", ImageDesc::new(size.into(), Format::R32_SFLOAT, Usage::SAMPLED))?;
+        Ok(Some(Self { image, glow: None, finishing: finishing(encoder, plan)? }))
+    }
+
+    /// Makes it ready to be read as a shadow map.
+    pub fn into_shadow_map(self, encoder: &mut Encoder) -> Result<Binding> {
+        encoder.transition(&self.image, Use::COMPUTE, Use::SAMPLED);
+        encoder.sampled(&self.image, Filter::NEAREST)
+    }
+
+    /// Makes it ready to be copied.
     pub fn finish(self, encoder: &mut Encoder) -> Rc<Image> {
-        encoder.transition(&self.image, Use::COMPUTE, self.next_use);
+        encoder.transition(&self.image, Use::COMPUTE, Use::COPY_FROM);
         self.image
     }
 }
 
-pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, picture: &Picture) -> Result<()> {
-    let Variant { msaa, shadowed, from_light, probe, .. } = inputs.plan.variant;
-    let (file, name, threads) = match from_light {
-        true => ("resolve_shadow.comp", "shadow_depths", RESOLVE_SHADOW_THREADS),
-        false => ("resolve.comp", "picture", RESOLVE_THREADS),
-    };
+fn finishing(encoder: &mut Encoder, plan: &FramePlan) -> Result<Binding> {
+    encoder.barrier(Use::COMPUTE, Use::COPY_TO);
+    Ok(encoder.buffer_with("the finishing", &[plan.finishing])?.binding())
+}
+
+/// `shader` is the one that reads these `samples`.
+pub fn record(
+    encoder: &mut Encoder,
+    inputs: &Inputs,
+    (shader, samples): (&'static str, &[Named]),
+    band: Band,
+    picture: &Picture,
+) -> Result<()> {
+    let (plan, rows) = (inputs.plan, band.finished);
+    let variant =
+        Variant { layered: plan.bands.is_layered(), skin_in_vertex: false, dual_quaternions: false, ..plan.variant };
+    let own = [
+        ("picture", picture.image.stored()),
+        ("glow", picture.glow.as_ref().unwrap_or(&picture.image).stored()),
+        ("finishing", picture.finishing),
+    ];
     encoder.pass("resolve", |encoder| {
-        let program = Program::compute(file).with(Variant {
-            msaa,
-            shadowed,
-            probe,
-            layered: visibility.is_layered(),
-            ..Variant::default()
-        });
-        let constants = ResolveConstants { background: inputs.frame.background, ground: inputs.frame.ground };
-        encoder.bind(
-            program,
-            &[&[(name, picture.image.stored())], &visibility.bindings, &inputs.of_view],
-            &constants,
-        )?;
-        encoder.dispatch((visibility.plan.pixels as u32).div_ceil(threads));
+        let constants = ResolveConstants {
+            rows,
+            corner: plan.corner,
+            bloom_threshold: inputs.frame.bloom.threshold,
+            ..ResolveConstants::default()
+        };
+        encoder.bind(Program::compute(shader).with(variant), &[&own, samples, &inputs.of_view], &constants)?;
+        encoder.dispatch((((rows.y - rows.x) * plan.view.size.x) as u32).div_ceil(RESOLVE_THREADS));
         Ok(())
     })
 }

@@ -17,8 +17,7 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, b
             let item = &inputs.plan.list.items[bin.item];
             let constants = ShadeConstants {
                 sliders: item.sliders,
-                step_cutoffs: bin.step_cutoffs,
-                steps: bin.steps,
+                blending: bin.blending,
                 bin: index as u32,
                 material_number: item.material as u32,
                 first_numbered: bin.numbered.start,

@@ -2,11 +2,11 @@
 //! vertex buffer and a submission.
 
 use super::{
-    calls::{Call, DrawList},
+    calls::{Call, DrawList, Step},
     tuning::Tuning,
 };
 use crate::render::{
-    abi::{self, DrawCommand, SKIN_INSTANCES, SKIN_THREADS, Step, Stretch, end},
+    abi::{self, DrawCommand, SKIN_INSTANCES, SKIN_THREADS, Stretch, end},
     options::Pipeline,
     store::GpuModel,
 };
@@ -28,6 +28,13 @@ pub struct Batch {
     pub triangles: u64,
 }
 
+impl Batch {
+    /// Whether its calls are see-through. Those are drawn band by band, after all the others.
+    pub fn is_layered(&self) -> bool {
+        self.calls.first().is_some_and(|(call, _)| call.step == Step::Blend)
+    }
+}
+
 pub struct Batches {
     pub batches: Vec<Batch>,
     pub stretches: Vec<Stretch>,
@@ -40,8 +47,7 @@ impl Batches {
     /// A batch holds at least one instance of one mesh, whatever the limits. It has nothing to skin if the
     /// vertex shaders do that.
     pub fn new(list: &DrawList, models: &[&GpuModel], tuning: &Tuning, skin_in_vertex: bool) -> Self {
-        // An item's toon and outline calls share its vertices. The blend steps each skin it anew, so that their
-        // order does not depend on where the batches end.
+        // An item's body and hull share its vertices.
         let turn = |call: &Call| (call.step.max(Step::Outline), call.item);
         let mut calls = list.calls.clone();
         calls.sort_by_key(turn);
@@ -67,7 +73,8 @@ impl Batches {
                     batch.triangles,
                     triangles,
                 ));
-                if fit == 0 && !batch.calls.is_empty() {
+                let starts_layers = calls[0].step == Step::Blend && !batch.is_layered();
+                if (fit == 0 || starts_layers) && !batch.calls.is_empty() {
                     all.batches.push(std::mem::take(&mut batch));
                     continue;
                 }

@@ -1,21 +1,14 @@
 //! What one view draws, and in which order. All three pipelines follow the same list, which is why coplanar
-//! and blended surfaces come out the same in each.
-//!
-//! | [`Step`] | Draws |
-//! |---|---|
-//! | `Toon`, `Outline` | Opaque and masked bodies, and then their hulls |
-//! | `BlendSolid` | The texels of blended materials that are nearly solid, which write depth |
-//! | `Blend` | The see-through rest, by render queue and then in the model's order: never by distance, which pops |
-//! | `BlendDepth`, `BlendOutline` | The depth of see-through surfaces, so that their hulls do not show through them; and the hulls |
+//! surfaces come out the same in each.
 
 use crate::{
     gpu::DrawState,
-    model::{Alpha, Material, Shell},
+    model::{Alpha, Material, Role, Shell},
     render::{
-        abi::{self, AlphaMode, DrawRange, Ink, LineWidth, Probe, Shading, Sliders, Step, Variant},
+        abi::{self, AlphaMode, Blending, DrawRange, Ink, LineWidth, Probe, Shading, Sliders, Variant},
         material::{Hull, StyledMaterial, flags},
         options::{DebugView, Options},
-        prepare::{Mesh, Opacity},
+        prepare::{Casting, Mesh, Opacity},
         store::GpuModel,
     },
 };
@@ -23,8 +16,24 @@ use ash::vk::{CompareOp, CullModeFlags};
 
 /// A blended surface casts a shadow where its alpha is at least this.
 const SHADOW_CUTOFF: f32 = 0.5;
+/// Each of a model's blended materials is sorted as nearer than the one before: by 1.5 parts in 100,000, which is
+/// more than rounding moves a depth, up to 1 in 1,000.
+const DECAL_BIAS: u32 = 32;
+const MOST_DECAL_BIAS: u32 = 64 * DECAL_BIAS;
 
-/// One mesh, for all the instances of its model that are at its level of detail.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step {
+    /// Opaque and masked bodies, and the solid texels of blended ones.
+    Toon,
+    /// Their hulls.
+    Outline,
+    /// See-through bodies and hulls. They go into their pixels' lists of layers, so their order does not matter.
+    Blend,
+}
+
+/// One mesh, for all the instances of its model that are at its level of detail. A mesh that is drawn both as opaque
+/// and as layers has an item for each.
+#[derive(Clone, Copy)]
 pub struct Item<'a> {
     /// Among the models on stage.
     pub model: usize,
@@ -35,13 +44,26 @@ pub struct Item<'a> {
     pub sliders: Sliders,
 }
 
+impl Item<'_> {
+    fn has(&self, flag: u32) -> bool {
+        self.range.flags & flag != 0
+    }
+
+    fn with_flags(mut self, added: u32, removed: u32) -> Self {
+        self.range.flags = (self.range.flags | added) & !removed;
+        self
+    }
+}
+
+type Styled<'a> = (&'a Material, &'a StyledMaterial);
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Body,
     Hull,
 }
 
-/// One side of one item, in one step.
+/// One side of one item.
 #[derive(Clone, Copy)]
 pub struct Call {
     pub step: Step,
@@ -49,15 +71,11 @@ pub struct Call {
     pub side: Side,
     pub variant: Variant,
     pub state: DrawState,
-    pub cutoff: f32,
+    /// Outside [`Step::Blend`], only its cutoff counts.
+    pub blending: Blending,
 }
 
 impl Call {
-    /// Whether it writes only depth.
-    pub fn is_colorless(&self) -> bool {
-        self.variant.from_light || self.step == Step::BlendDepth
-    }
-
     /// The streams of the shared vertex buffer that it reads, as a draw range's flags.
     pub fn reads(&self) -> u32 {
         flags([
@@ -70,23 +88,12 @@ impl Call {
     /// Its variant in an alpha mode, without all that it then has no use for: it reads less, and more calls share it.
     pub fn variant_for(&self, alpha: AlphaMode) -> Variant {
         let variant = Variant { alpha, ..self.variant };
-        let ink = if self.side == Side::Hull { variant.ink } else { Ink::NoInk };
-        if self.side == Side::Body && !self.is_colorless() {
-            return Variant { ink, ..variant };
-        }
-        let needs_color = ink > Ink::FlatInk;
-        let needs_surface = needs_color || alpha != AlphaMode::Opaque;
-        Variant {
-            shading: if needs_surface && variant.shading == Shading::Mtoon { Shading::Mtoon } else { Shading::Unlit },
-            textured: variant.textured && needs_surface,
-            detailed: variant.detailed && needs_surface,
-            light_mapped: variant.light_mapped && needs_color,
-            emissive: false,
-            contour: false,
-            shadowed: false,
-            smooth_edges: false,
-            ink,
-            ..variant
+        match (self.side, variant.ink) {
+            (Side::Body, _) if variant.from_light => Variant { ink: Ink::NoInk, ..variant.for_alpha_alone() },
+            (Side::Body, _) => Variant { ink: Ink::NoInk, ..variant },
+            (Side::Hull, Ink::FlatInk) => variant.for_alpha_alone(),
+            (Side::Hull, Ink::TintedInk) => Variant { shading: Shading::Unlit, ..variant.unlit() },
+            (Side::Hull, _) => variant.unlit(),
         }
     }
 }
@@ -101,30 +108,33 @@ pub struct DrawList<'a> {
 impl<'a> DrawList<'a> {
     /// `view` is the variant with what the view decides filled in.
     pub fn new(models: &[&'a GpuModel], view: Variant, sliders: Sliders, options: &Options) -> Self {
-        let mut list = Self::default();
-        for (index, model, mesh) in
-            shown_meshes(models, options.lod > 0.0).filter(|(.., mesh)| mesh.opacity != Opacity::Clear)
-        {
+        let (mut list, mut order) = (Self::default(), BlendOrder::default());
+        let has_hulls = (options.debug_view == DebugView::Off || view.probe != Probe::Unprobed) && !view.from_light;
+        for (index, model, mesh) in shown_meshes(models, options.lod > 0.0) {
             let part = &model.model().parts[mesh.part];
             let (material, styled) = (&model.model().materials[part.material], &model.materials.styled[part.material]);
-            let hull = styled.hull(sliders, options.size[1] as f32).filter(|_| {
-                (options.debug_view == DebugView::Off || view.probe != Probe::Unprobed) && !view.from_light
-            });
+            let (settings, casting) = (&styled.settings, model.materials.casting[mesh.part]);
+            let is_enclosure = casting == Casting::Enclosure && !settings.cast_shadows.enclosures;
+            if mesh.opacity == Opacity::Clear || view.from_light && (is_enclosure || !settings.material.casts_shadow) {
+                continue;
+            }
+            let hull = styled.hull(sliders, options.size[1] as f32).filter(|_| has_hulls);
             let (hull, two_sided) = fit_hull(hull, material, part.shell);
-            let two_sided = two_sided || view.from_light;
             let own = flags([
-                (abi::TWO_SIDED, two_sided),
+                (
+                    abi::TWO_SIDED,
+                    two_sided || view.from_light && (casting == Casting::BothSides || settings.cast_shadows.enclosures),
+                ),
                 (abi::SHOW_OUTLINE_NORMAL, options.debug_view == DebugView::OutlineNormals),
             ]);
             let range = draw_range(mesh, styled, hull.unwrap_or_default(), own);
-            list.items.push(Item {
-                model: index,
-                material: part.material,
-                mesh,
-                range,
-                sliders: styled.sliders(sliders),
-            });
-            list.add_calls(material, styled, variant_of(view, model.variant(), styled.variant, options.debug_view));
+            let item = Item { model: index, material: part.material, mesh, range, sliders: styled.sliders(sliders) };
+            let variant = variant_of(view, model.variant(), styled.variant, options.debug_view);
+            let blending = order.next(&item, material);
+            list.add_surface(item, (material, styled), variant, blending);
+            if view.guided && model.materials.shows_through_hair && styled.is_of_face() {
+                list.add_under_hair(item, (material, styled), variant, blending);
+            }
         }
         list.calls.sort_by_key(|call| call.step);
         list
@@ -137,72 +147,102 @@ impl<'a> DrawList<'a> {
             let material = model.model().parts[mesh.part].material;
             let styled = &model.materials.styled[material];
             let range = draw_range(mesh, styled, Hull::default(), 0);
-            list.items.push(Item { model: index, material, mesh, range, sliders: Sliders::default() });
-            list.add_calls(&Material::default(), styled, Variant::default());
+            let item = Item { model: index, material, mesh, range, sliders: Sliders::default() };
+            list.add(item, Variant::default(), [(AlphaMode::Opaque, Blending::default()); 2]);
         }
         list
     }
 
-    /// Adds the calls of the last item.
-    fn add_calls(&mut self, material: &Material, styled: &StyledMaterial, variant: Variant) {
-        let item = self.items.len() - 1;
-        let (has, opacity) = (|flag| self.items[item].range.flags & flag != 0, self.items[item].mesh.opacity);
-        // The body wins a tie with a hull, and a later body one with an earlier.
-        let cull = if has(abi::TWO_SIDED) { CullModeFlags::NONE } else { CullModeFlags::BACK };
-        let body = DrawState { cull, depth_test: CompareOp::GREATER_OR_EQUAL, depth_write: true };
-        let cull = if has(abi::HULL_INSIDE_OUT) { CullModeFlags::BACK } else { CullModeFlags::FRONT };
-        let hull = DrawState { cull, depth_test: CompareOp::GREATER, depth_write: true };
-        let (outlined, authored, ink_cutoff) =
-            (has(abi::DRAWS_HULL), has(abi::HULL_AS_AUTHORED), styled.settings.outline.alpha_cutoff);
-        let mut add = |step, side, state, alpha, cutoff| {
-            let call = Call { step, item, side, variant, state, cutoff };
-            self.calls
-                .extend((side == Side::Body || outlined).then(|| Call { variant: call.variant_for(alpha), ..call }));
-        };
-        match material.alpha {
-            Alpha::Mask { cutoff } if opacity != Opacity::Solid => {
-                add(Step::Toon, Side::Body, body, AlphaMode::Masked, cutoff);
+    /// Adds a mesh as its material's alpha has it drawn.
+    fn add_surface(&mut self, item: Item<'a>, (material, styled): Styled, variant: Variant, blending: Blending) {
+        let (authored, ink_cutoff) = (item.has(abi::HULL_AS_AUTHORED), styled.settings.outline.alpha_cutoff);
+        let cut_at = |cutoff| Blending { cutoff, ..Blending::default() };
+        let (solid_from, writes_depth) = match material.alpha {
+            Alpha::Mask { cutoff } if item.mesh.opacity != Opacity::Solid => {
                 // Ink never stands where the body has been cut away.
-                add(
-                    Step::Outline,
-                    Side::Hull,
-                    hull,
-                    AlphaMode::Masked,
-                    if authored { cutoff } else { cutoff.max(ink_cutoff) },
-                );
+                let cutoffs = [cutoff, if authored { cutoff } else { cutoff.max(ink_cutoff) }];
+                return self.add(item, variant, cutoffs.map(|cutoff| (AlphaMode::Masked, cut_at(cutoff))));
             }
             Alpha::Opaque | Alpha::Mask { .. } => {
-                add(Step::Toon, Side::Body, body, AlphaMode::Opaque, 0.0);
-                add(Step::Outline, Side::Hull, hull, AlphaMode::Opaque, 0.0);
+                return self.add(item, variant, [(AlphaMode::Opaque, cut_at(0.0)); 2]);
             }
             Alpha::Blend { .. } if variant.from_light => {
-                add(Step::Toon, Side::Body, body, AlphaMode::Cut, SHADOW_CUTOFF)
+                return self.add(item, variant, [(AlphaMode::Cut, cut_at(SHADOW_CUTOFF)); 2]);
             }
-            Alpha::Blend { solid_from, writes_depth: depth_write } => {
-                if material.base_color.w >= solid_from {
-                    add(Step::BlendSolid, Side::Body, body, AlphaMode::NearlySolid, solid_from);
-                }
-                add(Step::Blend, Side::Body, DrawState { depth_write, ..body }, AlphaMode::SeeThrough, solid_from);
-                if authored {
-                    add(Step::Blend, Side::Hull, DrawState { depth_write, ..hull }, AlphaMode::SeeThrough, f32::MAX);
-                } else if outlined {
-                    add(
-                        Step::BlendDepth,
-                        Side::Body,
-                        DrawState { cull: CullModeFlags::NONE, ..body },
-                        AlphaMode::Cut,
-                        ink_cutoff,
-                    );
-                    add(Step::BlendOutline, Side::Hull, hull, AlphaMode::Cut, ink_cutoff);
-                }
+            Alpha::Blend { .. } if variant.probe == Probe::ShowOverdraw => {
+                return self.add(
+                    item,
+                    variant,
+                    [f32::MIN_POSITIVE, ink_cutoff].map(|least| (AlphaMode::Cut, cut_at(least))),
+                );
             }
+            Alpha::Blend { solid_from, writes_depth } => (solid_from, writes_depth),
+        };
+        // Solid texels hide what is behind them, and have inner lines. What is painted on a face needs neither.
+        let has_solid = material.base_color.w >= solid_from && !matches!(styled.role, Role::Eyes | Role::Brows);
+        if has_solid {
+            self.add(item.with_flags(0, abi::DRAWS_HULL), variant, [(AlphaMode::Cut, cut_at(solid_from)); 2]);
         }
+        let own_hull = item.has(abi::DRAWS_HULL) && !authored;
+        let body = Blending {
+            flags: flags([
+                (abi::WRITES_DEPTH, writes_depth),
+                (abi::HIDES_HULLS, own_hull),
+                (abi::CLEAR_BACKS, !item.has(abi::TWO_SIDED)),
+            ]),
+            cutoff: if has_solid { solid_from } else { f32::MAX },
+            ink_cutoff,
+            ..blending
+        };
+        let hull = match authored {
+            true => {
+                (AlphaMode::SeeThrough, Blending { flags: body.flags & abi::WRITES_DEPTH | abi::IS_HULL, ..blending })
+            }
+            false => (
+                AlphaMode::Cut,
+                Blending { flags: abi::IS_HULL | abi::IS_HIDDEN_BY_BODIES, cutoff: ink_cutoff, ..blending },
+            ),
+        };
+        let item = item.with_flags(flags([(abi::TWO_SIDED, own_hull)]), 0);
+        self.add(item, Variant { layered: true, ..variant }, [(AlphaMode::SeeThrough, body), hull]);
+    }
+
+    /// Adds a part of the face once more, for where it is behind hair.
+    fn add_under_hair(&mut self, item: Item<'a>, (material, styled): Styled, variant: Variant, blending: Blending) {
+        let (alpha, cutoff) = match material.alpha {
+            Alpha::Opaque => (AlphaMode::Opaque, 0.0),
+            Alpha::Mask { cutoff } => (AlphaMode::Cut, cutoff),
+            Alpha::Blend { .. } => (AlphaMode::SeeThrough, f32::MAX),
+        };
+        let variant = Variant { alpha, layered: true, under_hair: true, ..variant };
+        let variant = if styled.shown_through_hair() > 0.0 { variant } else { variant.for_alpha_alone() };
+        let side = (alpha, Blending { cutoff, queue: 0, ..blending });
+        self.add(item.with_flags(0, abi::DRAWS_HULL | abi::TWO_SIDED), variant, [side; 2]);
+    }
+
+    /// Adds an item, with the calls for its body and for its hull, if it has one.
+    fn add(&mut self, item: Item<'a>, variant: Variant, [body, hull]: [(AlphaMode, Blending); 2]) {
+        let mut add = |step, side, cull, depth_test, (alpha, blending)| {
+            let step = if variant.layered { Step::Blend } else { step };
+            let state = DrawState { cull, depth_test, depth_write: !variant.layered };
+            let call = Call { step, item: self.items.len(), side, variant, state, blending };
+            self.calls.push(Call { variant: call.variant_for(alpha), ..call });
+        };
+        // The body wins a tie with a hull, and a later body one with an earlier.
+        let cull = if item.has(abi::TWO_SIDED) { CullModeFlags::NONE } else { CullModeFlags::BACK };
+        let test = if variant.under_hair { CompareOp::LESS } else { CompareOp::GREATER_OR_EQUAL };
+        add(Step::Toon, Side::Body, cull, test, body);
+        if item.has(abi::DRAWS_HULL) {
+            let cull = if item.has(abi::HULL_INSIDE_OUT) { CullModeFlags::BACK } else { CullModeFlags::FRONT };
+            add(Step::Outline, Side::Hull, cull, CompareOp::GREATER, hull);
+        }
+        self.items.push(item);
     }
 
     /// The widest line of one model, with the thickness slider applied.
     pub fn widest_line(&self, model: usize) -> LineWidth {
         let wider = |widest: LineWidth, item: &Item| {
-            let thickness = if item.range.flags & abi::HULL_BY_SLIDER != 0 { item.sliders.thickness } else { 1.0 };
+            let thickness = if item.has(abi::HULL_BY_SLIDER) { item.sliders.thickness } else { 1.0 };
             LineWidth {
                 in_model: widest.in_model.max(thickness * item.range.line.in_model),
                 in_pixels: widest.in_pixels.max(thickness * item.range.line.in_pixels),
@@ -222,6 +262,29 @@ impl<'a> DrawList<'a> {
 
     pub fn ranges(&self) -> Vec<DrawRange> {
         self.items.iter().map(|item| item.range).collect()
+    }
+}
+
+/// Gives the blended materials their places, as they come in the order of [`shown_meshes`].
+#[derive(Default)]
+struct BlendOrder {
+    /// Of the last one: its render queue, its model and its index.
+    last: Option<(i32, usize, usize)>,
+    queue: u32,
+    bias: u32,
+}
+
+impl BlendOrder {
+    fn next(&mut self, item: &Item, material: &Material) -> Blending {
+        let own = (material.render_queue, item.model, item.material);
+        if !matches!(material.alpha, Alpha::Blend { .. }) {
+            return Blending::default();
+        }
+        if let Some(last) = self.last.replace(own).filter(|&last| last != own) {
+            self.queue = (self.queue + u32::from(last.0 != own.0)).min(abi::QUEUES - 1);
+            self.bias = if last.1 == own.1 { (self.bias + DECAL_BIAS).min(MOST_DECAL_BIAS) } else { 0 };
+        }
+        Blending { queue: self.queue, bias: DECAL_BIAS + self.bias, cutoff: f32::MAX, ..Blending::default() }
     }
 }
 
@@ -279,9 +342,11 @@ fn draw_range(mesh: &Mesh, styled: &StyledMaterial, hull: Hull, flags: u32) -> D
 }
 
 fn variant_of(view: Variant, model: Variant, material: Variant, debug: DebugView) -> Variant {
-    let Variant { msaa, from_light, shadowed, skin_in_vertex, dual_quaternions, probe, .. } = view;
-    let own = Variant { msaa, from_light, shadowed, skin_in_vertex, probe, recolored: model.recolored, ..material }
-        .skinning_as(Variant { dual_quaternions, ..model });
+    let Variant { msaa, from_light, shadowed, skin_in_vertex, dual_quaternions, probe, guided, .. } = view;
+    let shadowed = shadowed && material.shadowed;
+    let own =
+        Variant { msaa, from_light, shadowed, skin_in_vertex, probe, guided, recolored: model.recolored, ..material }
+            .skinning_as(Variant { dual_quaternions, ..model });
     let shading = match debug {
         DebugView::Off | DebugView::Wireframe | DebugView::Nan | DebugView::Overdraw | DebugView::Occluded => {
             return own;
@@ -290,5 +355,11 @@ fn variant_of(view: Variant, model: Variant, material: Variant, debug: DebugView
         DebugView::Weights => Shading::ShowWeights,
         DebugView::Clusters => Shading::ShowMeshlets,
     };
-    Variant { shading, detailed: true, emissive: false, contour: false, shadowed: false, ..own }
+    Variant {
+        shading,
+        detailed: true,
+        graded: false,
+        normal_mapped: own.normal_mapped && debug == DebugView::Normals,
+        ..own.unlit()
+    }
 }

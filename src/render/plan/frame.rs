@@ -1,10 +1,13 @@
 //! The plan of one frame: its views, and how each gets its triangles to the picture.
 
 use super::{
+    bands::Bands,
     batches::Batches,
     calls::DrawList,
+    finishing,
     jobs::Culling,
     path,
+    shadows::{self, Shadowed},
     springs::{SpringClocks, SpringSteps},
     tuning::Tuning,
     view,
@@ -12,16 +15,16 @@ use super::{
 use crate::{
     gpu::Gpu,
     render::{
-        abi::{Ground, LineWidth, Probe, Sliders, Variant, View},
+        abi::{Finishing, Ground, LineWidth, Probe, Sliders, Variant, View},
         error::Result,
         material,
         options::{DebugView, Frame, Pipeline},
         prepare::ERRORS,
         store::{Extent, GpuModel, GpuScene, ModelId},
     },
-    style::{Settings, ShadingModel, SkinningMethod},
+    style::{Bloom, Settings, ShadingModel, SkinningMethod},
 };
-use glam::{U8Vec3, Vec3, Vec4};
+use glam::{IVec2, U8Vec3, Vec3, Vec4};
 
 /// How one view's triangles get to the picture.
 pub enum GeometryPath {
@@ -32,9 +35,12 @@ pub enum GeometryPath {
 
 pub struct ViewPlan<'a> {
     pub view: View,
+    /// Where it lies in its picture.
+    pub corner: IVec2,
     /// With what the view decides filled in.
     pub variant: Variant,
     pub list: DrawList<'a>,
+    pub bands: Bands,
     pub path: GeometryPath,
 }
 
@@ -44,17 +50,16 @@ pub struct FramePlan<'a> {
     pub time: f64,
     /// For each model whose springs move: its handle, its index and its steps.
     pub springs: Vec<(ModelId, usize, SpringSteps)>,
-    pub light: Option<ViewPlan<'a>>,
+    /// The light's views; none without cast shadows.
+    pub cascades: Vec<ViewPlan<'a>>,
     pub camera: ViewPlan<'a>,
     /// The frozen camera that the frame is culled for.
     pub cull_camera: Option<View>,
     pub sliders: Sliders,
     /// By how many pixels a level of detail may stray; 0 for full detail.
     pub lod: f32,
-    /// Premultiplied, and sRGB-encoded.
-    pub background: Vec4,
-    /// Its radius is 0 if there is none.
-    pub ground: Ground,
+    pub finishing: Finishing,
+    pub bloom: Bloom,
     pub wireframe: bool,
     pub pipeline: Pipeline,
     pub fallback: Option<&'static str>,
@@ -74,7 +79,7 @@ impl<'a> FramePlan<'a> {
 
         let sizes = models.iter().flat_map(|model| Some(model.instances.smallest_scale()? * model.skeleton.extent()));
         let smallest = sizes.reduce(f32::min).filter(|&size| size > 0.0).unwrap_or(1.0);
-        let (mut camera, cull_camera) = camera_views(frame, 0.01 * frame.camera.distance().min(smallest));
+        let (mut camera, cull_camera) = camera_views(frame, smallest);
         // With room for what the bounds do not foresee, such as springs.
         let extent = Extent { bounds: scene.extent().bounds.grown(Vec3::splat(0.1 * smallest)), ..scene.extent() };
         let probe = match options.debug_view {
@@ -89,37 +94,54 @@ impl<'a> FramePlan<'a> {
             Probe::ShowNan => (options.background, false),
             _ => (options.background, settings.ground.enabled),
         };
-        let ground = if has_ground && !models.is_empty() { ground(settings, extent) } else { Ground::default() };
-        let light = (settings.cast_shadows.enabled && !models.is_empty())
-            .then(|| light_view(settings, &mut camera, extent, &ground));
+        let ground =
+            if has_ground && !models.is_empty() { finishing::ground(settings, extent) } else { Ground::default() };
+        let to_light = to_light(settings, &camera);
+        let mut cascades = Vec::new();
+        if settings.cast_shadows.enabled && !models.is_empty() {
+            let (focus, shadowed) = (frame.camera.distance(), shadowed(extent, &ground));
+            cascades = shadows::cascades(&mut camera, focus, to_light, shadowed, &settings.cast_shadows);
+        }
+        let finishing = Finishing {
+            background: background.map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0)),
+            ground,
+            detailing: finishing::detailing(settings, &camera, to_light),
+        };
+        let effects =
+            if options.debug_view == DebugView::Off { effects(settings, &models) } else { Variant::default() };
 
         let sliders = material::sliders(settings);
-        let plan_view = |view: View, variant: Variant| -> Result<ViewPlan<'a>> {
+        let plan_view = |(view, corner): (View, IVec2), variant: Variant| -> Result<ViewPlan<'a>> {
             let dual_quaternions = settings.skinning.method == SkinningMethod::DualQuaternion;
             let variant = Variant { skin_in_vertex: pipeline == Pipeline::Vertex, dual_quaternions, ..variant };
             let (list, samples) =
                 (DrawList::new(&models, variant, sliders, options), if variant.msaa { options.msaa } else { 1 });
+            let apron = if variant.guided { finishing.detailing.reach + 1 } else { 0 };
+            // The graphics pipelines' targets hold the whole picture.
+            let buffer = if pipeline == Pipeline::Culled { (8 * u64::from(samples), apron) } else { (0, 0) };
+            let bands = Bands::new(&list, &view, buffer, tuning);
             let path = match pipeline {
-                Pipeline::Culled => GeometryPath::Culled(Culling::new(&list, &models, (&view, samples), tuning)?),
+                Pipeline::Culled => GeometryPath::Culled(Culling::new(&list, &models, (&bands, samples), tuning)?),
                 _ => GeometryPath::Whole(Batches::new(&list, &models, tuning, variant.skin_in_vertex)),
             };
-            Ok(ViewPlan { view, variant, list, path })
+            Ok(ViewPlan { view, corner, variant, list, bands, path })
         };
+        let from_light = Variant { from_light: true, ..Variant::default() };
         Ok(Self {
             time: frame.time,
             springs: springs.collect::<Result<_>>()?,
             camera: plan_view(
-                camera,
-                Variant { msaa: options.msaa > 1, shadowed: light.is_some(), probe, ..Variant::default() },
+                (camera, IVec2::ZERO),
+                Variant { msaa: options.msaa > 1, shadowed: !cascades.is_empty(), probe, ..effects },
             )?,
-            light: light.map(|view| plan_view(view, Variant { from_light: true, ..Variant::default() })).transpose()?,
+            cascades: cascades.into_iter().map(|view| plan_view(view, from_light)).collect::<Result<_>>()?,
             cull_camera,
             lod: options.lod.max(0.0),
-            background: background.map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0)),
+            finishing,
+            bloom: settings.bloom.clone(),
             wireframe: options.debug_view == DebugView::Wireframe,
             models,
             sliders,
-            ground,
             pipeline,
             fallback,
             triangles,
@@ -140,8 +162,8 @@ fn shown_triangles(model: &GpuModel) -> u64 {
 }
 
 /// The camera's view, and that of a frozen cull camera. The one that culls chooses the levels of detail.
-fn camera_views(frame: &Frame, near: f32) -> (View, Option<View>) {
-    let options = &frame.options;
+fn camera_views(frame: &Frame, smallest_figure: f32) -> (View, Option<View>) {
+    let (options, near) = (&frame.options, 0.01 * frame.camera.distance().min(smallest_figure));
     let (camera, frozen) = (
         view::of_camera(&frame.camera, options, near),
         options.cull_camera.map(|camera| view::of_camera(&camera, options, near)),
@@ -149,6 +171,7 @@ fn camera_views(frame: &Frame, near: f32) -> (View, Option<View>) {
     let View { eye: lod_eye, forward: lod_forward, pixel_size, .. } = frozen.unwrap_or(camera);
     let complete = |view| View {
         time: frame.time as f32,
+        smallest_figure,
         lod_eye,
         lod_forward,
         lod_tolerance: options.lod.max(0.0) * pixel_size / ERRORS[1],
@@ -157,29 +180,33 @@ fn camera_views(frame: &Frame, near: f32) -> (View, Option<View>) {
     (complete(camera), frozen.map(complete))
 }
 
-/// Gives `camera` the way into the shadow map.
-fn light_view(settings: &Settings, camera: &mut View, Extent { bounds, .. }: Extent, ground: &Ground) -> View {
-    let floor = [-1.0, 1.0].map(|side| ground.center + side * ground.radius * Vec3::new(1.0, 0.0, 1.0));
-    let receivers = if ground.radius > 0.0 { bounds.union(floor.into_iter().collect()) } else { bounds };
+/// The unit direction to the light that casts shadows.
+fn to_light(settings: &Settings, camera: &View) -> Vec3 {
     let direction = material::direction(&settings.light1);
-    let to_light = match settings.shading.model {
+    match settings.shading.model {
         ShadingModel::Steps => settings.steps.light_position.normalize_or(Vec3::Y),
         _ if settings.light1.follow_camera => {
             direction.x * camera.right - direction.y * camera.down - direction.z * camera.forward
         }
         _ => direction,
-    };
-    view::of_light(camera, to_light, bounds, receivers, settings.cast_shadows.resolution)
+    }
 }
 
-fn ground(settings: &Settings, Extent { bounds, floor }: Extent) -> Ground {
-    let shadow = &settings.shadow;
-    Ground {
-        center: bounds.center().with_y(floor),
-        radius: bounds.size().with_y(0.0).length() + 1.5 * bounds.size().y,
-        lit_color: settings.ground.color,
-        shadow_color: settings.ground.color
-            * shadow.dark.lerp(shadow.light, shadow.brightness).lerp(settings.light3.color, shadow.tint),
-        ..Ground::default()
+fn shadowed(Extent { bounds, .. }: Extent, ground: &Ground) -> Shadowed {
+    let floor = [-1.0, 1.0].map(|side| ground.center + side * ground.radius * Vec3::new(1.0, 0.0, 1.0));
+    let receivers = if ground.radius > 0.0 { bounds.union(floor.into_iter().collect()) } else { bounds };
+    Shadowed { casters: bounds, receivers }
+}
+
+/// Those of the effects on the whole picture that the style has on, and that these models can show.
+fn effects(settings: &Settings, models: &[&GpuModel]) -> Variant {
+    let inner_lines = settings.lines.strength > 0.0;
+    let fringe_shadow = settings.fringe.shadow > 0.0 && models.iter().any(|model| model.materials.has_fringe);
+    Variant {
+        inner_lines,
+        fringe_shadow,
+        guided: inner_lines || fringe_shadow || models.iter().any(|model| model.materials.shows_through_hair),
+        bloom: settings.bloom.strength > 0.0,
+        ..Variant::default()
     }
 }

@@ -1,18 +1,22 @@
 //! What a frame will do, worked out from the GPU scene and the frame's settings. Planning changes nothing and
 //! records nothing.
 
+mod bands;
 mod batches;
 mod calls;
+mod finishing;
 mod frame;
 mod jobs;
 mod path;
+mod shadows;
 mod springs;
 mod tuning;
 mod view;
 mod waves;
 
+pub use bands::Band;
 pub use batches::{Batch, Batches};
-pub use calls::{Call, DrawList, Side};
+pub use calls::{Call, DrawList, Side, Step};
 pub use frame::{FramePlan, GeometryPath, ViewPlan};
 pub use jobs::{Culling, RasterJob};
 pub use path::{Cost, Speeds};

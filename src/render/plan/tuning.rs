@@ -19,7 +19,7 @@ pub struct Tuning {
     pub speeds: Speeds,
     /// The pipeline that `auto` chose for the scene's last frame.
     pub last_pipeline: Option<Pipeline>,
-    /// The see-through fragments that `culled` has found that it must allow for.
+    /// The see-through fragments that it has found that it must allow for.
     pub layers_per_pixel: f32,
     /// How many times their usual length it has found that the queues of large triangles need.
     pub queue_growth: u64,
@@ -27,7 +27,7 @@ pub struct Tuning {
     fastest_per_triangle: Option<f64>,
 }
 
-/// What a frame of `culled` had room for.
+/// What a frame had room for.
 #[derive(Clone, Copy)]
 pub struct Room {
     /// Of a band.
@@ -62,9 +62,10 @@ impl Tuning {
         ((self.limits.submission.as_nanos() as f64 / per_triangle) as u64).max(1 << 12)
     }
 
-    /// Learns from a frame of `culled`. Returns whether that lacked room which the next will have.
+    /// Learns from a frame. Returns whether that lacked room which the next will have.
     pub fn learn(&mut self, room: Room, tally: &Tally, timing: &Timing) -> bool {
-        if let Some(ms) = timing.gpu_ms().filter(|&ms| ms > 0.0 && timing.triangles_drawn > TELLING_TRIANGLES) {
+        let is_telling = timing.pipeline == Pipeline::Culled && timing.triangles_drawn > TELLING_TRIANGLES;
+        if let Some(ms) = timing.gpu_ms().filter(|&ms| ms > 0.0 && is_telling) {
             let each = ms * 1e6 / timing.triangles_drawn as f64;
             self.fastest_per_triangle = Some(self.fastest_per_triangle.map_or(each, |fastest| fastest.min(each)));
         }

@@ -1,6 +1,7 @@
 //! The CPU's work on a model or a clip, done once before it goes to the GPU. None of it needs a device, so it
 //! can run on any thread.
 
+mod casting;
 mod clip;
 mod curvature;
 mod geometry;
@@ -14,6 +15,7 @@ mod reach;
 mod rig;
 mod skeleton;
 
+pub use casting::Casting;
 pub use clip::PreparedClip;
 pub use geometry::{Geometry, Mesh};
 pub use lod::ERRORS;

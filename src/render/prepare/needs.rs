@@ -21,7 +21,7 @@ impl Needs {
     /// What frames in this style and with these options need of `model`.
     pub fn of(model: &Model, style: &Style, options: &Options) -> Self {
         let of_material = |material: &crate::model::Material| {
-            let settings = style.for_material(&material.name);
+            let settings = style.for_material(&material.name, material.role);
             Self {
                 hull_by_shading_normal: settings.outline.normals == OutlineNormals::Shading,
                 curvature: material::contour_source(&settings, style) == ContourSource::MeshCurvature,

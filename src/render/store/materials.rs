@@ -6,12 +6,12 @@ use super::{
 };
 use crate::{
     gpu::{Gpu, Result},
-    model::{Material, Model},
+    model::{Material, Model, Role},
     render::{
         abi::{self, end},
         material::StyledMaterial,
         pipelines::Named,
-        prepare::Needs,
+        prepare::{Casting, Needs},
     },
     style::Style,
 };
@@ -25,6 +25,11 @@ pub struct MaterialTable {
     /// By material, whether any vertex has a colour.
     colored: Vec<bool>,
     pub styled: Vec<StyledMaterial>,
+    /// By part, how it casts shadows.
+    pub casting: Vec<Casting>,
+    /// Whether it has a face and hair, and whether any of that face shows through the hair.
+    pub has_fringe: bool,
+    pub shows_through_hair: bool,
     /// By material, what it binds.
     textures: Vec<Textures>,
     /// By their first row.
@@ -54,6 +59,9 @@ impl MaterialTable {
             extent,
             colored,
             styled: Vec::new(),
+            casting: Casting::of_parts(model),
+            has_fringe: false,
+            shows_through_hair: false,
             textures: Vec::new(),
             copies: BTreeMap::new(),
             needs: Needs::default(),
@@ -73,6 +81,9 @@ impl MaterialTable {
             .zip(&styled)
             .map(|(material, styled)| cache.for_material(&self.model, material, styled, style));
         (self.textures, self.styled) = (textures.collect::<Result<_>>()?, styled);
+        let has = |role| self.styled.iter().any(|styled| styled.role == role);
+        self.has_fringe = self.model.head.is_some() && has(Role::Face) && has(Role::Hair);
+        self.shows_through_hair = self.has_fringe && self.styled.iter().any(|styled| styled.shown_through_hair() > 0.0);
         self.needs = Needs::of(&self.model, style, &Default::default());
         for (&first, materials) in [(&0, &self.model.materials)].into_iter().chain(&self.copies) {
             self.rows.write(first, &rows_of(&self.styled, materials));

@@ -5,7 +5,6 @@ use crate::{
     gpu::{Binding, Commands, Gpu, Image, ImageDesc, Result, Sampler},
     model::{self, Material, Model, Wrap},
     render::{
-        abi::{ContourSource, Slot},
         material::{StyledMaterial, texture_slots},
         pipelines::Named,
     },
@@ -49,7 +48,7 @@ impl Source {
             Self::Image { image, .. } => {
                 (&*format!("the texture {}", image.name), [image.width, image.height], &image.rgba[..])
             }
-            Self::Map(picture) => ("the curvature map", [picture.width, picture.height], &picture.rgba[..]),
+            Self::Map(picture) => ("a style's picture", [picture.width, picture.height], &picture.rgba[..]),
             Self::Ramp(picture) => ("the ramp", [picture.width, 1], &picture.rgba[..4 * picture.width as usize]),
         };
         let srgb = matches!(self, Self::Image { srgb: true, .. });
@@ -77,13 +76,11 @@ pub struct TextureCache {
     samplers: HashMap<model::Sampler, Sampler>,
     staged_bytes: usize,
     white: Rc<Uploaded>,
-    /// Finds the farthest depth everywhere outside the map.
-    shadow_sampler: Sampler,
+    white_sampler: Sampler,
 }
 
 impl TextureCache {
     pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
-        let bordered = sampler_info(vk::Filter::NEAREST, [vk::SamplerAddressMode::CLAMP_TO_BORDER; 2]);
         let white = Rc::new((Source::White.upload(gpu)?, Source::White));
         Ok(Self {
             gpu: gpu.clone(),
@@ -91,11 +88,7 @@ impl TextureCache {
             samplers: HashMap::new(),
             staged_bytes: 0,
             white,
-            shadow_sampler: Sampler::new(
-                gpu,
-                "shadow",
-                &bordered.border_color(vk::BorderColor::FLOAT_TRANSPARENT_BLACK),
-            )?,
+            white_sampler: sampler_for(gpu, model::Sampler::default())?,
         })
     }
 
@@ -104,9 +97,9 @@ impl TextureCache {
         self.staged_bytes = 0;
     }
 
-    /// The binding of a shadow map, or of a stand-in that is never read.
-    pub fn shadow_map(&self, map: Option<&Image>) -> Binding {
-        map.unwrap_or(&self.white.0).sampled(&self.shadow_sampler)
+    /// A stand-in for a texture that is never read.
+    pub fn blank(&self) -> Binding {
+        self.white.0.sampled(&self.white_sampler)
     }
 
     pub fn for_material(
@@ -123,9 +116,7 @@ impl TextureCache {
             None => (name, Source::White, model::Sampler::default()),
         }));
         let picture = |name| style.picture(name).expect("a style holds the pictures that it names").clone();
-        if styled.contour_source == ContourSource::CurvatureMap {
-            wanted[Slot::Curvature as usize].1 = Source::Map(picture(&styled.settings.contour.curvature_map));
-        }
+        styled.pictures().for_each(|(slot, name)| wanted[slot as usize].1 = Source::Map(picture(name)));
         let ramp = &styled.settings.ramp;
         let clamped = model::Sampler { wrap: [Wrap::Clamp; 2], nearest: ramp.filter == RampFilter::Nearest };
         wanted.push(("ramp_texture", Source::Ramp(picture(&ramp.image)), clamped));

@@ -1,0 +1,70 @@
+// The effects that come from a sample's neighbours: inner lines, and the fringe's shadow. Each sample looks at
+// the samples in the same place of other pixels, so that they are as smooth as the geometry's edges.
+#include "lib/depth_code.glsl"
+#include "lib/guide.glsl"
+
+// Lengths that are not in pixels are shares of the figure's size.
+HOST struct Detailing {
+    vec3 ink; // sRGB-encoded, as is the next colour
+    float strength;
+    vec3 face_shadow;
+    float ink_tint; // how much of the surface's colour is added to the ink
+    vec2 to_fringe; // in the picture, from a point in the fringe's shadow to the hair that casts it
+    float overlap;
+    float crease; // 1 less the cosine of the least angle
+    int width;    // in pixels, as is the next
+    int reach;    // the farthest that any of them looks
+};
+
+// The shader that includes this defines it. It takes pixels outside the picture for those at its edge.
+Sample sample_at(ivec2 pixel, int index);
+
+float distance_of(uint depth) {
+    return view.near / decode_depth(depth);
+}
+
+// How much ink a sample gets. An overlap's line lies on the far surface, which leaves thin things in front whole.
+float inner_line(Detailing detailing, Sample own, ivec2 pixel, int index) {
+    float run = float(detailing.width) * view.pixel_size, overlap = 0.0, bend = 0.0;
+    float least_drop = max(detailing.overlap * figure_of(own) / (run * distance_of(own.depth)), 2.0);
+    Kind kind = kind_of(own);
+    for (int axis = 0; axis < 2; axis++) {
+        ivec2 offset = detailing.width * ivec2(1 - axis, axis);
+        Sample before = sample_at(pixel - offset, index), after = sample_at(pixel + offset, index);
+        // Slopes toward the eye. Depth is linear across a plane, on which they add up to 0.
+        vec2 rises = (vec2(decode_depth(before.depth), decode_depth(after.depth)) / decode_depth(own.depth) - 1.0) / run;
+        Kind nearer = kind_of(rises.x > rises.y ? before : after);
+        if (is_lined(nearer) || (nearer >= FACE && is_lined(kind))) {
+            overlap = max(overlap, smoothstep(least_drop, 2.0 * least_drop, rises.x + rises.y));
+        }
+        // Toward a silhouette, every edge of the mesh looks sharp.
+        if (kind == LINED && kind_of(before) == LINED && kind_of(after) == LINED) {
+            vec2 cosines = inversesqrt(1.0 + rises * rises);
+            bend += (1.0 - (1.0 - rises.x * rises.y) * cosines.x * cosines.y) * smoothstep(0.15, 0.3, min(cosines.x, cosines.y));
+        }
+    }
+    return max(overlap, smoothstep(0.5, 1.0, bend / detailing.crease));
+}
+
+// What a face's sample is multiplied by: the hair in front of it, moved away from the light, is its shadow.
+vec3 fringe_shadow(Detailing detailing, Sample own, ivec2 pixel, int index) {
+    float distance = distance_of(own.depth), figure = figure_of(own);
+    vec2 offset = detailing.to_fringe * figure / (distance * view.pixel_size);
+    offset *= min(float(detailing.reach) / length(offset), 1.0);
+    // Of the pixels around that place, each sample takes the one that makes their mean come out there.
+    vec2 rounding = 0.5 + vec2(sample_offset(index)) / float(SUBPIXELS);
+    Sample caster = sample_at(pixel + ivec2(floor(offset + rounding)), index);
+    float gap = (distance - distance_of(max(caster.depth, 1u))) / figure;
+    float shaded = is_hair(kind_of(caster)) && gap > -0.5 * length(detailing.to_fringe) && gap < 0.15 ? 1.0 : 0.0;
+    vec3 light = mix(detailing.face_shadow, vec3(1.0), float(kind_of(own) - FACE) / FACE_STEPS);
+    return mix(vec3(1.0), detailing.face_shadow / max(light, 1e-3), shaded);
+}
+
+vec3 detailed_color(Detailing detailing, Sample own, ivec2 pixel, int index) {
+    vec3 color = unpackUnorm4x8(own.color).rgb;
+    float near = kind_of(own) > HAIR_INK ? closeness(figure_of(own), distance_of(own.depth)) : 0.0;
+    if (near == 0.0) return color;
+    if (FRINGE_SHADOW && kind_of(own) >= FACE) color *= mix(vec3(1.0), fringe_shadow(detailing, own, pixel, index), near);
+    if (!INNER_LINES) return color;
+    return mix(color, detailing.ink + color * detailing.ink_tint, detailing.strength * near * inner_line(detailing, own, pixel, index));
+}

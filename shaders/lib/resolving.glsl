@@ -1,0 +1,137 @@
+// Finishes each pixel of a band, in every pipeline: inner lines on the opaque samples, the see-through layers on
+// top, the mean of the samples, and the ground and the background under that. For the light it keeps the depth.
+#include "lib/ground.glsl"
+#include "lib/layers.glsl"
+#include "lib/neighbours.glsl"
+#include "lib/probes.glsl"
+#include "lib/tally.glsl"
+
+HOST const uint RESOLVE_THREADS = 128u;
+layout(local_size_x = RESOLVE_THREADS) in;
+
+layout(push_constant) uniform ResolveConstants {
+    ivec2 rows;   // those of the band that it finishes
+    ivec2 corner; // where the view lies in the picture
+    float bloom_threshold;
+} push;
+
+HOST struct Finishing {
+    vec4 background;
+    Ground ground;
+    Detailing detailing;
+};
+uniform Finishings { Finishing finishing; };
+
+writeonly uniform image2D picture;
+// What is bright enough to bloom.
+writeonly uniform image2D glow;
+
+// The shader that includes this defines it: what a debug view makes of a sample's colour.
+vec4 probed_sample(vec4 color, ivec2 pixel, int index);
+
+// Lays one premultiplied colour over another.
+vec4 over(vec4 top, vec4 under) {
+    return top + (1.0 - top.a) * under;
+}
+
+// Layers that tie in all this give the same picture in either order, so two runs give the same bytes.
+bool is_under(uint first, uint second) {
+    uvec3 a = uvec3(layers[first - 1u].order.yx, layers[first - 1u].payload), b = uvec3(layers[second - 1u].order.yx, layers[second - 1u].payload);
+    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+}
+
+// A bottom-up merge sort of the list, from the bottom layer up. Returns its new head.
+uint sort_layers(uint head) {
+    for (uint run = 1u, merges = 2u; merges > 1u; run *= 2u) {
+        uint left = head, tail = 0u;
+        for (merges = 0u; left != 0u; merges++) {
+            uint right = left, left_count = 0u, right_count = run;
+            for (; left_count < run && right != 0u; left_count++) right = layers[right - 1u].next;
+            while (left_count > 0u || (right_count > 0u && right != 0u)) {
+                bool from_left = left_count > 0u && (right_count == 0u || right == 0u || is_under(left, right));
+                uint taken = from_left ? left : right;
+                if (from_left) {
+                    left = layers[taken - 1u].next;
+                    left_count--;
+                } else {
+                    right = layers[taken - 1u].next;
+                    right_count--;
+                }
+                if (tail == 0u) head = taken; else layers[tail - 1u].next = taken;
+                tail = taken;
+            }
+            left = right;
+        }
+        layers[tail - 1u].next = 0u;
+    }
+    return head;
+}
+
+// In `compute` a layer's depths are worked out from its slopes, and so are this far off the hardware's.
+const uint DEPTH_SLACK = 8u;
+// Brows show through hair that is at most this share of the figure's size in front of them.
+const float HAIR_REACH = 0.08;
+
+bool shows_through(Sample hair, uint depth) {
+    return is_hair(kind_of(hair)) && depth < hair.depth && distance_of(depth) - distance_of(hair.depth) < HAIR_REACH * figure_of(hair);
+}
+
+void blend_layers(uint head, Sample opaque[4], inout vec4 colors[4]) {
+    uvec4 depths, bodies = uvec4(0u);
+    vec4 under_hair[4];
+    for (int i = 0; i < SAMPLES; i++) {
+        depths[i] = opaque[i].depth;
+        under_hair[i] = vec4(0.0);
+    }
+    for (uint index = head; index != 0u; index = layers[index - 1u].next) {
+        Layer layer = layers[index - 1u];
+        if ((layer.order.x & HIDES_HULLS) != 0u) bodies = max(bodies, layer.depths);
+        if (!GUIDED || (layer.order.x & IS_UNDER_HAIR) == 0u) continue;
+        // The face is among these, with no share that shows, and so hides what the eyelids do.
+        vec4 color = unpackUnorm4x8(layer.payload);
+        for (int i = 0; i < SAMPLES; i++) {
+            if (layer.depths[i] == 0u || !shows_through(opaque[i], layer.depths[i])) continue;
+            under_hair[i] = color * float(layer.order.x >> SHOWN_SHIFT) / 255.0 + (1.0 - color.a) * under_hair[i];
+        }
+    }
+    for (int i = 0; GUIDED && i < SAMPLES; i++) colors[i] = over(under_hair[i], colors[i]);
+
+    for (uint index = head; index != 0u; index = layers[index - 1u].next) {
+        Layer layer = layers[index - 1u];
+        uint flags = layer.order.x;
+        for (int i = 0; i < SAMPLES && (flags & IS_UNDER_HAIR) == 0u; i++) {
+            uint hiding = (flags & IS_HIDDEN_BY_BODIES) != 0u ? max(depths[i], bodies[i]) : depths[i];
+            if (layer.depths[i] == 0u || layer.depths[i] + ((flags & IS_HULL) != 0u ? 0u : DEPTH_SLACK) <= hiding) continue;
+            colors[i] = over(unpackUnorm4x8(layer.payload), colors[i]);
+            if ((flags & WRITES_DEPTH) != 0u) depths[i] = layer.depths[i];
+        }
+    }
+}
+
+void main() {
+    ivec2 pixel = ivec2(thread_index() % view.size.x, push.rows.x + thread_index() / view.size.x);
+    if (pixel.y >= push.rows.y) return;
+    if (FROM_LIGHT) {
+        imageStore(picture, push.corner + pixel, vec4(decode_depth(sample_at(pixel, 0).depth)));
+        return;
+    }
+    if (LAYERED && thread_index() == 0u) tally.layers = max(tally.layers, layer_count);
+
+    Sample opaque[4];
+    vec4 colors[4], mean = vec4(0.0);
+    for (int i = 0; i < SAMPLES; i++) {
+        opaque[i] = sample_at(pixel, i);
+        vec3 color = INNER_LINES || FRINGE_SHADOW ? detailed_color(finishing.detailing, opaque[i], pixel, i) : unpackUnorm4x8(opaque[i].color).rgb;
+        colors[i] = opaque[i].depth == 0u ? vec4(0.0) : vec4(color, 1.0);
+    }
+    uint head = LAYERED ? first_layers[pixel_index(pixel)] : 0u;
+    if (head != 0u) blend_layers(sort_layers(head), opaque, colors);
+    for (int i = 0; i < SAMPLES; i++) mean += probed_sample(colors[i], pixel, i) / float(SAMPLES);
+
+    if (BLOOM) {
+        float brightness = 0.5 * (dot(mean.rgb, vec3(0.3, 0.6, 0.1)) + max(mean.r, max(mean.g, mean.b)));
+        imageStore(glow, pixel, mean * smoothstep(push.bloom_threshold, 1.0001, brightness));
+    }
+    vec4 backdrop = mean.a < 1.0 ? over(ground_color(finishing.ground, vec2(pixel) + 0.5), finishing.background) : vec4(0.0);
+    imageStore(picture, pixel, over(mean, PROBE == SHOW_OCCLUDED ? greyed(backdrop) : backdrop));
+}
