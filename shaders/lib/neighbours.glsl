@@ -23,27 +23,41 @@ float distance_of(uint depth) {
     return view.near / decode_depth(depth);
 }
 
+// How far two samples on either side of `own` rise toward the eye, over the distance to the nearest neighbours.
+// Depth is linear across a plane, on which they add up to 0.
+vec2 rises_of(Detailing detailing, Sample own, Sample before, Sample after) {
+    return (vec2(decode_depth(before.depth), decode_depth(after.depth)) / decode_depth(own.depth) - 1.0) / (float(detailing.width) * view.pixel_size);
+}
+
+// 1 less the cosine of the angle between two slopes. Toward a silhouette every edge of a mesh looks sharp, and is left out.
+float bend_of(vec2 rises, Sample before, Sample after) {
+    vec2 cosines = inversesqrt(1.0 + rises * rises);
+    float bend = (1.0 - (1.0 - rises.x * rises.y) * cosines.x * cosines.y) * smoothstep(0.15, 0.3, min(cosines.x, cosines.y));
+    return kind_of(before) == LINED && kind_of(after) == LINED ? bend : 0.0;
+}
+
 // How much ink a sample gets. An overlap's line lies on the far surface, which leaves thin things in front whole.
 float inner_line(Detailing detailing, Sample own, ivec2 pixel, int index) {
-    float run = float(detailing.width) * view.pixel_size, overlap = 0.0, bend = 0.0;
-    float least_drop = max(detailing.overlap * figure_of(own) / (run * distance_of(own.depth)), 2.0);
+    float run = float(detailing.width) * view.pixel_size * distance_of(own.depth), overlap = 0.0, bend = 0.0, whole_bend = 0.0;
+    float least_drop = max(detailing.overlap * figure_of(own) / run, 2.0);
     Kind kind = kind_of(own);
     for (int axis = 0; axis < 2; axis++) {
         ivec2 offset = detailing.width * ivec2(1 - axis, axis);
         Sample before = sample_at(pixel - offset, index), after = sample_at(pixel + offset, index);
-        // Slopes toward the eye. Depth is linear across a plane, on which they add up to 0.
-        vec2 rises = (vec2(decode_depth(before.depth), decode_depth(after.depth)) / decode_depth(own.depth) - 1.0) / run;
+        vec2 rises = rises_of(detailing, own, before, after);
         Kind nearer = kind_of(rises.x > rises.y ? before : after);
         if (is_lined(nearer) || (nearer >= FACE && is_lined(kind))) {
             overlap = max(overlap, smoothstep(least_drop, 2.0 * least_drop, rises.x + rises.y));
         }
-        // Toward a silhouette, every edge of the mesh looks sharp.
-        if (kind == LINED && kind_of(before) == LINED && kind_of(after) == LINED) {
-            vec2 cosines = inversesqrt(1.0 + rises * rises);
-            bend += (1.0 - (1.0 - rises.x * rises.y) * cosines.x * cosines.y) * smoothstep(0.15, 0.3, min(cosines.x, cosines.y));
-        }
+        // The samples on either side of a crease share its angle. The slopes beyond them give all of it.
+        float own_bend = kind == LINED ? bend_of(rises, before, after) : 0.0;
+        if (own_bend < 0.01) continue;
+        before = sample_at(pixel - 2 * offset, index);
+        after = sample_at(pixel + 2 * offset, index);
+        bend += own_bend;
+        whole_bend += bend_of(rises_of(detailing, own, before, after) - rises, before, after);
     }
-    return max(overlap, smoothstep(0.5, 1.0, bend / detailing.crease));
+    return max(overlap, sqrt(min(bend / max(whole_bend, 1e-6), 1.0)) * smoothstep(0.8, 1.2, whole_bend / detailing.crease));
 }
 
 // What a face's sample is multiplied by: the hair in front of it, moved away from the light, is its shadow.

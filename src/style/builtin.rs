@@ -97,7 +97,7 @@ fn xps() -> Settings {
             alpha_cutoff: 0.2,
             normals: OutlineNormals::Welded,
         },
-        lines: Lines { strength: 0.0, width: 1.0, overlap: 0.004, crease: 80.0 },
+        lines: Lines { strength: 0.0, width: 1.0, overlap: 0.004, crease: 70.0 },
         normals: Normals { round: 0.0, maps: 0.0 },
         emission: Emission { strength: 1.0 },
         bloom: Bloom { strength: 0.0, threshold: 0.85, radius: 2.0 },

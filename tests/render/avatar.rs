@@ -8,7 +8,9 @@ use inkhull::{
 };
 
 const LIGHT: Vec3 = vec3(0.6, 0.0, 0.8);
-const LIT: &str = "light1.direction=[0.6,0,0.8] light1.follow_camera=false";
+/// With nothing that the default style adds to an author's look.
+const LIT: &str = "light1.direction=[0.6,0,0.8] light1.follow_camera=false grade.saturation=1 bloom.strength=0 \
+                   lines.strength=0 outline.max_percent=0";
 
 fn mtoon_ball(mtoon: MToon, images: &[Image]) -> Model {
     textured(&Shape::sphere(160), Material { mtoon: Some(mtoon), ..colored([0.8, 0.5, 0.3, 1.0]) }, images)
@@ -51,7 +53,7 @@ fn mtoon_has_its_own_outline_and_other_styles_keep_its_mask() {
         let mut model = mtoon_ball(MToon { outline, outline_color: Vec3::Z, ..MToon::default() }, &[]);
         model.vertices.iter_mut().for_each(|vertex| vertex.outline_width = f32::from(vertex.position.x > -0.2));
         studio.show([model]);
-        let pixels = studio.shoot(&style(name, if name == "xps" { "outline.base=0.09" } else { "" }));
+        let pixels = studio.shoot(&style(name, &format!("{LIT} outline.base=0.09")));
         [-1.06, 1.06, 1.16].map(|x| seen_at(&pixels, [x, 0.0, 0.0]) == color)
     };
     let blue = [0, 0, 255, 255];
@@ -60,6 +62,23 @@ fn mtoon_has_its_own_outline_and_other_styles_keep_its_mask() {
     assert_eq!(inked(MToonOutline::World(0.001), "xps", BLACK), [false, true, false]);
     assert_eq!(inked(MToonOutline::None, "xps", BLACK), [false, true, false]);
     assert_eq!(inked(MToonOutline::None, "default", blue), [false; 3]);
+}
+
+#[test]
+fn the_four_sliders_act_on_mtoon_whether_or_not_its_author_drew_a_line() {
+    let mut studio = Studio::new();
+    for outline in [MToonOutline::World(0.02), MToonOutline::None] {
+        studio
+            .show([mtoon_ball(MToon { shade_color: Vec3::splat(0.1), toony: 0.9, outline, ..MToon::default() }, &[])]);
+        let mut shoot = |change| studio.shoot(&style("default", &format!("{LIT} light3.color=[1,0,0] {change}")));
+        let (at_rest, in_shadow) = (shoot(""), [-0.92, 0.0, 0.3]);
+        let [red, green, ..] = seen_at(&at_rest, in_shadow);
+        assert!(count(&shoot("outline.thickness=2"), BACKGROUND) + 50 < count(&at_rest, BACKGROUND));
+        assert!(seen_at(&shoot("shadow.brightness=0"), in_shadow)[1] + 20 < green);
+        assert!(seen_at(&shoot("shadow.brightness=1"), in_shadow)[1] > green + 20);
+        assert!(matches!(seen_at(&shoot("shadow.tint=1"), in_shadow), [tinted, 0, ..] if tinted > red));
+        assert!(seen_at(&shoot("bands.softness=1"), in_shadow)[0] > red + 20);
+    }
 }
 
 fn lined(outline: f32, material: Material) -> Material {
@@ -108,7 +127,10 @@ fn an_avatars_unlit_material_has_a_line_only_when_restyled() {
     let mut studio = Studio::new();
     let mut has_line = |avatar: Option<Avatar>, name| {
         studio.show([Model { avatar, ..unlit.clone() }]);
-        count(&studio.shoot(&style(name, "outline.color=[0,0,0] outline.tint=0 outline.thickness=5")), BLACK) > 100
+        count(
+            &studio.shoot(&style(name, &format!("{LIT} outline.color=[0,0,0] outline.tint=0 outline.thickness=5"))),
+            BLACK,
+        ) > 100
     };
     let avatar = || Some(Avatar::default());
     assert_eq!(

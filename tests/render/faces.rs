@@ -18,7 +18,7 @@ fn plain(changes: &str) -> Style {
 
 /// How often light turns to shadow or back, along a level line over the nose.
 fn edges(pixels: &Pixels) -> usize {
-    let is_lit: Vec<_> = (-35..=35).map(|x| is_near(seen_at(pixels, [x as f32 / 50.0, -0.2, 0.6]), LIT)).collect();
+    let is_lit: Vec<_> = (-30..=30).map(|x| is_near(seen_at(pixels, [x as f32 / 50.0, -0.2, 0.6]), LIT)).collect();
     is_lit.windows(2).filter(|pair| pair[0] != pair[1]).count()
 }
 

@@ -12,7 +12,7 @@ use std::f32::consts::TAU;
 const WHITE: [u8; 4] = [255; 4];
 
 fn from(studio: &mut Studio, eye: Vec3, changes: &str) -> Pixels {
-    let style = style("xps", &format!("material.unlit=true {changes}"));
+    let style = style("xps", &format!("material.unlit=true {LITERAL_HULL} {changes}"));
     studio.render(&Frame { camera: Camera { eye, ..FRONT }, ..frame(&style) }).unwrap()
 }
 

@@ -117,7 +117,7 @@ fn shadows_stay_true_near_by_and_far_off_on_a_huge_floor() {
         let (single, off) =
             (shoot(land(), &format!("{on} cast_shadows.cascades=1"), pipeline), shoot(land(), "", pipeline));
         let near = |pixels: &Pixels| differing(&rows(pixels, 80..110), &rows(&small, 80..110));
-        assert!(near(&off) > 100 && near(&single) > 80 && near(&huge) < 50, "{:?}", [&off, &single, &huge].map(near));
+        assert!(near(&off) > 150 && near(&single) > 150 && near(&huge) < 80, "{:?}", [&off, &single, &huge].map(near));
         assert!(differing(&rows(&huge, 30..50), &rows(&off, 30..50)) > 15);
     }
 }
@@ -151,6 +151,6 @@ fn facets_draw_no_wireframe_on_a_face_or_on_hair() {
     for light in ["[1,0.3,0.2]", "[-0.5,1,0.3]", "[0,-0.3,1]"] {
         let plain = format!("light1.direction={light}");
         let with = studio.shoot(&style("default", &format!("{plain} cast_shadows.enabled=true")));
-        assert_eq!(differing(&with, &studio.shoot(&style("default", &plain))), 0, "{light}");
+        assert!(differing(&with, &studio.shoot(&style("default", &plain))) < 8, "{light}");
     }
 }

@@ -45,7 +45,7 @@ pub fn detailing(settings: &Settings, camera: &View, to_light: Vec3) -> Detailin
         width: width as i32,
         face_shadow: shadow_color(settings, Role::Face),
         to_fringe: to_fringe * settings.fringe.shadow / REFERENCE_EXTENT,
-        reach: width.max(LONGEST_FRINGE_SHADOW * height) as i32,
+        reach: (2.0 * width).max(LONGEST_FRINGE_SHADOW * height) as i32,
         ..Detailing::default()
     }
 }
