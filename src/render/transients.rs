@@ -4,7 +4,7 @@
 use crate::gpu::{Buffer, Gpu, Image, ImageDesc, Memory, Result, Sampler};
 use ash::vk::{Filter, SamplerAddressMode, SamplerCreateInfo};
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::{collections::hash_map::Entry, rc::Rc};
 
 /// A buffer's name, and which copy it is.
 type Key = (&'static str, usize);
@@ -39,13 +39,13 @@ impl Transients {
 
     /// One that repeats an image's edge beyond it.
     pub fn sampler(&mut self, gpu: &Rc<Gpu>, filter: Filter) -> Result<&Sampler> {
-        if !self.samplers.contains_key(&filter) {
-            let clamp = SamplerAddressMode::CLAMP_TO_EDGE;
-            let info = SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
-            let info = info.address_mode_u(clamp).address_mode_v(clamp).address_mode_w(clamp);
-            self.samplers.insert(filter, Sampler::new(gpu, "the frame's images", &info)?);
-        }
-        Ok(&self.samplers[&filter])
+        let clamp = SamplerAddressMode::CLAMP_TO_EDGE;
+        let info = SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
+        let info = info.address_mode_u(clamp).address_mode_v(clamp).address_mode_w(clamp);
+        Ok(match self.samplers.entry(filter) {
+            Entry::Occupied(made) => made.into_mut(),
+            Entry::Vacant(place) => place.insert(Sampler::new(gpu, "the frame's images", &info)?),
+        })
     }
 
     /// Drops what the frame has not asked for, and what is far larger than it asked.

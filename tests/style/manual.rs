@@ -30,7 +30,11 @@ fn the_example_loads() {
     let page = std::fs::read_to_string(PAGE).unwrap();
     let example = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     assert_eq!(
-        crate::load("example.toml", example).unwrap().for_material("Face", Default::default()).normals.round,
-        0.8
+        crate::load("example.toml", example)
+            .unwrap()
+            .for_material("Head", inkhull::model::Role::Face)
+            .outline
+            .thickness,
+        0.5
     );
 }

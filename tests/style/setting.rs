@@ -15,7 +15,10 @@ fn source_styles_keep_their_numbers_and_add_nothing() {
         let s = Style::load(name).unwrap().settings().clone();
         let switches = [s.shading.own_looks, s.bands.smooth_edges, s.light1.follow_camera, s.cast_shadows.enabled];
         assert_eq!(switches, [false; 4], "{name}");
-        assert_eq!([s.outline.max_percent, s.outline.tint, s.outline.depth_offset, s.normals.round], [0.0; 4]);
+        assert_eq!([s.face.clean, s.skin.own_shadow, s.specular.stepped, s.rim.crisp, s.rim.one_sided], [false; 5]);
+        assert_eq!([s.outline.tint, s.normals.round, s.normals.maps, s.lines.strength, s.bloom.strength], [0.0; 5]);
+        assert_eq!([s.hair.highlight, s.fringe.shadow, s.face.brows_through_hair, s.face.eye_light], [0.0; 4]);
+        assert_eq!([s.outline.max_percent, s.outline.depth_offset], [0.5, 0.04]);
     }
 }
 

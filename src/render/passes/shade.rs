@@ -22,7 +22,6 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, b
                 material_number: item.material as u32,
                 first_numbered: bin.numbered.start,
                 numbered_count: bin.numbered.len() as u32,
-                ..ShadeConstants::default()
             };
             let textures = inputs.frame.models[item.model].materials.textures(item.material);
             let resources = [
