@@ -3,6 +3,7 @@
 //
 // They swing in the model's space, so that an instance's scale and distance from the origin do not change
 // their motion. As the instance moves through the world, their tails are left behind in that space.
+#define RUNS_UP
 #include "lib/hierarchy.glsl"
 #include "lib/spring_state.glsl"
 
@@ -43,6 +44,12 @@ readonly buffer Colliders { Collider colliders[]; };
 // Nobody runs this many of their own lengths a second, or turns by a quarter in one step: they teleport.
 const float TELEPORT_SPEED = 15.0, TELEPORT_HALF_COSINE = 0.707;
 
+// What a node does to a radius. A ball stays a ball, so under uneven scale it takes the largest.
+float scale_of(mat3x4 rows) {
+    vec3 squares = rows[0].xyz * rows[0].xyz + rows[1].xyz * rows[1].xyz + rows[2].xyz * rows[2].xyz;
+    return sqrt(max(squares.x, max(squares.y, squares.z)));
+}
+
 // What has happened to a member since its last step.
 struct Motion {
     vec4 rotation; // in the world
@@ -82,6 +89,7 @@ Motion move_instance(Member member) {
 
 vec3 collide(vec3 tail, float hit_radius, Collider collider, mat3x4 model_from_node) {
     vec3 from = transform_point(model_from_node, collider.from);
+    collider.radius *= scale_of(model_from_node);
     if (collider.shape == PLANE) {
         vec3 normal = unit(transform_vector(model_from_node, collider.to));
         return tail - normal * min(dot(tail - from, normal) - hit_radius, 0.0);
@@ -105,6 +113,7 @@ vec3 carried(vec3 place, uint member, uint swing) {
 
 vec4 swung(uint member, uint index, mat3x4 model_from_node) {
     Swing swing = swings[index];
+    swing.hit_radius *= scale_of(model_from_node);
     uint own = troop[member].row * rig.swing_count + index;
     mat3x4 model_from_center = swing.center == NONE ? IDENTITY : scratch[posed_index(member, swing.center)].matrix;
     vec3 head = origin_of(model_from_node), bone = transform_vector(model_from_node, swing.tail);

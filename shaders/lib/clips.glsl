@@ -22,6 +22,12 @@ struct Playhead {
 Playhead playhead_of(Instance instance) {
     Clock clock = clocks[instance.clip];
     float duration = record_word(clock.record + CLIP_MIN).w, time = clock.time + instance.time_offset;
+#ifdef RUNS_UP
+    // Springs start before time 0. The end of a clip that is no loop must not leave them swinging at its start.
+    bool is_early = clock.second < 0 && float(clock.second) + clock.fraction + instance.time_offset < 0.0;
+    if (is_early && record_word(clock.record + CLIP_STRETCH).z > 0.0) time = 0.0;
+#endif
+    if (time == duration) return Playhead(clock.record, time);
     return Playhead(clock.record, duration > 0.0 ? max(time - duration * floor(time / duration), 0.0) : 0.0);
 }
 

@@ -4,15 +4,16 @@
 
 HOST struct Vertex {
     vec3 position;
-    float outline_width;
+    uint line; // 16 bits each: its share of the hull's width, and its thinness
     vec3 normal;
-    uint morph_index; // its place in the morph tables, or NONE
+    uint morph_index; // its place in the morph tables, and STARTS_HIDDEN; or NONE
     vec3 outline_normal;
     uint round_normal; // ten bits an axis, then two for the handedness that it is shown in, or 0
     vec4 weights; // largest first; see `influence_of`
     uvec2 joints;
     vec2 uv;
 };
+HOST const uint STARTS_HIDDEN = 0x80000000u; // its surface has no size until a morph gives it one
 
 // What few materials need of a vertex.
 HOST struct Detail {
@@ -72,6 +73,7 @@ HOST const uint HULL_ACROSS_SCREEN = 128u;     // it keeps its width in pixels
 HOST const uint HULL_AS_AUTHORED = 256u;       // it is not pushed away from the eye
 HOST const uint HULL_OF_OPEN_SHELL = 512u;
 HOST const uint HULL_INSIDE_OUT = 1024u;       // it moves against the normals, and its front faces are drawn
+HOST const uint HULL_TAPER_SHIFT = 24u;        // the top byte: how much of its width the thinnest parts lose
 
 readonly buffer Vertices { Vertex vertices[]; };
 readonly buffer Details { Detail details[]; };

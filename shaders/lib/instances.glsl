@@ -26,7 +26,7 @@ HOST struct Clock {
 // A clip's record, in 16-byte words. Tracks follow, and are found by their distance from its start.
 HOST const uint CLIP_MIN = 0u;   // the box around the model through the whole clip; then its duration
 HOST const uint CLIP_MAX = 1u;   // then where its loop jumps are: three rows for each spring joint
-HOST const uint CLIP_STRETCH = 2u; // how many times its size at rest the clip makes anything, at most; then how far dual quaternions bulge out of the box
+HOST const uint CLIP_STRETCH = 2u; // how many times its size at rest the clip makes anything, at most; then how far dual quaternions bulge out of the box; then 1 if starting again jolts its springs
 HOST const uint CLIP_NODES = 3u; // for each node its translation, rotation, scale and their tracks; then a word for each morph
 HOST const uint WORDS_PER_NODE = 4u;
 // Where the first three words of a clip's record stand for every pose of the instances that are mixed.

@@ -11,19 +11,25 @@
 void morph(inout Vertex vertex, uint pose) {
     if (!MORPHS || vertex.morph_index == NONE) return;
     uint count = poses[pose + POSE_STATE].x, bit = 1u << (vertex.morph_index & 31u);
+    precise vec4 hull = vec4(vertex.outline_normal, float((vertex.morph_index & STARTS_HIDDEN) == 0u)); // with its size
     for (uint i = 0u; i < count; i++) {
         uvec4 active_morph = poses[active_morphs(pose) + i]; // weight, table, first block, block count
-        uint block = (vertex.morph_index >> 5) - active_morph.z;
+        uint block = ((vertex.morph_index & ~STARTS_HIDDEN) >> 5) - active_morph.z;
         if (block >= active_morph.w) continue;
         uint moved = tables[active_morph.y + 2u * block];
         if ((moved & bit) == 0u) continue;
-        uint at = tables[active_morph.y + 2u * block + 1u] + 6u * bitCount(moved & (bit - 1u));
+        uint at = tables[active_morph.y + 2u * block + 1u] + 8u * bitCount(moved & (bit - 1u));
         vec3 weight = vec3(uintBitsToFloat(active_morph.x));
         precise vec3 position = fma(weight, uintBitsToFloat(uvec3(tables[at], tables[at + 1u], tables[at + 2u])), vertex.position);
         precise vec3 normal = fma(weight, uintBitsToFloat(uvec3(tables[at + 3u], tables[at + 4u], tables[at + 5u])), vertex.normal);
         vertex.position = position;
         vertex.normal = normal;
+        hull = fma(weight.x * vec4(2.0, 2.0, 2.0, 1.0), vec4(unpackSnorm2x16(tables[at + 6u]), unpackSnorm2x16(tables[at + 7u])), hull);
     }
+    // A part that is hidden by shrinking it to nearly nothing must not stay as a dot of ink.
+    precise float share = float(vertex.line & 0xFFFFu) * clamp(fma(hull.w, 8.0, -0.2), 0.0, 1.0);
+    vertex.line = (vertex.line & 0xFFFF0000u) | uint(share);
+    vertex.outline_normal = hull.xyz;
 }
 
 void add_joint(inout mat3x4 sum, uint pose, uint joint, float weight) {
@@ -87,7 +93,8 @@ vec3 hull_position(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_
     }
     float scale = pose_word(pose + POSE_ANCHOR).w, distance = max(clip.z, view.near);
     precise float pixel = distance * view.pixel_size;
-    precise float width = vertex.outline_width * hull_thickness(range) * min(range.line.in_model * scale, range.line.in_pixels * pixel);
+    vec2 line = unpackUnorm2x16(vertex.line);
+    precise float width = line.x * fma(line.y, -unpackUnorm4x8(range.flags)[HULL_TAPER_SHIFT / 8u], 1.0) * hull_thickness(range) * min(range.line.in_model * scale, range.line.in_pixels * pixel);
     // A part that is hidden by scaling it to nearly nothing must not stay as a dot of ink.
     precise vec3 reach = abs(world_from_bind[0].xyz) + abs(world_from_bind[1].xyz) + abs(world_from_bind[2].xyz);
     width = min(width, range.bind_size * (reach.x + reach.y + reach.z));

@@ -66,23 +66,26 @@ impl Recording<'_> {
 
     /// Makes an image from four bytes a texel, fills in its smaller levels, and leaves it ready to sample.
     pub fn upload_image(&mut self, name: &str, desc: ImageDesc, texels: &[u8]) -> Result<Image> {
-        assert_eq!(texels.len() as u64, 4 * u64::from(desc.size[0]) * u64::from(desc.size[1]));
+        self.upload_levels(name, desc, &[texels])
+    }
+
+    /// The same from its first few `levels`.
+    pub fn upload_levels(&mut self, name: &str, desc: ImageDesc, levels: &[&[u8]]) -> Result<Image> {
         let usage = desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
         let image = Image::new(&self.gpu, name, ImageDesc { usage, ..desc })?;
-        let staging = Buffer::staged(&self.gpu, name, texels)?;
+        let staged = levels.iter().map(|texels| Buffer::staged(&self.gpu, name, texels)).collect::<Result<Vec<_>>>()?;
         self.transition(&image, Use::ANY, Use::COPY_TO);
-        // SAFETY: the sizes were checked above.
-        unsafe {
-            self.gpu.device.cmd_copy_buffer_to_image(
-                self.raw,
-                staging.raw.handle,
-                image.handle,
-                Use::COPY_TO.layout,
-                &[top_level(&image)],
-            );
-        }
         for level in 0..desc.mip_levels {
-            if level > 0 {
+            if let Some(staging) = staged.get(level as usize) {
+                let region = whole_level(&image, level);
+                let vk::Extent3D { width, height, .. } = region.image_extent;
+                assert_eq!(levels[level as usize].len() as u64, 4 * u64::from(width) * u64::from(height));
+                // SAFETY: the sizes were checked above.
+                unsafe {
+                    let (from, layout) = (staging.raw.handle, Use::COPY_TO.layout);
+                    self.gpu.device.cmd_copy_buffer_to_image(self.raw, from, image.handle, layout, &[region]);
+                }
+            } else {
                 self.blit((&image, level - 1), (&image, level), [0, 0]);
             }
             self.transition_levels(&image, level..level + 1, Use::COPY_TO, Use::COPY_FROM);
@@ -102,7 +105,7 @@ impl Recording<'_> {
                 image.handle,
                 Use::COPY_FROM.layout,
                 buffer.raw.handle,
-                &[top_level(image)],
+                &[whole_level(image, 0)],
             );
         }
         self.barrier(Use::COPY_TO, Use::HOST_READ);
@@ -143,7 +146,11 @@ fn layers(level: u32) -> vk::ImageSubresourceLayers {
     vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1)
 }
 
-fn top_level(image: &Image) -> vk::BufferImageCopy {
-    let [width, height] = image.desc.size;
-    vk::BufferImageCopy::default().image_subresource(layers(0)).image_extent(vk::Extent3D { width, height, depth: 1 })
+fn whole_level(image: &Image, level: u32) -> vk::BufferImageCopy {
+    let [width, height] = image.desc.size.map(|side| (side >> level).max(1));
+    vk::BufferImageCopy::default().image_subresource(layers(level)).image_extent(vk::Extent3D {
+        width,
+        height,
+        depth: 1,
+    })
 }

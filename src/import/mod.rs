@@ -85,9 +85,11 @@ fn finish(draft: Result<cleanup::Draft>, folder: &Folder, path: &Path) -> Result
     if draft.meshes.is_empty() && !draft.model.clips.is_empty() {
         return Err(Error::OnlyMotion { name: path.display().to_string() });
     }
-    let mut model = cleanup::finish(draft).map_err(in_file)?;
-    model.humanoid = model.humanoid.take().or_else(|| humanoid::find(&model));
-    humanoid::correct(&mut model, folder, path).map_err(in_file)?;
+    let find_body = |model: &mut Model| {
+        model.humanoid = model.humanoid.take().or_else(|| humanoid::find(model));
+        humanoid::correct(model, folder, path)
+    };
+    let mut model = cleanup::finish(draft, find_body).map_err(in_file)?;
     if model.avatar.is_some() && model.clips.is_empty() {
         // An avatar's rest is a T-pose that nobody means to be seen.
         add_built_in_clips(&mut model);

@@ -28,7 +28,7 @@ pub struct Slices<'a> {
 
 /// Builds a model, with the clean-up that files get.
 pub fn from_slices(name: &str, slices: Slices) -> Result<Model, Error> {
-    draft(name, slices).and_then(cleanup::finish).map_err(|fault| fault.in_file(name))
+    draft(name, slices).and_then(|draft| cleanup::finish(draft, |_| Ok(()))).map_err(|fault| fault.in_file(name))
 }
 
 fn draft(name: &str, slices: Slices) -> Result<Draft> {

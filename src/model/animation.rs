@@ -14,8 +14,11 @@ pub struct Clip {
 }
 
 impl Clip {
-    /// Where in the clip a clock that has run for `seconds` is.
+    /// Where in the clip a clock that has run for `seconds` is. It starts again only after its last key has been shown.
     pub fn wrap(&self, seconds: f64) -> f32 {
+        if (seconds - f64::from(self.duration)).abs() <= 2e-7 * seconds {
+            return self.duration;
+        }
         if self.duration > 0.0 { seconds.rem_euclid(f64::from(self.duration)) as f32 } else { 0.0 }
     }
 }

@@ -142,6 +142,10 @@ impl Model {
         each("part", &self.parts, |index, part| self.check_part(self.parts[..index].last(), part))?;
         each("vertex", &self.vertices, |_, vertex| self.check_vertex(vertex))?;
         each("vertex", &self.extra_weights, |index, _| self.check_extra_weights(index))?;
+        each("head", self.head.as_slice(), |_, head| {
+            require(head.joint < self.joints.len(), "its joint does not exist")?;
+            require(head.is_valid(), "it has no size, or its directions are not unit vectors")
+        })?;
         each("material", &self.materials, |_, material| self.check_material(material))?;
         each("image", &self.images, |_, image| {
             let texels = image.width as usize * image.height as usize;
@@ -166,8 +170,8 @@ impl Model {
         let normals = [vertex.normal, vertex.outline_normal, vertex.round_normal];
         require(normals.into_iter().all(is_unit), "a normal is not a unit vector")?;
         let colored = color.cmpge(Vec4::ZERO).all() && color.cmple(Vec4::ONE).all();
-        let shares = colored && is_share(vertex.outline_width);
-        require(shares, "its colour or outline width is outside 0 to 1")?;
+        let shares = colored && is_share(vertex.outline_width) && is_share(vertex.thinness);
+        require(shares, "its colour, outline width or thinness is outside 0 to 1")?;
         require(vertex.joints.iter().all(|&j| usize::from(j) < self.joints.len()), "a joint does not exist")?;
         let falling = weights.cmpge(Vec4::new(weights.y, weights.z, weights.w, 0.0)).all();
         require(falling && (weights.element_sum() - 1.0).abs() < 1e-3, "its weights do not fall and add up to 1")

@@ -175,12 +175,14 @@ pub struct Texture {
     pub transform: Affine2,
     /// How it is read.
     pub sampler: Sampler,
+    /// How it is read where it is smaller than its texels.
+    pub minify: Minify,
 }
 
 impl Texture {
     /// The image on the first set of coordinates, repeating and filtered.
     pub fn new(image: usize) -> Self {
-        Self { image, uv_set: 0, transform: Affine2::IDENTITY, sampler: Sampler::default() }
+        Self { image, uv_set: 0, transform: Affine2::IDENTITY, sampler: Sampler::default(), minify: Minify::Mipmaps }
     }
 }
 
@@ -191,6 +193,18 @@ pub struct Sampler {
     pub wrap: [Wrap; 2],
     /// Whether enlarged texels stay square.
     pub nearest: bool,
+}
+
+/// How a texture is read where several texels fall in a pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Minify {
+    /// Their mean, from smaller copies of it.
+    #[default]
+    Mipmaps,
+    /// Only the four nearest, so that the cells of a palette never mix.
+    Linear,
+    /// Only the nearest.
+    Nearest,
 }
 
 /// What lies outside a texture.

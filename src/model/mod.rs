@@ -29,7 +29,7 @@ pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub(crate) use ik::{Ik, Limits, Link};
 pub use linkage::Linkage;
 pub(crate) use linkage::{Append, Blend, BoneMorph, Posing, Rigid, Rule};
-pub use material::{Alpha, Image, MToon, MToonOutline, Material, Sampler, Texture, Wrap};
+pub use material::{Alpha, Image, MToon, MToonOutline, Material, Minify, Sampler, Texture, Wrap};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
 pub use role::{Head, Role};
 pub use skeleton::{Joint, Node, Pose, Transform};

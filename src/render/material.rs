@@ -208,6 +208,8 @@ impl StyledMaterial {
             (abi::HULL_AS_AUTHORED, authored),
             (abi::HULL_BY_SHADING_NORMAL, authored || outline.normals == OutlineNormals::Shading),
         ]);
+        let taper = if authored { 0.0 } else { outline.taper };
+        let flags = flags | ((255.0 * taper).round() as u32) << abi::HULL_TAPER_SHIFT;
         let line = LineWidth { in_model: own * in_model, in_pixels: own * in_pixels };
         (own * slider * in_model.min(in_pixels) > 0.0).then_some(Hull {
             line,

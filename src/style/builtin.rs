@@ -22,7 +22,7 @@ pub(super) fn settings(name: &str) -> Settings {
             (s.lines.strength, s.normals.maps, s.bloom.strength, s.grade.saturation) = (0.7, 1.0, 0.12, 1.06);
             (s.light1.direction, s.light1.follow_camera) = (vec3(-0.55, 0.5, 0.75), true);
             (s.outline.base, s.outline.max_percent, s.outline.depth_offset) = (0.008, 0.35, 0.01);
-            (s.outline.color, s.outline.tint) = (vec3(0.08, 0.06, 0.14), 0.4);
+            (s.outline.color, s.outline.tint, s.outline.taper) = (vec3(0.08, 0.06, 0.14), 0.4, 0.7);
         }
         "genshin" => {
             (s.shadow.dark, s.shadow.light) = (vec3(0.30, 0.22, 0.35), vec3(0.90, 0.85, 0.80));
@@ -90,6 +90,7 @@ fn xps() -> Settings {
             units: OutlineUnits::Model,
             pixels: 2.0,
             max_percent: 0.5,
+            taper: 0.0,
             color: Vec3::ZERO,
             tint: 0.0,
             darken: 0.35,

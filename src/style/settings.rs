@@ -159,6 +159,7 @@ settings! {
         pixels: f32 = number([0.0, 100.0], [0.0, 10.0]), "The width when the units are pixels.";
         max_percent: f32 = number([0.0, 100.0], [0.0, 2.0]),
             "The widest that a line in model units gets, in percent of the picture's height; 0 sets no limit.";
+        taper: f32 = SHARE, "How much of its width the line loses on the thinnest parts, such as hair tips and fingers.";
         color: Vec3 = Color, "The line's colour.";
         tint: f32 = SHARE, "Blends the line from its colour toward the darkened colour of the surface.";
         darken: f32 = SHARE, "What the surface's colour is multiplied by for a tinted line.";

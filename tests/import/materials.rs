@@ -118,3 +118,16 @@ fn a_normal_map_is_kept_where_it_can_tilt_a_normal() {
     assert_eq!(read(tilted, 0.0, json!({})), None);
     assert_eq!(read([127, 128, 255, 255], 1.0, json!({})), None);
 }
+
+#[test]
+fn an_animated_material_gives_a_warning_and_an_animated_node_none() {
+    for (pointer, warns) in [("/materials/0/emissiveFactor", true), ("/nodes/0/translation", false)] {
+        let mut file = Gltf::of(&Shape::quad());
+        file.animate(0, "translation", &[0.0, 1.0], &[[0.0; 3], [1.0; 3]]);
+        file.json["animations"][0]["channels"][0]["target"] =
+            json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+        let model = file.load();
+        assert_eq!(model.warnings.iter().any(|warning| warning.contains(pointer)), warns);
+        assert_eq!(model.clips[0].tracks.is_empty(), warns);
+    }
+}

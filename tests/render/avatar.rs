@@ -332,8 +332,9 @@ fn springs_feel_movement_through_the_world_as_they_feel_a_clips() {
 
     // The clip loops on the way, and jumps back to its start.
     carried_chain(&mut studio, 6.0);
-    let by_clip: Vec<_> =
-        (50..75).map(|step| chain_ends(&mut studio, step, &[Vec3::X * 0.1 * (step % 60) as f32])[0]).collect();
+    let by_clip: Vec<_> = (50..75)
+        .map(|step| chain_ends(&mut studio, step, &[Vec3::X * 0.1 * ((step - 1) % 60 + 1) as f32])[0])
+        .collect();
     let trailing = by_clip[0];
     assert!(trailing.x < standing.x - 0.3, "{trailing}");
     assert!(by_clip.iter().all(|end| end.distance(trailing) < 2e-3), "{by_clip:?}");

@@ -14,6 +14,7 @@ mod faces;
 mod formulas;
 mod instances;
 mod outline;
+mod pictures;
 mod probes;
 mod resources;
 mod settings;

@@ -131,7 +131,8 @@ const CASES_WITH_A_FACE: &[(&str, &str, Effect)] = &[
 ];
 
 /// These need a scene of their own, and have it in the file named.
-const TRIED_ELSEWHERE: [(&str, &str); 5] = [
+const TRIED_ELSEWHERE: [(&str, &str); 6] = [
+    ("outline.taper", include_str!("pictures.rs")),
     ("skinning.method", include_str!("dual_quaternions.rs")),
     ("normals.maps", include_str!("details.rs")),
     ("lines.width", include_str!("details.rs")),

@@ -69,7 +69,7 @@ fn textures_follow_their_transform_sampler_and_set() {
         let sampler = Sampler { wrap: [wrap; 2], nearest: true };
         let mut model = with_texture(Texture::new(0), Alpha::Opaque, 2, &[RED, BLUE]);
         model.materials[0].base_texture =
-            Some(Texture { transform: Affine2::from_scale(Vec2::splat(2.0)), sampler, uv_set, image: 0 });
+            Some(Texture { transform: Affine2::from_scale(Vec2::splat(2.0)), sampler, uv_set, ..Texture::new(0) });
         model.vertices.iter_mut().for_each(|vertex| vertex.uv[1] = 1.0 - vertex.uv[0]);
         studio.show([model]);
         let pixels = studio.shoot(&flat());

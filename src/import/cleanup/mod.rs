@@ -17,17 +17,14 @@ mod weld;
 pub(super) use draft::{Draft, Mesh};
 pub(super) use vertices::Influences;
 
-use super::{
-    error::{At, Result, ensure},
-    humanoid,
-};
+use super::error::{At, Result, ensure};
 use crate::model::{Model, Pose, limits};
 use rayon::prelude::*;
 use surface::Surface;
 
-/// Repairs, welds, sorts into parts and checks. Then finds the humanoid, what is scenery,
-/// how thin each part is, and the materials' roles.
-pub(super) fn finish(draft: Draft) -> Result<Model> {
+/// Repairs, welds, sorts into parts and checks. Then, once `find_body` has filled in the humanoid, works out what is
+/// scenery, how thin each part is, and the materials' roles.
+pub(super) fn finish(draft: Draft, find_body: impl FnOnce(&mut Model) -> Result<()>) -> Result<Model> {
     let Draft { mut model, mut meshes, images, outline_masks } = draft;
     meshes.retain(|mesh| !mesh.triangles.is_empty());
     ensure!(!meshes.is_empty(), "it has no triangles");
@@ -53,7 +50,7 @@ pub(super) fn finish(draft: Draft) -> Result<Model> {
     let origins = parts::assemble(&mut model, pieces.collect(), surface);
     model.check()?;
 
-    model.humanoid = model.humanoid.take().or_else(|| humanoid::find(&model));
+    find_body(&mut model)?;
     let positions = model.posed_positions(None, 0.0, &Pose::new());
     model.scenery = scenery::find(&model, &origins, &positions);
     let size = model.figure_among(&positions).size().max_element();

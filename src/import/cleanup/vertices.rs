@@ -3,7 +3,7 @@
 use super::draft::{BATCH, Mesh};
 use crate::{
     import::error::{Fault, Result},
-    model::{ExtraWeights, Skin, Vertex, limits},
+    model::{ExtraWeights, MorphDelta, Skin, Vertex, limits},
 };
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -104,4 +104,26 @@ fn make_flat(mesh: &mut Mesh) {
         let normal = (b - a).cross(c - a).normalize_or_zero() + Vec3::ZERO;
         corners.iter_mut().for_each(|vertex| vertex.normal = normal);
     });
+    mesh.morphs.par_iter_mut().for_each(|(_, deltas)| {
+        let by_triangle = deltas.chunk_by(|a, b| a.vertex / 3 == b.vertex / 3);
+        *deltas = by_triangle.flat_map(|moved| with_flat_normal(&mesh.vertices, moved)).collect();
+    });
+}
+
+/// The deltas of all corners of a triangle of which some are `moved`, with the turn of its normal.
+fn with_flat_normal(vertices: &[Vertex], moved: &[MorphDelta]) -> impl Iterator<Item = MorphDelta> + use<> {
+    let first = moved[0].vertex / 3 * 3;
+    let mut offsets = [Vec3::ZERO; 3];
+    moved.iter().for_each(|delta| offsets[(delta.vertex - first) as usize] = delta.position);
+    let area_vector = |weight: f32| {
+        let [a, b, c] = [0, 1, 2].map(|corner| vertices[first as usize + corner].position + weight * offsets[corner]);
+        (b - a).cross(c - a)
+    };
+    let (before, after) = (area_vector(0.0), area_vector(1.0));
+    // A normal that grows with the area is right between the weights 0 and 1 too, for a fold or a stretch.
+    let turned = after.normalize_or_zero() * (after.length() / before.length()).clamp(0.25, 64.0);
+    let turn = Some(turned - vertices[first as usize].normal).filter(|_| turned.length() > 0.0).unwrap_or_default();
+    let normal = if turn.length() > 1e-4 { turn } else { Vec3::ZERO };
+    let deltas = (first..).zip(offsets).map(move |(vertex, position)| MorphDelta { vertex, position, normal });
+    deltas.filter(|delta| delta.position != Vec3::ZERO || delta.normal != Vec3::ZERO)
 }

@@ -46,6 +46,8 @@ const KNOWN_EXTENSIONS: [&str; 23] = [
 pub(super) struct Document {
     pub accessors: Vec<json::Accessor>,
     pub animations: Vec<json::Animation>,
+    /// A warning, if they move anything but nodes and morphs.
+    pub unplayed: Option<String>,
     pub buffers: Vec<json::Buffer>,
     pub views: Vec<json::buffer::View>,
     pub meshes: Vec<json::Mesh>,
@@ -117,6 +119,7 @@ impl Document {
         let roots = chosen.into_iter().chain(scenes).map(|scene| scene["nodes"].list()).find(|n| !n.is_empty());
         let document = Self {
             accessors: typed(sections.accessors, "accessor", |_| {})?,
+            unplayed: unplayed(sections.animations.as_deref().unwrap_or_default()),
             animations: typed(sections.animations, "animation", repair_animation)?,
             buffers: typed(sections.buffers, "buffer", |_| {})?,
             views: typed(sections.buffer_views, "buffer view", |_| {})?,
@@ -183,6 +186,24 @@ fn supply_list(object: &mut Value, name: &str) {
     if let Some(members) = object.as_object_mut() {
         members.entry(name).or_insert(json!([]));
     }
+}
+
+fn unplayed(animations: &[&RawValue]) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Animation<'a> {
+        #[serde(borrow)]
+        channels: Vec<&'a RawValue>,
+    }
+    let animations = animations.iter().filter(|raw| raw.get().contains("KHR_animation_pointer"));
+    let channels = animations.flat_map(|raw| serde_json::from_str::<Animation>(raw.get())).flat_map(|it| it.channels);
+    let mut pointers = channels.flat_map(|raw| serde_json::from_str::<Value>(raw.get())).filter_map(|channel| {
+        let pointer = channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].as_str()?;
+        let of_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+        let plays = of_node.is_some_and(|(_, path)| ["translation", "rotation", "scale", "weights"].contains(&path));
+        (!plays).then(|| format!("{pointer:.200}"))
+    });
+    let (first, more) = (pointers.next()?, if pointers.next().is_some() { " and others" } else { "" });
+    Some(format!("the animation of {first:?}{more} is left out, as only nodes and morphs are played"))
 }
 
 /// Turns a `KHR_animation_pointer` to a node's property into a plain channel, and drops channels of no node.

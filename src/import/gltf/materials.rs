@@ -13,10 +13,10 @@ use crate::{
         folder::Folder,
         images,
     },
-    model::{Alpha, Image, Material, Sampler, Texture, Wrap, limits},
+    model::{Alpha, Image, Material, Minify, Sampler, Texture, Wrap, limits},
 };
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
+use gltf::json::texture::{CLAMP_TO_EDGE, LINEAR, MIRRORED_REPEAT, NEAREST};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -158,7 +158,16 @@ impl<'a> Textures<'a> {
             MIRRORED_REPEAT => Wrap::Mirror,
             _ => Wrap::Repeat,
         });
-        Some(Texture { sampler: Sampler { wrap, nearest: code("magFilter") == NEAREST }, ..Texture::new(number) })
+        let minify = match code("minFilter") {
+            LINEAR => Minify::Linear,
+            NEAREST => Minify::Nearest,
+            _ => Minify::Mipmaps,
+        };
+        Some(Texture {
+            sampler: Sampler { wrap, nearest: code("magFilter") == NEAREST },
+            minify,
+            ..Texture::new(number)
+        })
     }
 
     pub fn decode(&self, data: &Data, folder: &Folder, warnings: &mut Vec<String>) -> Result<Vec<Option<Image>>> {

@@ -5,6 +5,7 @@ mod animations;
 mod buffers;
 mod document;
 mod draco;
+mod glass;
 mod materials;
 mod meshopt;
 mod mtoon;
@@ -21,6 +22,7 @@ use buffers::{Buffers, Data};
 use document::Document;
 use materials::Textures;
 use scene::Scene;
+use value::Lenient;
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let (mut document, binary) = Document::parse(bytes)?;
@@ -34,11 +36,14 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
 
     let mut textures = Textures::new(&document);
     let uv_sets = materials::read_used(&document, &scene.used_materials(), &mut textures, &mut draft)?;
+    let glass = glass::read(document.materials.list(), scene.used_materials().into_iter(), &mut textures);
     let ((meshes, clips), images) = rayon::join(
         || rayon::join(|| scene.meshes(&data, &uv_sets), || animations::read(&data, &hierarchy, &scene.morphs)),
         || textures.decode(&data, folder, &mut draft.model.warnings),
     );
     (draft.meshes, draft.model.clips, draft.images) = (meshes?, clips?, images?);
+    glass.into_iter().try_for_each(|glass| glass.blend(&mut draft))?;
+    draft.model.warnings.extend(document.unplayed.clone());
     draft.model.named_files = buffers::named_files(&document, folder);
     Ok(draft)
 }

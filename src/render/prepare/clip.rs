@@ -63,7 +63,8 @@ impl PreparedClip {
             }
         }
         let stretch = skeleton.stretch_through(clip);
-        record[abi::CLIP_STRETCH as usize] = word(Vec4::new(stretch, bulge, 0.0, 0.0));
+        let jolts = jolts_springs(skeleton, clip);
+        record[abi::CLIP_STRETCH as usize] = word(Vec4::new(stretch, bulge, jolts.into(), 0.0));
         record[abi::CLIP_MIN as usize] = word(bounds.min.extend(clip.duration));
         record[abi::CLIP_MAX as usize] = word(bounds.max.extend(0.0)).with_w(end(&record));
         record.extend(loop_jumps(model, clip).into_iter().flat_map(abi::rows).map(word));
@@ -115,6 +116,28 @@ fn loop_jumps(model: &Model, clip: &Clip) -> Vec<Affine3A> {
         Some(in_center(&start) * in_center(&finish).inverse()).filter(Affine3A::is_finite).unwrap_or_default()
     };
     model.springs.iter().flat_map(|spring| spring.joints.iter().map(|joint| jump(joint.node, spring.center))).collect()
+}
+
+/// Whether what the springs hang from moves in quite another way at the clip's end than at its start.
+fn jolts_springs(skeleton: &Skeleton, clip: &Clip) -> bool {
+    const MOMENT: f32 = 1.0 / 60.0;
+    /// In sizes of the figure a second.
+    const SLOW: f32 = 0.1;
+    let model = &skeleton.model;
+    if model.springs.is_empty() {
+        return false;
+    }
+    let times = [0.0, MOMENT, clip.duration - MOMENT, clip.duration];
+    let [start, after, before, end] = times.map(|time| model.node_matrices(Some(clip), time, &Pose::new()));
+    let (mut fastest, mut change) = (0.0_f32, 0.0_f32);
+    for joint in model.springs.iter().flat_map(|spring| &spring.joints) {
+        let [start, after, before, end] = [&start, &after, &before, &end].map(|nodes| nodes[joint.node]);
+        let leaving = after.transform_point3(joint.tail) - start.transform_point3(joint.tail);
+        let arriving = end.transform_point3(joint.tail) - before.transform_point3(joint.tail);
+        fastest = fastest.max(leaving.length()).max(arriving.length());
+        change = change.max(leaving.distance((start * end.inverse()).transform_vector3(arriving)));
+    }
+    change > (0.75 * fastest).max(SLOW * skeleton.extent() * MOMENT)
 }
 
 fn mirrors(model: &Model, track: &Track) -> bool {

@@ -4,6 +4,7 @@ use super::{
     curvature::Edges,
     lod::{self, Level},
     meshlets::{self, Meshlet},
+    morphs::{Delta, Morphs},
     needs::Needs,
     opacity::{AlphaMaps, Opacity},
 };
@@ -11,7 +12,7 @@ use crate::{
     model::{Alpha, Bounds, ExtraWeights, Model, Morph, Pose, Skin, Vertex},
     render::abi::{self, NONE, end},
 };
-use glam::{Affine3A, UVec2, UVec3, Vec3, Vec4};
+use glam::{Affine3A, UVec2, UVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::{
@@ -58,6 +59,8 @@ struct Source<'a> {
     origins: Option<&'a [u32]>,
     /// By the model's vertex: a hash of how morphs move it, or 0 if none does.
     motions: &'a [u64],
+    /// By the model's vertex, whether its surface has no size until a morph gives it one.
+    start_hidden: &'a [bool],
     /// Each joint's matrix at rest.
     rest: &'a [Affine3A],
 }
@@ -69,6 +72,10 @@ impl Source<'_> {
 
     fn motion(&self, vertex: u32) -> u64 {
         self.motions[self.origin(vertex) as usize]
+    }
+
+    fn starts_hidden(&self, vertex: u32) -> bool {
+        self.start_hidden.get(self.origin(vertex) as usize) == Some(&true)
     }
 
     fn skin(&self, vertex: u32) -> Skin {
@@ -83,8 +90,11 @@ impl Source<'_> {
     fn weld(&self, index: u32, by_shading_normal: bool) -> (Vec3, impl Hash + Eq + use<>) {
         let vertex = &self.vertices[index as usize];
         let normal = if by_shading_normal { vertex.normal } else { Vec3::ZERO };
-        let numbers =
-            [vertex.position.extend(vertex.outline_width), normal.extend(0.0), vertex.outline_normal.extend(0.0)];
+        let numbers = [
+            vertex.position.extend(vertex.outline_width),
+            normal.extend(vertex.thinness),
+            vertex.outline_normal.extend(0.0),
+        ];
         (vertex.position, (bytemuck::cast::<_, [u64; 6]>(numbers), self.skin(index).key(), self.motion(index)))
     }
 }
@@ -92,7 +102,8 @@ impl Source<'_> {
 impl Geometry {
     pub fn of(model: &Model, needs: Needs) -> Self {
         let simpler = if needs.levels_of_detail { lod::levels(model) } else { Vec::new() };
-        let (alphas, motions) = (AlphaMaps::new(model), motions(model, needs));
+        let morphs = Morphs::of(model);
+        let (alphas, motions) = (AlphaMaps::new(model), motions(model, &morphs, needs));
         let nodes = model.node_matrices(None, 0.0, &Pose::new());
         let rest: Vec<_> = model.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
 
@@ -103,6 +114,7 @@ impl Geometry {
             extra_weights: &model.extra_weights,
             origins: None,
             motions: &motions,
+            start_hidden: &morphs.start_hidden,
             rest: &rest,
         };
         let parts =
@@ -112,7 +124,7 @@ impl Geometry {
             let source = Source { level, vertices, extra_weights, origins: Some(sources), ..whole };
             geometry.add_level(model, &alphas, &source, &parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
         }
-        model.morphs.iter().for_each(|morph| geometry.add_morph(morph));
+        model.morphs.iter().zip(&morphs.deltas).for_each(|(morph, deltas)| geometry.add_morph(morph, deltas));
         geometry
     }
 
@@ -139,7 +151,9 @@ impl Geometry {
             let all = parts.iter().copied().flatten().map(|triangle| source.at_rest(triangle));
             Edges::new(all.clone(), all.flatten().collect::<Bounds>().size().max_element())
         });
+        let reach = std::cell::LazyCell::new(|| model.morphs.iter().map(Morph::reach).fold(0.0, f32::max));
         for (part, opacity, meshlets) in meshes {
+            let grows = meshlets.iter().flat_map(|meshlet| &meshlet.points).any(|&point| source.starts_hidden(point));
             // See `is_switched_off` in shaders/lib/skinning.glsl.
             for &turned in &[false, true][..1 + usize::from(needs.mirrors)] {
                 let (vertex, triangle, meshlet) = (end(&self.vertices), end(&self.triangles), end(&self.meshlets));
@@ -155,7 +169,7 @@ impl Geometry {
                     vertices: vertex..end(&self.vertices),
                     triangles: triangle..end(&self.triangles),
                     meshlets: meshlet..end(&self.meshlets),
-                    bind_size: bounds.size().length(),
+                    bind_size: bounds.size().length() + if grows { *reach } else { 0.0 },
                 });
             }
         }
@@ -226,11 +240,13 @@ impl Geometry {
         let shown_when_mirrored = (source.rest[usize::from(vertex.joints[0])].matrix3.determinant() < 0.0) != turned;
         let handedness = if self.needs.mirrors { 1 + u32::from(shown_when_mirrored) } else { 0 };
         let (joints, weights) = self.add_skin(source.skin(index));
+        let line = (Vec2::new(vertex.outline_width, vertex.thinness) * f32::from(u16::MAX)).round().as_uvec2();
+        let hidden = if source.starts_hidden(index) { abi::STARTS_HIDDEN } else { 0 };
         self.vertices.push(abi::Vertex {
             position: vertex.position,
-            outline_width: vertex.outline_width,
+            line: line.x | line.y << 16,
             normal: vertex.normal,
-            morph_index: if source.motion(index) != 0 { source.origin(index) } else { NONE },
+            morph_index: if source.motion(index) != 0 { source.origin(index) | hidden } else { NONE },
             outline_normal: vertex.outline_normal,
             round_normal: round.x | round.y << 10 | round.z << 20 | handedness << 30,
             weights,
@@ -264,32 +280,33 @@ impl Geometry {
     }
 
     /// Writes the table that `morph` in shaders/lib/skinning.glsl reads, and then the deltas.
-    fn add_morph(&mut self, morph: &Morph) {
-        let first_block = morph.deltas.first().map_or(0, |delta| delta.vertex / 32);
-        let block_count = morph.deltas.last().map_or(0, |delta| delta.vertex / 32 + 1 - first_block);
+    fn add_morph(&mut self, morph: &Morph, deltas: &[Delta]) {
+        let first_block = deltas.first().map_or(0, |delta| delta.body.vertex / 32);
+        let block_count = deltas.last().map_or(0, |delta| delta.body.vertex / 32 + 1 - first_block);
         let table = end(&self.tables);
         self.tables.resize((table + 2 * block_count) as usize, 0);
-        for delta in &morph.deltas {
+        for &Delta { body: delta, hull } in deltas {
             let block = (table + 2 * (delta.vertex / 32 - first_block)) as usize;
             if self.tables[block] == 0 {
                 self.tables[block + 1] = end(&self.tables);
             }
             self.tables[block] |= 1 << (delta.vertex % 32);
             self.tables.extend(bytemuck::cast::<_, [u32; 6]>([delta.position, delta.normal]));
+            self.tables.extend(bytemuck::cast::<_, [u32; 2]>(hull));
         }
         self.morphs.push(abi::Morph { reach: morph.reach(), table, first_block, block_count });
     }
 }
 
 /// For each vertex, a hash of how the morphs move it and its hull, or 0 if none does.
-fn motions(model: &Model, needs: Needs) -> Vec<u64> {
+fn motions(model: &Model, morphs: &Morphs, needs: Needs) -> Vec<u64> {
     let normals_count = needs.hull_by_shading_normal || model.materials.iter().any(|material| material.mtoon.is_some());
     let mut motions = vec![0_u64; model.vertices.len()];
-    for (index, morph) in model.morphs.iter().enumerate() {
-        for delta in &morph.deltas {
+    for (index, deltas) in morphs.deltas.iter().enumerate() {
+        for &Delta { body: delta, hull } in deltas {
             let motion = &mut motions[delta.vertex as usize];
             let moves = [delta.position, if normals_count { delta.normal } else { Vec3::ZERO }];
-            *motion = FxBuildHasher.hash_one((*motion, index, bytemuck::cast::<_, [u32; 6]>(moves))) | 1;
+            *motion = FxBuildHasher.hash_one((*motion, index, hull, bytemuck::cast::<_, [u32; 6]>(moves))) | 1;
         }
     }
     motions

@@ -111,6 +111,7 @@ impl Level {
                         outline_normal: to_bind(outline_normals[corner.point as usize], origin.outline_normal),
                         round_normal: to_bind(posed(shading.round_normal), shading.round_normal),
                         outline_width: model.vertices[source as usize].outline_width,
+                        thinness: origin.thinness,
                         joints,
                         weights,
                         ..*paint

@@ -3,10 +3,11 @@
 
 use crate::{
     gpu::{Binding, Commands, Gpu, Image, ImageDesc, Result, Sampler},
-    model::{self, Material, Model, Wrap},
+    model::{self, Material, Minify, Model, Texture, Wrap},
     render::{
         material::{StyledMaterial, texture_slots},
         pipelines::Named,
+        prepare::mips::{self, Cutout},
     },
     style::{Picture, RampFilter, Style},
 };
@@ -28,15 +29,19 @@ enum Source {
         image: model::Image,
         srgb: bool,
     },
+    /// A model's colours, with an alpha that counts.
+    Cutout(model::Image, Cutout),
     Map(Arc<Picture>),
     Ramp(Arc<Picture>),
 }
 
 impl Source {
-    fn key(&self) -> (usize, u8) {
+    fn key(&self) -> (usize, u16) {
         match self {
             Self::White => (0, 0),
-            Self::Image { image, srgb } => (Arc::as_ptr(&image.rgba).addr(), u8::from(*srgb)),
+            Self::Image { image, srgb } => (Arc::as_ptr(&image.rgba).addr(), u16::from(*srgb)),
+            Self::Cutout(image, Cutout::Blended) => (Arc::as_ptr(&image.rgba).addr(), 4),
+            Self::Cutout(image, Cutout::Masked(least)) => (Arc::as_ptr(&image.rgba).addr(), 5 + u16::from(*least)),
             Self::Map(picture) => (Arc::as_ptr(picture).addr(), 2),
             Self::Ramp(picture) => (Arc::as_ptr(picture).addr(), 3),
         }
@@ -45,19 +50,21 @@ impl Source {
     fn upload(&self, gpu: &Rc<Gpu>) -> Result<Image> {
         let (name, size, texels) = match self {
             Self::White => ("white", [1, 1], &[255; 4][..]),
-            Self::Image { image, .. } => {
+            Self::Image { image, .. } | Self::Cutout(image, _) => {
                 (&*format!("the texture {}", image.name), [image.width, image.height], &image.rgba[..])
             }
             Self::Map(picture) => ("a style's picture", [picture.width, picture.height], &picture.rgba[..]),
             Self::Ramp(picture) => ("the ramp", [picture.width, 1], &picture.rgba[..4 * picture.width as usize]),
         };
-        let srgb = matches!(self, Self::Image { srgb: true, .. });
+        let srgb = matches!(self, Self::Image { srgb: true, .. } | Self::Cutout(..));
         let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
         let one_dimensional = matches!(self, Self::Ramp(_));
         let mip_levels = if one_dimensional { 1 } else { size[0].max(size[1]).max(1).ilog2() + 1 };
         let desc =
             ImageDesc { mip_levels, one_dimensional, ..ImageDesc::new(size, format, vk::ImageUsageFlags::SAMPLED) };
-        Commands::once(gpu, "upload", |commands| commands.upload_image(name, desc, texels))
+        let own = if let Self::Cutout(image, cutout) = self { mips::levels(image, *cutout) } else { Vec::new() };
+        let levels = if own.is_empty() { vec![texels] } else { own.iter().map(|level| level.as_flattened()).collect() };
+        Commands::once(gpu, "upload", |commands| commands.upload_levels(name, desc, &levels))
     }
 }
 
@@ -72,8 +79,8 @@ pub struct Textures {
 
 pub struct TextureCache {
     gpu: Rc<Gpu>,
-    images: HashMap<(usize, u8), Weak<Uploaded>>,
-    samplers: HashMap<model::Sampler, Sampler>,
+    images: HashMap<(usize, u16), Weak<Uploaded>>,
+    samplers: HashMap<(model::Sampler, Minify), Sampler>,
     staged_bytes: usize,
     white: Rc<Uploaded>,
     white_sampler: Sampler,
@@ -110,21 +117,23 @@ impl TextureCache {
         style: &Style,
     ) -> Result<Textures> {
         let mut wanted = Vec::from(texture_slots(material).map(|(name, texture, srgb)| match texture {
-            Some(texture) => {
-                (name, Source::Image { image: model.images[texture.image].clone(), srgb }, texture.sampler)
-            }
-            None => (name, Source::White, model::Sampler::default()),
+            Some(texture) => (name, source_of(model, material, texture, srgb), (texture.sampler, texture.minify)),
+            None => (name, Source::White, Default::default()),
         }));
         let picture = |name| style.picture(name).expect("a style holds the pictures that it names").clone();
         styled.pictures().for_each(|(slot, name)| wanted[slot as usize].1 = Source::Map(picture(name)));
         let ramp = &styled.settings.ramp;
         let clamped = model::Sampler { wrap: [Wrap::Clamp; 2], nearest: ramp.filter == RampFilter::Nearest };
-        wanted.push(("ramp_texture", Source::Ramp(picture(&ramp.image)), clamped));
+        wanted.push((
+            "ramp_texture",
+            Source::Ramp(picture(&ramp.image)),
+            (clamped, if clamped.nearest { Minify::Nearest } else { Minify::Linear }),
+        ));
 
         let (mut bindings, mut images) = (Vec::new(), Vec::new());
         for (name, source, sampler) in wanted {
             if !self.samplers.contains_key(&sampler) {
-                self.samplers.insert(sampler, sampler_for(&self.gpu, sampler)?);
+                self.samplers.insert(sampler, minifying_sampler(&self.gpu, sampler)?);
             }
             let image = self.image(source)?;
             bindings.push((name, image.0.sampled(&self.samplers[&sampler])));
@@ -149,14 +158,34 @@ impl TextureCache {
     }
 }
 
+fn source_of(model: &Model, material: &Material, texture: Texture, srgb: bool) -> Source {
+    let image = model.images[texture.image].clone();
+    let is_base = srgb && material.base_texture.is_some_and(|base| base.image == texture.image);
+    Cutout::of(material)
+        .filter(|_| is_base)
+        .map_or(Source::Image { image: image.clone(), srgb }, |cutout| Source::Cutout(image, cutout))
+}
+
 pub fn sampler_for(gpu: &Rc<Gpu>, sampler: model::Sampler) -> Result<Sampler> {
+    minifying_sampler(gpu, (sampler, Minify::Linear))
+}
+
+fn minifying_sampler(gpu: &Rc<Gpu>, (sampler, minify): (model::Sampler, Minify)) -> Result<Sampler> {
     let wrap = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
     let filter = if sampler.nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
-    Sampler::new(gpu, &format!("{sampler:?}"), &sampler_info(filter, wrap).mipmap_mode(vk::SamplerMipmapMode::LINEAR))
+    let info = sampler_info(filter, wrap);
+    // Vulkan's way to say "no mipmaps" that still tells enlarging from shrinking.
+    let top_only = info.max_lod(0.25);
+    let info = match minify {
+        Minify::Mipmaps => info.mipmap_mode(vk::SamplerMipmapMode::LINEAR),
+        Minify::Linear => top_only.min_filter(vk::Filter::LINEAR),
+        Minify::Nearest => top_only.min_filter(vk::Filter::NEAREST),
+    };
+    Sampler::new(gpu, &format!("{sampler:?}"), &info)
 }
 
 fn sampler_info(filter: vk::Filter, [u, v]: [vk::SamplerAddressMode; 2]) -> vk::SamplerCreateInfo<'static> {

@@ -47,6 +47,11 @@ pub(in crate::import::gltf) fn upgrade(document: &mut Document) -> Result<bool> 
             *material = upgraded;
         }
     }
+    // Unity's exporter wrote its "bilinear", which has mipmaps, as glTF's, which has none.
+    let samplers = document.samplers.as_array_mut().into_iter().flatten();
+    samplers
+        .filter(|sampler| sampler["minFilter"] == gltf::json::texture::LINEAR)
+        .for_each(|sampler| sampler["minFilter"] = Value::Null);
     let meta = &old["meta"];
     let licence = Some(meta["licenseName"].text().replace('_', " ")).filter(|name| name != "Other");
     document.extensions["VRMC_vrm"] = json!({
