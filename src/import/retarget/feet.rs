@@ -66,6 +66,13 @@ pub(super) fn plant(
             reach(pose, Hinge::knee(side), goal.with_y(goal.y.max(lowest)));
         }
         assemble(pose);
+        let [left, right] = Side::BOTH.map(|side| {
+            let floor = height(frame, side).min(0.0) * own.length;
+            tip_out(pose, own, side, floor, &assemble);
+            floor - own.clearance(pose, side)
+        });
+        pose.places[Bone::Hips].at.y += left.max(right).max(0.0);
+        assemble(pose);
     });
 }
 
@@ -94,6 +101,30 @@ fn flatten(pose: &mut Stance, side: Side, rocking: f32, contact: f32) {
         // A foot that is on end belongs to one who kneels or lies.
         let share = contact * (1.0 - kept) * (1.0 - smoothstep([0.8, 1.5], level.length()));
         *rotation = Quat::from_scaled_axis(level * share) * *rotation;
+    }
+}
+
+/// Levels a foot that its leg could not lift above `floor`, as a short leg cannot with a long foot on tiptoe.
+fn tip_out(pose: &mut Stance, legs: &Legs, side: Side, floor: f32, assemble: impl Fn(&mut Stance)) {
+    const ROUNDS: usize = 4;
+    let turn = |pose: &mut Stance, by: Vec3| {
+        for bone in [Bone::Foot(side), Bone::Toes(side)] {
+            pose.places[bone].rotation = Quat::from_scaled_axis(by) * pose.places[bone].rotation;
+        }
+        assemble(pose);
+    };
+    for _ in 0..ROUNDS {
+        let height = legs.clearance(pose, side);
+        if height > floor - 1e-4 * legs.length {
+            return;
+        }
+        let up = pose.places[Bone::Foot(side)].rotation * Vec3::Y;
+        let step = aim(Quat::IDENTITY, Some(up), Vec3::Y).to_scaled_axis().clamp_length_max(MOST_TURN);
+        turn(pose, step);
+        // Back by as much as was not needed, or did not help.
+        let gain = (legs.clearance(pose, side) - height).max(0.0);
+        let needed = ((floor - height) / gain).min(1.0).min(gain / (0.01 * legs.length));
+        turn(pose, step * (needed - 1.0));
     }
 }
 

@@ -45,7 +45,7 @@ impl Skin {
 
     /// The points of the feet that can touch the floor first.
     pub fn outlines(&self, from_rest: &ByBone<Quat>) -> Outlines {
-        const SLOPES: [f32; 5] = [-3.0, -0.5, 0.0, 0.5, 3.0];
+        const SLOPES: [f32; 7] = [-12.0, -1.7, -0.5, 0.0, 0.5, 1.7, 12.0];
         Side::BOTH.map(|side| {
             let mut outline = Vec::new();
             for bone in [Bone::Foot(side), Bone::Toes(side)] {
