@@ -25,6 +25,10 @@ HOST struct Swing {
     uint center;
     uint first_collider;
     uint collider_count;
+    vec3 axis; // of its limit, or 0; see `SwingLimit` in src/model/avatar.rs
+    float half_width;
+    vec2 least;
+    vec2 most;
 };
 
 #define Shape uint
@@ -87,6 +91,10 @@ Motion move_instance(Member member) {
     return motion;
 }
 
+vec3 nearest_on(vec3 from, vec3 along, vec3 point) {
+    return from + along * clamp(dot(point - from, along) / max(dot(along, along), 1e-20), 0.0, 1.0);
+}
+
 vec3 collide(vec3 tail, float hit_radius, Collider collider, mat3x4 model_from_node) {
     vec3 from = transform_point(model_from_node, collider.from);
     collider.radius *= scale_of(model_from_node);
@@ -95,10 +103,29 @@ vec3 collide(vec3 tail, float hit_radius, Collider collider, mat3x4 model_from_n
         return tail - normal * min(dot(tail - from, normal) - hit_radius, 0.0);
     }
     vec3 along = transform_point(model_from_node, collider.to) - from;
-    vec3 outward = tail - from - along * clamp(dot(tail - from, along) / max(dot(along, along), 1e-20), 0.0, 1.0);
+    vec3 outward = tail - nearest_on(from, along, tail);
     float apart = length(outward);
     float allowed = collider.shape == INSIDE_CAPSULE ? min(apart, collider.radius - hit_radius) : max(apart, collider.radius + hit_radius);
     return tail + unit(outward) * (allowed - apart);
+}
+
+// The edge of a panel runs along `across`, and gives way only `outward`. A knee can pop through it in one step, so
+// what is a little way outside of it lifts it too.
+vec3 collide_panel(vec3 tail, Swing swing, vec3 across, vec3 outward, Collider collider, mat3x4 model_from_node) {
+    vec3 from = transform_point(model_from_node, collider.from), along = transform_point(model_from_node, collider.to) - from;
+    vec3 on_edge = tail + across * clamp(dot(nearest_on(from, along, tail) - tail, across), -swing.half_width, swing.half_width);
+    vec3 apart = on_edge - nearest_on(from, along, on_edge);
+    float height = dot(apart, outward), reach = collider.radius + swing.hit_radius;
+    float room = reach * reach - dot(apart, apart) + height * height;
+    return room > 0.0 && height > -3.0 * reach ? tail + outward * max(sqrt(room) - height, 0.0) : tail;
+}
+
+// The nearest direction that a swing's limit allows, in its node's space.
+vec3 limited(vec3 direction, Swing swing) {
+    vec3 rest = unit(swing.tail), turn = cross(rest, direction);
+    mat2x3 axes = mat2x3(swing.axis, cross(rest, swing.axis));
+    turn = axes * clamp(unit(turn) * atan(length(turn), dot(rest, direction)) * axes, swing.least, swing.most);
+    return rest * cos(length(turn)) + cross(unit(turn), rest) * sin(length(turn));
 }
 
 // Where a tail's earlier place is, now that the clip or the instance has moved on.
@@ -125,10 +152,20 @@ vec4 swung(uint member, uint index, mat3x4 model_from_node) {
         vec3 pull = unit(bone) * swing.stiffness + rotate(conjugate(motions[member].rotation), swing.gravity);
         next = transform_point(model_from_center, now) + inertia + pull * push.seconds;
         next = head + unit(next - head) * length(bone);
+        vec3 across = unit(transform_vector(model_from_node, swing.axis));
         for (uint i = 0u; i < swing.collider_count; i++) {
             Collider collider = colliders[swing.first_collider + i];
-            next = collide(next, swing.hit_radius, collider, scratch[posed_index(member, collider.node)].matrix);
+            mat3x4 model_from_collider = scratch[posed_index(member, collider.node)].matrix;
+            if (swing.half_width > 0.0 && collider.shape == OUTSIDE_CAPSULE) {
+                next = collide_panel(next, swing, across, unit(cross(across, next - head)), collider, model_from_collider);
+            } else {
+                next = collide(next, swing.hit_radius, collider, model_from_collider);
+            }
             next = head + unit(next - head) * length(bone);
+        }
+        if (swing.axis != vec3(0.0)) {
+            vec3 allowed = limited(unit(untransform_vector(model_from_node, next - head)), swing);
+            next = head + transform_vector(model_from_node, allowed * length(swing.tail));
         }
     }
     vec3 stored = untransform_vector(model_from_center, next - origin_of(model_from_center));

@@ -2,7 +2,7 @@
 
 use super::{App, Job};
 use crate::{
-    document::{self, Actor, Cast, Choice, Document, Member, Stage},
+    document::{self, Actor, Cast, Choice, Document, Filming, Member, Stage},
     files::{self, Gate, has_extension},
     import,
     model::Model,
@@ -19,6 +19,7 @@ use std::{
 pub fn first_job(document: Document, style: Style, gate: Gate) -> Job<App> {
     let mut job = Job::new("Loading".into(), move || {
         let cast = document.load_cast(&gate)?.enliven(&document.actors);
+        let filming = Filming::load(&document.camera.motion)?;
         let prepared = Stage::prepare(&cast.models(), &style, &document.picture.options())?;
         Ok(move |app: &mut App| {
             cast.members.iter().flat_map(Member::file).for_each(|path| app.remember(path));
@@ -29,7 +30,8 @@ pub fn first_job(document: Document, style: Style, gate: Gate) -> Job<App> {
             app.recast(cast, prepared)?;
             app.session.camera = camera.or(|| app.session.camera);
             app.session.framing = camera.eye.or(camera.target).is_none();
-            app.session.touring = camera.motion == crate::document::CameraMotion::Tour;
+            app.session.touring = filming.is_some();
+            app.session.filming = filming.unwrap_or(Filming::Tour);
             Ok(())
         })
     });
@@ -130,7 +132,11 @@ impl App {
         let prepare = self.preparer();
         Job::new(loading(&path), move || {
             let known = member.model.warnings.len();
-            member.play(&import::Motion::open(&path)?)?;
+            // Dances and cameras have one format, and a file may hold both.
+            let camera = has_extension(&path, &["vmd"]).then(|| import::CameraPath::open(&path).ok()).flatten();
+            let motion =
+                import::Motion::open(&path).map(Some).or_else(|error| camera.as_ref().map(|_| None).ok_or(error));
+            motion?.iter().try_for_each(|motion| member.play(motion))?;
             let warnings = member.model.warnings[known..].to_vec();
             let prepared = prepare(std::slice::from_ref(&member.model))?;
             Ok(move |app: &mut App| {
@@ -138,6 +144,9 @@ impl App {
                 cast.members[index] = member;
                 app.recast(cast, prepared)?;
                 (app.session.time, app.session.playing) = (0.0, true);
+                if let Some(camera) = camera {
+                    (app.session.filming, app.session.touring) = (Filming::Path(path.clone(), camera), true);
+                }
                 app.opened(&path);
                 warnings.iter().for_each(|warning| app.session.notices.inform(warning));
                 Ok(())

@@ -86,7 +86,9 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
             json!({ flag_value(&document.crowd.kind): rounded(stage.spacing), "scenery": document.crowd.scenery });
         fields.extend([("crowd", crowd), ("spacing", Value::Null)]);
     }
-    if document.camera.motion != CameraMotion::Still {
+    if let Some(path) = document.camera.motion.file() {
+        fields.push(("camera", json!({ "motion": motion(path) })));
+    } else if document.camera.motion != CameraMotion::Still {
         fields.push(("camera", json!({ "motion": document.camera.motion, "fov": document.camera.fov })));
     }
     fields.into_iter().map(|(name, value)| (name.into(), value)).collect()

@@ -159,8 +159,8 @@ pub struct PictureArgs {
     /// Changes a setting, as in outline.thickness=0.5; repeats. `inkhull style` lists them
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// What the camera does [default: still]
-    #[arg(long, value_name = "MOTION", value_enum, conflicts_with_all = ["eye", "target"])]
+    /// What the camera does: stands, tours the crowd with a cut every 1.5 s, or follows a file [default: still]
+    #[arg(long, value_name = "still|tour|FILE.vmd", value_parser = values::camera, conflicts_with_all = ["eye", "target"])]
     camera: Option<CameraMotion>,
     /// Where the camera is [default: it frames the scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
@@ -201,7 +201,7 @@ impl PictureArgs {
         put(&mut style.name, self.style.clone());
         style.set.extend_from_slice(&self.set);
         // A camera that is given a place stays there, also in a built-in scene.
-        put(&mut camera.motion, self.camera.or(self.eye.or(self.target).map(|_| CameraMotion::Still)));
+        put(&mut camera.motion, self.camera.clone().or(self.eye.or(self.target).map(|_| CameraMotion::Still)));
         put(&mut camera.eye, self.eye);
         put(&mut camera.target, self.target);
         put(&mut camera.fov, self.fov);
@@ -293,6 +293,9 @@ fn a_document_comes_back_from_its_flags_and_from_json() {
         assert_eq!(parse(document.arguments()), document);
         assert_eq!(serde_json::from_str::<Document>(&serde_json::to_string(&document).unwrap()).unwrap(), document);
     }
+    let filmed = parse(vec!["--camera=./tour.vmd".into()]);
+    assert_eq!(parse(filmed.arguments()), filmed);
+    assert_eq!(serde_json::from_str::<Document>(&serde_json::to_string(&filmed).unwrap()).unwrap(), filmed);
     for scene in <BuiltIn as clap::ValueEnum>::value_variants() {
         assert_eq!(parse(scene.document().arguments()), scene.document());
     }

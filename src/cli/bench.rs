@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     bench::{self, Length, Output, Schedule},
-    document::{BuiltIn, CameraMotion, Document, Stage},
+    document::{BuiltIn, Document, Filming, Stage},
     files::{Gate, Refusal},
     gpu,
     render::{self, Frame, Limits, Measure, Pixels, Renderer},
@@ -174,7 +174,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 struct Live<'a> {
     output: &'a mut dyn Output,
     stage: &'a mut Stage,
-    tours: bool,
+    filming: Option<Filming>,
 }
 
 fn is_interrupted(output: &dyn Output) -> bool {
@@ -187,8 +187,7 @@ impl Output for Live<'_> {
     }
 
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
-        let camera = if self.tours { self.stage.tour(frame.time, frame.camera.fov) } else { frame.camera };
-        self.output.draw(renderer, &Frame { camera, ..*frame })
+        self.output.draw(renderer, &self.filming.iter().fold(*frame, |frame, filming| filming.film(self.stage, frame)))
     }
 
     fn falls_back(&mut self, reason: &'static str) {
@@ -279,12 +278,11 @@ fn run_one(
     started: Instant,
 ) -> Result<Option<Run>, Failure> {
     renderer.set_limits(*limits);
-    let (mut stage, mut first) = loaded.stage(renderer, document, style)?;
+    let (mut stage, filming, mut first) = loaded.stage(renderer, document, style)?;
     first.options.measure = if args.no_timestamps { Measure::Nothing } else { Measure::Times };
     let scene = stage.scene.clone();
-    let tours = document.camera.motion == CameraMotion::Tour;
     let run =
-        bench::run(renderer, &mut Live { output, stage: &mut stage, tours }, (&scene, &first), schedule, started)?;
+        bench::run(renderer, &mut Live { output, stage: &mut stage, filming }, (&scene, &first), schedule, started)?;
     Ok(run.map(|mut run| {
         run.workload.extend(bench::workload::of_document(document, &loaded.cast, &stage, limits));
         run

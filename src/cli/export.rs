@@ -2,11 +2,11 @@
 
 use super::{
     Failure,
-    args::{GpuArgs, SceneArgs},
-    joints, setup,
+    args::{GpuArgs, SceneArgs, put},
+    joints, setup, values,
 };
 use crate::{
-    document::{Document, Viewpoint},
+    document::{CameraMotion, Document, Viewpoint},
     files::Gate,
     gpu,
     style::Style,
@@ -23,6 +23,9 @@ pub struct Args {
     /// Writes where the first character's joints are, which is which, and the camera
     #[arg(long, value_name = "OUT.json")]
     joints: Option<PathBuf>,
+    /// The camera that --joints writes [default: still]
+    #[arg(long, value_name = "still|tour|FILE.vmd", value_parser = values::camera)]
+    camera: Option<CameraMotion>,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -38,6 +41,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         // No camera plays a part, so none is worked out.
         document.camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
     }
+    put(&mut document.camera.motion, args.camera.clone());
     document.protect(gate)?;
     args.output.iter().try_for_each(|path| gate.admit(path, &["obj"]))?;
     args.joints.iter().try_for_each(|path| gate.admit(path, &["json"]))?;
@@ -51,7 +55,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         )
         .into());
     }
-    let (stage, frame) = loaded.stage(&mut renderer, &document, &style)?;
+    let (stage, _, frame) = loaded.stage(&mut renderer, &document, &style)?;
     if let Some(path) = &args.joints {
         gate.save(path, |file| Ok(writeln!(file, "{:#}", joints::describe(&stage, &frame))?))?;
     }

@@ -25,7 +25,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let show = |model: &Model| if args.json { Ok(format!("{:#}\n", as_json(model))) } else { as_text(model) };
     let text = match (args.file.as_deref().map_or_else(|| Ok(import::mascot()), import::load), &args.file) {
         (Err(import::Error::OnlyMotion { .. }), Some(path)) => {
-            import::Motion::open(path)?.rig().map(show).transpose()?.unwrap_or_default()
+            match (import::Motion::open(path), import::CameraPath::open(path).map(|camera| camera.duration())) {
+                (Err(_), Ok(seconds)) if args.json => format!("{:#}\n", json!({ "camera": { "seconds": seconds } })),
+                (Err(_), Ok(seconds)) => format!("{}\n  {:<12} {seconds:.2} s\n", path.display(), "camera"),
+                (motion, _) => motion?.rig().map(show).transpose()?.unwrap_or_default(),
+            }
         }
         (model, _) => {
             let mut model = model?;

@@ -11,7 +11,7 @@ use crate::{
     gpu,
     model::Bounds,
     render::{Frame, History, Pixels, Renderer},
-    scene::{Camera, Scene, Town},
+    scene::{Camera, Scene},
 };
 use glam::{Vec2, Vec3};
 use std::{f32::consts::TAU, ops::Range, path::PathBuf};
@@ -63,7 +63,6 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
     if args.turntable {
         document.camera.motion = CameraMotion::Still;
     }
-    let tours = document.camera.motion == CameraMotion::Tour;
     let style = document.load_style(gate)?;
     document.protect(gate)?;
     match format {
@@ -74,7 +73,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         Some(movie::Format::Numbered) => {}
     }
     let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
-    let (mut stage, mut first) = loaded.stage(&mut renderer, &document, &style)?;
+    let (mut stage, filming, mut first) = loaded.stage(&mut renderer, &document, &style)?;
     let Some(format) = format else {
         let pixels = render(&mut renderer, &first, args.supersample)?;
         return Ok(gate.save(&args.output, |file| Ok(pixels.write_png(file)?))?);
@@ -84,7 +83,8 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         first.camera = first.camera.fitted(swept(stage.bounds(first.controls), first.camera), first.options.aspect());
     }
     let count = args.frames.unwrap_or_else(|| {
-        let seconds = if tours { Town::TOUR_SECONDS as f32 } else { seconds(&stage.scene, args.turntable) };
+        let clip = seconds(&stage.scene, args.turntable);
+        let seconds = filming.as_ref().map_or(clip, |filming| filming.seconds(clip));
         (seconds * f32::from(args.fps)).round().clamp(1.0, 1e6) as u32
     });
     let range = args.range.clone().unwrap_or(0..count);
@@ -108,10 +108,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
     }
     let progress = super::progress_bar(range.len() as u64);
     let draw = |number: u32| {
-        let mut frame = frame(number);
-        if tours {
-            frame.camera = stage.tour(frame.time, frame.camera.fov);
-        }
+        let frame = filming.iter().fold(frame(number), |frame, filming| filming.film(&stage, frame));
         progress.inc(1);
         stage.move_to(&mut renderer, frame.time)?;
         render(&mut renderer, &frame, args.supersample)

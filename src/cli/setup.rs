@@ -2,7 +2,7 @@
 
 use super::{Failure, warn};
 use crate::{
-    document::{CameraMotion, Cast, Document, Stage},
+    document::{Cast, Document, Filming, Stage},
     files::Gate,
     gpu::{self, Gpu},
     render::{Frame, PreparedModel, Renderer},
@@ -30,7 +30,8 @@ impl Loaded {
         renderer: &mut Renderer,
         document: &Document,
         style: &'a Style,
-    ) -> Result<(Stage, Frame<'a>), Failure> {
+    ) -> Result<(Stage, Option<Filming>, Frame<'a>), Failure> {
+        let filming = Filming::load(&document.camera.motion)?;
         #[cfg(feature = "app")]
         if let Some(folder) = &document.shaders {
             renderer.set_shaders(crate::render::Shaders::compile(folder)?);
@@ -44,13 +45,13 @@ impl Loaded {
             warn(&format!("no material matches {:?}; `inkhull inspect` lists them", unused.pattern));
         }
         let (options, controls) = (document.picture.options(), &self.cast.controls);
-        let camera = match document.camera.motion {
-            CameraMotion::Tour => stage.tour(document.time, document.camera.fov),
-            CameraMotion::Still => document.camera.or(|| {
-                Camera::framing_from(stage.scene.front(), stage.bounds(controls), options.aspect(), document.camera.fov)
-            }),
+        let (time, fov) = (document.time, document.camera.fov);
+        let framing = || Camera::framing_from(stage.scene.front(), stage.bounds(controls), options.aspect(), fov);
+        let camera = match &filming {
+            Some(filming) => filming.camera(&stage, time, fov),
+            None => document.camera.or(framing),
         };
-        Ok((stage, Frame { time: document.time, controls, options, ..Frame::new(style, camera) }))
+        Ok((stage, filming, Frame { time, controls, options, ..Frame::new(style, camera) }))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Parsers for the values of flags.
 
+use crate::document::CameraMotion;
 use glam::{Vec2, Vec3};
 use std::ops::Range;
 
@@ -90,4 +91,13 @@ pub fn background(text: &str) -> Result<Background, String> {
 /// `NAME=WEIGHT`, or `NAME` for a weight of 1.
 pub fn weight(text: &str) -> Result<(String, f32), String> {
     text.rsplit_once('=').map_or(Ok((text.into(), 1.0)), |(name, weight)| Ok((name.into(), number(weight)?)))
+}
+
+pub fn camera(text: &str) -> Result<CameraMotion, String> {
+    match text {
+        "still" => Ok(CameraMotion::Still),
+        "tour" => Ok(CameraMotion::Tour),
+        file if file.contains(['.', '/', '\\']) => Ok(CameraMotion::File(file.into())),
+        _ => Err("expected still, tour or a .vmd file".into()),
+    }
 }

@@ -1,6 +1,6 @@
 //! A document as the flags that make it.
 
-use super::{Actor, Document};
+use super::{Actor, CameraMotion, Document};
 use glam::Vec3;
 use std::path::Path;
 
@@ -31,6 +31,11 @@ impl Document {
         let Self { actors: _, crowd, time, camera, style, picture, shaders } = self;
         let point = |Vec3 { x, y, z }| format!("{x},{y},{z}");
         let color = |[r, g, b]: [u8; 3]| format!("#{r:02X}{g:02X}{b:02X}");
+        let motion = match &camera.motion {
+            CameraMotion::Still => "still".into(),
+            CameraMotion::Tour => "tour".into(),
+            CameraMotion::File(path) => file(path),
+        };
         let flags = [
             ("time", Some(time.to_string())),
             ("crowd", Some(flag_value(&crowd.kind))),
@@ -38,7 +43,7 @@ impl Document {
             ("spacing", crowd.spacing.map(|spacing| spacing.to_string())),
             ("scale", Some(crowd.scale.to_string())),
             ("scenery", Some(flag_value(&crowd.scenery))),
-            ("camera", Some(flag_value(&camera.motion))),
+            ("camera", Some(motion)),
             ("eye", camera.eye.map(point)),
             ("target", camera.target.map(point)),
             ("fov", Some(camera.fov.to_string())),

@@ -137,23 +137,32 @@ impl CrowdPlan {
 }
 
 /// A camera, of which any part may be left open.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Viewpoint {
     pub eye: Option<Vec3>,
     pub target: Option<Vec3>,
     pub fov: f32,
-    /// A tour takes the place of `eye` and `target`.
+    /// One that moves takes the place of `eye` and `target`.
     pub motion: CameraMotion,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CameraMotion {
     /// It stays where it is.
     Still,
     /// It moves through the crowd and over it, and cuts every 1.5 s.
     Tour,
+    /// It follows a VMD file.
+    #[serde(untagged)]
+    File(PathBuf),
+}
+
+impl CameraMotion {
+    pub fn file(&self) -> Option<&PathBuf> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
 }
 
 impl Default for Viewpoint {

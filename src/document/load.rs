@@ -9,10 +9,11 @@ use crate::{
 use std::path::Path;
 
 impl Document {
-    /// Protects the models, motions, poses and shaders. The files that those name are known only once they are loaded.
+    /// Protects the models, motions, poses, camera and shaders. The files that those name are known only once loaded.
     pub fn protect(&self, gate: &Gate) -> Result<(), Refusal> {
         let motions = || self.actors.iter().flat_map(|actor| actor.pose.iter().chain(&actor.motion));
         gate.protect(self.actors.iter().flat_map(|actor| &actor.model).chain(motions()))?;
+        gate.protect(self.camera.motion.file())?;
         gate.protect(motions().flat_map(|folder| files::in_folder(folder, &["pose"])))?;
         // Any other file in these folders may be an earlier output.
         let folders = Vec::from_iter(self.shaders.iter().flat_map(|folder| [folder.clone(), folder.join("lib")]));

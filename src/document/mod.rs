@@ -8,6 +8,7 @@ mod cast;
 mod command_line;
 mod data;
 mod error;
+mod filming;
 mod house;
 mod load;
 mod names;
@@ -24,6 +25,7 @@ pub use command_line::flag_value;
 pub use data::StyleChoice;
 pub use data::{Actor, CameraMotion, CrowdKind, CrowdPlan, Document, Scenery, Viewpoint};
 pub use error::Error;
+pub use filming::Filming;
 #[cfg(feature = "app")]
 pub use repertoire::Choice;
 pub use stage::Stage;

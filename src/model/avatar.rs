@@ -1,7 +1,7 @@
 //! What VRM adds to a model, in its 1.0 form.
 
 use super::{Expression, LookAt};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use std::collections::BTreeMap;
 
 /// An avatar's credits, body map and face.
@@ -71,6 +71,22 @@ pub struct SpringJoint {
     pub gravity: Vec3,
     /// The share of its speed lost in each step, from 0 to 1.
     pub drag: f32,
+    /// How far it may swing.
+    pub limit: Option<SwingLimit>,
+}
+
+/// The angles that a spring joint keeps to, also against its colliders.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SwingLimit {
+    /// A unit vector in the node's space, at right angles to its tail.
+    pub axis: Vec3,
+    /// The least turns in radians: about the axis, and about the tail's direction crossed with the axis.
+    pub min: Vec2,
+    /// The greatest.
+    pub max: Vec2,
+    /// Above 0 for a panel of cloth, whose tail reaches this far along the axis to either side. Its colliders
+    /// lie under it, and can only lift it, by a positive turn about the axis.
+    pub half_width: f32,
 }
 
 /// A shape that springs collide with.

@@ -292,6 +292,10 @@ impl Model {
         spring.joints.iter().try_for_each(|joint| {
             require(joint.tail.try_normalize().is_some(), "a joint's tail has no length")?;
             require(is_share(joint.drag), "a joint's drag is outside 0 to 1")?;
+            let is_sound = |limit: super::SwingLimit| {
+                is_unit(limit.axis) && limit.min.cmple(limit.max).all() && limit.half_width.is_finite()
+            };
+            require(joint.limit.is_none_or(is_sound), "a joint's limit is impossible")?;
             let finite = joint.gravity.is_finite() && are_finite(&[joint.hit_radius, joint.stiffness]);
             require(finite, "a number is not finite")
         })

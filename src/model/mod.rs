@@ -21,7 +21,7 @@ mod skeleton;
 mod skin;
 
 pub use animation::{Clip, Interpolation, Target, Track};
-pub use avatar::{Avatar, Collider, ColliderShape, Constraint, ConstraintKind, Spring, SpringJoint};
+pub use avatar::{Avatar, Collider, ColliderShape, Constraint, ConstraintKind, Spring, SpringJoint, SwingLimit};
 pub use check::InvalidModel;
 pub use controls::{Appearance, Controls};
 pub use face::{Expression, GazeRange, LookAt, MaterialChange, Override};

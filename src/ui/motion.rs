@@ -76,7 +76,7 @@ pub fn staging(ui: &Ui, session: &mut Session) {
     }
     let kinds = crate::document::Scenery::value_variants();
     widgets::choice(ui, "Scenery", "What stands among the crowd.", &mut session.crowd.scenery, kinds);
-    let help = "The camera moves through the crowd, and cuts.";
+    let help = "The camera moves through the crowd and cuts, or follows the VMD camera that was last opened.";
     widgets::row(ui, "Camera tour", help, || ui.checkbox("##tour", &mut session.touring));
 }
 

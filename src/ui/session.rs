@@ -5,7 +5,7 @@ use super::{
     stats::Stats,
 };
 use crate::{
-    document::{CameraMotion, Cast, CrowdKind, CrowdPlan, Document, Member, Stage, StyleChoice, Viewpoint},
+    document::{CameraMotion, Cast, CrowdKind, CrowdPlan, Document, Filming, Member, Stage, StyleChoice, Viewpoint},
     gpu::{DeviceInfo, Log, PresentMode},
     model::{Bounds, Controls, Pose},
     render::Options,
@@ -51,6 +51,8 @@ pub struct Session {
     pub framing: bool,
     /// Whether it is on its tour, which it leaves when the user moves it or frames the scene.
     pub touring: bool,
+    /// What it does on its tour.
+    pub filming: Filming,
     aspect: f32,
 
     pub time: f64,
@@ -94,6 +96,7 @@ impl Session {
             camera: Camera::framing(bounds, 1.0, Camera::DEFAULT_FOV),
             framing: true,
             touring: false,
+            filming: Filming::Tour,
             aspect: 1.0,
             time: 0.0,
             playing: true,
@@ -133,7 +136,7 @@ impl Session {
             crowd: self.crowd,
             time: if self.depends_on_time() { self.time } else { 0.0 },
             camera: match self.touring {
-                true => Viewpoint { eye: None, target: None, fov, motion: CameraMotion::Tour },
+                true => Viewpoint { eye: None, target: None, fov, motion: self.filming.motion() },
                 false => Viewpoint { eye: Some(eye), target: Some(target), fov, motion: CameraMotion::Still },
             },
             style,
@@ -232,7 +235,8 @@ impl Session {
     /// Puts a camera that tours where it is now.
     pub fn follow_tour(&mut self) {
         if self.touring {
-            (self.camera, self.framing) = (self.stage.tour(self.time, self.camera.fov), false);
+            self.camera = self.filming.camera(&self.stage, self.time, self.camera.fov);
+            self.framing = false;
         }
     }
 

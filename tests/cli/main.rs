@@ -4,6 +4,8 @@
 mod builder;
 #[path = "../support/figure.rs"]
 mod figure;
+#[path = "../support/mmd.rs"]
+mod mmd_writer;
 #[path = "../support/xps.rs"]
 mod xps;
 
@@ -12,6 +14,7 @@ mod commands;
 mod compare;
 mod layers;
 mod mistakes;
+mod mmd;
 mod motions;
 mod movies;
 #[cfg(unix)]

@@ -4,6 +4,8 @@
 pub mod builder;
 #[path = "../support/figure.rs"]
 pub mod figure;
+#[path = "../support/mmd.rs"]
+pub mod mmd;
 
 use inkhull::{
     import,
@@ -27,8 +29,9 @@ pub fn file(name: &str, bytes: &[u8]) -> PathBuf {
 pub fn exercise(model: &Model) {
     model.check().unwrap();
     let expressions = model.avatar.iter().flat_map(|avatar| &avatar.expressions).map(|e| (e.name.clone(), 0.6));
+    let morphs = model.morphs.iter().map(|morph| (morph.name.clone(), 0.6)).collect();
     let controls =
-        Controls { expressions: expressions.collect(), look_at: [20.0, -20.0].into(), ..Controls::default() };
+        Controls { expressions: expressions.collect(), morphs, look_at: [20.0, -20.0].into(), ..Controls::default() };
     let pose = model.appearance(&controls).pose;
     for clip in [model.clips.first(), model.clips.last()] {
         model.posed_bounds(clip, 0.3, &pose);

@@ -6,6 +6,8 @@ mod builder;
 mod fbx_writer;
 #[path = "../support/figure.rs"]
 mod figure;
+#[path = "../support/mmd.rs"]
+mod mmd_writer;
 #[path = "../support/xps.rs"]
 mod writer;
 
@@ -13,12 +15,14 @@ mod broken;
 mod check;
 mod cleanup;
 mod codecs;
+mod dances;
 mod fbx;
 mod framing;
 mod geometry;
 mod humanoid;
 mod mascot;
 mod materials;
+mod mmd;
 mod motions;
 mod paths;
 mod poses;

@@ -306,7 +306,15 @@ fn springs_swing_toward_their_next_joint_and_malformed_ones_are_dropped() {
     });
     let model = file.load();
     let (tail, gravity) = (vec3(1.0, -1.0, 0.0), Vec3::Y * -2.0);
-    let joint = SpringJoint { node: node(&model, "hair"), tail, hit_radius: 0.1, stiffness: 1.0, gravity, drag: 0.5 };
+    let joint = SpringJoint {
+        limit: None,
+        node: node(&model, "hair"),
+        tail,
+        hit_radius: 0.1,
+        stiffness: 1.0,
+        gravity,
+        drag: 0.5,
+    };
     assert_eq!(model.springs, [Spring { joints: vec![joint], colliders: vec![0, 1], center: Some(0) }]);
     let capsule = ColliderShape::Capsule { from: Vec3::X, to: Vec3::Y, radius: 2.0, inside: false };
     let plane = ColliderShape::Plane { point: Vec3::ZERO, normal: Vec3::Y };

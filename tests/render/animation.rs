@@ -384,8 +384,15 @@ fn what_is_carried_is_drawn_and_casts_a_shadow_while_its_carrier_is_out_of_view(
 #[test]
 fn springs_swing_under_layers_and_carry_what_is_attached_to_them() {
     let mut swinging = Arc::unwrap_or_clone(arm(1e-3, [clip([glide(0, Vec3::ZERO, Vec3::ZERO)])]));
-    let joint =
-        SpringJoint { node: 1, tail: Vec3::Y, hit_radius: 0.0, stiffness: 0.0, gravity: Vec3::X * 9.0, drag: 0.5 };
+    let joint = SpringJoint {
+        node: 1,
+        tail: Vec3::Y,
+        hit_radius: 0.0,
+        stiffness: 0.0,
+        gravity: Vec3::X * 9.0,
+        drag: 0.5,
+        limit: None,
+    };
     swinging.springs.push(Spring { joints: vec![joint], ..Spring::default() });
     let mut studio = Studio::new();
     let [(swinging, clips), (still, _)] = [Arc::new(swinging), arm(1e-3, [])].map(|model| add(&mut studio, &model));

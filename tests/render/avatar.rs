@@ -227,7 +227,15 @@ fn chain(collider: Option<ColliderShape>) -> Model {
     };
     let mut model =
         marked(&[(None, Vec3::ZERO), (None, Vec3::ZERO), (Some(1), Vec3::ZERO), (Some(2), BONE)], BONE, vec![track]);
-    let joint = |node| SpringJoint { node, tail: BONE, hit_radius: 0.05, stiffness: 1.0, gravity: GRAVITY, drag: 0.3 };
+    let joint = |node| SpringJoint {
+        node,
+        tail: BONE,
+        hit_radius: 0.05,
+        stiffness: 1.0,
+        gravity: GRAVITY,
+        drag: 0.3,
+        limit: None,
+    };
     model.colliders.extend(collider.map(|shape| Collider { node: 0, shape }));
     model.springs.push(Spring {
         joints: vec![joint(2), joint(3)],

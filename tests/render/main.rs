@@ -3,6 +3,8 @@
 
 #[path = "../support/gltf.rs"]
 mod builder;
+#[path = "../support/mmd.rs"]
+mod mmd_writer;
 
 mod animation;
 mod avatar;
@@ -13,6 +15,7 @@ mod dual_quaternions;
 mod faces;
 mod formulas;
 mod instances;
+mod mmd;
 mod outline;
 mod pictures;
 mod probes;

@@ -170,6 +170,7 @@ impl Body {
 
 pub(super) struct Joint {
     pub bodies: [Option<usize>; 2],
+    pub rotation: Quat,
     /// The least and the greatest angles of the second body on the first. Where they cross, the axis is free.
     pub angles: [Vec3; 2],
     /// How hard it pulls back about each axis.
@@ -180,11 +181,12 @@ impl Joint {
     /// Both formats store the same after its bodies.
     pub fn read(bytes: &mut Bytes, bodies: [Option<usize>; 2]) -> Result<Self> {
         let numbers: [[f32; 3]; 8] = bytes.get()?;
-        let [_, _, _, _, min, max, _, springs] = numbers;
+        let [_, rotation, _, _, min, max, _, springs] = numbers;
         let is_sound = numbers.as_flattened().iter().all(|number| number.is_finite());
         let [min, max] = [min, max].map(bytes::angles);
         Ok(Self {
             bodies: bodies.map(|body| body.filter(|_| is_sound)),
+            rotation: bytes::from_angles(bytes::angles(rotation)),
             angles: [max.with_z(min.z), min.with_z(max.z)],
             springs: springs.into(),
         })

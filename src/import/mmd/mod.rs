@@ -1,17 +1,19 @@
-//! MikuMikuDance's models (PMX, PMD), motions (VMD) and poses (VPD).
+//! MikuMikuDance's models (PMX, PMD), motions and cameras (VMD) and poses (VPD).
 //!
 //! | Step | Files |
 //! |---|---|
 //! | Parse a model into a `File` | `pmx.rs`, `pmd.rs` |
-//! | Make a draft of it | `bones.rs`, `body.rs`, `springs.rs`, `sdef.rs`, `meshes.rs`, `morphs.rs`, `textures.rs`, `materials.rs` |
+//! | Make a draft of it | `bones.rs`, `humanoid.rs`, `bodies.rs`, `springs.rs`, `sdef.rs`, `meshes.rs`, `morphs.rs`, `textures.rs`, `materials.rs` |
 //! | Parse a motion into keys | `vmd.rs`, `vpd.rs` |
 //! | Make a clip of them, on the model or on a stand-in | `dance.rs`, `tracks.rs`, `solving.rs`, `stand_in.rs` |
 
-mod body;
+mod bodies;
 mod bones;
 mod bytes;
+mod camera;
 mod dance;
 mod file;
+mod humanoid;
 mod materials;
 mod meshes;
 mod morphs;
@@ -26,6 +28,7 @@ mod tracks;
 mod vmd;
 mod vpd;
 
+pub use camera::{CameraPath, Shot};
 pub(super) use dance::Dance;
 pub(super) use solving::with_dependents;
 pub(super) use vmd::is_vmd;
@@ -51,7 +54,7 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     }
     let mut model = Model::default();
     let mut linkage = bones::read(&file.bones, &mut model)?;
-    model.humanoid = body::find(&model);
+    model.humanoid = humanoid::find(&model);
     springs::read(&file, &mut model);
     sdef::add_blends(&mut file, &mut model, &mut linkage);
     let mut meshes = Meshes::read(&file, &model)?;

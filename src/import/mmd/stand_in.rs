@@ -2,9 +2,9 @@
 //! about 20 units tall with the standard bones.
 
 use super::{
-    body::{self, DIGITS, FINGERS},
     bones, bytes,
     file::{Append, Bone, Ik, KNEE},
+    humanoid::{self, DIGITS, FINGERS},
 };
 use crate::{
     import::error::Result,
@@ -57,7 +57,7 @@ pub(super) fn rig() -> Result<Model> {
         bones.push(Bone { name: name.into(), parent, position: bytes::point(at), ..Bone::default() });
     }
     for side in Side::BOTH {
-        let sided = |name: &str| format!("{}{name}", body::side_name(side));
+        let sided = |name: &str| format!("{}{name}", humanoid::side_name(side));
         let mirrored = |at: Vec3| at.with_x(at.x * side.outward().x);
         let find = |bones: &[Bone], name: &str| find(bones, &sided(name)).or(find(bones, name)).unwrap_or_default();
         let paired = PAIRED.map(|(name, parent, at)| (name.into(), parent.into(), bytes::point(at)));
@@ -85,7 +85,7 @@ pub(super) fn rig() -> Result<Model> {
     }
     let mut rig = Model::default();
     rig.linkage = Some(Arc::new(bones::read(&bones, &mut rig)?));
-    rig.humanoid = body::find(&rig);
+    rig.humanoid = humanoid::find(&rig);
     // In a motion, it is the pelvis that shows how the hips turn.
     let pelvis = rig.nodes.iter().position(|node| node.name == "下半身");
     rig.humanoid.iter_mut().zip(pelvis).for_each(|(body, pelvis)| _ = body.bones.insert(model::Bone::Hips, pelvis));

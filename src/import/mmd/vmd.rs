@@ -8,7 +8,7 @@ use crate::{
         limits::{self, Limit},
     },
 };
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use std::collections::BTreeMap;
 
 pub(super) const FRAMES_PER_SECOND: f32 = 30.0;
@@ -33,7 +33,7 @@ pub(super) struct Vmd {
     /// Whether each IK bone is on.
     pub switches: Named<bool>,
     /// This one may be empty.
-    pub camera: Keys<()>,
+    pub camera: Keys<CameraKey>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +41,17 @@ pub(super) struct BoneKey {
     pub offset: Rigid,
     /// How X, Y, Z and the rotation arrive at it.
     pub curves: [Curve; 4],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct CameraKey {
+    pub target: Vec3,
+    pub angles: Vec3,
+    /// From the target forward to the eye, and so mostly negative.
+    pub distance: f32,
+    pub fov: f32,
+    /// How X, Y, Z, the angles, the distance and the angle of view arrive at it.
+    pub curves: [Curve; 6],
 }
 
 /// A cubic Bézier curve from (0, 0) to (1, 1), by its two other points in 127ths.
@@ -105,8 +116,13 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vmd> {
 }
 
 fn read_the_rest(bytes: &mut Bytes, vmd: &mut Vmd) -> Result<()> {
-    vmd.camera = bytes
-        .later_list::<u32, _>("camera key", limits::KEYS, |bytes| Ok((bytes.get()?, bytes.take(57).map(drop)?)))?;
+    vmd.camera = bytes.later_list::<u32, _>("camera key", limits::KEYS, |bytes| {
+        let (frame, [distance], target, angles) = (bytes.get()?, bytes.finite()?, bytes.point()?, bytes.finite()?);
+        let (curves, fov, _is_orthographic): ([[u8; 4]; 6], u32, u8) = (bytes.get()?, bytes.get()?, bytes.get()?);
+        let curves = curves.map(|[x1, x2, y1, y2]| Curve([[x1, y1], [x2, y2]]));
+        let (angles, distance) = (-bytes::angles(angles), distance * bytes::UNIT);
+        Ok((frame, CameraKey { target, angles, distance, fov: fov as f32, curves }))
+    })?;
     bytes.later_list::<u32, _>("light key", limits::KEYS, |bytes| bytes.take(28).map(drop))?;
     bytes.later_list::<u32, _>("shadow key", limits::KEYS, |bytes| bytes.take(9).map(drop))?;
     let switches = |bytes: &mut Bytes| {

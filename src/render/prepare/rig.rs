@@ -62,6 +62,13 @@ impl Rigging {
                     center: spring.center.map_or(NONE, |center| places[center]),
                     first_collider: end(&colliders),
                     collider_count: end(&spring.colliders),
+                    ..joint.limit.map_or_else(Default::default, |limit| abi::Swing {
+                        axis: limit.axis,
+                        half_width: limit.half_width,
+                        least: limit.min,
+                        most: limit.max,
+                        ..Default::default()
+                    })
                 });
             }
             colliders.extend(spring.colliders.iter().map(|&index| {

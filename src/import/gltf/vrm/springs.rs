@@ -126,6 +126,7 @@ impl Skeleton {
         let tail = self.rest[node].inverse().transform_vector3(tail - self.position(node));
         let down = json["gravityDir"].numbers().map_or(Vec3::NEG_Y, Vec3::from).normalize_or_zero();
         (tail.length() > 1e-6 && tail.length().is_finite()).then(|| SpringJoint {
+            limit: None,
             node,
             tail,
             hit_radius: json["hitRadius"].number_or(0.0).max(0.0),
