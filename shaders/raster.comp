@@ -47,11 +47,12 @@ bool may_be_seen(DrawRange range, Meshlet meshlet, uint pose) {
 // A bit for each plane of the frustum that a point is outside.
 int outcode(vec4 point) {
     vec2 beyond = point.xy - 2.0 * view.center * point.w;
-    return int(point.x < 0.0) | int(point.y < 0.0) << 1 | int(beyond.x > 0.0) << 2 | int(beyond.y > 0.0) << 3 | int(point.z >= point.w) << 4;
+    return int(point.x < 0.0) | int(point.y < 0.0) << 1 | int(beyond.x > 0.0) << 2 | int(beyond.y > 0.0) << 3 | int(point.z >= point.w) << 4
+         | int(ORTHOGRAPHIC && point.z <= 0.0) << 5;
 }
 
 int outcode(ivec2 place) {
-    return place.x == UNSNAPPED ? place.y : outcode(vec4(place, 0.0, 1.0));
+    return place.x == UNSNAPPED ? place.y : outcode(vec4(place, 0.5, 1.0));
 }
 
 void place_point(uint slot, vec3 position) {

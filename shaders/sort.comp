@@ -12,6 +12,7 @@ layout(push_constant) uniform SortConstants {
 
 // Each bin is 5% farther than the one before, from 16 times the near plane's distance on.
 uint bin_at(float depth) {
+    if (ORTHOGRAPHIC) depth = exp2(-22.0) / max(1.0 - depth, exp2(-22.0));
     return uint(clamp(FROM_LIGHT ? (0.75 - depth) * 512.0 : 14.0 * (-log2(depth) - 4.0), 0.0, float(BIN_THREADS - 1u)));
 }
 

@@ -39,7 +39,6 @@ pub mod render;
 mod document;
 
 pub mod bench;
-#[cfg(feature = "app")]
 mod present;
 #[cfg(feature = "app")]
 mod ui;
@@ -50,11 +49,11 @@ mod app;
 #[doc(hidden)]
 pub mod cli;
 
-pub use glam;
+pub use {ash, glam, raw_window_handle};
 pub use {
-    gpu::Gpu,
+    gpu::{Gpu, Swapchain},
     model::Model,
-    render::{Frame, InstanceState, Layer, Pixels, Renderer, Turn},
+    render::{Frame, InstanceState, Layer, Pixels, Renderer, Turn, Viewpoint},
     scene::{Camera, Crowd, Instance, Scene},
     style::Style,
 };

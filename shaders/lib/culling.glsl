@@ -17,7 +17,7 @@ const Footprint NO_FOOTPRINT = Footprint(vec2(FAR_OFF), vec2(-FAR_OFF), 0.0, fal
 // bounds it, so this takes the one that is tighter at the instance. It allows for rounding too.
 vec2 room_for_line(LineWidth line, float thickness, vec3 position, float scale) {
     vec2 room = thickness * vec2(line.in_model * scale, line.in_pixels * view.pixel_size);
-    bool by_length = room.x < room.y * max(dot(position - view.eye, view.forward), view.near);
+    bool by_length = room.x < room.y * (ORTHOGRAPHIC ? 1.0 : max(dot(position - view.eye, view.forward), view.near));
     return (by_length ? vec2(room.x, 0.0) : vec2(0.0, room.y)) + vec2(1e-6 * length(position), 0.0);
 }
 
@@ -42,15 +42,21 @@ void add_box(inout Footprint footprint, mat3x4 world_from_box, vec3 center, vec3
         low = clip.xy - reach;
         high = clip.xy + reach;
         nearest = clip.z + deep;
+    } else if (ORTHOGRAPHIC) {
+        float radius = room.x + room.y;
+        vec2 reach = vec2(reach_along(rows[0], half_size), reach_along(rows[1], half_size)) + radius * view.focal;
+        low = clip.xy - reach;
+        high = clip.xy + reach;
+        nearest = min(depth_and_w(clip.z - deep - radius).x, 1.0);
+        ahead = clip.z + deep + radius > 0.0 && nearest > 0.0;
     } else {
         float radius = room.x + room.y * max(clip.z + deep, view.near), least = clip.z - deep - radius;
-        float focal = float(SUBPIXELS) / view.pixel_size;
         bool in_front = least > view.near;
         // A box in front is measured across the ray through its centre. One that reaches past the eye can
         // only be held against the sides of the view.
         vec2 ray = in_front ? clip.xy / clip.z : mix(-view.center, view.center, greaterThan(clip.xy, vec2(0.0)));
         vec2 reach = vec2(reach_along(rows[0] - ray.x * rows[2], half_size), reach_along(rows[1] - ray.y * rows[2], half_size))
-                   + radius * sqrt(focal * focal + (abs(ray) + float(SUBPIXELS)) * (abs(ray) + float(SUBPIXELS)));
+                   + radius * sqrt(view.focal * view.focal + (abs(ray) + view.off_center) * (abs(ray) + view.off_center));
         if (in_front) {
             low = ray - reach / least;
             high = ray + reach / least;
@@ -67,7 +73,7 @@ void add_box(inout Footprint footprint, mat3x4 world_from_box, vec3 center, vec3
 
 // The first and the last pixel of the band with a sample that it may cover.
 ivec4 pixels_of(Footprint footprint) {
-    if (!FROM_LIGHT && footprint.nearest >= 1.0) {
+    if (!FROM_LIGHT && !ORTHOGRAPHIC && footprint.nearest >= 1.0) {
         // What lies between its boxes can be anywhere in the picture, unless all are beyond one side.
         footprint.low = mix(vec2(-FAR_OFF), vec2(FAR_OFF), greaterThan(footprint.low, view.center));
         footprint.high = mix(vec2(FAR_OFF), vec2(-FAR_OFF), lessThan(footprint.high, -view.center));

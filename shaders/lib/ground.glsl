@@ -10,10 +10,12 @@ HOST struct Ground {
 
 // Its premultiplied colour at a pixel's centre.
 vec4 ground_color(Ground ground, vec2 place) {
-    float drop = ground.center.y - view.eye.y;
-    mat3 positions = mat3(ray_through(place), ray_through(place + vec2(1.0, 0.0)), ray_through(place + vec2(0.0, 1.0)));
-    if (ground.radius == 0.0 || drop >= 0.0 || positions[0].y >= 0.0) return vec4(0.0);
-    for (int i = 0; i < 3; i++) positions[i] = view.eye + positions[i] * drop / min(positions[i].y, -1e-9);
+    if (ground.radius == 0.0 || ground.center.y >= ray_origin(place).y || ray_through(place).y >= 0.0) return vec4(0.0);
+    mat3 positions;
+    for (int i = 0; i < 3; i++) {
+        vec2 own = place + vec2(i == 1, i == 2);
+        positions[i] = ray_origin(own) + ray_through(own) * (ground.center.y - ray_origin(own).y) / min(ray_through(own).y, -1e-9);
+    }
     float alpha = 1.0 - smoothstep(0.6, 1.0, distance(positions[0], ground.center) / ground.radius);
     float reach = SHADOWED && alpha > 0.0 ? light_reaching(positions, vec3(0.0, 1.0, 0.0), 0.0) : 1.0;
     return vec4(mix(ground.shadow_color, ground.lit_color, reach), 1.0) * alpha;

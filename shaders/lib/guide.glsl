@@ -37,7 +37,7 @@ bool is_lined(Kind kind) {
 
 // From 0 for a figure that is too small in the picture for fine detail, to 1.
 float closeness(float figure, float distance) {
-    return smoothstep(120.0, 300.0, figure / (max(distance, view.near) * view.pixel_size));
+    return smoothstep(120.0, 300.0, figure / pixel_at(distance));
 }
 
 float closeness_of(uint pose) {

@@ -77,5 +77,5 @@ float hair_highlight(Surface surface) {
 // The share of a brow or an eye that shows through hair. From behind, none does.
 float shown_through_hair() {
     Head head = posed_head();
-    return material.shown_through_hair * closeness_of(shaded_pose) * smoothstep(0.0, 0.5, dot(head.forward, unit(view.eye - head.center)));
+    return material.shown_through_hair * closeness_of(shaded_pose) * smoothstep(0.0, 0.5, dot(head.forward, ORTHOGRAPHIC ? -view.forward : unit(view.eye - head.center)));
 }

@@ -20,13 +20,14 @@ HOST struct Detailing {
 Sample sample_at(ivec2 pixel, int index);
 
 float distance_of(uint depth) {
-    return view.near / decode_depth(depth);
+    return ORTHOGRAPHIC ? view.far * (1.0 - decode_depth(depth)) : view.near / decode_depth(depth);
 }
 
 // How far two samples on either side of `own` rise toward the eye, over the distance to the nearest neighbours.
 // Depth is linear across a plane, on which they add up to 0.
 vec2 rises_of(Detailing detailing, Sample own, Sample before, Sample after) {
-    return (vec2(decode_depth(before.depth), decode_depth(after.depth)) / decode_depth(own.depth) - 1.0) / (float(detailing.width) * view.pixel_size);
+    vec2 depths = vec2(decode_depth(before.depth), decode_depth(after.depth));
+    return (ORTHOGRAPHIC ? (depths - decode_depth(own.depth)) * view.far : depths / decode_depth(own.depth) - 1.0) / (float(detailing.width) * view.pixel_size);
 }
 
 // 1 less the cosine of the angle between two slopes. Toward a silhouette every edge of a mesh looks sharp, and is left out.
@@ -38,7 +39,7 @@ float bend_of(vec2 rises, Sample before, Sample after) {
 
 // How much ink a sample gets. An overlap's line lies on the far surface, which leaves thin things in front whole.
 float inner_line(Detailing detailing, Sample own, ivec2 pixel, int index) {
-    float run = float(detailing.width) * view.pixel_size * distance_of(own.depth), overlap = 0.0, bend = 0.0, whole_bend = 0.0;
+    float run = float(detailing.width) * pixel_at(distance_of(own.depth)), overlap = 0.0, bend = 0.0, whole_bend = 0.0;
     float least_drop = max(detailing.overlap * figure_of(own) / run, 2.0);
     Kind kind = kind_of(own);
     for (int axis = 0; axis < 2; axis++) {
@@ -63,7 +64,7 @@ float inner_line(Detailing detailing, Sample own, ivec2 pixel, int index) {
 // What a face's sample is multiplied by: the hair in front of it, moved away from the light, is its shadow.
 vec3 fringe_shadow(Detailing detailing, Sample own, ivec2 pixel, int index) {
     float distance = distance_of(own.depth), figure = figure_of(own);
-    vec2 offset = detailing.to_fringe * figure / (distance * view.pixel_size);
+    vec2 offset = detailing.to_fringe * figure / pixel_at(distance);
     offset *= min(float(detailing.reach) / length(offset), 1.0);
     // Of the pixels around that place, each sample takes the one that makes their mean come out there.
     vec2 rounding = 0.5 + vec2(sample_offset(index)) / float(SUBPIXELS);

@@ -101,7 +101,7 @@ void draw_pixel(Triangle triangle, Identity identity, ivec2 pixel) {
     uvec4 depths = uvec4(0u);
     for (int index = 0; index < SAMPLES; index++) {
         float depth = depth_at(triangle, edges_at_sample(triangle, edges, index));
-        if ((coverage >> index & 1u) == 0u || depth >= 1.0) continue;
+        if ((coverage >> index & 1u) == 0u || depth >= 1.0 || (ORTHOGRAPHIC && depth <= 0.0)) continue;
         // An opaque triangle just writes, as that does not wait for memory. The others have work to save.
         if (!(CUTS || LAYERED) || (encode_depth(depth) >= depth_in(visibility[first + index])) != UNDER_HAIR) depths[index] = encode_depth(depth);
     }

@@ -1,6 +1,7 @@
 // Finishes each pixel of a band, in every pipeline: inner lines on the opaque samples, the see-through layers on
 // top, the mean of the samples, and the ground and the background under that. For the light it keeps the depth.
 #include "lib/ground.glsl"
+#include "lib/host.glsl"
 #include "lib/layers.glsl"
 #include "lib/neighbours.glsl"
 #include "lib/probes.glsl"
@@ -124,6 +125,19 @@ void main() {
         vec3 color = INNER_LINES || FRINGE_SHADOW ? detailed_color(finishing.detailing, opaque[i], pixel, i) : unpackUnorm4x8(opaque[i].color).rgb;
         colors[i] = opaque[i].depth == 0u ? vec4(0.0) : vec4(color, 1.0);
     }
+    if (HOSTED) {
+        uint host = host_depth_at(pixel), nearest = 0u, count = 0u;
+        for (int i = 0; i < SAMPLES; i++) {
+            if (opaque[i].depth > host) {
+                nearest = max(nearest, opaque[i].depth);
+                count++;
+            } else {
+                opaque[i] = Sample(0u, host);
+                colors[i] = vec4(0.0);
+            }
+        }
+        merge_depth(pixel, 2u * count >= SAMPLES ? nearest : 0u);
+    }
     uint head = LAYERED ? first_layers[pixel_index(pixel)] : 0u;
     if (head != 0u) blend_layers(sort_layers(head), opaque, colors);
     for (int i = 0; i < SAMPLES; i++) mean += probed_sample(colors[i], pixel, i) / float(SAMPLES);
@@ -132,6 +146,6 @@ void main() {
         float brightness = 0.5 * (dot(mean.rgb, vec3(0.3, 0.6, 0.1)) + max(mean.r, max(mean.g, mean.b)));
         imageStore(glow, pixel, mean * smoothstep(push.bloom_threshold, 1.0001, brightness));
     }
-    vec4 backdrop = mean.a < 1.0 ? over(ground_color(finishing.ground, vec2(pixel) + 0.5), finishing.background) : vec4(0.0);
+    vec4 backdrop = mean.a < 1.0 && !HOSTED ? over(ground_color(finishing.ground, vec2(pixel) + 0.5), finishing.background) : vec4(0.0);
     imageStore(picture, pixel, over(mean, PROBE == SHOW_OCCLUDED ? greyed(backdrop) : backdrop));
 }

@@ -109,7 +109,7 @@ vec3 emission(Surface surface) {
 
 // VRMC_materials_mtoon 1.0, lit by lights 1 and 2. With the sliders at rest it is as its author made it.
 vec3 mtoon(Surface surface, float reach) {
-    vec3 shade = material.shade_color, rim_mask = vec3(1.0), rim = vec3(0.0);
+    vec3 shade = material.shade_color * surface.tint, rim_mask = vec3(1.0), rim = vec3(0.0);
     float shift = material.shift;
     if (TEXTURED) {
         shade *= read(shade_texture, SHADE, surface.uvs).rgb;

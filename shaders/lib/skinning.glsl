@@ -88,11 +88,11 @@ vec3 hull_position(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_
     if (has(range, HULL_ACROSS_SCREEN)) {
         // The way that the normal points on the screen.
         vec3 along = transform_vector(view.clip_from_world, direction);
-        precise vec2 across = unit(vec3(fma(along.xy, vec2(clip.z), -(clip.xy * along.z)), 0.0)).xy;
+        precise vec2 across = unit(vec3(ORTHOGRAPHIC ? along.xy : fma(along.xy, vec2(clip.z), -(clip.xy * along.z)), 0.0)).xy;
         direction = fma(view.right, vec3(across.x), view.down * across.y);
     }
     float scale = pose_word(pose + POSE_ANCHOR).w, distance = max(clip.z, view.near);
-    precise float pixel = distance * view.pixel_size;
+    precise float pixel = pixel_at(clip.z);
     vec2 line = unpackUnorm2x16(vertex.line);
     precise float width = line.x * fma(line.y, -unpackUnorm4x8(range.flags)[HULL_TAPER_SHIFT / 8u], 1.0) * hull_thickness(range) * min(range.line.in_model * scale, range.line.in_pixels * pixel);
     // A part that is hidden by scaling it to nearly nothing must not stay as a dot of ink.
@@ -106,7 +106,7 @@ vec3 hull_position(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_
     precise float away = fma(range.hull_depth_offset, scale, has(range, HULL_ACROSS_SCREEN) ? max(width, pixel) : 0.25 * pixel);
     // Layers of hair or cloth lie closer than a wide line, whose hulls would break through and blacken them.
     if (has(range, HULL_OF_OPEN_SHELL)) away = fma(width, 2.0, away);
-    precise vec3 pushed = fma(widened - view.eye, vec3(away / distance), widened);
+    precise vec3 pushed = ORTHOGRAPHIC ? fma(view.forward, vec3(away), widened) : fma(widened - view.eye, vec3(away / distance), widened);
     return pushed;
 }
 

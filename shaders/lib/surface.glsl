@@ -1,6 +1,8 @@
 // What is known of a surface in one pixel, whatever the look; and what its alpha leaves of it.
 #include "lib/material.glsl"
 #include "lib/probes.glsl"
+#include "lib/srgb.glsl"
+#include "lib/tints.glsl"
 #include "lib/varyings.glsl"
 #include "lib/view.glsl"
 
@@ -14,6 +16,7 @@ struct Surface {
     vec3 color_alphas; // of the vertex colour
     vec4 color;
     vec4 albedo;
+    vec3 tint; // which the albedo has been multiplied by
     vec3 to_light;
     vec3 to_eye;
 };
@@ -31,10 +34,6 @@ vec3 clamp_color(vec3 color) {
 vec3 encode_srgb(vec3 color) {
     color = clamp_color(color);
     return mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThanEqual(color, vec3(0.0031308)));
-}
-
-vec3 decode_srgb(vec3 color) {
-    return mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThanEqual(color, vec3(0.04045)));
 }
 
 mat3x2 mapped(Slot slot, mat3x4 uvs) {
@@ -109,13 +108,15 @@ Surface surface_of(Fragment fragment) {
     if (TEXTURED) surface.albedo *= read(base_texture, BASE, surface.uvs);
     if (LIGHT_MAPPED) surface.albedo.rgb *= read(light_map, LIGHT_MAP, surface.uvs).rgb;
     if (DETAILED) surface.albedo *= at.color;
+    surface.tint = TINTED ? tint_of(shaded_pose / rig.pose_words, push.material_number) : vec3(1.0);
+    surface.albedo.rgb *= surface.tint;
     surface.to_light = unit(at.to_light);
     surface.to_eye = -normalize(ray_through(fragment.place));
     return surface;
 }
 
 vec3 encoded_albedo(Surface surface) {
-    return TEXTURED || DETAILED ? encode_srgb(surface.albedo.rgb) : material.encoded_color;
+    return TEXTURED || DETAILED || TINTED ? encode_srgb(surface.albedo.rgb) : material.encoded_color;
 }
 
 // Whether a draw in this mode keeps any of a pixel.

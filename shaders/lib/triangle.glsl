@@ -49,7 +49,7 @@ Triangle set_up(vec4 a, vec4 b, vec4 c) {
     triangle.least = mix(vec3(1e-30), vec3(0.0), greaterThan(inward, vec3(0.0)));
     triangle.depth = origin.z;
     triangle.depth_slopes = (corners[2] - origin.z * triangle.w) / abs(area);
-    triangle.perspective = FROM_LIGHT ? vec3(1.0) : corners[2];
+    triangle.perspective = FROM_LIGHT || ORTHOGRAPHIC ? vec3(1.0) : corners[2];
     return triangle;
 }
 

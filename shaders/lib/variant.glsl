@@ -23,6 +23,7 @@ HOST const Probe UNPROBED = 0u, SHOW_NAN = 1u, SHOW_OVERDRAW = 2u, SHOW_OCCLUDED
 // The view
 layout(constant_id = 0) const bool MSAA = false;
 layout(constant_id = 1) const bool FROM_LIGHT = false; // the orthographic view of the shadow map
+layout(constant_id = 53) const bool ORTHOGRAPHIC = false; // of the camera
 layout(constant_id = 2) const bool SHADOWED = false;
 layout(constant_id = 3) const bool SKIN_IN_VERTEX = false; // `--pipeline vertex`
 layout(constant_id = 4) const bool FROZEN = false;         // only what another camera saw is drawn

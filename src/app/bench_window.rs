@@ -21,6 +21,7 @@ use winit::{
 pub struct BenchWindow {
     // The surface must go while the display is still connected.
     swapchain: Swapchain,
+    window: Arc<Window>,
     listener: Listener,
     events: EventLoop<()>,
 }
@@ -51,7 +52,8 @@ impl BenchWindow {
         let mut listener = Listener { size, window: None, closed: false };
         events.pump_app_events(Some(Duration::ZERO), &mut listener);
         let window = listener.window.take().ok_or_else(|| no_display("the display did not answer"))?;
-        let mut swapchain = Swapchain::new(options, window.map_err(no_display)?)?;
+        let window = window.map_err(no_display)?;
+        let mut swapchain = Swapchain::new(options, window.clone())?;
         if !swapchain.modes().contains(&mode) {
             let modes: Vec<_> = swapchain.modes().iter().map(flag_value).collect();
             let (wanted, modes) = (flag_value(&mode), modes.join(", "));
@@ -59,14 +61,14 @@ impl BenchWindow {
         }
         swapchain.mode = mode;
         let renderer = Renderer::new(swapchain.gpu())?;
-        Ok((Self { swapchain, listener, events }, renderer))
+        Ok((Self { swapchain, window, listener, events }, renderer))
     }
 }
 
 impl crate::bench::Output for BenchWindow {
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
         self.events.pump_app_events(Some(Duration::ZERO), &mut self.listener);
-        crate::present::show(renderer, frame, &mut self.swapchain, [0, 0], None)
+        crate::present::show(renderer, frame, (&mut self.swapchain, &self.window), [0, 0], None)
     }
 
     fn interrupted(&self) -> bool {

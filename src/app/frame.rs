@@ -76,7 +76,13 @@ impl App {
             ..Frame::new(&style, session.camera)
         };
         shell.swapchain.mode = session.present_mode;
-        present::show(renderer, &frame, &mut shell.swapchain, corner.into(), shell.font.as_ref().zip(Some(overlay)))?;
+        present::show(
+            renderer,
+            &frame,
+            (&mut shell.swapchain, &shell.window),
+            corner.into(),
+            shell.font.as_ref().zip(Some(overlay)),
+        )?;
         let mut timings = renderer.take_timings();
         timings.iter_mut().for_each(|timing| timing.cpu_ms += moving_ms);
         if let Some(reason) = timings.iter().find_map(|timing| timing.fallback)

@@ -56,7 +56,8 @@ impl Stage {
             }
             return Err(error);
         }
-        stage.walking = (crowd.kind == CrowdKind::Wander).then(|| Walking::new(renderer, &stage.scene, spacing));
+        stage.walking =
+            (crowd.kind == CrowdKind::Wander).then(|| Walking::new(renderer, &stage.scene, spacing)).transpose()?;
         Ok(stage)
     }
 

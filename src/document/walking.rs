@@ -1,11 +1,30 @@
 //! Feeds a wandering crowd to a renderer, through the calls that any program has for its instances.
 
 use crate::{
-    render::{Error, InstanceState, ModelId, Renderer},
-    scene::{Scene, Wander},
+    model::{Material, Model, Role},
+    render::{ClipId, Error, InstanceId, InstanceState, Layer, ModelId, Renderer},
+    scene::{Pause, Scene, Wander, idle_clip, random},
 };
-use glam::Quat;
+use glam::{Quat, Vec3};
 use std::sync::{Mutex, PoisonError};
+
+/// What clothes are dyed, in linear light.
+const DYES: [[f32; 3]; 10] = [
+    [0.75, 0.10, 0.08],
+    [0.90, 0.38, 0.06],
+    [0.88, 0.68, 0.12],
+    [0.16, 0.46, 0.14],
+    [0.06, 0.45, 0.45],
+    [0.10, 0.26, 0.72],
+    [0.36, 0.16, 0.58],
+    [0.88, 0.36, 0.48],
+    [0.80, 0.78, 0.72],
+    [0.12, 0.13, 0.17],
+];
+/// What hair is multiplied by.
+const HAIRS: [[f32; 3]; 4] = [[1.0, 1.0, 1.0], [0.3, 0.28, 0.3], [0.9, 0.55, 0.35], [1.5, 1.3, 0.8]];
+/// The most materials of one model that are tinted: those with the most triangles.
+const MOST_TINTED: usize = 4;
 
 pub struct Walking {
     pub wander: Wander,
@@ -17,39 +36,95 @@ struct Group {
     model: ModelId,
     /// How the model is turned to face +Z.
     to_front: Quat,
-    /// By [`InstanceId::index`](crate::render::InstanceId::index).
+    idle: Option<ClipId>,
+    /// The materials that are tinted, each with what its dye is multiplied by; none for hair.
+    tinted: Vec<(usize, Option<Vec3>)>,
+    /// By [`InstanceId::index`].
     walkers: Vec<Walker>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Walker {
     path: u32,
-    /// Its [`Step::walker`](crate::scene::Step::walker).
+    /// Its [`Step::walker`](crate::scene::Step::walker) and [`Step::stage`](crate::scene::Step::stage).
     number: u32,
+    stage: u32,
+}
+
+/// The stage of a walker who has yet to be given one.
+const NO_STAGE: u32 = u32::MAX;
+
+/// Skin, eyes and scenery keep their colours.
+fn tinted_materials(model: &Model) -> Vec<(usize, Option<Vec3>)> {
+    let mut triangles = vec![0; model.materials.len()];
+    model.parts.iter().for_each(|part| triangles[part.material] += part.triangles.len());
+    let mut worn: Vec<_> = model
+        .materials
+        .iter()
+        .enumerate()
+        .filter(|(_, material)| matches!(material.role, Role::Cloth | Role::Hair))
+        .collect();
+    worn.sort_by_key(|&(index, _)| std::cmp::Reverse(triangles[index]));
+    // A dye takes the place of a plain colour, as far as that has anything to multiply.
+    // A texture is seldom white, and would come out dark.
+    let gain = |material: &Material| {
+        material.base_texture.map_or(1.0, |_| 1.4) / material.base_color.truncate().max(Vec3::splat(0.02))
+    };
+    let tinted = worn.into_iter().take(MOST_TINTED);
+    tinted.map(|(index, material)| (index, (material.role == Role::Cloth).then(|| gain(material)))).collect()
 }
 
 impl Group {
-    fn set(&mut self, index: usize, walker: Walker) {
-        self.walkers.resize(self.walkers.len().max(index + 1), Walker::default());
-        self.walkers[index] = walker;
+    /// Gives a new walker its colours. The very first keeps the model's own.
+    fn dress(&mut self, renderer: &mut Renderer, id: InstanceId, walker: Walker) -> Result<(), Error> {
+        self.walkers.resize(self.walkers.len().max(id.index() + 1), Walker::default());
+        self.walkers[id.index()] = walker;
+        let seed = u64::from(walker.number) << 35 | u64::from(walker.path) << 3;
+        for (&(material, gain), draw) in self.tinted.iter().zip(0..).take_while(|_| seed != 0) {
+            let choose =
+                |colors: &[[f32; 3]], draw| Vec3::from(colors[(random(seed + draw) * colors.len() as f32) as usize]);
+            let tint = gain.map_or_else(|| choose(&HAIRS, MOST_TINTED as u64), |gain| gain * choose(&DYES, draw));
+            renderer.set_material_tint(id, material, tint)?;
+        }
+        Ok(())
+    }
+
+    /// The idle clip, fading in or out over the walk.
+    fn layer(&self, Pause { start, end }: Pause) -> Option<Layer> {
+        let idle = Layer::new(self.idle?, start);
+        Some(match end {
+            None => idle.with_weight(0.0).fading_to(1.0, start, Pause::FADE),
+            Some(end) => idle.fading_to(0.0, end, Pause::FADE),
+        })
     }
 }
 
 impl Walking {
     /// Takes over the instances of `grid`, with which the renderer's scene starts.
-    pub fn new(renderer: &Renderer, grid: &Scene, spacing: f32) -> Self {
-        let mut groups: Vec<_> = (renderer.models().iter().zip(&grid.models))
-            .map(|(&model, data)| Group { model, to_front: data.facing().inverse(), walkers: Vec::new() })
-            .collect();
-        for ((id, instance), path) in renderer.scene_instances().iter().zip(&grid.instances).zip(0..) {
-            groups[instance.model].set(id.index(), Walker { path, number: 0 });
+    pub fn new(renderer: &mut Renderer, grid: &Scene, spacing: f32) -> Result<Self, Error> {
+        let group = |(index, (&model, data)): (usize, (&ModelId, &std::sync::Arc<Model>))| {
+            let playing =
+                grid.instances.iter().find(|instance| instance.model == index).and_then(|instance| instance.clip);
+            let idle = idle_clip(data, playing).and_then(|idle| renderer.clip(model, idle));
+            Group {
+                model,
+                to_front: data.facing().inverse(),
+                idle,
+                tinted: tinted_materials(data),
+                walkers: Vec::new(),
+            }
+        };
+        let mut groups: Vec<_> = renderer.models().iter().zip(&grid.models).enumerate().map(group).collect();
+        for (path, instance) in grid.instances.iter().enumerate() {
+            let id = renderer.scene_instances()[path];
+            groups[instance.model].dress(renderer, id, Walker { path: path as u32, number: 0, stage: NO_STAGE })?;
         }
-        Self { wander: Wander::new(grid, spacing), groups }
+        Ok(Self { wander: Wander::new(grid, spacing), groups })
     }
 
     pub fn move_to(&mut self, renderer: &mut Renderer, time: f64) -> Result<(), Error> {
         for group in &mut self.groups {
-            let leaving = Mutex::new(Vec::new());
+            let changing = Mutex::new(Vec::new());
             renderer.update_instances(group.model, |id, state| {
                 let walker = group.walkers[id.index()];
                 let step = self.wander.step(walker.path as usize, time);
@@ -58,14 +133,21 @@ impl Walking {
                     rotation: step.rotation() * group.to_front,
                     ..*state
                 };
-                if step.walker != walker.number {
-                    let arriving = Walker { number: step.walker, ..walker };
-                    leaving.lock().unwrap_or_else(PoisonError::into_inner).push((id, arriving, *state));
+                let now = Walker { number: step.walker, stage: step.stage, ..walker };
+                if now != walker {
+                    changing.lock().unwrap_or_else(PoisonError::into_inner).push((id, now));
                 }
             })?;
-            for (id, arriving, state) in leaving.into_inner().unwrap_or_else(PoisonError::into_inner) {
-                renderer.remove_instance(id)?;
-                group.set(renderer.add_instance(group.model, &state)?.index(), arriving);
+            for (mut id, walker) in changing.into_inner().unwrap_or_else(PoisonError::into_inner) {
+                if walker.number != group.walkers[id.index()].number {
+                    let state = renderer.instance(id)?;
+                    renderer.remove_instance(id)?;
+                    id = renderer.add_instance(group.model, &state)?;
+                    group.dress(renderer, id, walker)?;
+                }
+                group.walkers[id.index()] = walker;
+                let pause = self.wander.pause(walker.path as usize, time);
+                renderer.set_layers(id, pause.and_then(|pause| group.layer(pause)).as_slice())?;
             }
         }
         Ok(())

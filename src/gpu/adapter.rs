@@ -7,7 +7,7 @@ use std::ffi::CStr;
 /// A Vulkan device as users know it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DeviceInfo {
-    /// Its number for `--device`.
+    /// Its number, for [`Options::device`](super::Options::device).
     pub index: usize,
     /// Its name.
     pub name: String,
@@ -48,7 +48,7 @@ const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
 ];
 
 /// The renderer binds this many storage buffers at once. Vulkan promises only four.
-const STORAGE_BUFFERS: u32 = 15;
+const STORAGE_BUFFERS: u32 = 16;
 const SUBGROUP_OPERATIONS: vk::SubgroupFeatureFlags = vk::SubgroupFeatureFlags::from_raw(
     vk::SubgroupFeatureFlags::ARITHMETIC.as_raw() | vk::SubgroupFeatureFlags::BALLOT.as_raw(),
 );
@@ -84,11 +84,14 @@ impl Adapter {
             adapters.retain(|adapter| Some(adapter.info.index) == index || by_name && named(&adapter.info));
         }
         let best = adapters.into_iter().min_by_key(|adapter| (adapter.info.lacks.len(), adapter.rank));
-        let best = best.ok_or_else(|| Error::NoDevice(format!("no device matches {:?}", wanted.unwrap_or(""))))?;
-        if best.info.lacks.is_empty() {
-            Ok(best)
+        best.ok_or_else(|| Error::NoDevice(format!("no device matches {:?}", wanted.unwrap_or(""))))?.if_able()
+    }
+
+    pub fn if_able(self) -> Result<Self> {
+        if self.info.lacks.is_empty() {
+            Ok(self)
         } else {
-            Err(Error::NoDevice(format!("{} lacks {}", best.info.name, best.info.lacks.join(" and "))))
+            Err(Error::NoDevice(format!("{} lacks {}", self.info.name, self.info.lacks.join(" and "))))
         }
     }
 
@@ -110,7 +113,7 @@ impl Adapter {
         Some(features)
     }
 
-    fn describe(instance: &ash::Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
+    pub fn describe(instance: &ash::Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default();
@@ -153,7 +156,7 @@ impl Adapter {
             lacks: missing(&[
                 (version >= vk::API_VERSION_1_3, "Vulkan 1.3"),
                 (queue_family.is_some(), "a queue for both graphics and compute"),
-                (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "15 storage buffers a stage"),
+                (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "16 storage buffers a stage"),
                 (features.fragment_stores_and_atomics != 0, "atomics in fragment shaders"),
                 (features.shader_storage_image_write_without_format != 0, "writing storage images without a format"),
             ]),

@@ -47,7 +47,6 @@ impl Use {
         &[Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE],
         Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
     );
-    #[cfg(feature = "app")]
     pub const PRESENT: Self = Self::new(Stage::ALL_COMMANDS, &[], Layout::PRESENT_SRC_KHR);
     /// Whatever came before. An image's contents are given up.
     pub const ANY: Self =

@@ -1,6 +1,8 @@
 //! Recording and submitting commands.
 
-use super::{Buffer, Gpu, Measurements, Result, descriptors::Sets, device::c_text, owned::Owned, queries::Queries};
+use super::{
+    Buffer, Gpu, HostTarget, Measurements, Result, descriptors::Sets, device::c_text, owned::Owned, queries::Queries,
+};
 use ash::vk;
 use std::rc::Rc;
 
@@ -30,6 +32,8 @@ pub(crate) struct Recording<'a> {
     pub gpu: Rc<Gpu>,
     pub(super) commands: &'a mut Commands,
     pub(super) raw: vk::CommandBuffer,
+    /// Whether that is a host's, which the host ends and submits.
+    is_borrowed: bool,
     pub(super) bound: Bound,
     /// A semaphore that the next submission waits for, and one that it signals.
     pub(super) swapchain_semaphores: Option<[vk::Semaphore; 2]>,
@@ -83,17 +87,23 @@ impl Commands {
 
     /// Starts afresh, once the GPU is done with the last recording.
     pub fn begin(&mut self) -> Result<Recording<'_>> {
+        self.begin_in(None)
+    }
+
+    /// Like [`Self::begin`], in a host's command buffer if there is one.
+    pub fn begin_in(&mut self, host: Option<&HostTarget>) -> Result<Recording<'_>> {
         self.wait()?;
         // SAFETY: the wait has shown that the GPU no longer uses the pool.
         unsafe { self.gpu.device.reset_command_pool(self.pool.handle, vk::CommandPoolResetFlags::empty()) }?;
         self.sets.reset()?;
         self.queries.reset();
-        let raw = self.begin_buffer(0)?;
+        let raw = host.map_or_else(|| self.begin_buffer(0), |host| Ok(host.commands))?;
         self.gpu.deletions.recording_began();
         Ok(Recording {
             gpu: self.gpu.clone(),
             commands: self,
             raw,
+            is_borrowed: host.is_some(),
             bound: Bound::default(),
             swapchain_semaphores: None,
             label: None,
@@ -178,8 +188,11 @@ impl Recording<'_> {
         Ok(super::Staged { buffer: staging[index].raw.handle, size: size_of_val(data) as u64 })
     }
 
-    /// Submits what has been recorded and goes on recording, with nothing bound.
+    /// Submits what has been recorded and goes on recording, with nothing bound. A host's commands cannot be cut.
     pub fn flush(&mut self) -> Result<()> {
+        if self.is_borrowed {
+            return Ok(());
+        }
         // Mesa 22.3 crashes on a label that ends in another command buffer.
         let label = self.end_label();
         self.submit_buffer()?;
@@ -198,6 +211,10 @@ impl Recording<'_> {
 
     fn submit_buffer(&mut self) -> Result<()> {
         self.commands.queries.end_counting(&self.gpu, self.raw);
+        if self.is_borrowed {
+            self.commands.last_submission = self.gpu.expect_submission();
+            return Ok(());
+        }
         // SAFETY: takes no other handles.
         unsafe { self.gpu.device.end_command_buffer(self.raw) }?;
         self.commands.last_submission = self.gpu.submit(self.raw, self.swapchain_semaphores.take())?;

@@ -1,8 +1,8 @@
 //! The logical device, and its memory.
 
 use super::{
-    Check, DeviceInfo, Error, Fault, Result, Validation, adapter::Adapter, instance::Instance, owned::DeletionQueue,
-    queue::Queue,
+    Check, DeviceInfo, Error, Fault, Features, Result, Validation, adapter::Adapter, instance::Instance,
+    owned::DeletionQueue, queue::Queue,
 };
 use ash::{ext, vk};
 use gpu_allocator::{AllocationSizes, MemoryLocation, vulkan as memory};
@@ -54,20 +54,11 @@ impl Gpu {
         options: &Options,
         extensions: &[*const c_char],
     ) -> Result<Rc<Self>> {
-        let (offered, culls) = (&adapter.features, adapter.info.lacks_for_culling.is_empty());
-        let instrumented =
-            options.validation.iter().flat_map(|v| &v.checks).any(|check| matches!(check, Check::Gpu | Check::Printf));
-        let features = vk::PhysicalDeviceFeatures::default()
-            .shader_int64(culls)
-            .fill_mode_non_solid(offered.fill_mode_non_solid != 0)
-            .pipeline_statistics_query(offered.pipeline_statistics_query != 0)
-            .fragment_stores_and_atomics(true)
-            .shader_storage_image_write_without_format(true)
+        let Features { core: mut features, mut vulkan12, mut vulkan13 } = Features::of(&adapter);
+        if instruments(options.validation.as_ref()) {
             // The layer's instrumented shaders write their findings to a buffer.
-            .vertex_pipeline_stores_and_atomics(instrumented && offered.vertex_pipeline_stores_and_atomics != 0);
-        let mut vulkan12 =
-            vk::PhysicalDeviceVulkan12Features::default().host_query_reset(true).shader_buffer_int64_atomics(culls);
-        let mut vulkan13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+            features.vertex_pipeline_stores_and_atomics = adapter.features.vertex_pipeline_stores_and_atomics;
+        }
         let mut extensions = extensions.to_vec();
         let mut portability = adapter.portability(&instance.raw);
         extensions.extend(portability.map(|_| ash::khr::portability_subset::NAME.as_ptr()));
@@ -85,14 +76,23 @@ impl Gpu {
             let device = instance.raw.create_device(adapter.raw, &info, None)?;
             (device.get_device_queue(adapter.queue_family, 0), device)
         };
+        Self::around(instance, adapter, (device, queue), options.validation.clone())
+    }
 
+    /// It owns the device, unless the instance is borrowed.
+    pub(super) fn around(
+        instance: Rc<Instance>,
+        adapter: Adapter,
+        (device, queue): (ash::Device, vk::Queue),
+        validation: Option<Validation>,
+    ) -> Result<Rc<Self>> {
         let gpu = Self {
             debug: instance.debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
             deletions: DeletionQueue::default(),
             allocator: RefCell::new(None),
             allocations_until_failure: Cell::new(None),
-            validation: options.validation.clone(),
-            instrumented,
+            instrumented: instruments(validation.as_ref()),
+            validation,
             device,
             queue: Queue::new(queue),
             adapter,
@@ -178,6 +178,10 @@ impl Gpu {
     }
 }
 
+fn instruments(validation: Option<&Validation>) -> bool {
+    validation.iter().flat_map(|validation| &validation.checks).any(|check| matches!(check, Check::Gpu | Check::Printf))
+}
+
 /// Names can come from users' files, and so can hold a NUL.
 pub(super) fn c_text(text: &str) -> CString {
     CString::new(text.replace('\0', " ")).unwrap_or_default()
@@ -188,11 +192,13 @@ impl Drop for Gpu {
         // SAFETY: every object holds a share of the `Gpu`, so all are in the deletion queue by now. A lost
         // device fails the wait, and counts as idle.
         unsafe {
-            _ = self.device.device_wait_idle();
+            _ = self.device.queue_wait_idle(self.queue.raw);
             self.deletions.collect(self, u64::MAX);
             self.allocator.take();
             self.queue.destroy_fences(&self.device);
-            self.device.destroy_device(None);
+            if !self.instance.is_borrowed {
+                self.device.destroy_device(None);
+            }
         }
     }
 }

@@ -80,6 +80,11 @@ impl Recording<'_> {
         unsafe { self.gpu.device.cmd_bind_index_buffer(self.raw, buffer.raw.handle, 0, vk::IndexType::UINT32) };
     }
 
+    pub fn draw(&mut self, vertices: u32) {
+        // SAFETY: takes no other handles.
+        unsafe { self.gpu.device.cmd_draw(self.raw, vertices, 1, 0, 0) };
+    }
+
     #[cfg(feature = "app")]
     pub fn draw_indexed(&mut self, indices: std::ops::Range<u32>, vertex_offset: i32, instances: u32) {
         // SAFETY: takes no other handles.

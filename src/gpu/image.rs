@@ -21,12 +21,21 @@ impl ImageDesc {
         Self { size, format, usage, samples: 1, mip_levels: 1, one_dimensional: false }
     }
 
+    fn aspects(&self) -> vk::ImageAspectFlags {
+        use vk::{Format as F, ImageAspectFlags as Aspects};
+        match self.format {
+            F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => Aspects::DEPTH,
+            F::D16_UNORM_S8_UINT | F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => Aspects::DEPTH | Aspects::STENCIL,
+            _ => Aspects::COLOR,
+        }
+    }
+
+    pub(super) fn is_depth(&self) -> bool {
+        self.aspects().contains(vk::ImageAspectFlags::DEPTH)
+    }
+
     pub(super) fn whole(&self) -> vk::ImageSubresourceRange {
-        let depth = self.format == vk::Format::D32_SFLOAT;
-        vk::ImageSubresourceRange::default()
-            .aspect_mask(if depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR })
-            .level_count(self.mip_levels)
-            .layer_count(1)
+        vk::ImageSubresourceRange::default().aspect_mask(self.aspects()).level_count(self.mip_levels).layer_count(1)
     }
 }
 
@@ -35,7 +44,7 @@ pub(crate) struct Image {
     pub desc: ImageDesc,
     pub(super) view: Owned<vk::ImageView>,
     pub(super) handle: vk::Image,
-    /// A swapchain keeps its images to itself.
+    /// A swapchain or a host keeps its images to itself.
     _owned: Option<Owned<vk::Image>>,
 }
 
@@ -75,7 +84,7 @@ impl Image {
             .image(handle)
             .view_type(if desc.one_dimensional { vk::ImageViewType::TYPE_1D } else { vk::ImageViewType::TYPE_2D })
             .format(desc.format)
-            .subresource_range(desc.whole());
+            .subresource_range(desc.whole().aspect_mask(desc.aspects() & !vk::ImageAspectFlags::STENCIL));
         // SAFETY: `desc` is what the image was made with.
         let view = Owned::new(
             gpu,

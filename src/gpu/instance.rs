@@ -11,6 +11,8 @@ pub(super) struct Instance {
     pub raw: ash::Instance,
     /// Whether objects can be named and passes labelled.
     pub debug_utils: bool,
+    /// Whether it and its device are a host's.
+    pub is_borrowed: bool,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     /// Boxed, because the messenger holds its address.
     _log: Box<Log>,
@@ -75,12 +77,17 @@ impl Instance {
             other => Error::NoDriver(format!("{other:?}")),
         })?;
         let messenger_info = log.messenger(checks);
-        let mut instance = Self { entry, raw, debug_utils, messenger: None, _log: log };
+        let mut instance = Self { entry, raw, debug_utils, is_borrowed: false, messenger: None, _log: log };
         if validation.is_some() {
             // SAFETY: the extension is on, and `drop` destroys the messenger before the log.
             instance.messenger = Some(unsafe { instance.debug().create_debug_utils_messenger(&messenger_info, None) }?);
         }
         Ok(instance)
+    }
+
+    pub fn borrowed(entry: &ash::Entry, raw: &ash::Instance) -> Self {
+        let (entry, raw) = (entry.clone(), raw.clone());
+        Self { entry, raw, debug_utils: false, is_borrowed: true, messenger: None, _log: Box::default() }
     }
 
     fn debug(&self) -> ext::debug_utils::Instance {
@@ -102,6 +109,9 @@ fn layer_features(checks: &[Check]) -> (Vec<vk::ValidationFeatureEnableEXT>, Vec
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        if self.is_borrowed {
+            return;
+        }
         // SAFETY: the device and the surface, which own a share of this instance, are gone.
         unsafe {
             if let Some(messenger) = self.messenger {

@@ -12,6 +12,8 @@ mod commands;
 mod descriptors;
 mod device;
 mod drawing;
+mod features;
+mod host;
 mod image;
 mod instance;
 mod owned;
@@ -19,15 +21,15 @@ mod pipeline;
 mod present_mode;
 mod queries;
 mod queue;
-#[cfg(feature = "app")]
 mod swapchain;
 mod transfer;
 mod validation;
 
 pub use adapter::{DeviceInfo, devices};
 pub use device::{Gpu, Options};
+pub use features::Features;
+pub use host::{HostQueue, HostTarget};
 pub use present_mode::PresentMode;
-#[cfg(feature = "app")]
 pub use swapchain::Swapchain;
 pub use validation::{Check, Fault, Log, Message, Validation};
 pub(crate) use {

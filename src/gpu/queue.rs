@@ -16,6 +16,8 @@ pub(super) struct Queue {
     pub raw: vk::Queue,
     /// The number of the last submission.
     pub submitted: Cell<u64>,
+    /// Whether the last is a host's, which has no fence yet.
+    is_unfenced: Cell<bool>,
     /// The submissions that have not been waited for, oldest first.
     pending: RefCell<VecDeque<(u64, vk::Fence)>>,
     /// When the latest submissions were first seen to be done.
@@ -30,6 +32,7 @@ impl Queue {
         Self {
             raw,
             submitted: Cell::new(0),
+            is_unfenced: Cell::new(false),
             pending: RefCell::default(),
             finished: RefCell::default(),
             spare_fences: RefCell::default(),
@@ -52,6 +55,33 @@ impl Gpu {
     /// Submits recorded commands, and returns the submission's number. `semaphores` are one to wait for
     /// and one to signal.
     pub(super) fn submit(&self, commands: vk::CommandBuffer, semaphores: Option<[vk::Semaphore; 2]>) -> Result<u64> {
+        self.fence_hosts_submission()?;
+        self.submit_as(self.queue.submitted.get() + 1, Some(commands), semaphores)?;
+        Ok(self.queue.submitted.get())
+    }
+
+    /// Gives a number to commands that the host will have submitted by the time that it next calls.
+    pub(super) fn expect_submission(&self) -> u64 {
+        self.queue.is_unfenced.set(true);
+        self.queue.submitted.update(|number| number + 1);
+        self.queue.submitted.get()
+    }
+
+    /// A fence waits for all that came before it in the queue, so an empty submission stands for the host's.
+    fn fence_hosts_submission(&self) -> Result<()> {
+        if self.queue.is_unfenced.get() {
+            self.submit_as(self.queue.submitted.get(), None, None)?;
+            self.queue.is_unfenced.set(false);
+        }
+        Ok(())
+    }
+
+    fn submit_as(
+        &self,
+        number: u64,
+        commands: Option<vk::CommandBuffer>,
+        semaphores: Option<[vk::Semaphore; 2]>,
+    ) -> Result<()> {
         let mut spare = self.queue.spare_fences.borrow_mut();
         if spare.is_empty() {
             // SAFETY: takes no handles; `Gpu::drop` destroys the fence.
@@ -62,20 +92,21 @@ impl Gpu {
             let info = vk::SemaphoreSubmitInfo::default().stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS);
             semaphores.map(|semaphores| info.semaphore(semaphores[index]))
         });
-        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+        let commands = commands.map(|commands| vk::CommandBufferSubmitInfo::default().command_buffer(commands));
         let info = vk::SubmitInfo2::default()
             .wait_semaphore_infos(wait.as_slice())
-            .command_buffer_infos(&commands)
+            .command_buffer_infos(commands.as_slice())
             .signal_semaphore_infos(signal.as_slice());
         // SAFETY: `Gpu` is not `Sync`, so no other thread uses the queue; spare fences are unsignalled.
         unsafe { self.device.queue_submit2(self.queue.raw, &[info], spare[0]) }?;
-        self.queue.submitted.update(|number| number + 1);
-        self.queue.pending.borrow_mut().push_back((self.queue.submitted.get(), spare.swap_remove(0)));
-        Ok(self.queue.submitted.get())
+        self.queue.submitted.set(number);
+        self.queue.pending.borrow_mut().push_back((number, spare.swap_remove(0)));
+        Ok(())
     }
 
     /// Blocks until the submission with this number is done, and all before it.
     pub(crate) fn wait(&self, submission: u64) -> Result<()> {
+        self.fence_hosts_submission()?;
         let mut pending = self.queue.pending.borrow_mut();
         while let Some(&(number, fence)) = pending.front().filter(|(number, _)| *number <= submission) {
             // SAFETY: the fence is this device's, and is reset only once it has been signalled.

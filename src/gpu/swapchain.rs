@@ -5,11 +5,8 @@ use super::{
     owned::Owned,
 };
 use ash::{khr, vk};
-use std::{rc::Rc, sync::Arc};
-use winit::{
-    raw_window_handle::{HasDisplayHandle, HasWindowHandle},
-    window::Window,
-};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use std::{any::Any, rc::Rc};
 
 impl PresentMode {
     fn raw(self) -> vk::PresentModeKHR {
@@ -25,7 +22,7 @@ struct Surface {
     api: khr::surface::Instance,
     raw: vk::SurfaceKHR,
     _instance: Rc<Instance>,
-    window: Arc<Window>,
+    _window: Box<dyn Any>,
 }
 
 impl Drop for Surface {
@@ -35,7 +32,7 @@ impl Drop for Surface {
     }
 }
 
-/// The images that a window shows. It follows the window's size by itself.
+/// The images that a window shows, for [`Renderer::present`](crate::Renderer::present).
 pub struct Swapchain {
     /// The mode to use from the next frame on. One that the window lacks falls back to `Fifo`.
     pub mode: PresentMode,
@@ -60,8 +57,10 @@ fn semaphore(gpu: &Rc<Gpu>, name: &str) -> Result<Owned<vk::Semaphore>> {
 }
 
 impl Swapchain {
-    /// Opens a device that can present to `window`.
-    pub fn new(options: &Options, window: Arc<Window>) -> Result<Self> {
+    /// Opens a device that can present to `window`, which it keeps. That can be an `Arc` of winit's window, or
+    /// anything else that has raw handles.
+    pub fn new(options: &Options, window: impl HasDisplayHandle + HasWindowHandle + 'static) -> Result<Self> {
+        let window = Box::new(window);
         let no_handle = |error| Error::NoDevice(format!("the window cannot be drawn to ({error})"));
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
@@ -70,7 +69,7 @@ impl Swapchain {
         // SAFETY: `Surface` keeps the window and the instance alive.
         let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
         let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        let surface = Surface { api, raw, _instance: instance.clone(), window };
+        let surface = Surface { api, raw, _instance: instance.clone(), _window: window };
 
         let mut adapters = Adapter::all(&instance)?;
         for adapter in &mut adapters {
@@ -95,7 +94,7 @@ impl Swapchain {
         let format = formats.into_iter().find(|offer| plain.contains(&offer.format));
         let format = format.ok_or_else(|| Error::NoDevice("the display has no 8-bit format".into()))?;
         let gpu = Gpu::open(instance, adapter, options, &[khr::swapchain::NAME.as_ptr()])?;
-        let all_modes = <PresentMode as clap::ValueEnum>::value_variants().iter().copied();
+        let all_modes = [PresentMode::Fifo, PresentMode::Mailbox, PresentMode::Immediate].into_iter();
         Ok(Self {
             mode: PresentMode::default(),
             modes: all_modes.filter(|mode| modes.contains(&mode.raw())).collect(),
@@ -120,13 +119,15 @@ impl Swapchain {
         &self.modes
     }
 
+    #[cfg(feature = "app")]
     pub(crate) fn format(&self) -> vk::Format {
         self.format.format
     }
 
-    /// Takes the next image, or none while the window is minimised or changing.
-    pub(crate) fn acquire(&mut self) -> Result<Option<u32>> {
-        let wanted = (self.surface.window.inner_size().into(), self.mode);
+    /// Takes the next image, or none while the window is minimised or changing. It has this `size`, unless the
+    /// display knows better.
+    pub(crate) fn acquire(&mut self, size: [u32; 2]) -> Result<Option<u32>> {
+        let wanted = (size, self.mode);
         if self.made_for != Some(wanted) && !self.rebuild(wanted)? {
             return Ok(None);
         }
@@ -150,8 +151,8 @@ impl Swapchain {
         &self.images[index as usize].0
     }
 
-    /// Submits `commands`, which drew the acquired image, and shows it.
-    pub(crate) fn present(&mut self, mut commands: Recording, index: u32) -> Result<()> {
+    /// Submits `commands`, which drew the acquired image, and shows it, just after `notify`.
+    pub(crate) fn present(&mut self, mut commands: Recording, index: u32, notify: impl FnOnce()) -> Result<()> {
         let drawn = [self.images[index as usize].1.handle];
         commands.swapchain_semaphores = Some([self.acquired[0].0.handle, drawn[0]]);
         commands.submit()?;
@@ -159,7 +160,7 @@ impl Swapchain {
         let (swapchains, indices) = ([self.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
-        self.surface.window.pre_present_notify();
+        notify();
         // SAFETY: the image was acquired, and the submission above signals the semaphore.
         match self.gpu.blocking(|| unsafe { self.api.queue_present(self.gpu.queue.raw, &info) }) {
             Ok(false) => {}

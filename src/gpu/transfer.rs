@@ -94,10 +94,11 @@ impl Recording<'_> {
         Ok(image)
     }
 
-    /// Copies an image of four bytes a texel, ready for [`Use::COPY_FROM`], to where the CPU can read it.
+    /// Copies an image of four bytes or four words a texel, ready for [`Use::COPY_FROM`], to where the CPU can read it.
     pub fn download_image(&mut self, image: &Image) -> Result<Buffer> {
         let [width, height] = image.desc.size.map(u64::from);
-        let buffer = Buffer::new(&self.gpu, "picture readback", 4 * width * height, Memory::Readback)?;
+        let texel = if image.desc.format == vk::Format::R32G32B32A32_UINT { 16 } else { 4 };
+        let buffer = Buffer::new(&self.gpu, "picture readback", texel * width * height, Memory::Readback)?;
         // SAFETY: the buffer was sized for the image.
         unsafe {
             self.gpu.device.cmd_copy_image_to_buffer(

@@ -1,13 +1,33 @@
 //! The overlay pass: imgui's triangles, over the picture.
 
+use super::window::{self, Placement};
 use crate::{
-    gpu::{Attachments, Buffer, Commands, DrawState, Gpu, GraphicsDesc, Image, ImageDesc, Sampler},
+    gpu::{Attachments, Buffer, Commands, DrawState, Gpu, GraphicsDesc, Image, ImageDesc, Sampler, Swapchain},
     model,
-    render::{Encoder, Error, OverlayConstants, OverlayVertex, Program, sampler_for},
+    render::{Encoder, Error, Frame, OverlayConstants, OverlayVertex, Program, Renderer, sampler_for},
 };
 use ash::vk;
 use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
 use std::rc::Rc;
+
+/// Draws a frame, and shows it stretched over the window from `corner` on, with `ui` on top, which must cover the
+/// rest. While the window is minimised or changing, nothing is shown.
+pub fn show(
+    renderer: &mut Renderer,
+    frame: &Frame,
+    (swapchain, window): (&mut Swapchain, &winit::window::Window),
+    corner: [u32; 2],
+    ui: Option<(&Font, &imgui::DrawData)>,
+) -> Result<(), Error> {
+    renderer.draw_and(frame, None, |mut encoder, picture| {
+        let ui = ui.filter(|(_, ui)| ui.draw_lists_count() > 0);
+        let overlay = ui.map(|(font, ui)| Overlay::new(&mut encoder, font, ui, swapchain.format())).transpose()?;
+        let draw =
+            |encoder: &mut Encoder, image: &Image| overlay.iter().try_for_each(|overlay| overlay.draw(encoder, image));
+        let placement = Placement { size: window.inner_size().into(), corner };
+        window::finish(encoder, picture, (swapchain, placement), draw, || window.pre_present_notify())
+    })
+}
 
 /// imgui's font atlas, which is the only texture that the overlay has.
 pub struct Font {
@@ -25,7 +45,7 @@ impl Font {
 }
 
 /// One frame's imgui lists, on the GPU.
-pub struct Overlay<'a> {
+struct Overlay<'a> {
     font: &'a Font,
     ui: &'a imgui::DrawData,
     program: Program,

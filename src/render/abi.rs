@@ -26,8 +26,8 @@ pub fn end<T>(list: &[T]) -> u32 {
 impl Variant {
     /// With the constants of shaders/lib/skinning.glsl as they are in `other`.
     pub fn skinning_as(self, other: Self) -> Self {
-        let Self { dual_quaternions, morphs, switched, many_weights, .. } = other;
-        Self { dual_quaternions, morphs, switched, many_weights, ..self }
+        let Self { dual_quaternions, orthographic, morphs, switched, many_weights, .. } = other;
+        Self { dual_quaternions, orthographic, morphs, switched, many_weights, ..self }
     }
 
     /// With a body's lighting off.
@@ -58,6 +58,7 @@ impl Variant {
             textured: self.textured && has_alpha,
             detailed: self.detailed && has_alpha,
             light_mapped: false,
+            tinted: false,
             ..self.unlit()
         }
     }

@@ -7,7 +7,7 @@ use super::{
     store::{ClipId, InstanceId, InstanceState, Layer, MaskId, ModelId, Turn, cross_faded},
 };
 use crate::model::Transform;
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec3};
 
 fn check_time(time: f64) -> Result<f64> {
     match time.abs() < 1e9 {
@@ -99,5 +99,22 @@ impl Renderer {
     /// [`Renderer::joint`] for all of an instance's joints.
     pub fn joints(&self, instance: InstanceId, time: f64) -> Result<Vec<Affine3A>> {
         self.scene.joints(instance, None, check_time(time)?)
+    }
+
+    /// Multiplies an instance's colours by `color`, which is in linear light. White is no tint.
+    #[inline]
+    pub fn set_tint(&mut self, instance: InstanceId, color: Vec3) -> Result<()> {
+        self.scene.model_of_mut(instance)?.set_tint(instance.row, None, color)
+    }
+
+    /// Tints one of [`Model::materials`](crate::Model::materials) on one instance, as well as that instance's own tint does.
+    pub fn set_material_tint(&mut self, instance: InstanceId, material: usize, color: Vec3) -> Result<()> {
+        self.scene.model_of_mut(instance)?.set_tint(instance.row, Some(material), color)
+    }
+
+    /// Lets `change` at the tint of every instance of a model, on all cores. An instance that it gives a faulty tint
+    /// stays as it was, and is an error.
+    pub fn update_tints(&mut self, model: ModelId, change: impl Fn(InstanceId, &mut Vec3) + Sync) -> Result<()> {
+        self.scene.model_mut(model)?.update_tints(change)
     }
 }

@@ -6,7 +6,7 @@ use super::{
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
-    passes::{raster::Drawn, resolve::Picture, *},
+    passes::{composite::Host, raster::Drawn, resolve::Picture, *},
     plan::{Band, Batches, Culling, FramePlan, GeometryPath, ViewPlan},
     store::GpuScene,
 };
@@ -14,7 +14,7 @@ use crate::gpu::{Binding, Image};
 use std::rc::Rc;
 
 /// Records the frame, and returns its picture, ready to be copied.
-pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan) -> Result<Rc<Image>> {
+pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, host: Option<&Host>) -> Result<Rc<Image>> {
     simulate(encoder, plan)?;
     let mut shadows = scene.textures.blank();
     if let Some(map) = Picture::of_light(encoder, plan)? {
@@ -23,10 +23,12 @@ pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan) -> Resu
         }
         shadows = map.into_shadow_map(encoder)?;
     }
-    let picture = Picture::of_camera(encoder, plan)?;
+    let picture = Picture::of_camera(encoder, plan, host.map(|host| host.bindings))?;
     draw(encoder, (plan, &plan.camera), shadows, &picture)?;
     bloom::record(encoder, plan, &picture)?;
-    Ok(picture.finish(encoder))
+    let picture = picture.finish(encoder);
+    host.iter().try_for_each(|host| composite::record(encoder, host, &picture))?;
+    Ok(picture)
 }
 
 /// The part of the frame that later frames build on.

@@ -23,6 +23,8 @@ pub struct Inputs<'a> {
     pub of_view: [Named; 7],
     /// For each model, all its own buffers, and its `clocks`, `poses`, `joint_rotations` and `listed_rows`.
     pub of_models: Vec<Vec<Named>>,
+    /// A texture that can stand in for any that is not read.
+    pub shadow_map: Binding,
     view: Rc<Buffer>,
     list_counts: Rc<Buffer>,
     layer_heads: Rc<Buffer>,
@@ -68,7 +70,7 @@ impl<'a> Inputs<'a> {
             Ok(model.bindings().chain(own).collect())
         };
         let of_models = frame.models.iter().enumerate().map(of_model).collect::<Result<_>>()?;
-        Ok(Self { frame, plan, of_view, of_models, view, list_counts, layer_heads })
+        Ok(Self { frame, plan, of_view, of_models, shadow_map, view, list_counts, layer_heads })
     }
 
     /// Starts drawing what `view` sees, with empty lists.

@@ -16,6 +16,7 @@ mod options;
 mod passes {
     automod::dir!(pub "src/render/passes");
 }
+mod picking;
 mod pipelines;
 mod pixels;
 mod plan;
@@ -26,20 +27,23 @@ mod shaders;
 mod store;
 mod timing;
 mod transients;
+mod viewpoint;
 
+pub(crate) use encoder::Encoder;
 pub use error::Error;
 pub use export::PosedMesh;
 pub use options::{DebugView, Frame, History, Limits, Measure, Options, Pipeline};
+pub use picking::{Hit, Pick};
 pub use pixels::Pixels;
 pub use plan::{Cost, Speeds};
 pub use prepare::{Needs, PreparedClip, PreparedModel};
 pub use renderer::Renderer;
 pub use store::{ClipId, InstanceId, InstanceState, Layer, MaskId, ModelId, Turn};
 pub use timing::Timing;
+pub use viewpoint::Viewpoint;
 #[cfg(feature = "app")]
 pub(crate) use {
     abi::{OverlayConstants, OverlayVertex},
-    encoder::Encoder,
     pipelines::Program,
     shaders::Shaders,
     store::sampler_for,

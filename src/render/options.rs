@@ -1,7 +1,8 @@
 //! All that decides a frame, besides the scene.
 
+use super::viewpoint::Viewpoint;
 use crate::{gpu::Gpu, model::Controls, scene::Camera, style::Style};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ pub struct Frame<'a> {
     pub style: &'a Style,
     /// The view.
     pub camera: Camera,
+    /// A view by the caller's own matrices, which takes the camera's place.
+    pub viewpoint: Option<Viewpoint>,
     /// Seconds into the clips.
     pub time: f64,
     /// What came before, for things that swing.
@@ -26,7 +29,21 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// A still at time 0, with the default options.
     pub fn new(style: &'a Style, camera: Camera) -> Self {
-        Self { style, camera, time: 0.0, history: History::Still, controls: &[], options: Options::default() }
+        Self {
+            style,
+            camera,
+            viewpoint: None,
+            time: 0.0,
+            history: History::Still,
+            controls: &[],
+            options: Options::default(),
+        }
+    }
+
+    /// The same, seen by the caller's own matrices.
+    pub fn through(style: &'a Style, viewpoint: Viewpoint) -> Self {
+        let unused = Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: Camera::DEFAULT_FOV };
+        Self { viewpoint: Some(viewpoint), ..Self::new(style, unused) }
     }
 }
 

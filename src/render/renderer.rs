@@ -6,6 +6,8 @@ use super::{
     error::{Result, invalid},
     frame, inputs,
     options::{Frame, History, Limits, Measure, Options, Pipeline},
+    passes::composite::Host,
+    picking::{self, Pick, Question},
     pipelines::Pipelines,
     plan::{FramePlan, Room, Speeds, SpringClocks, Tuning},
     shaders::Shaders,
@@ -13,11 +15,13 @@ use super::{
     timing::Timing,
     transients::Transients,
 };
-use crate::gpu::{Buffer, Commands, Fault, Gpu, Image, Memory, Recording, Use};
+use crate::gpu::{Buffer, Commands, Fault, Gpu, HostTarget, Image, Memory, Recording, Use};
 use std::{collections::VecDeque, rc::Rc, time::Instant};
 
-/// Timings that nobody takes are forgotten beyond this many.
-const KEPT_TIMINGS: usize = 256;
+/// Timings and picks that nobody takes are forgotten beyond this many.
+const KEPT: usize = 256;
+/// The most pixels that one frame is asked about.
+const MAX_PICKS: usize = 64;
 
 /// What one frame in flight has for itself.
 struct FrameSlot {
@@ -31,6 +35,7 @@ struct FrameSlot {
 struct InFlight {
     timing: Timing,
     room: Room,
+    questions: Vec<Question>,
 }
 
 /// Draws scenes into a picture of its own.
@@ -44,6 +49,9 @@ pub struct Renderer {
     /// The older first.
     slots: [FrameSlot; 2],
     timings: VecDeque<Timing>,
+    /// The pixels that the next frame is asked about.
+    pixels_to_pick: Vec<[u32; 2]>,
+    picks: VecDeque<Pick>,
     /// That of the last frame, unless that failed.
     pub(super) picture: Option<Rc<Image>>,
     /// Whether the last frame to be retired left something out for want of room.
@@ -69,6 +77,8 @@ impl Renderer {
             transients: Transients::default(),
             slots: [slot()?, slot()?],
             timings: VecDeque::new(),
+            pixels_to_pick: Vec::new(),
+            picks: VecDeque::new(),
             picture: None,
             lacked_room: false,
         })
@@ -116,7 +126,45 @@ impl Renderer {
 
     /// Starts drawing a frame. It waits only for the frame before the last, whose slot it takes.
     pub fn draw(&mut self, frame: &Frame) -> Result<()> {
-        self.draw_and(frame, |encoder, _| Ok(encoder.finish().submit()?))
+        self.draw_and(frame, None, |encoder, _| Ok(encoder.finish().submit()?))
+    }
+
+    /// Records a frame into a host's command buffer, over the colour and depth that the host has drawn, so that each
+    /// hides the other. The frame needs the host's own [`Frame::viewpoint`], and the target's size. It has no
+    /// background and no ground.
+    ///
+    /// The commands begin and end with a full barrier, and leave both images in their layouts. Pipelines, descriptor
+    /// sets, push constants, the index buffer and dynamic state are left undefined. Like [`Renderer::draw`], it waits
+    /// only for the frame before the last.
+    pub fn record(&mut self, frame: &Frame, target: HostTarget) -> Result<()> {
+        if frame.viewpoint.is_none() {
+            return Err(invalid("a frame in a host's images needs the host's matrices as its viewpoint"));
+        } else if frame.options.size != target.size {
+            return Err(invalid(format!(
+                "the frame's size is {:?}, and the host's {:?}",
+                frame.options.size, target.size
+            )));
+        }
+        self.draw_and(frame, Some(&target), |mut encoder, _| {
+            encoder.barrier(Use::ANY, Use::ANY);
+            Ok(encoder.finish().submit()?)
+        })
+    }
+
+    /// Has the next frame find out what is under a pixel, counted from the top left. Nothing waits for the answer,
+    /// which comes from [`Renderer::take_picks`]. Outlines do not count, nor what is less than half opaque.
+    pub fn pick(&mut self, pixel: [u32; 2]) -> Result<()> {
+        if self.pixels_to_pick.len() == MAX_PICKS {
+            return Err(invalid(format!("one frame can pick at most {MAX_PICKS} pixels")));
+        }
+        self.pixels_to_pick.push(pixel);
+        Ok(())
+    }
+
+    /// The answers that have come since the last call, in the order of asking. They lag two frames behind, as
+    /// [timings](Renderer::take_timings) do.
+    pub fn take_picks(&mut self) -> Vec<Pick> {
+        self.picks.drain(..).collect()
     }
 
     /// Steps the springs up to the frame's time, as drawing it would, and draws nothing. A sequence in which
@@ -134,7 +182,7 @@ impl Renderer {
         frame: &Frame,
         record: impl FnOnce(Encoder, &GpuScene, &FramePlan) -> Result<T>,
     ) -> Result<T> {
-        let result = self.submit(frame, |encoder, scene, plan, _| record(encoder, scene, plan))?;
+        let result = self.submit(frame, None, |encoder, scene, plan, _| record(encoder, scene, plan))?;
         self.slots[1].in_flight = None;
         Ok(result)
     }
@@ -152,17 +200,29 @@ impl Renderer {
     }
 
     /// Records a frame, and hands it and its picture to `finish`, which must submit it.
-    pub(crate) fn draw_and(&mut self, frame: &Frame, finish: impl FnOnce(Encoder, &Image) -> Result<()>) -> Result<()> {
+    pub(crate) fn draw_and(
+        &mut self,
+        frame: &Frame,
+        target: Option<&HostTarget>,
+        finish: impl FnOnce(Encoder, &Image) -> Result<()>,
+    ) -> Result<()> {
         self.picture = None;
-        let picture = self.submit(frame, |mut encoder, scene, plan, tally_copy| {
+        let pixels = self.pixels_to_pick.clone();
+        let (picture, questions) = self.submit(frame, target, |mut encoder, scene, plan, tally_copy| {
             let tally = inputs::tally(&mut encoder)?;
             encoder.zero(&tally, tally.size);
-            let picture = frame::record(&mut encoder, scene, plan)?;
+            let host = target.map(|target| Host::new(&mut encoder, target)).transpose()?;
+            let picture = frame::record(&mut encoder, scene, plan, host.as_ref())?;
             encoder.barrier(Use::COMPUTE | Use::COPY_TO, Use::COPY_FROM);
             encoder.copy(&tally, tally_copy, size_of::<Tally>() as u64);
             encoder.barrier(Use::COPY_TO, Use::HOST_READ);
-            finish(encoder, &picture).map(|()| picture)
+            let questions = picking::ask(&mut encoder, scene, plan, &pixels)?;
+            finish(encoder, &picture).map(|()| (picture, questions))
         })?;
+        self.pixels_to_pick.clear();
+        if let Some(in_flight) = &mut self.slots[1].in_flight {
+            in_flight.questions = questions;
+        }
         self.transients.end_frame();
         self.picture = Some(picture);
         Ok(())
@@ -172,6 +232,7 @@ impl Renderer {
     fn submit<T>(
         &mut self,
         frame: &Frame,
+        target: Option<&HostTarget>,
         record: impl FnOnce(Encoder, &GpuScene, &FramePlan, &Buffer) -> Result<T>,
     ) -> Result<T> {
         check(frame)?;
@@ -182,7 +243,7 @@ impl Renderer {
         let plan = FramePlan::new(&self.gpu, &self.scene, frame, &self.tuning, &clocks)?;
 
         let slot = &mut self.slots[0];
-        let commands = begin(&mut slot.commands, frame.options.measure)?;
+        let commands = begin(&mut slot.commands, target, frame.options.measure)?;
         let encoder =
             Encoder::new(commands, &mut self.pipelines, &mut self.transients, self.tuning.budget(plan.pipeline));
         let result = record(encoder, &self.scene, &plan, &slot.tally)?;
@@ -195,7 +256,7 @@ impl Renderer {
         let room = Room { pixels: bands.pixels, layers: bands.layer_capacity, queue_growth: self.tuning.queue_growth };
         self.scene.mark_uploaded();
         timing.cpu_ms = started.elapsed().saturating_sub(self.gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3;
-        slot.in_flight = Some(InFlight { timing, room });
+        slot.in_flight = Some(InFlight { timing, room, questions: Vec::new() });
         self.slots.swap(0, 1);
         Ok(result)
     }
@@ -204,14 +265,16 @@ impl Renderer {
     fn retire(&mut self, slot: usize) -> Result<()> {
         let slot = &mut self.slots[slot];
         slot.commands.wait()?;
-        let Some(InFlight { timing, room }) = slot.in_flight.take() else { return Ok(()) };
+        let Some(InFlight { timing, room, questions }) = slot.in_flight.take() else { return Ok(()) };
         let tally = slot.tally.contents::<Tally>(1)[0];
         let timing = timing.completed(slot.commands.finished_at(), slot.commands.measurements()?, &tally);
         self.lacked_room = self.tuning.learn(room, &tally, &timing);
-        if self.timings.len() == KEPT_TIMINGS {
+        if self.timings.len() == KEPT {
             self.timings.pop_front();
         }
         self.timings.push_back(timing);
+        self.picks.extend(questions.into_iter().map(|question| question.answer(&self.scene)));
+        self.picks.drain(..self.picks.len().saturating_sub(KEPT));
         Ok(())
     }
 
@@ -222,8 +285,8 @@ impl Renderer {
 }
 
 /// Frames share their buffers, so each starts with a barrier against all that came before.
-fn begin(commands: &mut Commands, measure: Measure) -> Result<Recording<'_>> {
-    let mut recording = commands.begin()?;
+fn begin<'a>(commands: &'a mut Commands, target: Option<&HostTarget>, measure: Measure) -> Result<Recording<'a>> {
+    let mut recording = commands.begin_in(target)?;
     recording.barrier(Use::ANY, Use::ANY);
     if measure != Measure::Nothing {
         recording.measure(measure == Measure::Statistics)?;
@@ -231,7 +294,7 @@ fn begin(commands: &mut Commands, measure: Measure) -> Result<Recording<'_>> {
     Ok(recording)
 }
 
-fn check(Frame { options, camera, time, history, .. }: &Frame) -> Result<()> {
+fn check(Frame { options, camera, viewpoint, time, history, .. }: &Frame) -> Result<()> {
     let [width, height] = options.size;
     let start = if let History::Since(start) = history { *start } else { *time };
     Err(invalid(if width.min(height) == 0 || width.max(height) > Options::MAX_SIDE {
@@ -240,6 +303,8 @@ fn check(Frame { options, camera, time, history, .. }: &Frame) -> Result<()> {
         format!("MSAA takes 1 or 4 samples, not {}", options.msaa)
     } else if !options.cull_camera.iter().chain([camera]).all(|camera| camera.is_valid()) {
         "the camera needs an eye apart from its target, and an angle between 0 and 180 degrees".into()
+    } else if options.cull_camera.is_some() && viewpoint.is_some_and(|viewpoint| viewpoint.far.is_some()) {
+        "an orthographic view cannot be culled for another camera".into()
     } else if !(time.abs() < 1e9 && start.abs() < 1e9) {
         format!("the time is {time}, and must be a number of seconds under a billion")
     } else {

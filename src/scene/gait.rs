@@ -1,4 +1,4 @@
-//! Which clip is a walk, and how fast it goes.
+//! Which clips are a walk and an idle, and how fast the walk goes.
 
 use super::bounds::outliers;
 use crate::model::{Bounds, Controls, Model};
@@ -12,8 +12,17 @@ const BELIEVED: std::ops::Range<f32> = 0.2..4.0;
 
 /// The clip with "walk" in its name. Of several, the shortest name is the plainest walk.
 pub(crate) fn walk_clip(model: &Model) -> Option<usize> {
-    let walks = model.clips.iter().zip(0..).filter(|(clip, _)| clip.name.to_lowercase().contains("walk"));
-    walks.min_by_key(|(clip, _)| clip.name.len()).map(|(_, index)| index)
+    plainest(model, "walk")
+}
+
+/// The clip to stand still with, for a model that plays its walk.
+pub(crate) fn idle_clip(model: &Model, playing: Option<usize>) -> Option<usize> {
+    plainest(model, "idle").filter(|&idle| playing.is_some() && playing == walk_clip(model) && playing != Some(idle))
+}
+
+fn plainest(model: &Model, word: &str) -> Option<usize> {
+    let named = model.clips.iter().zip(0..).filter(|(clip, _)| clip.name.to_lowercase().contains(word));
+    named.min_by_key(|(clip, _)| clip.name.len()).map(|(_, index)| index)
 }
 
 /// The speed forward at which the feet of a clip that walks on the spot do not slide: that of its lowest point,

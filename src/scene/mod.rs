@@ -12,10 +12,11 @@ pub(crate) use bounds::motion_bounds;
 pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;
-pub(crate) use gait::walk_clip;
+pub(crate) use gait::{idle_clip, walk_clip};
 pub(crate) use root_motion::RootMotion;
 pub(crate) use town::Town;
-pub use wander::{Step, Wander};
+pub(crate) use wander::random;
+pub use wander::{Pause, Step, Wander};
 
 use crate::model::Model;
 use glam::{Affine3A, Quat, Vec3};

@@ -4,7 +4,7 @@ use crate::Desk;
 use glam::Vec3;
 use inkhull::{
     Crowd, Model, Scene, import,
-    scene::{Step, Wander},
+    scene::{Pause, Step, Wander},
 };
 use std::sync::Arc;
 
@@ -21,9 +21,15 @@ fn steps(wander: &Wander, time: f64) -> Vec<Step> {
     (0..wander.count()).map(|index| wander.step(index, time)).collect()
 }
 
+fn obj_points(text: &str) -> Vec<Vec3> {
+    let point = |line: &str| Vec3::from_slice(&line.split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
+    text.lines().filter_map(|line| line.strip_prefix("v ")).map(point).collect()
+}
+
 #[test]
 fn walkers_start_on_the_grid_stay_in_its_area_and_face_where_they_go() {
     let (mascot, mut random) = (Arc::new(import::mascot()), fastrand::Rng::with_seed(14));
+    let (mut standing, mut walking) = (0, 0);
     for _ in 0..40 {
         let (count, scale) = (random.usize(1..300), 10_f32.powi(random.i32(-2..3)));
         let spacing = scale * [0.0, 1.0, 3.0][random.usize(..3)];
@@ -38,7 +44,16 @@ fn walkers_start_on_the_grid_stay_in_its_area_and_face_where_they_go() {
             let place = from.translation();
             assert!(place.clamp(area.min, area.max).abs_diff_eq(place, slack) && from.rotation().is_normalized());
             assert_eq!(*from, wander.step(index, time));
-            if from.walker == to.walker {
+            let pauses = [time, time + 0.02].map(|time| wander.pause(index, time));
+            if let [Some(Pause { start, end: None, .. }), Some(Pause { end: None, .. })] = pauses
+                && time > start + f64::from(Pause::FADE)
+            {
+                standing += 1;
+                assert!(to.translation().abs_diff_eq(place, slack), "{from:?} {to:?}");
+            } else if from.walker == to.walker && pauses != [None, None] {
+                assert!(to.translation().distance(place) < 0.02 * 1.05 * scale);
+            } else if from.walker == to.walker {
+                walking += 1;
                 let velocity = (to.translation() - place) / 0.02 / scale;
                 assert!(velocity.angle_between(from.rotation() * Vec3::Z) < 0.02, "{velocity} at {time}");
                 // Its feet push back at up to 0.86 a second.
@@ -46,6 +61,7 @@ fn walkers_start_on_the_grid_stay_in_its_area_and_face_where_they_go() {
             }
         }
     }
+    assert!((5 * standing..12 * standing).contains(&walking), "{standing} stand and {walking} walk");
 }
 
 #[test]
@@ -89,14 +105,39 @@ fn export_puts_each_walker_where_its_path_is() {
     let (desk, cube) = (Desk::new(), crate::builder::Gltf::of(&crate::builder::Shape::cube()));
     desk.write("cube.glb", cube.glb());
     desk.draw("export cube.glb --crowd wander --count 9 --spacing 4 --time 7.5 -o a.obj");
-    let point = |line: &str| Vec3::from_slice(&line.split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
-    let points: Vec<_> = desk.text("a.obj").lines().filter_map(|line| line.strip_prefix("v ")).map(point).collect();
+    let points = obj_points(&desk.text("a.obj"));
     let steps = steps(&wander(&Arc::new(cube.load()), None, 9, 4.0, 1.0).1, 7.5);
     assert!(steps.iter().any(|step| step.walker != 0) && points.len() >= 9 * 8);
     for (corners, step) in points.chunks(points.len() / 9).zip(steps) {
         let own = |corner: &Vec3| step.rotation().inverse() * (corner - step.translation());
         assert!(corners.iter().all(|corner| own(corner).abs().abs_diff_eq(Vec3::ONE, 1e-4)), "{corners:?}");
     }
+}
+
+#[test]
+fn walkers_wear_colours_of_their_own_and_stand_still_in_their_idle_clip() {
+    let desk = Desk::new();
+    desk.write("cube.glb", crate::builder::Gltf::of(&crate::builder::Shape::cube()).glb());
+    let colours = |crowd: &str| {
+        let flat = "--style xps --set material.unlit=true --set outline.thickness=0";
+        desk.draw(&format!("render cube.glb --count 36 --crowd {crowd} {flat} --size 128x96 --msaa 1 -o a.png"));
+        let mut counts = std::collections::HashMap::new();
+        desk.picture("a.png").pixels().for_each(|pixel| *counts.entry(pixel.0).or_insert(0) += 1);
+        counts.into_values().filter(|&count| count >= 8).count()
+    };
+    assert!(colours("wander") >= colours("grid") + 6);
+
+    let (_, wander) = wander(&Arc::new(import::mascot()), WALK, 1, 500.0, 1.0);
+    let pause =
+        (0..).find_map(|tenth| wander.pause(0, f64::from(tenth) / 10.0).filter(|pause| pause.end.is_some())).unwrap();
+    let points = |flags: String| {
+        desk.draw(&format!("export {flags} -o a.obj"));
+        obj_points(&desk.text("a.obj"))
+    };
+    let (time, idle) = (pause.start + 1.0, points("--clip idle --time 1".into()));
+    let (step, paused) = (wander.step(0, time), points(format!("--crowd wander --spacing 500 --time={time}")));
+    let stands = |(idle, paused): (&Vec3, &Vec3)| paused.abs_diff_eq(step.translation() + step.rotation() * idle, 2e-3);
+    assert!(idle.len() == paused.len() && idle.iter().zip(&paused).all(stands));
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod blending;
 mod culling;
 mod details;
 mod dual_quaternions;
+mod embedding;
 mod faces;
 mod formulas;
 mod instances;

@@ -17,9 +17,14 @@ pub fn record(
     wave: &Wave,
     sorted: &[Bins],
 ) -> Result<()> {
-    let Variant { msaa, from_light, dual_quaternions, probe, .. } = inputs.plan.variant;
-    let program =
-        Program::compute("cull.comp").with(Variant { msaa, from_light, dual_quaternions, ..Variant::default() });
+    let Variant { msaa, from_light, orthographic, dual_quaternions, probe, .. } = inputs.plan.variant;
+    let program = Program::compute("cull.comp").with(Variant {
+        msaa,
+        from_light,
+        orthographic,
+        dual_quaternions,
+        ..Variant::default()
+    });
     encoder.pass("cull", |encoder| {
         for (model, ranks) in wave.ranks.iter().enumerate() {
             let constants = CullConstants {

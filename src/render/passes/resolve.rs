@@ -20,18 +20,21 @@ pub struct Picture {
     /// What is bright enough to bloom, if anything is to.
     pub glow: Option<Rc<Image>>,
     finishing: Binding,
+    /// The `host_depth` and `merged_depth` of a frame that is drawn into a host's images.
+    host: Option<[Named; 2]>,
 }
 
 impl Picture {
-    pub fn of_camera(encoder: &mut Encoder, plan: &FramePlan) -> Result<Self> {
+    pub fn of_camera(encoder: &mut Encoder, plan: &FramePlan, host: Option<[Named; 2]>) -> Result<Self> {
         let desc = |usage| ImageDesc::new(plan.camera.view.size.as_uvec2().into(), COLOR_FORMAT, usage);
         let glow =
             plan.camera.variant.bloom.then(|| encoder.stored_image("the glow", desc(Usage::SAMPLED))).transpose()?;
-        let image = encoder.stored_image("the picture", desc(Usage::TRANSFER_SRC))?;
+        let image = encoder
+            .stored_image("the picture", desc(Usage::TRANSFER_SRC | host.map_or(Usage::empty(), |_| Usage::SAMPLED)))?;
         if encoder.gpu.injects(Fault::ImageLayout) {
             encoder.transition(&image, Use::COMPUTE, Use::COPY_FROM);
         }
-        Ok(Self { image, glow, finishing: finishing(encoder, plan)? })
+        Ok(Self { image, glow, host, finishing: finishing(encoder, plan)? })
     }
 
     /// None without cast shadows.
@@ -40,7 +43,7 @@ impl Picture {
         let Some(size) = ends.reduce(|a, b| a.max(b)) else { return Ok(None) };
         let image =
             encoder.stored_image("the shadow map", ImageDesc::new(size.into(), Format::R32_SFLOAT, Usage::SAMPLED))?;
-        Ok(Some(Self { image, glow: None, finishing: finishing(encoder, plan)? }))
+        Ok(Some(Self { image, glow: None, host: None, finishing: finishing(encoder, plan)? }))
     }
 
     /// Makes it ready to be read as a shadow map.
@@ -70,13 +73,19 @@ pub fn record(
     picture: &Picture,
 ) -> Result<()> {
     let (plan, rows) = (inputs.plan, band.finished);
-    let variant =
-        Variant { layered: plan.bands.is_layered(), skin_in_vertex: false, dual_quaternions: false, ..plan.variant };
+    let variant = Variant {
+        hosted: picture.host.is_some(),
+        layered: plan.bands.is_layered(),
+        skin_in_vertex: false,
+        dual_quaternions: false,
+        ..plan.variant
+    };
     let own = [
         ("picture", picture.image.stored()),
         ("glow", picture.glow.as_ref().unwrap_or(&picture.image).stored()),
         ("finishing", picture.finishing),
     ];
+    let host = picture.host.unwrap_or([("host_depth", inputs.shadow_map), ("merged_depth", picture.image.stored())]);
     encoder.pass("resolve", |encoder| {
         let constants = ResolveConstants {
             rows,
@@ -84,7 +93,7 @@ pub fn record(
             bloom_threshold: inputs.frame.bloom.threshold,
             ..ResolveConstants::default()
         };
-        encoder.bind(Program::compute(shader).with(variant), &[&own, samples, &inputs.of_view], &constants)?;
+        encoder.bind(Program::compute(shader).with(variant), &[&own, &host, samples, &inputs.of_view], &constants)?;
         encoder.dispatch((((rows.y - rows.x) * plan.view.size.x) as u32).div_ceil(RESOLVE_THREADS));
         Ok(())
     })

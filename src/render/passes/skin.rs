@@ -43,7 +43,8 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, vertices: &SharedVertices,
         encoder.barrier(Use::DRAW, Use::COMPUTE);
         for skinning in &batch.skinning {
             let model = inputs.frame.models[skinning.model].variant();
-            let variant = Variant { dual_quaternions: inputs.plan.variant.dual_quaternions, ..model };
+            let Variant { dual_quaternions, orthographic, .. } = inputs.plan.variant;
+            let variant = Variant { dual_quaternions, orthographic, ..model };
             let constants = SkinConstants {
                 sliders: inputs.frame.sliders,
                 lists: inputs.lists(0, skinning.model),

@@ -21,9 +21,14 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs) -> Result<Vec<Bins>> {
         })
     };
     let sorted = inputs.frame.models.iter().enumerate().map(bins_of).collect::<Result<Vec<_>>>()?;
-    let Variant { msaa, from_light, dual_quaternions, .. } = inputs.plan.variant;
-    let program =
-        Program::compute("sort.comp").with(Variant { msaa, from_light, dual_quaternions, ..Variant::default() });
+    let Variant { msaa, from_light, orthographic, dual_quaternions, .. } = inputs.plan.variant;
+    let program = Program::compute("sort.comp").with(Variant {
+        msaa,
+        from_light,
+        orthographic,
+        dual_quaternions,
+        ..Variant::default()
+    });
     encoder.pass("cull", |encoder| {
         scan::record(encoder, &sorted, |encoder, model, places| {
             let row_count = inputs.frame.models[model].instances.row_count();

@@ -14,7 +14,7 @@ use crate::{
 use ash::vk::{self, AttachmentLoadOp as Load, CompareOp, Filter, Format, ImageUsageFlags as Usage};
 use std::rc::Rc;
 
-const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
+pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
 
 /// What the graphics pipelines draw to.
 pub struct Targets {
@@ -142,7 +142,8 @@ fn program(inputs: &Inputs, call: &Call) -> Program {
         blend: probe == Probe::ShowOverdraw,
         wireframe: inputs.frame.wireframe && !from_light,
     };
-    let unskinned = Variant { many_weights: many_weights && shading == Shading::ShowWeights, ..Variant::default() };
+    let (many_weights, orthographic) = (many_weights && shading == Shading::ShowWeights, call.variant.orthographic);
+    let unskinned = Variant { many_weights, orthographic, ..Variant::default() };
     let variant = if skin_in_vertex { call.variant } else { call.variant.skinning_as(unskinned) };
     Program::graphics(if call.side == Side::Hull { "outline.vert" } else { "toon.vert" }, fragment, graphics)
         .with(variant)

@@ -21,6 +21,7 @@ use crate::{
         options::{DebugView, Frame, Pipeline},
         prepare::ERRORS,
         store::{Extent, GpuModel, GpuScene, ModelId},
+        viewpoint::Viewpoint,
     },
     style::{Bloom, Settings, ShadingModel, SkinningMethod},
 };
@@ -99,7 +100,8 @@ impl<'a> FramePlan<'a> {
         let to_light = to_light(settings, &camera);
         let mut cascades = Vec::new();
         if settings.cast_shadows.enabled && !models.is_empty() {
-            let (focus, shadowed) = (frame.camera.distance(), shadowed(extent, &ground));
+            let focus = if frame.viewpoint.is_some() { f32::INFINITY } else { frame.camera.distance() };
+            let shadowed = shadowed(extent, &ground);
             cascades = shadows::cascades(&mut camera, focus, to_light, shadowed, &settings.cast_shadows);
         }
         let finishing = Finishing {
@@ -132,7 +134,13 @@ impl<'a> FramePlan<'a> {
             springs: springs.collect::<Result<_>>()?,
             camera: plan_view(
                 (camera, IVec2::ZERO),
-                Variant { msaa: options.msaa > 1, shadowed: !cascades.is_empty(), probe, ..effects },
+                Variant {
+                    msaa: options.msaa > 1,
+                    shadowed: !cascades.is_empty(),
+                    orthographic: camera.far > 0.0,
+                    probe,
+                    ..effects
+                },
             )?,
             cascades: cascades.into_iter().map(|view| plan_view(view, from_light)).collect::<Result<_>>()?,
             cull_camera,
@@ -164,10 +172,9 @@ fn shown_triangles(model: &GpuModel) -> u64 {
 /// The camera's view, and that of a frozen cull camera. The one that culls chooses the levels of detail.
 fn camera_views(frame: &Frame, smallest_figure: f32) -> (View, Option<View>) {
     let (options, near) = (&frame.options, 0.01 * frame.camera.distance().min(smallest_figure));
-    let (camera, frozen) = (
-        view::of_camera(&frame.camera, options, near),
-        options.cull_camera.map(|camera| view::of_camera(&camera, options, near)),
-    );
+    let own = frame.viewpoint.unwrap_or_else(|| Viewpoint::of(&frame.camera, options.aspect(), near));
+    let frozen = options.cull_camera.map(|camera| Viewpoint::of(&camera, options.aspect(), own.near));
+    let (camera, frozen) = (view::of_camera(&own, options), frozen.map(|frozen| view::of_camera(&frozen, options)));
     let View { eye: lod_eye, forward: lod_forward, pixel_size, .. } = frozen.unwrap_or(camera);
     let complete = |view| View {
         time: frame.time as f32,

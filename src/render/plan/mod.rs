@@ -22,4 +22,5 @@ pub use jobs::{Culling, RasterJob};
 pub use path::{Cost, Speeds};
 pub use springs::{SpringClocks, SpringSteps};
 pub use tuning::{Room, Tuning};
+pub use view::of_pixel;
 pub use waves::Wave;

@@ -73,6 +73,8 @@ pub fn cascades(
 /// The distances at which the slices begin and end. The first ends just past the nearest figures.
 fn splits(camera: &View, focus: f32, receivers: Bounds, most: u32) -> Vec<f32> {
     let beyond = camera.eye.distance(receivers.center()) + receivers.size().length();
+    // Without perspective, nothing is far.
+    let most = if camera.far > 0.0 { 1 } else { most };
     let distances =
         seen_corners(camera, [0.0, beyond], receivers).into_iter().map(|at| (at - camera.eye).dot(camera.forward));
     let far = distances.clone().fold(0.0, f32::max);
@@ -84,17 +86,21 @@ fn splits(camera: &View, focus: f32, receivers: Bounds, most: u32) -> Vec<f32> {
 
 /// The corners of the part of `bounds` that is in the camera's frustum, between two distances.
 fn seen_corners(camera: &View, [near, far]: [f32; 2], bounds: Bounds) -> Vec<Vec3> {
-    let reach = (camera.size.as_vec2() / 2.0 + 1.0) * camera.pixel_size;
-    let in_view = Bounds { min: (-reach).extend(near), max: reach.extend(far) };
-    let slice =
-        in_view.corners().map(|at| camera.eye + at.z * (camera.forward + at.x * camera.right + at.y * camera.down));
-    let side = |outward: Vec3, slope: f32| plane(camera.forward * slope - outward, camera.eye);
+    let [before, after] =
+        [camera.principal, camera.size.as_vec2() - camera.principal].map(|reach| (reach + 1.0) * camera.pixel_span);
     let ahead = plane(camera.forward, camera.eye);
+    // What the view's width goes with.
+    let w = if camera.far > 0.0 { Vec4::W } else { ahead };
+    let slice = Bounds { min: (-before).extend(near), max: after.extend(far) }.corners().map(|at| {
+        let middle = camera.eye + at.z * camera.forward;
+        middle + w.dot(middle.extend(1.0)) * (at.x * camera.right + at.y * camera.down)
+    });
+    let side = |outward: Vec3, reach: f32| w * reach - plane(outward, camera.eye);
     let slice_faces = [
-        side(camera.right, reach.x),
-        side(-camera.right, reach.x),
-        side(camera.down, reach.y),
-        side(-camera.down, reach.y),
+        side(camera.right, after.x),
+        side(-camera.right, before.x),
+        side(camera.down, after.y),
+        side(-camera.down, before.y),
         ahead - near * Vec4::W,
         far * Vec4::W - ahead,
     ];

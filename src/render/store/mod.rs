@@ -19,6 +19,7 @@ mod requests;
 mod scene;
 mod table;
 mod textures;
+mod tints;
 
 pub use extents::Extent;
 pub use handles::{ClipId, InstanceId, InstanceState, MaskId, ModelId};

@@ -14,6 +14,7 @@ use super::{
     mixes::Mixes,
     table::Changes,
     textures::TextureCache,
+    tints::Tints,
 };
 use crate::{
     gpu::{Buffer, Commands, Gpu, Memory, Result, Use},
@@ -63,6 +64,7 @@ pub struct GpuModel {
     pub materials: MaterialTable,
     pub appearances: Appearances,
     pub mixes: Mixes,
+    pub tints: Tints,
     pub links: Links,
     pub sockets: Sockets,
     /// The clips, appearances and more, as the shaders read them. The first word says where the shared appearance
@@ -107,6 +109,7 @@ impl GpuModel {
             assets: Assets::new(gpu, &skeleton, geometry)?,
             instances: Instances::new(gpu)?,
             mixes: Mixes::new(gpu)?,
+            tints: Tints::new(gpu)?,
             links: Links::default(),
             sockets: Sockets::default(),
             envelope: Bounds::EMPTY,
@@ -154,6 +157,7 @@ impl GpuModel {
             self.mixes.clear(row, &self.skeleton, &mut self.records);
             self.note_mix(row);
         }
+        self.tints.clear(row, &mut self.records, self.skeleton.model.materials.len());
     }
 
     pub fn remove_instance(&mut self, row: u32) {
@@ -206,6 +210,10 @@ impl GpuModel {
         if !(rows..=2 * rows + 16).contains(&self.row_capacity) {
             self.resize_springs(gpu, (rows + rows / 32).min(self.most_instances))?;
         }
+        if self.tints.any() {
+            self.tints.cover(rows);
+        }
+        self.tints.table.fit(gpu)?;
         self.mixes.rows.fit(gpu)?;
         self.mixes.layers.fit(gpu)?;
         self.links.fit(gpu, self.row_capacity)?;
@@ -326,6 +334,7 @@ impl GpuModel {
             morphs: self.assets.rig.morph_count > 0,
             switched: self.assets.needs.mirrors || self.appearances.differ_in_parts(),
             many_weights: !self.model().extra_weights.is_empty(),
+            tinted: self.tints.any(),
             recolored: self.materials.has_copies(),
             ..Variant::default()
         }
@@ -339,6 +348,7 @@ impl GpuModel {
             self.materials.rows.table.changes(),
             self.mixes.rows.changes(),
             self.mixes.layers.changes(),
+            self.tints.table.changes(),
         ];
         tables.into_iter().chain(self.links.groups.values().map(|group| group.changes()))
     }
@@ -349,6 +359,7 @@ impl GpuModel {
         self.materials.rows.table.mark_uploaded();
         self.mixes.rows.mark_uploaded();
         self.mixes.layers.mark_uploaded();
+        self.tints.table.mark_uploaded();
         self.links.groups.values_mut().for_each(|group| group.mark_uploaded());
     }
 
@@ -358,6 +369,7 @@ impl GpuModel {
             ("instances", self.links.placed.as_ref().unwrap_or(self.instances.table.buffer())),
             ("mixes", self.mixes.rows.buffer()),
             ("clip_layers", self.mixes.layers.buffer()),
+            ("tints", self.tints.table.buffer()),
             ("records", self.records.table.buffer()),
             ("materials", self.materials.rows.table.buffer()),
             ("tails", &self.springs.tails),

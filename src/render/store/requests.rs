@@ -4,11 +4,15 @@ use super::{
     handles::{InstanceId, MaskId, stamped},
     layer::{Layer, Turn},
     model::GpuModel,
+    tints::is_tint,
 };
 use crate::{
     model::{Node, Transform},
     render::error::{Result, invalid},
 };
+use glam::Vec3;
+
+const NO_TINT: &str = "a tint's red, green and blue must be from 0 to 10,000";
 
 impl GpuModel {
     pub fn check_node(&self, node: usize) -> Result<()> {
@@ -89,5 +93,34 @@ impl GpuModel {
         self.mixes.set_pose(row, (&self.skeleton, &mut self.records), given)?;
         self.note_mix(row);
         Ok(())
+    }
+
+    /// Tints the whole of an instance, or one material.
+    #[inline]
+    pub fn set_tint(&mut self, row: u32, material: Option<usize>, color: Vec3) -> Result<()> {
+        let count = self.model().materials.len();
+        if !is_tint(color) {
+            return Err(invalid(NO_TINT));
+        } else if let Some(material) = material.filter(|&material| material >= count) {
+            return Err(invalid(format!("the model has {count} materials, and so none with the index {material}")));
+        }
+        self.tints.cover(self.instances.row_count());
+        match material {
+            Some(material) => self.tints.set_material(row, &mut self.records, (material, count), color)?,
+            None => self.tints.set(row, color),
+        }
+        Ok(())
+    }
+
+    pub fn update_tints(&mut self, change: impl Fn(InstanceId, &mut Vec3) + Sync) -> Result<()> {
+        self.tints.cover(self.instances.row_count());
+        let (model, generations) = (self.id, self.instances.generations());
+        let are_sound = self.tints.change_all(|row, color| {
+            let generation = generations[row as usize];
+            if generation % 2 == 1 {
+                change(InstanceId { model, row, generation }, color);
+            }
+        });
+        if are_sound { Ok(()) } else { Err(invalid(NO_TINT)) }
     }
 }

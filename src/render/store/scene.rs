@@ -91,6 +91,12 @@ impl GpuScene {
         self.instance(id).map(|(_, model)| model)
     }
 
+    /// The instance in a row, if the low bits of its generation are still these.
+    pub fn instance_in(&self, model: ModelId, row: u32, low_bits: u32) -> Option<InstanceId> {
+        let generation = *self.models.get(model)?.instances.generations().get(row as usize)?;
+        (generation as u16 == low_bits as u16).then_some(InstanceId { model, row, generation })
+    }
+
     pub fn state(&self, id: InstanceId) -> Result<InstanceState> {
         let model = self.model_of(id)?;
         Ok(state_in(&model.instances.table.rows()[id.row as usize], id.model, &model.clips))
@@ -256,6 +262,7 @@ impl GpuScene {
             let in_place = all.iter().zip(0..count).take_while(|(instance, row)| instance.row == *row).count();
             all[in_place..].iter().rev().for_each(|instance| model.remove_instance(instance.row));
             all[..in_place].iter().for_each(|instance| model.strip(instance.row));
+            model.tints.table.resize(0);
             kept.push(all.into_iter().take(in_place));
         }
         self.placed.clear();
