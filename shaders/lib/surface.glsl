@@ -1,4 +1,5 @@
 // What is known of a surface in one pixel, whatever the look; and what its alpha leaves of it.
+#include "lib/anisotropy.glsl"
 #include "lib/material.glsl"
 #include "lib/probes.glsl"
 #include "lib/srgb.glsl"
@@ -49,8 +50,13 @@ vec4 read(sampler2D image, Slot slot, mat3x4 uvs, int column) {
     return textureGrad(image, at[column] + offset, at[1] - at[0], at[2] - at[0]);
 }
 
+// The textures that paint a surface stay sharp on a slant. Alpha is read once, so the rasteriser's test costs no more.
 vec4 read(sampler2D image, Slot slot, mat3x4 uvs) {
-    return read(image, slot, uvs, 0);
+    vec4 plain = read(image, slot, uvs, 0);
+    if (slot != BASE && slot != SHADE && slot != EMISSION) return plain;
+    mat3x2 at = mapped(slot, uvs);
+    Mapping mapping = material.mappings[slot];
+    return vec4(anisotropic_color(image, at[0] + vec2(mapping.u.z, mapping.v.z), mat2(at[1] - at[0], at[2] - at[0]), mapping.v.w > 0.0), plain.a);
 }
 
 // MToon's rotation about the middle of the texture, then its scrolling.

@@ -4,7 +4,7 @@
 use super::abi::{self, ContourSource, FaceShading, Ink, Kind, LineWidth, Mapping, Shading, Sliders, Slot, Variant};
 use crate::{
     model::{
-        Head, MToon, MToonOutline, Material, Model, Role, Texture,
+        Head, MToon, MToonOutline, Material, Minify, Model, Role, Texture,
         color::{linear_from_srgb, srgb_from_linear},
     },
     style::{self, Grade, MatcapBlend, OutlineNormals, OutlineUnits, RampRange, Settings, ShadingModel, Style},
@@ -353,5 +353,6 @@ pub fn direction(light: &style::Light) -> Vec3 {
 fn mapping(texture: Option<Texture>) -> Mapping {
     let (transform, uv_set) = texture.map_or((Affine2::IDENTITY, 0), |texture| (texture.transform, texture.uv_set));
     let row = |index| glam::Mat3::from(transform).row(index);
-    Mapping { u: row(0).extend(uv_set as f32), v: row(1).extend(0.0) }
+    let anisotropic = texture.is_some_and(|texture| texture.minify == Minify::Mipmaps && !texture.sampler.nearest);
+    Mapping { u: row(0).extend(uv_set as f32), v: row(1).extend(anisotropic.into()) }
 }

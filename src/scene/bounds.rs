@@ -9,6 +9,8 @@ use std::collections::{BTreeSet, HashMap};
 const POSES: usize = 48;
 /// The most that are added for its keys, and again for its tracks' peaks.
 const MORE_POSES: usize = 256;
+/// Feet this near to the ground stand on it, in sizes of the figure.
+const NEAR_GROUND: f32 = 0.02;
 
 impl Scene {
     /// The level direction that the first instance faces, if it is a humanoid, and else +Z.
@@ -49,6 +51,22 @@ pub(crate) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Contr
 pub(super) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
     let figure = swept(model, clip, controls, |vertex| !model.is_scenery(vertex));
     if figure == Bounds::EMPTY { motion_bounds(model, clip, controls) } else { figure }
+}
+
+/// The height of the ground under the figure. It is that of the rest pose if the clip's feet come down to it, so that the
+/// ground stays still from clip to clip, or if that is the level of the origin and the clip hovers over it. Else it is
+/// where they do come down.
+pub(crate) fn floor(model: &Model, clip: Option<&Clip>) -> f32 {
+    let appearance = model.appearance(&Controls::default());
+    let outliers = outliers(model, &appearance, |vertex| !model.is_scenery(vertex));
+    let bounds = |clip, time| outliers.posed_positions(clip, time, &appearance.pose).into_iter().collect::<Bounds>();
+    let (rest, duration) = (bounds(None, 0.0), clip.map_or(0.0, |clip| clip.duration));
+    let mut lows = Vec::from_iter((0..=POSES).map(|pose| bounds(clip, duration * pose as f32 / POSES as f32).min.y));
+    lows.sort_by(f32::total_cmp);
+    // A run is mostly in the air, and a foot may dip through the ground.
+    let (lowest, low, near) = (lows[0], lows[POSES / 8], NEAR_GROUND * rest.size().max_element());
+    let hovers = rest.min.y.abs() <= near && lowest > rest.min.y;
+    if hovers || (lowest - near..=low + near).contains(&rest.min.y) { rest.min.y } else { low }
 }
 
 fn swept(model: &Model, clip: Option<&Clip>, controls: &Controls, counts: impl Fn(u32) -> bool) -> Bounds {

@@ -8,7 +8,7 @@ mod root_motion;
 mod town;
 mod wander;
 
-pub(crate) use bounds::motion_bounds;
+pub(crate) use bounds::{floor, motion_bounds};
 pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;

@@ -89,6 +89,19 @@ fn a_palette_that_asks_for_no_mipmaps_gets_none() {
 }
 
 #[test]
+fn stripes_stay_apart_on_any_slant() {
+    let (mut studio, style, stripes) = (Studio::new(), flat(), stripes(128, [4, 8], [255; 4], BLACK));
+    for angle in [0.0, 0.8, 1.57] {
+        let turned = |[x, y, _]: [f32; 3]| glam::Vec2::from_angle(angle).rotate([x, y].into());
+        let model = sampled(&stripes, json!({}), |at| [turned(at).x / 2.0, 5.0 * turned(at).y]);
+        for pixels in shots(&mut studio, model, &frame(&style)) {
+            let reds = || middle(&pixels).into_iter().map(|pixel| pixel[0]);
+            assert!(reds().max().unwrap() - reds().min().unwrap() > 128, "{angle}");
+        }
+    }
+}
+
+#[test]
 fn glass_shows_what_is_behind_it_and_metal_does_not() {
     let (mut studio, style) = (Studio::new(), flat());
     for (metal, has_map, clear) in [(0, false, [true; 2]), (0, true, [false, true]), (1, false, [false; 2])] {
@@ -266,4 +279,20 @@ fn the_line_tapers_on_thin_parts_alone() {
     for ([on_cube, on_whisker], tapered) in plain.into_iter().zip(tapered) {
         assert!(tapered[0] == on_cube && (2..=on_whisker / 2).contains(&tapered[1]), "{tapered:?} {on_whisker}");
     }
+}
+
+#[test]
+fn the_ground_meets_the_feet_wherever_the_rest_pose_is() {
+    let (mut studio, style) = (Studio::new(), style("xps", "ground.enabled=true"));
+    let frame = Frame { camera: inkhull::scene::Camera { eye: vec3(0.0, 1.0, 9.0), ..FRONT }, ..frame(&style) };
+    let mut shoot = |rest: f32, heights: [f32; 2]| {
+        let mut file = Gltf::default();
+        file.place(&scaled(Shape::cube(), 0.5).moved(0.5 * Vec3::Y), json!({"translation": [0, rest, 0]}));
+        file.animate(0, "translation", &[0.0, 1.0], &heights.map(|height| [0.0, height, 0.0]));
+        shots(&mut studio, file.load(), &frame)
+    };
+    let standing = shoot(0.0, [0.0; 2]);
+    assert!([-0.5, 0.7].into_iter().all(|rest| shoot(rest, [0.0; 2]) == standing));
+    // One that rests on the origin's level and hovers in its clip keeps its height.
+    assert!(shoot(0.0, [0.5; 2]) != shoot(0.5, [0.5; 2]));
 }

@@ -8,7 +8,7 @@ const FAN_OUT: usize = 16;
 #[derive(Clone, Copy)]
 pub struct Extent {
     pub bounds: Bounds,
-    /// The height of the lowest point at rest.
+    /// The height of the ground that the lowest figure stands on.
     pub floor: f32,
 }
 

@@ -24,7 +24,7 @@ use crate::{
         pipelines::Named,
         prepare::{self, Geometry, Needs, PreparedClip, PreparedModel, Skeleton},
     },
-    scene::motion_bounds,
+    scene::{floor, motion_bounds},
     style::Style,
 };
 use glam::{Affine3A, Quat, UVec4, Vec3, Vec4};
@@ -84,7 +84,8 @@ pub struct GpuModel {
     /// Kept only while frames need the scene's extent: for those that stand in the world, and those on joints.
     extents: [Extents; 2],
     /// The box around the model through the clip in a slot: under the shared controls, and for instances with their own.
-    motion_bounds: FxHashMap<(u32, bool), Bounds>,
+    /// With the height of its ground.
+    motion_bounds: FxHashMap<(u32, bool), (Bounds, f32)>,
 }
 
 impl GpuModel {
@@ -271,12 +272,13 @@ impl GpuModel {
                 return Extent::EMPTY;
             }
             let (model, is_own) = (&skeleton.model, appearance != NONE);
-            let moving = known.entry((clip, is_own)).or_insert_with(|| {
+            let (moving, floor) = known.entry((clip, is_own)).or_insert_with(|| {
                 let with_all = Controls {
                     items: model.items.iter().map(|item| (item.name.clone(), true)).collect(),
                     ..Controls::default()
                 };
-                motion_bounds(model, clips.clip(clip, model), if is_own { &with_all } else { shared_controls })
+                let clip = clips.clip(clip, model);
+                (motion_bounds(model, clip, if is_own { &with_all } else { shared_controls }), floor(model, clip))
             });
             let moving = if epoch & IS_MIXED != 0 { *envelope } else { *moving };
             let header =
@@ -286,7 +288,7 @@ impl GpuModel {
             let place =
                 Affine3A::from_scale_rotation_translation(Vec3::splat(scale), Quat::from_vec4(rotation), translation);
             let bounds = moving.grown(Vec3::splat(reach)).transformed(place);
-            Extent { bounds, floor: translation.y + scale * skeleton.rest_bounds.min.y }
+            Extent { bounds, floor: translation.y + scale * *floor }
         };
         let (count, changed) = (instances.row_count() as usize, instances.table.changed());
         self.extents[0].update(count, changed, |row| of_row(row, false));
