@@ -46,7 +46,7 @@ const WORDS: [(Hint, &str); 11] = [
     (
         Hint::Is(Role::Face),
         "face* *mouth* lip teeth tooth tongue gum blush* cheek kao \
-         顔 颜 顏 脸 臉 面部 表情 口 嘴 唇 歯 齿 牙 舌 頬 照れ チーク 腮红 얼굴 입술 입안 이빨 치아 혀 홍조",
+         顔 颜 顏 脸 臉 面部 表情 口 嘴 唇 歯 齿 牙 舌 頬 照れ 青ざめ チーク 腮红 얼굴 입술 입안 이빨 치아 혀 홍조",
     ),
     (Hint::Is(Role::Skin), "*skin hada 肌 皮膚 皮肤 はだ 素体 피부"),
     (
