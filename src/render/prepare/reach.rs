@@ -5,12 +5,16 @@
 use super::{leverage::UNBOUNDED, skeleton::Skeleton};
 use crate::model::{Bounds, Clip, Interpolation, Pose};
 use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
 
 /// Poses looked at in each second between two keys, and the most between any two.
 const POSES_PER_SECOND: f32 = 23.0;
 const MOST_BETWEEN_KEYS: f32 = 16.0;
 /// The most nodes that are posed for one clip, which bounds the time.
-const MOST_NODES: usize = 1 << 23;
+const MOST_NODES: usize = 1 << 24;
+/// A clip with more poses than this is looked at only 30 times a second. One thread takes this many in a row.
+const MANY_POSES: usize = 4096;
+const RUN: usize = 512;
 
 /// The box around the model through the whole of `clip`, whatever its springs and constraints do; and how far
 /// dual quaternions can take the model out of that.
@@ -24,28 +28,40 @@ pub fn clip_box(skeleton: &Skeleton, clip: &Clip) -> (Bounds, f32) {
     swinging.chain(model.constraints.iter().map(|constraint| constraint.node)).for_each(|node| is_free[node] = true);
 
     let pairs_are_few = times.len() * skeleton.shared_bounds.len() <= MOST_NODES;
+    // Each run starts with the last pose of the one before.
+    let run = |first: usize| {
+        sweep(skeleton, clip, &times[first.saturating_sub(1)..times.len().min(first + RUN)], &is_free, pairs_are_few)
+    };
+    let runs = (0..times.len()).into_par_iter().step_by(RUN).map(run);
+    let [whole, bulging] = runs.reduce(|| [Bounds::EMPTY; 2], |a, b| [a[0].union(b[0]), a[1].union(b[1])]);
+    let beyond = (bulging.max - whole.max).max(whole.min - bulging.min).max_element().max(0.0);
+    let bulge = if pairs_are_few { beyond } else { UNBOUNDED }.min(whole.size().length() / 2.0);
+    (whole.grown(Vec3::splat(1e-3 * skeleton.extent())), bulge)
+}
+
+/// The boxes of linear skinning and, `with_pairs`, of dual quaternions, through rising `times`.
+fn sweep(skeleton: &Skeleton, clip: &Clip, times: &[f32], is_free: &[bool], with_pairs: bool) -> [Bounds; 2] {
+    let model = &*skeleton.model;
     let (mut whole, mut bulging, mut before) = (Bounds::EMPTY, Bounds::EMPTY, Vec::<Option<JointBox>>::new());
-    for time in times {
+    for &time in times {
         let nodes = model.node_matrices(Some(clip), time, &Pose::new());
         let weights = model.morph_weights(Some(clip), time);
         let morph_reach = weights.iter().zip(&skeleton.morph_reaches).map(|(weight, reach)| weight.abs() * reach).sum();
-        let mut now: Vec<_> = joint_boxes(skeleton, &nodes, &is_free, morph_reach).collect();
+        let mut now: Vec<_> = joint_boxes(skeleton, &nodes, is_free, morph_reach).collect();
         for (index, own) in now.iter_mut().enumerate().filter_map(|(index, own)| Some((index, own.as_mut()?))) {
             // Between two poses a point swings out by at most half the way from one to the other.
             let earlier = before.get(index).copied().flatten().unwrap_or(*own);
             own.way = farthest_apart(own.corners, earlier.corners);
             whole = whole.union(own.bounds.union(earlier.bounds).grown(Vec3::splat(own.way / 2.0)));
         }
-        for (pair, &shared) in skeleton.shared_bounds.iter().take_while(|_| pairs_are_few) {
+        for (pair, &shared) in skeleton.shared_bounds.iter().take_while(|_| with_pairs) {
             if let [Some(heaviest), Some(other)] = pair.map(|joint| now[joint].as_ref()) {
                 bulging = bulging.union(bulge(shared, heaviest, other));
             }
         }
         before = now;
     }
-    let beyond = (bulging.max - whole.max).max(whole.min - bulging.min).max_element().max(0.0);
-    let bulge = if pairs_are_few { beyond } else { UNBOUNDED }.min(whole.size().length() / 2.0);
-    (whole.grown(Vec3::splat(1e-3 * skeleton.extent())), bulge)
+    [whole, bulging]
 }
 
 /// What one joint pulls on, in one pose.
@@ -133,6 +149,9 @@ fn times_of(clip: &Clip) -> Vec<f32> {
     let mut keys: Vec<f32> = shared.map(|time| time.clamp(0.0, clip.duration)).chain([0.0, clip.duration]).collect();
     keys.sort_by(f32::total_cmp);
     keys.dedup();
+    if keys.len() > MANY_POSES {
+        keys.dedup_by(|key, kept| *key - *kept < 0.03 && *key < clip.duration);
+    }
     let least = if clip.tracks.iter().any(|track| track.interpolation == Interpolation::Cubic) { 4.0 } else { 1.0 };
     let between = |pair: &[f32]| {
         let (start, gap) = (pair[0], pair[1] - pair[0]);
