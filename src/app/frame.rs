@@ -69,6 +69,7 @@ impl App {
         let moving_ms = started.elapsed().as_secs_f64() * 1e3;
         let style = session.edited.shown();
         let frame = Frame {
+            roll: session.roll,
             time: session.time,
             history: History::Live,
             controls: &session.cast.controls,

@@ -22,7 +22,7 @@ pub fn describe(stage: &Stage, frame: &Frame) -> Value {
         keys.push(key);
     }
     let bones = model.humanoid.iter().flat_map(|humanoid| &humanoid.bones);
-    let [_, up, forward] = frame.camera.axes();
+    let [_, up, forward] = frame.camera.rolled_axes(frame.roll);
     json!({
         "joints": joints,
         "humanoid": Map::from_iter(bones.map(|(bone, &node)| (bone.to_string(), json!(keys[node])))),

@@ -47,11 +47,11 @@ impl Loaded {
         let (options, controls) = (document.picture.options(), &self.cast.controls);
         let (time, fov) = (document.time, document.camera.fov);
         let framing = || Camera::framing_from(stage.scene.front(), stage.bounds(controls), options.aspect(), fov);
-        let camera = match &filming {
+        let (camera, roll) = match &filming {
             Some(filming) => filming.camera(&stage, time, fov),
-            None => document.camera.or(framing),
+            None => (document.camera.or(framing), 0.0),
         };
-        Ok((stage, filming, Frame { time, controls, options, ..Frame::new(style, camera) }))
+        Ok((stage, filming, Frame { time, controls, options, roll, ..Frame::new(style, camera) }))
     }
 }
 

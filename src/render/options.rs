@@ -13,6 +13,8 @@ pub struct Frame<'a> {
     pub style: &'a Style,
     /// The view.
     pub camera: Camera,
+    /// Radians by which the top of the camera leans to its right.
+    pub roll: f32,
     /// A view by the caller's own matrices, which takes the camera's place.
     pub viewpoint: Option<Viewpoint>,
     /// Seconds into the clips.
@@ -32,6 +34,7 @@ impl<'a> Frame<'a> {
         Self {
             style,
             camera,
+            roll: 0.0,
             viewpoint: None,
             time: 0.0,
             history: History::Still,

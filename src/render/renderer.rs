@@ -294,14 +294,14 @@ fn begin<'a>(commands: &'a mut Commands, target: Option<&HostTarget>, measure: M
     Ok(recording)
 }
 
-fn check(Frame { options, camera, viewpoint, time, history, .. }: &Frame) -> Result<()> {
+fn check(Frame { options, camera, roll, viewpoint, time, history, .. }: &Frame) -> Result<()> {
     let [width, height] = options.size;
     let start = if let History::Since(start) = history { *start } else { *time };
     Err(invalid(if width.min(height) == 0 || width.max(height) > Options::MAX_SIDE {
         format!("the picture is {width}x{height}, and each side must be from 1 to {}", Options::MAX_SIDE)
     } else if ![1, 4].contains(&options.msaa) {
         format!("MSAA takes 1 or 4 samples, not {}", options.msaa)
-    } else if !options.cull_camera.iter().chain([camera]).all(|camera| camera.is_valid()) {
+    } else if !options.cull_camera.iter().chain([camera]).all(|camera| camera.is_valid()) || !roll.is_finite() {
         "the camera needs an eye apart from its target, and an angle between 0 and 180 degrees".into()
     } else if options.cull_camera.is_some() && viewpoint.is_some_and(|viewpoint| viewpoint.far.is_some()) {
         "an orthographic view cannot be culled for another camera".into()

@@ -74,8 +74,8 @@ impl Viewpoint {
     }
 
     /// That of a camera, in a picture `aspect` times as wide as it is high.
-    pub(super) fn of(camera: &Camera, aspect: f32, near: f32) -> Self {
-        let (eye, axes, span) = (camera.eye, camera.axes(), Vec2::new(aspect, 1.0) * camera.view_height());
+    pub(super) fn of(camera: &Camera, roll: f32, aspect: f32, near: f32) -> Self {
+        let (eye, axes, span) = (camera.eye, camera.rolled_axes(roll), Vec2::new(aspect, 1.0) * camera.view_height());
         Self { eye, axes, span, shift: Vec2::ZERO, near, far: None, depths: Vec2::Y }
     }
 }

@@ -57,6 +57,12 @@ impl Camera {
         [right, right.cross(forward), forward]
     }
 
+    /// The same when its top leans to its right by `roll` radians.
+    pub fn rolled_axes(&self, roll: f32) -> [Vec3; 3] {
+        let ([right, up, forward], (sine, cosine)) = (self.axes(), roll.sin_cos());
+        [right * cosine - up * sine, up * cosine + right * sine, forward]
+    }
+
     /// How far the eye is from the target.
     pub fn distance(&self) -> f32 {
         self.eye.distance(self.target)

@@ -53,6 +53,7 @@ pub struct Session {
     pub touring: bool,
     /// What it does on its tour.
     pub filming: Filming,
+    pub roll: f32,
     aspect: f32,
 
     pub time: f64,
@@ -97,6 +98,7 @@ impl Session {
             framing: true,
             touring: false,
             filming: Filming::Tour,
+            roll: 0.0,
             aspect: 1.0,
             time: 0.0,
             playing: true,
@@ -234,8 +236,9 @@ impl Session {
 
     /// Puts a camera that tours where it is now.
     pub fn follow_tour(&mut self) {
+        self.roll = 0.0;
         if self.touring {
-            self.camera = self.filming.camera(&self.stage, self.time, self.camera.fov);
+            (self.camera, self.roll) = self.filming.camera(&self.stage, self.time, self.camera.fov);
             self.framing = false;
         }
     }

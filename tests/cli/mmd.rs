@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
 
 #[test]
-fn a_camera_file_turns_zooms_and_cuts() {
+fn a_camera_file_turns_rolls_zooms_and_cuts() {
     let desk = Desk::new();
     let target = vec3(0.0, 10.0, 0.0);
     let camera = vec![
@@ -18,7 +18,7 @@ fn a_camera_file_turns_zooms_and_cuts() {
     let cases = [
         (0.5, [-2.4, 0.8, 0.0], Vec3::X, Vec3::Y, 40.0),
         (1.02, [0.0, 0.8, -1.6], Vec3::Z, Vec3::Y, 50.0),
-        (9.0, [0.0, 0.0, 3.2], Vec3::NEG_Z, Vec3::Y, 30.0),
+        (9.0, [0.0, 0.0, 3.2], Vec3::NEG_Z, Vec3::X, 30.0),
     ];
     for (time, eye, forward, up, fov) in cases {
         desk.draw(&format!("export --camera camera.vmd --time {time} --joints joints.json"));
@@ -29,11 +29,12 @@ fn a_camera_file_turns_zooms_and_cuts() {
         }
         assert!((camera["fov"].as_f64().unwrap() - fov).abs() < 0.01);
     }
+    // What is at +X is now at the top.
     let mut file = Mmd::default();
     file.square(Vertex { at: vec3(2.0, -3.0, 0.0), ..Vertex::default() }, 6.0);
     desk.write("a.pmx", file.pmx());
     desk.draw("render a.pmx --camera camera.vmd --time 2 --size 32x32 --background transparent -o a.png");
-    assert_eq!([(16, 8), (24, 16)].map(|(x, y)| desk.picture("a.png")[(x, y)][3]), [0, 255]);
+    assert_eq!([(16, 8), (24, 16)].map(|(x, y)| desk.picture("a.png")[(x, y)][3]), [255, 0]);
 
     desk.write("dance.vmd", Vmd::default().turn("頭", 0, Quat::IDENTITY).bytes());
     desk.run("render --camera dance.vmd -o a.png").assert_fails_with(&["dance.vmd", "--animation"]);

@@ -172,8 +172,8 @@ fn shown_triangles(model: &GpuModel) -> u64 {
 /// The camera's view, and that of a frozen cull camera. The one that culls chooses the levels of detail.
 fn camera_views(frame: &Frame, smallest_figure: f32) -> (View, Option<View>) {
     let (options, near) = (&frame.options, 0.01 * frame.camera.distance().min(smallest_figure));
-    let own = frame.viewpoint.unwrap_or_else(|| Viewpoint::of(&frame.camera, options.aspect(), near));
-    let frozen = options.cull_camera.map(|camera| Viewpoint::of(&camera, options.aspect(), own.near));
+    let own = frame.viewpoint.unwrap_or_else(|| Viewpoint::of(&frame.camera, frame.roll, options.aspect(), near));
+    let frozen = options.cull_camera.map(|camera| Viewpoint::of(&camera, 0.0, options.aspect(), own.near));
     let (camera, frozen) = (view::of_camera(&own, options), frozen.map(|frozen| view::of_camera(&frozen, options)));
     let View { eye: lod_eye, forward: lod_forward, pixel_size, .. } = frozen.unwrap_or(camera);
     let complete = |view| View {
