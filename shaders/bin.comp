@@ -1,19 +1,17 @@
 #version 460
 // Sorts what is to be shaded by material, so that each can have a dispatch with its own shader and textures.
 // An item is one triangle in one pixel: the pixel above the samples that it has won, or a layer's index.
+// A workgroup takes a tile, so that neighbouring items have the same triangles; or with LAYERED, some layers.
 #define FILLS_BINS
 #include "lib/visibility.glsl"
 #include "lib/bins.glsl"
 #include "lib/numbering.glsl"
+#include "lib/tiles.glsl"
 
 layout(push_constant) uniform BinConstants {
     uint numbered_count;
-    uint tile_count; // the workgroups after these take layers
-    uint places;     // 0 to count, and 1 to place
+    uint places; // 0 to count, and 1 to place
 } push;
-
-// A workgroup takes a square of pixels, so that neighbouring items have the same triangles.
-HOST const uint BIN_TILE = 16u;
 
 // This thread's items, with their bins and their ranks in those.
 uint item_count = 0u;
@@ -46,14 +44,11 @@ void add_samples(uint pixel) {
 
 void main() {
     begin_binning();
-    uint thread = gl_LocalInvocationIndex, across = div_ceil(view.size.x, BIN_TILE);
-    if (group_index() < push.tile_count) {
-        ivec2 pixel = ivec2(uvec2(group_index() % across, group_index() / across) * BIN_TILE + uvec2(thread % BIN_TILE, thread / BIN_TILE));
-        pixel.y += view.rows.x;
-        if (pixel.x < view.size.x && pixel.y < view.rows.y) add_samples(pixel_index(pixel));
-    } else if (LAYERED) {
-        uint layer = (group_index() - push.tile_count) * BIN_THREADS + thread;
-        if (layer < min(layer_count, layers.length())) add_item(layer, packUint2x32(layers[layer].order));
+    if (LAYERED) {
+        if (thread_index() < min(layer_count, layers.length())) add_item(thread_index(), packUint2x32(layers[thread_index()].order));
+    } else {
+        ivec2 pixel = pixel_in(listed_tile(group_index()));
+        if (is_within(pixel, view.rows)) add_samples(pixel_index(pixel));
     }
     claim_bins();
     for (uint left = push.places * item_count; left > 0u; left--) {

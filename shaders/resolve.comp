@@ -13,3 +13,7 @@ vec4 probed_sample(vec4 color, ivec2 pixel, int index) {
     uint at = pixel_index(pixel) * SAMPLES + index;
     return mix(greyed(color), vec4(1.0, 0.0, 0.0, 1.0), 0.6 * float(seen[at / 32u] >> at % 32u & 1u));
 }
+
+void main() {
+    resolve(pixel_in(FROM_LIGHT ? group_index() : listed_tile(group_index())));
+}

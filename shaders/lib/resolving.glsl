@@ -1,39 +1,11 @@
-// Finishes each pixel of a band, in every pipeline: inner lines on the opaque samples, the see-through layers on
-// top, the mean of the samples, and the ground and the background under that. For the light it keeps the depth.
-#include "lib/ground.glsl"
-#include "lib/host.glsl"
+// Resolves each pixel of a band, in every pipeline: inner lines on the opaque samples, the see-through layers on
+// top, and the mean of the samples. For the light it keeps the depth.
+#include "lib/finishing.glsl"
 #include "lib/layers.glsl"
-#include "lib/neighbours.glsl"
-#include "lib/probes.glsl"
 #include "lib/tally.glsl"
-
-HOST const uint RESOLVE_THREADS = 128u;
-layout(local_size_x = RESOLVE_THREADS) in;
-
-layout(push_constant) uniform ResolveConstants {
-    ivec2 rows;   // those of the band that it finishes
-    ivec2 corner; // where the view lies in the picture
-    float bloom_threshold;
-} push;
-
-HOST struct Finishing {
-    vec4 background;
-    Ground ground;
-    Detailing detailing;
-};
-uniform Finishings { Finishing finishing; };
-
-writeonly uniform image2D picture;
-// What is bright enough to bloom.
-writeonly uniform image2D glow;
 
 // The shader that includes this defines it: what a debug view makes of a sample's colour.
 vec4 probed_sample(vec4 color, ivec2 pixel, int index);
-
-// Lays one premultiplied colour over another.
-vec4 over(vec4 top, vec4 under) {
-    return top + (1.0 - top.a) * under;
-}
 
 // Layers that tie in all this give the same picture in either order, so two runs give the same bytes.
 bool is_under(uint first, uint second) {
@@ -109,14 +81,13 @@ void blend_layers(uint head, Sample opaque[4], inout vec4 colors[4]) {
     }
 }
 
-void main() {
-    ivec2 pixel = ivec2(thread_index() % view.size.x, push.rows.x + thread_index() / view.size.x);
-    if (pixel.y >= push.rows.y) return;
+void resolve(ivec2 pixel) {
+    if (LAYERED && thread_index() == 0u) tally.layers = max(tally.layers, layer_count);
+    if (!is_within(pixel, push.rows)) return;
     if (FROM_LIGHT) {
         imageStore(picture, push.corner + pixel, vec4(decode_depth(sample_at(pixel, 0).depth)));
         return;
     }
-    if (LAYERED && thread_index() == 0u) tally.layers = max(tally.layers, layer_count);
 
     Sample opaque[4];
     vec4 colors[4], mean = vec4(0.0);
@@ -141,11 +112,5 @@ void main() {
     uint head = LAYERED ? first_layers[pixel_index(pixel)] : 0u;
     if (head != 0u) blend_layers(sort_layers(head), opaque, colors);
     for (int i = 0; i < SAMPLES; i++) mean += probed_sample(colors[i], pixel, i) / float(SAMPLES);
-
-    if (BLOOM) {
-        float brightness = 0.5 * (dot(mean.rgb, vec3(0.3, 0.6, 0.1)) + max(mean.r, max(mean.g, mean.b)));
-        imageStore(glow, pixel, mean * smoothstep(push.bloom_threshold, 1.0001, brightness));
-    }
-    vec4 backdrop = mean.a < 1.0 && !HOSTED ? over(ground_color(finishing.ground, vec2(pixel) + 0.5), finishing.background) : vec4(0.0);
-    imageStore(picture, pixel, over(mean, PROBE == SHOW_OCCLUDED ? greyed(backdrop) : backdrop));
+    finish(pixel, mean);
 }

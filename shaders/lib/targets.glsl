@@ -14,3 +14,7 @@ Sample sample_at(ivec2 pixel, int index) {
 vec4 probed_sample(vec4 color, ivec2 pixel, int index) {
     return color;
 }
+
+void main() {
+    resolve(pixel_in(group_index()));
+}

@@ -80,7 +80,7 @@ fn draw_whole(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches, picture
     for &band in &inputs.plan.bands.all {
         inputs.start_band(encoder, View { rows: band.drawn, ..inputs.plan.view });
         draw_batches(encoder, Some(band))?;
-        targets.read(encoder, |encoder, samples| resolve::record(encoder, inputs, samples, band, picture))?;
+        targets.read(encoder, |encoder, samples| resolve::record(encoder, inputs, samples, (band, None), picture))?;
     }
     Ok(())
 }
@@ -96,11 +96,13 @@ fn draw_culled(encoder: &mut Encoder, inputs: &Inputs, culling: &Culling, pictur
     let drawn = frozen.map_or(Drawn::Visible, |_| Drawn::Frozen);
     for &band in bands {
         find_visible(encoder, inputs, &visibility, View { rows: band.drawn, ..inputs.plan.view }, drawn)?;
-        if !inputs.plan.variant.from_light {
-            let bins = bin::record(encoder, inputs, &visibility, band.drawn)?;
+        let listed = (!inputs.plan.variant.from_light).then_some(&*visibility.tiles);
+        if listed.is_some() {
+            backdrop::record(encoder, inputs, &visibility, band, picture)?;
+            let bins = bin::record(encoder, inputs, &visibility)?;
             shade::record(encoder, inputs, &visibility, &bins)?;
         }
-        resolve::record(encoder, inputs, ("resolve.comp", &visibility.bindings), band, picture)?;
+        resolve::record(encoder, inputs, ("resolve.comp", &visibility.bindings), (band, listed), picture)?;
     }
     Ok(())
 }

@@ -130,8 +130,10 @@ pub fn clocks(encoder: &mut Encoder, index: usize, model: &GpuModel, time: f64) 
 /// The visibility buffer, and what goes with it in the `culled` pipeline.
 pub struct Visibility<'a> {
     pub plan: &'a Culling,
-    /// `visibility`, `pyramid` and `seen`.
-    pub bindings: [Named; 3],
+    /// `visibility`, `pyramid`, `tile_counts` and `seen`.
+    pub bindings: [Named; 4],
+    /// It starts with the sizes of the dispatches over what has been drawn.
+    pub tiles: Rc<Buffer>,
     buffer: Rc<Buffer>,
     samples: u64,
 }
@@ -139,15 +141,19 @@ pub struct Visibility<'a> {
 impl<'a> Visibility<'a> {
     pub fn new(encoder: &mut Encoder, inputs: &Inputs, plan: &'a Culling) -> Result<Self> {
         let samples = inputs.plan.bands.pixels * if inputs.plan.variant.msaa { 4 } else { 1 };
-        let tiles = inputs.tiles(glam::IVec2::new(0, inputs.plan.bands.rows), abi::PYRAMID_TILE);
-        let pyramid = if plan.waves.len() > 1 { tiles * (4_u32.pow(abi::PYRAMID_LEVELS) / 3) } else { 0 };
+        let count_of = |side| inputs.tiles(glam::IVec2::new(0, inputs.plan.bands.rows), side);
+        let words = size_of::<abi::TileCounts>() as u32 / 4 + 2 * count_of(abi::TILE_SIDE);
+        let tiles = encoder.buffer::<u32>("the tiles", words)?;
+        let pyramid =
+            if plan.waves.len() > 1 { count_of(abi::PYRAMID_TILE) * (4_u32.pow(abi::PYRAMID_LEVELS) / 3) } else { 0 };
         let visibility = encoder.buffer::<u64>("the visibility buffer", samples)?;
         let bindings = [
             ("visibility", visibility.binding()),
             ("pyramid", encoder.buffer::<u32>("the depth pyramid", pyramid)?.binding()),
+            ("tile_counts", tiles.binding()),
             ("seen", seen(encoder, inputs)?.binding()),
         ];
-        Ok(Self { plan, bindings, buffer: visibility, samples })
+        Ok(Self { plan, bindings, tiles, buffer: visibility, samples })
     }
 
     /// Starts a band of what `view` sees, with nothing drawn.
@@ -155,6 +161,7 @@ impl<'a> Visibility<'a> {
         encoder.pass("clear", |encoder| {
             encoder.barrier(Use::ANY, Use::COPY_TO);
             encoder.zero(&self.buffer, 8 * self.samples);
+            encoder.zero(&self.tiles, self.tiles.size);
             if inputs.plan.variant.probe == Probe::ShowOccluded {
                 let marks = seen(encoder, inputs)?;
                 encoder.zero(&marks, marks.size);

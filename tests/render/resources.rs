@@ -137,7 +137,7 @@ fn each_frame_reports_its_passes_and_counts() {
     let [culled, unmeasured] = &studio.take_timings()[..] else { panic!("two frames were left") };
     let mut passes: Vec<_> = culled.passes.iter().map(|pass| pass.0).collect();
     passes.retain(|&name| name != "clear");
-    assert_eq!(passes, ["cull", "pose", "visibility", "bin", "shade", "resolve"]);
+    assert_eq!(passes, ["cull", "pose", "visibility", "backdrop", "bin", "shade", "resolve"]);
     assert!(
         culled.gpu_ms().unwrap() > 0.0 && culled.triangles_in == triangles && culled.triangles_drawn == 2 * triangles
     );

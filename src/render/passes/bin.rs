@@ -2,13 +2,13 @@
 
 use super::scan::{self, Bins};
 use crate::render::{
-    abi::{BIN_THREADS, BIN_TILE, Bin, BinConstants, Variant, end},
+    abi::{Bin, BinConstants, TileCounts, Variant, end},
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
     pipelines::{Named, Program},
 };
-use glam::IVec2;
+use std::mem::offset_of;
 
 /// What is to be shaded.
 pub struct Binned {
@@ -16,7 +16,7 @@ pub struct Binned {
     pub numbering: Named,
 }
 
-pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, rows: IVec2) -> Result<Binned> {
+pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility) -> Result<Binned> {
     let (plan, bands, msaa) = (visibility.plan, &inputs.plan.bands, inputs.plan.variant.msaa);
     encoder.pass("bin", |encoder| {
         let numbering = ("numbering", encoder.buffer_with("the meshlets' numbering", &plan.numbering)?.binding());
@@ -26,17 +26,14 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, visibility: &Visibility, r
                 .buffer::<u32>("the binned pixels", bands.pixels * if msaa { 4 } else { 1 } + bands.layer_capacity)?,
             count: end(&plan.bins),
         }];
-        let program =
-            Program::compute("bin.comp").with(Variant { msaa, layered: bands.is_layered(), ..Variant::default() });
+        let layers = bands.is_layered().then_some((true, offset_of!(TileCounts, layer_groups)));
         scan::record(encoder, &bins, |encoder, _, places| {
-            let constants =
-                BinConstants { numbered_count: end(&plan.numbering), tile_count: inputs.tiles(rows, BIN_TILE), places };
-            encoder.bind(
-                program,
-                &[&[numbering], &bins[0].bindings(), &visibility.bindings, &inputs.of_view],
-                &constants,
-            )?;
-            encoder.dispatch(constants.tile_count + (bands.layer_capacity as u32).div_ceil(BIN_THREADS));
+            for (layered, size) in [(false, offset_of!(TileCounts, groups))].into_iter().chain(layers) {
+                let program = Program::compute("bin.comp").with(Variant { msaa, layered, ..Variant::default() });
+                let resources = [&[numbering][..], &bins[0].bindings(), &visibility.bindings, &inputs.of_view];
+                encoder.bind(program, &resources, &BinConstants { numbered_count: end(&plan.numbering), places })?;
+                encoder.dispatch_indirect(&visibility.tiles, size);
+            }
             Ok(())
         })?;
         let [bins] = bins;

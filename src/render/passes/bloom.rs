@@ -16,13 +16,13 @@ use glam::{IVec2, Vec2};
 use std::rc::Rc;
 
 /// The blur reaches this many pixels of the small picture, which is two and a half standard deviations.
-const REACH: i32 = 5;
-const FALLOFF: f32 = 0.125;
+const REACH: i32 = 3;
+const FALLOFF: f32 = 0.35;
 
 pub fn record(encoder: &mut Encoder, plan: &FramePlan, picture: &Picture) -> Result<()> {
     let Some(glow) = &picture.glow else { return Ok(()) };
     let size = plan.camera.view.size;
-    let cell = (plan.bloom.radius / 100.0 * size.y as f32 / (REACH - 1) as f32).max(1.0);
+    let cell = (plan.bloom.radius / 100.0 * size.y as f32 / (REACH as f32 - 0.6)).max(1.0);
     let small = (size.as_vec2() / cell).ceil().as_ivec2();
     encoder.pass("bloom", |encoder| {
         // A bilinear read takes the mean of two pixels by two.

@@ -1,9 +1,9 @@
 //! Turns a band's samples and layers into the picture, or into a cascade of the shadow map.
 
 use crate::{
-    gpu::{Binding, Fault, Image, ImageDesc, Use},
+    gpu::{Binding, Buffer, Fault, Image, ImageDesc, Use},
     render::{
-        abi::{RESOLVE_THREADS, ResolveConstants, Variant},
+        abi::{ResolveConstants, TILE_SIDE, Variant},
         encoder::Encoder,
         error::Result,
         inputs::{COLOR_FORMAT, Inputs},
@@ -46,6 +46,37 @@ impl Picture {
         Ok(Some(Self { image, glow: None, host: None, finishing: finishing(encoder, plan)? }))
     }
 
+    /// Binds a shader that finishes the pixels of `band`, from these `samples`.
+    pub fn bind(
+        &self,
+        encoder: &mut Encoder,
+        inputs: &Inputs,
+        (shader, samples): (&'static str, &[Named]),
+        band: Band,
+    ) -> Result<()> {
+        let plan = inputs.plan;
+        let variant = Variant {
+            hosted: self.host.is_some(),
+            layered: plan.bands.is_layered(),
+            skin_in_vertex: false,
+            dual_quaternions: false,
+            ..plan.variant
+        };
+        let own = [
+            ("picture", self.image.stored()),
+            ("glow", self.glow.as_ref().unwrap_or(&self.image).stored()),
+            ("finishing", self.finishing),
+        ];
+        let host = self.host.unwrap_or([("host_depth", inputs.shadow_map), ("merged_depth", self.image.stored())]);
+        let constants = ResolveConstants {
+            rows: band.finished,
+            corner: plan.corner,
+            bloom_threshold: inputs.frame.bloom.threshold,
+            ..ResolveConstants::default()
+        };
+        encoder.bind(Program::compute(shader).with(variant), &[&own, &host, samples, &inputs.of_view], &constants)
+    }
+
     /// Makes it ready to be read as a shadow map.
     pub fn into_shadow_map(self, encoder: &mut Encoder) -> Result<Binding> {
         encoder.transition(&self.image, Use::COMPUTE, Use::SAMPLED);
@@ -64,37 +95,20 @@ fn finishing(encoder: &mut Encoder, plan: &FramePlan) -> Result<Binding> {
     Ok(encoder.buffer_with("the finishing", &[plan.finishing])?.binding())
 }
 
-/// `shader` is the one that reads these `samples`.
+/// `samples` are a shader, and what it reads them from. It takes the `listed` tiles, or else all.
 pub fn record(
     encoder: &mut Encoder,
     inputs: &Inputs,
-    (shader, samples): (&'static str, &[Named]),
-    band: Band,
+    samples: (&'static str, &[Named]),
+    (band, listed): (Band, Option<&Buffer>),
     picture: &Picture,
 ) -> Result<()> {
-    let (plan, rows) = (inputs.plan, band.finished);
-    let variant = Variant {
-        hosted: picture.host.is_some(),
-        layered: plan.bands.is_layered(),
-        skin_in_vertex: false,
-        dual_quaternions: false,
-        ..plan.variant
-    };
-    let own = [
-        ("picture", picture.image.stored()),
-        ("glow", picture.glow.as_ref().unwrap_or(&picture.image).stored()),
-        ("finishing", picture.finishing),
-    ];
-    let host = picture.host.unwrap_or([("host_depth", inputs.shadow_map), ("merged_depth", picture.image.stored())]);
     encoder.pass("resolve", |encoder| {
-        let constants = ResolveConstants {
-            rows,
-            corner: plan.corner,
-            bloom_threshold: inputs.frame.bloom.threshold,
-            ..ResolveConstants::default()
-        };
-        encoder.bind(Program::compute(shader).with(variant), &[&own, &host, samples, &inputs.of_view], &constants)?;
-        encoder.dispatch((((rows.y - rows.x) * plan.view.size.x) as u32).div_ceil(RESOLVE_THREADS));
+        picture.bind(encoder, inputs, samples, band)?;
+        match listed {
+            Some(tiles) => encoder.dispatch_indirect(tiles, 0),
+            None => encoder.dispatch(inputs.tiles(band.drawn, TILE_SIDE)),
+        }
         Ok(())
     })
 }

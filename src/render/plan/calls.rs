@@ -129,7 +129,8 @@ impl<'a> DrawList<'a> {
             ]);
             let range = draw_range(mesh, styled, hull.unwrap_or_default(), own);
             let item = Item { model: index, material: part.material, mesh, range, sliders: styled.sliders(sliders) };
-            let variant = variant_of(view, model.variant(), styled.variant, options.debug_view);
+            let skinned_as = Variant { morphs: mesh.morphs, ..model.variant() };
+            let variant = variant_of(view, skinned_as, styled.variant, options.debug_view);
             let blending = order.next(&item, material);
             list.add_surface(item, (material, styled), variant, blending);
             if view.guided && model.materials.shows_through_hair && styled.is_of_face() {

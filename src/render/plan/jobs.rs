@@ -82,14 +82,14 @@ impl Culling {
         // Opaque triangles need no texture, and see-through ones none until they are shaded.
         let job_of = |&item: &usize| {
             let cuts = calls_of[item][0].step == Step::Toon && calls_of[item][0].variant.alpha != AlphaMode::Opaque;
-            let Variant { layered, under_hair, .. } = calls_of[item][0].variant;
-            (list.items[item].model, layered, under_hair, cuts.then_some(list.items[item].material))
+            let Variant { layered, under_hair, morphs, .. } = calls_of[item][0].variant;
+            (list.items[item].model, layered, under_hair, cuts.then_some(list.items[item].material), morphs)
         };
         let mut items: Vec<usize> = (0..list.items.len()).collect();
         items.sort_by_key(job_of);
         let mut range_of_item = vec![0; items.len()];
         for items in items.chunk_by(|a, b| job_of(a) == job_of(b)) {
-            let ((model, layered, under_hair, cutting), calls) = (job_of(&items[0]), &calls_of[items[0]]);
+            let ((model, layered, under_hair, cutting, _), calls) = (job_of(&items[0]), &calls_of[items[0]]);
             let Variant { msaa, from_light, .. } = calls[0].variant;
             let plain =
                 Variant { msaa, from_light, layered, under_hair, ..Variant::default() }.skinning_as(calls[0].variant);

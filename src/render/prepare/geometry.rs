@@ -32,6 +32,8 @@ pub struct Mesh {
     pub meshlets: Range<u32>,
     /// Its size before skinning.
     pub bind_size: f32,
+    /// Whether a morph moves any of it.
+    pub morphs: bool,
 }
 
 #[derive(Default)]
@@ -170,6 +172,7 @@ impl Geometry {
                     triangles: triangle..end(&self.triangles),
                     meshlets: meshlet..end(&self.meshlets),
                     bind_size: bounds.size().length() + if grows { *reach } else { 0.0 },
+                    morphs: self.meshlets[meshlet as usize..].iter().any(|meshlet| meshlet.morphs != 0),
                 });
             }
         }
