@@ -25,7 +25,8 @@ bool is_within(ivec2 pixel, ivec2 rows) {
     return pixel.x < view.size.x && pixel.y >= rows.x && pixel.y < rows.y;
 }
 
-void list_tile(uint tile) {
+void list_tile_of(ivec2 pixel) {
+    uint tile = uint(pixel.y - view.rows.x) / TILE_SIDE * tiles_in_band().x + uint(pixel.x) / TILE_SIDE;
     uint flag = tiles_in_band().x * tiles_in_band().y + tile;
     if (tiles[flag] != 0u || atomicExchange(tiles[flag], 1u) != 0u) return;
     uint index = atomicAdd(tile_counts.listed, 1u);
