@@ -9,8 +9,8 @@ use std::{
 /// A module may use those in earlier rows.
 const ROWS: [&[&str]; 9] = [
     &["files"],
-    &["model", "report", "signals", "style"],
-    &["gpu", "mascot"],
+    &["model", "report", "signals"],
+    &["gpu", "mascot", "style"],
     &["import", "scene"],
     &["render"],
     &["document"],
