@@ -66,7 +66,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// and tints changed in every frame. A device that draws on the CPU looks away from the crowd, and shows only the CPU's share.
 fn blend_and_tint(renderer: &mut Renderer, model: &inkhull::Model) -> Result<(), Box<dyn Error>> {
     const COUNT: usize = 100_000;
-    const FRAMES: usize = 40;
+    const FRAMES: usize = 21;
     let is_software = renderer.gpu().info().is_software();
     let mut model = model.clone();
     if is_software {

@@ -17,13 +17,19 @@
 //! ```
 //!
 //! A [`Gpu`] and its renderers stay on the thread that made them; models, scenes and styles can go
-//! anywhere. The default feature `app` adds the window. Without it there is no winit or imgui.
+//! anywhere. [`Renderer::present`] shows frames in your own window, and [`Renderer::record`] draws them inside your own
+//! Vulkan renderer. `docs/library.md` is the guide.
+//!
+//! The default features `basis`, `draco` and `fbx` add codecs, and `cli` and `app` the program and its window.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts are only the program's"))]
 
 // Each module imports only from the groups above its own, which tests/cli/layers.rs checks.
-pub mod files;
+mod files;
+mod open;
 
 pub mod model;
 pub mod report;
+#[cfg(feature = "cli")]
 mod signals;
 pub mod style;
 
@@ -35,6 +41,7 @@ pub mod scene;
 
 pub mod render;
 
+#[cfg(feature = "cli")]
 #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the window goes from a cast back to flags"))]
 mod document;
 
@@ -46,6 +53,8 @@ mod ui;
 #[cfg(feature = "app")]
 mod app;
 
+// Only for main.rs.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 

@@ -130,6 +130,7 @@ impl World {
             translation,
             rotation,
             scale: 0.85 + 0.25 * random.f32(),
+            ..Default::default()
         };
         let id = renderer.add_instance(character.model, &state)?;
         let color = COLORS[random.usize(..COLORS.len())];

@@ -21,7 +21,8 @@ mod state;
 mod watch;
 
 pub use bench_window::BenchWindow;
-use error::{Error, Result, no_display};
+pub use error::Error;
+use error::{Result, no_display};
 pub use events::run;
 use job::Job;
 use state::App;

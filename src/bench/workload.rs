@@ -3,8 +3,9 @@
 //! It is the scene document as it was loaded: files go by their contents, and what was left open is filled in.
 //! `compare` skips a key that one report lacks, so every key is always there.
 
+#[cfg(feature = "cli")]
+use crate::document::{CameraMotion, Cast, Document, Scenery, Stage, flag_value};
 use crate::{
-    document::{CameraMotion, Cast, Document, Scenery, Stage, flag_value},
     files,
     gpu::PresentMode,
     model::{Controls, Model},
@@ -53,7 +54,7 @@ pub fn describe(scene: &Scene, frame: &Frame, window: Option<PresentMode>) -> BT
             json!({ "eye": frame.camera.eye.map(rounded), "target": frame.camera.target.map(rounded), "fov": frame.camera.fov }),
         ),
         ("size", json!(options.size)),
-        ("window", json!(window.as_ref().map(flag_value))),
+        ("window", json!(window.map(|mode| format!("{mode:?}").to_lowercase()))),
         ("msaa", json!(options.msaa)),
         ("lod", json!(options.lod)),
         ("background", json!(options.background)),
@@ -64,6 +65,7 @@ pub fn describe(scene: &Scene, frame: &Frame, window: Option<PresentMode>) -> BT
 }
 
 /// What a scene and a frame no longer show of the document that they came from, and of the renderer.
+#[cfg(feature = "cli")]
 pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Limits) -> BTreeMap<String, Value> {
     let motion = |path: &PathBuf| {
         let mut poses: Vec<_> = files::in_folder(path, &["pose"]).collect();

@@ -244,10 +244,16 @@ impl GpuArgs {
         command: impl FnOnce(&gpu::Options) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         self.validation_json.iter().try_for_each(|path| gate.admit(path, &["json"]))?;
-        let validation = gpu::Validation { checks: self.validate.clone(), fault: self.inject, log: log.clone() };
+        let validation = gpu::Validation {
+            checks: self.validate.clone(),
+            fault: self.inject,
+            log: log.clone(),
+            ..Default::default()
+        };
         let outcome = command(&gpu::Options {
             device: self.device.clone(),
             validation: (!self.validate.is_empty()).then_some(validation),
+            ..Default::default()
         });
         // A command that failed with nothing to report may not have got to know all its inputs.
         if let Some(path) = self.validation_json.as_ref().filter(|_| outcome.is_ok() || !log.messages().is_empty()) {

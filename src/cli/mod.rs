@@ -5,6 +5,7 @@ mod bench;
 mod compare;
 mod console;
 mod export;
+mod hints;
 mod inspect;
 mod joints;
 mod movie;

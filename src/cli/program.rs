@@ -2,7 +2,7 @@
 
 #[cfg(feature = "app")]
 use super::window;
-use super::{Failure, bench, compare, export, inspect, print, printable, render};
+use super::{Failure, bench, compare, export, hints, inspect, print, printable, render};
 use crate::{
     files::{self, Gate, Refusal},
     gpu, signals,
@@ -76,7 +76,7 @@ pub fn main() -> ExitCode {
         if failure.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("inkhull: {}", printable(&failure.to_string()));
+        eprintln!("inkhull: {}{}", printable(&failure.to_string()), hints::of(&failure).unwrap_or_default());
         match failure.downcast_ref() {
             Some(Refusal::Extension(..)) => ExitCode::from(BAD_USAGE),
             _ => ExitCode::FAILURE,

@@ -156,6 +156,7 @@ impl Member {
             look_at: actor.look_at.unwrap_or_default(),
             items: actor.items.clone(),
             pose: self.pose_file.clone().map(|(_, pose)| pose),
+            ..Default::default()
         };
         Ok((self, controls))
     }

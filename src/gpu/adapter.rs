@@ -6,6 +6,7 @@ use std::ffi::CStr;
 
 /// A Vulkan device as users know it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct DeviceInfo {
     /// Its number, for [`Options::device`](super::Options::device).
     pub index: usize,

@@ -4,6 +4,7 @@ use super::{
     Check, DeviceInfo, Error, Fault, Features, Result, Validation, adapter::Adapter, instance::Instance,
     owned::DeletionQueue, queue::Queue,
 };
+use crate::open::Open;
 use ash::{ext, vk};
 use gpu_allocator::{AllocationSizes, MemoryLocation, vulkan as memory};
 use std::{
@@ -19,6 +20,8 @@ pub struct Options {
     pub device: Option<String>,
     /// Turns the validation layer on.
     pub validation: Option<Validation>,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 /// Larger resources get memory of their own, so little is reserved and left unused.
@@ -128,6 +131,7 @@ impl Gpu {
     }
 
     /// Lets `count` more allocations succeed and fails the next, to test how programs take it.
+    #[doc(hidden)]
     pub fn fail_allocation_after(&self, count: u32) {
         self.allocations_until_failure.set(Some(count));
     }

@@ -59,14 +59,18 @@ pub enum Error {
     /// Validation was asked for, and its layer is missing.
     #[error(
         "the validation layer is not installed. Install the package vulkan-validationlayers or the \
-         Vulkan SDK, or leave out --validate"
+         Vulkan SDK"
     )]
     NoValidationLayer,
-    /// The layer would not make a check that was asked for, or not catch the fault.
+    /// The layer would not make a check that was asked for.
     #[error("{0}")]
     Unchecked(String),
+    /// The fault that is to be made needs this check.
+    #[doc(hidden)]
+    #[error("the check that catches this fault is off")]
+    Uncaught(Check),
     /// No device is both wanted and able.
-    #[error("{0}. `inkhull devices` lists the devices; a newer driver may help")]
+    #[error("{0}")]
     NoDevice(String),
     /// Something is larger than the device allows.
     #[error("{0}")]

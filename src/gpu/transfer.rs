@@ -65,6 +65,7 @@ impl Recording<'_> {
     }
 
     /// Makes an image from four bytes a texel, fills in its smaller levels, and leaves it ready to sample.
+    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the window's font needs it"))]
     pub fn upload_image(&mut self, name: &str, desc: ImageDesc, texels: &[u8]) -> Result<Image> {
         self.upload_levels(name, desc, &[texels])
     }

@@ -1,6 +1,7 @@
 //! What the validation layer checks, and what it has said.
 
 use super::{Error, Result};
+use crate::open::Open;
 use ash::vk;
 use serde::Serialize;
 use std::{
@@ -15,19 +16,24 @@ pub struct Validation {
     /// What it looks for.
     pub checks: Vec<Check>,
     /// A mistake to make on purpose.
+    #[doc(hidden)]
     pub fault: Option<Fault>,
     /// Where its messages go.
     pub log: Log,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 impl Default for Validation {
     fn default() -> Self {
-        Self { checks: vec![Check::Core, Check::Sync], fault: None, log: Log::default() }
+        Self { checks: vec![Check::Core, Check::Sync], fault: None, log: Log::default(), _open: Open }
     }
 }
 
 /// A mode of the validation layer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Check {
     /// The rules of the specification.
     Core,
@@ -42,7 +48,10 @@ pub enum Check {
 }
 
 /// A mistake made on purpose, to show that the layer catches it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+#[doc(hidden)]
 pub enum Fault {
     /// No barrier between skinning and drawing.
     SkinBarrier,
@@ -58,13 +67,13 @@ impl Validation {
     /// Fails if the checks cannot catch the fault, or a layer of this version cannot make them.
     pub(super) fn check(&self, layer_version: u32) -> Result<()> {
         let needed = match self.fault {
-            Some(Fault::SkinBarrier) => Some((Check::Sync, "sync")),
-            Some(Fault::ImageLayout) => Some((Check::Core, "core")),
-            Some(Fault::OutOfBounds) => Some((Check::Gpu, "gpu")),
+            Some(Fault::SkinBarrier) => Some(Check::Sync),
+            Some(Fault::ImageLayout) => Some(Check::Core),
+            Some(Fault::OutOfBounds) => Some(Check::Gpu),
             Some(Fault::LeakedBuffer) | None => None,
         };
-        if let Some((_, name)) = needed.filter(|(check, _)| !self.checks.contains(check)) {
-            return Err(Error::Unchecked(format!("only the `{name}` check catches this fault: use --validate={name}")));
+        if let Some(check) = needed.filter(|check| !self.checks.contains(check)) {
+            return Err(Error::Uncaught(check));
         }
         let text = |version| {
             format!(
@@ -95,6 +104,7 @@ const OLDEST_LAYERS: [(&[Check], &str, u32); 2] = [
 
 /// One kind of message from the layer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Message {
     /// The layer's name for the rule.
     pub id: String,

@@ -24,7 +24,7 @@ pub enum Error {
         problem: String,
     },
     /// A model was asked for, and the file is one for [`Motion::open`](super::Motion::open).
-    #[error("{name}: it holds only motion, and needs an avatar or another character to play it, as its --animation")]
+    #[error("{name}: it holds only motion, and needs an avatar or another character to play it")]
     OnlyMotion {
         /// The file's path, or the name given with the data.
         name: String,
@@ -35,6 +35,13 @@ pub enum Error {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub(super) struct Fault(pub String);
+
+#[cfg(not(all(feature = "basis", feature = "draco", feature = "fbx")))]
+impl Fault {
+    pub fn needs_feature(format: &str, feature: &str) -> Self {
+        Self(format!("it is {format} data, and inkhull was built without its feature `{feature}`"))
+    }
+}
 
 pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 

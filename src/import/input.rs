@@ -97,3 +97,9 @@ fn rank<const N: usize>(path: &Path, extensions: [&str; N]) -> Option<usize> {
     let extension = path.extension()?;
     extensions.iter().position(|known| extension.eq_ignore_ascii_case(known))
 }
+
+pub(super) const BINARY_FBX: &[u8] = b"Kaydara FBX Binary";
+
+pub(super) fn is_fbx(bytes: &[u8]) -> bool {
+    bytes.starts_with(BINARY_FBX) || bytes.starts_with(b"; FBX ")
+}

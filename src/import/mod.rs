@@ -3,6 +3,7 @@
 mod bvh;
 mod cleanup;
 mod error;
+#[cfg_attr(not(feature = "fbx"), path = "fbx/absent.rs")]
 mod fbx;
 mod folder;
 mod gltf;
@@ -40,7 +41,7 @@ pub fn load(path: &Path) -> Result<Model, Error> {
     let read_draft = match name.rsplit('.').next() {
         _ if bytes.starts_with(b"glTF") => gltf::read,
         _ if xps::is_binary(&bytes) => xps::read_binary,
-        _ if fbx::is_fbx(&bytes) => fbx::read,
+        _ if input::is_fbx(&bytes) => fbx::read,
         _ if mmd::is_model(&bytes) => mmd::read,
         _ if bvh::is_bvh(&bytes) || mmd::is_vmd(&bytes) => {
             return Err(Error::OnlyMotion { name: path.display().to_string() });

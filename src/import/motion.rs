@@ -115,7 +115,7 @@ fn read_source(path: &Path, bytes: &[u8]) -> Result<Source> {
     let folder = Folder::beside(Some(path));
     let mut source = match folder::lowercase_name(path).rsplit('.').next() {
         _ if bytes.starts_with(b"glTF") => gltf::read_motion(bytes, &folder),
-        _ if fbx::is_fbx(bytes) => fbx::read_motion(bytes),
+        _ if super::input::is_fbx(bytes) => fbx::read_motion(bytes),
         _ if bvh::is_bvh(bytes) => bvh::read(bytes),
         Some("fbx") => fbx::read_motion(bytes),
         Some("bvh") => bvh::read(bytes),

@@ -5,6 +5,7 @@ use super::{
     error::{Error, Result, ensure},
 };
 use crate::model::{Image, Joint, Material, Model, Node, Vertex, limits};
+use crate::open::Open;
 use glam::Affine3A;
 
 /// One rigid mesh. Each of `normals`, `uvs` and `colors` is empty, or as long as `positions`.
@@ -24,6 +25,8 @@ pub struct Slices<'a> {
     pub material: Material,
     /// The pictures that the material's textures name.
     pub images: &'a [Image],
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 /// Builds a model, with the clean-up that files get.
@@ -32,7 +35,7 @@ pub fn from_slices(name: &str, slices: Slices) -> Result<Model, Error> {
 }
 
 fn draft(name: &str, slices: Slices) -> Result<Draft> {
-    let Slices { positions, triangles, normals, uvs, colors, material, images } = slices;
+    let Slices { positions, triangles, normals, uvs, colors, material, images, .. } = slices;
     limits::VERTICES.check(positions.len())?;
     limits::TRIANGLES.check(triangles.len())?;
     for (what, count) in [("normals", normals.len()), ("uvs", uvs.len()), ("colors", colors.len())] {

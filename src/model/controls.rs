@@ -1,6 +1,7 @@
 //! What a user sets on a model by name, and what that comes to.
 
 use super::{Avatar, Material, Model, Pose};
+use crate::open::Open;
 use glam::Vec2;
 use std::collections::BTreeMap;
 
@@ -17,10 +18,13 @@ pub struct Controls {
     pub items: BTreeMap<String, bool>,
     /// Replaces the pose that is stored in the model.
     pub pose: Option<Pose>,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 /// A model under some [`Controls`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Appearance {
     /// For each morph, the weight that replaces the clip's.
     pub morphs: Vec<Option<f32>>,

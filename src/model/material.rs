@@ -1,6 +1,7 @@
 //! What surfaces are made of. Colours are linear.
 
 use super::Role;
+use crate::open::Open;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::sync::Arc;
 
@@ -35,6 +36,8 @@ pub struct Material {
     pub render_queue: i32,
     /// A VRM avatar's own look.
     pub mtoon: Option<MToon>,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 impl Default for Material {
@@ -54,6 +57,7 @@ impl Default for Material {
             unlit: false,
             render_queue: 0,
             mtoon: None,
+            _open: Open,
         }
     }
 }

@@ -89,6 +89,8 @@ pub struct Model {
     pub named_files: Vec<std::path::PathBuf>,
     /// What was left out or repaired on loading.
     pub warnings: Vec<String>,
+    #[doc(hidden)]
+    pub _open: crate::open::Open,
 }
 
 impl Model {

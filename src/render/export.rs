@@ -16,6 +16,7 @@ use glam::Vec3;
 
 /// Triangles in the world, counter-clockwise seen from outside.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct PosedMesh {
     /// The vertices.
     pub positions: Vec<Vec3>,

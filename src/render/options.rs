@@ -1,7 +1,7 @@
 //! All that decides a frame, besides the scene.
 
 use super::viewpoint::Viewpoint;
-use crate::{gpu::Gpu, model::Controls, scene::Camera, style::Style};
+use crate::{gpu::Gpu, model::Controls, open::Open, scene::Camera, style::Style};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -26,6 +26,8 @@ pub struct Frame<'a> {
     pub controls: &'a [Controls],
     /// The picture's size and quality, and how it is drawn.
     pub options: Options,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 impl<'a> Frame<'a> {
@@ -40,6 +42,7 @@ impl<'a> Frame<'a> {
             history: History::Still,
             controls: &[],
             options: Options::default(),
+            _open: Open,
         }
     }
 
@@ -52,6 +55,7 @@ impl<'a> Frame<'a> {
 
 /// Where springs start from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum History {
     /// Two seconds before the frame, so that one time always gives one picture.
     Still,
@@ -82,6 +86,8 @@ pub struct Options {
     pub jitter: Vec2,
     /// What to find out about the frame.
     pub measure: Measure,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 impl Options {
@@ -106,12 +112,15 @@ impl Default for Options {
             cull_camera: None,
             jitter: Vec2::ZERO,
             measure: Measure::Times,
+            _open: Open,
         }
     }
 }
 
 /// How vertices get to the rasteriser. All give the same picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 #[serde(rename_all = "lowercase")]
 pub enum Pipeline {
     /// `culled` or `compute`, whichever suits the scene and the device.
@@ -131,7 +140,9 @@ impl std::fmt::Display for Pipeline {
 }
 
 /// Something to see in place of the look.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 #[serde(rename_all = "kebab-case")]
 pub enum DebugView {
     /// The look.
@@ -156,6 +167,7 @@ pub enum DebugView {
 
 /// What the GPU is asked about a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Measure {
     /// Nothing.
     Nothing,
@@ -175,6 +187,8 @@ pub struct Limits {
     /// How long one submission may take, by the device's [`Speeds`](super::Speeds) and if nothing is culled.
     /// Drivers reset a GPU that spends two seconds on one.
     pub submission: Duration,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 impl Limits {
@@ -187,6 +201,11 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { batch_bytes: 192 << 20, visibility_bytes: 256 << 20, submission: Duration::from_millis(500) }
+        Self {
+            batch_bytes: 192 << 20,
+            visibility_bytes: 256 << 20,
+            submission: Duration::from_millis(500),
+            _open: Open,
+        }
     }
 }

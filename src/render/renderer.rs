@@ -120,6 +120,7 @@ impl Renderer {
     }
 
     /// How many Vulkan pipelines it has had to make.
+    #[doc(hidden)]
     pub fn pipeline_count(&self) -> usize {
         self.pipelines.count()
     }

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 /// What one frame did, and how long it took.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Timing {
     /// When the CPU began on it.
     pub started: Instant,

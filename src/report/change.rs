@@ -32,6 +32,7 @@ pub enum Verdict {
 
 /// How one time has changed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Change {
     /// `frame`, `cpu`, `gpu` or a pass.
     pub name: String,

@@ -27,6 +27,7 @@ impl Default for Rules {
 
 /// How one run has changed.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Comparison<'a> {
     /// The old and the new run.
     pub runs: [&'a Run; 2],
@@ -40,6 +41,7 @@ pub struct Comparison<'a> {
 
 /// What two reports have in common, and what they have not.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Comparisons<'a> {
     /// What they were judged by.
     pub rules: Rules,

@@ -8,7 +8,7 @@ use std::{
 
 /// A module may use those in earlier rows.
 const ROWS: [&[&str]; 9] = [
-    &["files"],
+    &["files", "open"],
     &["model", "report", "signals"],
     &["gpu", "mascot", "style"],
     &["import", "scene"],

@@ -113,7 +113,7 @@ fn what_cannot_be_written_is_refused() {
         desk.refuses_at_once(&format!("{flag} {folder}"), 1, "is a folder");
         desk.refuses_at_once(&format!("{flag} {circle}"), 1, "in a circle");
         desk.refuses_at_once(&format!("{flag} nowhere/{locked}"), 1, "folder does not exist");
-        assert!(inkhull::files::write(&desk.path(&locked), |file| file.write_all(b"other")).is_err());
+        assert!(inkhull::Pixels { size: [1, 1], rgba: vec![[0; 4]] }.save(desk.path(&locked)).is_err());
     }
 }
 

@@ -280,6 +280,7 @@ fn random_model(random: &mut fastrand::Rng) -> Model {
         colors: &[],
         material,
         images,
+        ..Default::default()
     };
     let mut model = import::from_slices("ball", slices).unwrap();
     let bones = random.u16(4..400);

@@ -291,6 +291,7 @@ fn random_mixes_and_attachments_are_posed_as_on_the_cpu() {
                     translation: 2.0 * signed(rng),
                     rotation: Quat::from_scaled_axis(signed(rng)),
                     scale: 0.7 + 0.5 * rng.f32(),
+                    ..Default::default()
                 };
                 on_stage.push((studio.add_instance(added[kind].0, &state).unwrap(), kind));
                 let [(id, kind), (other, its_kind)] = [0; 2].map(|_| on_stage[rng.usize(..on_stage.len())]);

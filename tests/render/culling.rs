@@ -236,7 +236,12 @@ fn every_pipeline_and_batch_size_gives_one_picture() {
     assert!(differing(&draw(&mut studio, &frame, Pipeline::Vertex).0, &wanted) <= 3);
     let culled = draw(&mut studio, &frame, Pipeline::Culled).0;
     assert_same_picture(&culled, &wanted, "culled");
-    studio.set_limits(Limits { batch_bytes: 100_000, visibility_bytes: 200_000, submission: SHORT_SUBMISSIONS });
+    studio.set_limits(Limits {
+        batch_bytes: 100_000,
+        visibility_bytes: 200_000,
+        submission: SHORT_SUBMISSIONS,
+        ..Default::default()
+    });
     for (pipeline, wanted) in [(Pipeline::Vertex, &wanted), (Pipeline::Compute, &wanted), (Pipeline::Culled, &culled)] {
         assert!(differing(&draw(&mut studio, &frame, pipeline).0, wanted) <= 3, "{pipeline}");
     }

@@ -40,7 +40,9 @@ fn an_empty_scene_is_its_background() {
     {
         scene.iter().for_each(|scene| studio.set_scene(scene).unwrap());
         for pipeline in PIPELINES {
+            studio.pick([0, 0]).unwrap();
             assert_eq!(count(&in_pipeline(&mut studio, &frame(&style), pipeline), BACKGROUND), (SIDE * SIDE) as usize);
+            assert_eq!(studio.take_picks()[0].hit, None);
         }
         assert!(studio.posed_mesh(&frame(&style)).unwrap().triangles.is_empty());
     }
@@ -74,7 +76,7 @@ fn any_run_of_changes_gives_the_picture_of_the_scene_that_it_comes_to() {
             };
             let Instance { time_offset, translation, rotation, scale, .. } = instance;
             let clip = instance.clip.and_then(|clip| studio.clip(ids[instance.model], clip));
-            let state = InstanceState { clip, time_offset, translation, rotation, scale };
+            let state = InstanceState { clip, time_offset, translation, rotation, scale, ..Default::default() };
             match changed {
                 None => on_stage.push((studio.add_instance(ids[instance.model], &state).unwrap(), instance)),
                 Some((id, _)) if change == 2 => {

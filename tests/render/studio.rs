@@ -65,7 +65,10 @@ pub fn renderer_under(validation: Validation) -> Renderer {
     static LAYER: Mutex<()> = Mutex::new(());
     thread_local!(static TURN: MutexGuard<'static, ()> = LAYER.lock().unwrap_or_else(PoisonError::into_inner));
     TURN.with(|_| ());
-    Renderer::new(&Gpu::new(&gpu::Options { device: None, validation: Some(validation) }).unwrap()).unwrap()
+    Renderer::new(
+        &Gpu::new(&gpu::Options { device: None, validation: Some(validation), ..Default::default() }).unwrap(),
+    )
+    .unwrap()
 }
 
 impl Deref for Studio {

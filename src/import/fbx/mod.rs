@@ -13,16 +13,11 @@ use super::{
     cleanup::Draft,
     error::{Fault, Result},
     folder::Folder,
+    input::BINARY_FBX,
     retarget::Source,
 };
 use crate::model::{Model, limits};
 use ufbx::{ErrorType, LoadOpts, SceneRoot};
-
-const BINARY: &[u8] = b"Kaydara FBX Binary";
-
-pub(super) fn is_fbx(bytes: &[u8]) -> bool {
-    bytes.starts_with(BINARY) || bytes.starts_with(b"; FBX ")
-}
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let scene = parse(bytes, Reading::All)?;
@@ -43,7 +38,7 @@ pub(super) fn read_motion(bytes: &[u8]) -> Result<Source> {
         Ok::<_, Fault>((scene, hierarchy, rig))
     };
     let source = |rig, clips| Ok(Source { rig: Model { clips, ..rig }, ..Source::default() });
-    if bytes.starts_with(BINARY)
+    if bytes.starts_with(BINARY_FBX)
         && let (scene, hierarchy, rig) = open(Reading::Skeleton)?
         && scene.metadata.version >= 7000
         && let Some(clips) = frames::read(bytes, &scene, &hierarchy)

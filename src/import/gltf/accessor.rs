@@ -94,6 +94,7 @@ impl Data<'_> {
 
 impl Accessor<'_> {
     /// This accessor's shape around decompressed numbers, which were `integers` or floats.
+    #[cfg(feature = "draco")]
     pub fn with_numbers(&self, numbers: &[f32], integers: bool) -> Accessor<'static> {
         let bytes = bytemuck::cast_slice(numbers).to_vec().into();
         Accessor {

@@ -4,6 +4,7 @@ mod accessor;
 mod animations;
 mod buffers;
 mod document;
+#[cfg_attr(not(feature = "draco"), path = "no_draco.rs")]
 mod draco;
 mod glass;
 mod materials;

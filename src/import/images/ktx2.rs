@@ -1,7 +1,6 @@
 //! The top level of a KTX2 file of Basis Universal data.
 
 use crate::import::error::{Fault, Result, ensure};
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use bytemuck::pod_read_unaligned;
 
 pub(super) const MAGIC: &[u8] = b"\xabKTX 20\xbb";
@@ -20,7 +19,14 @@ pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32)> {
     Ok((width, height))
 }
 
+#[cfg(not(feature = "basis"))]
+pub(super) fn texels(_: &[u8]) -> Result<Vec<u8>> {
+    Err(Fault::needs_feature("Basis Universal", "basis"))
+}
+
+#[cfg(feature = "basis")]
 pub(super) fn texels(bytes: &[u8]) -> Result<Vec<u8>> {
+    use basisu::{DecodeFlags, TargetFormat, Transcoder};
     let texels = Transcoder::new(bytes).and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
     texels.map_err(|error| Fault(format!("it is no Basis Universal picture that can be decoded ({error:?})")))
 }

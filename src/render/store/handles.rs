@@ -1,6 +1,7 @@
 //! The handles by which a renderer's models, clips and instances are known. One whose thing has been removed
 //! is never taken for another's.
 
+use crate::open::Open;
 use glam::{Affine3A, Quat, Vec3};
 use slotmap::Key;
 
@@ -77,11 +78,20 @@ pub struct InstanceState {
     pub rotation: Quat,
     /// Its size, above 0.
     pub scale: f32,
+    #[doc(hidden)]
+    pub _open: Open,
 }
 
 impl Default for InstanceState {
     fn default() -> Self {
-        Self { clip: None, time_offset: 0.0, translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: 1.0 }
+        Self {
+            clip: None,
+            time_offset: 0.0,
+            translation: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            scale: 1.0,
+            _open: Open,
+        }
     }
 }
 

@@ -328,7 +328,7 @@ fn row_of(id: ModelId, model: &GpuModel, state: &InstanceState, old: &abi::Insta
     if let Some(fault) = state.fault().or(foreign) {
         return Err(invalid(["the instance ", fault].concat()));
     }
-    let &InstanceState { time_offset, translation, rotation, scale, clip } = state;
+    let &InstanceState { time_offset, translation, rotation, scale, clip, .. } = state;
     Ok(abi::Instance {
         rotation: rotation.into(),
         translation,
@@ -342,14 +342,21 @@ fn row_of(id: ModelId, model: &GpuModel, state: &InstanceState, old: &abi::Insta
 #[inline]
 fn state_in(row: &abi::Instance, model: ModelId, clips: &Clips) -> InstanceState {
     let abi::Instance { time_offset, translation, rotation, scale, clip, .. } = *row;
-    InstanceState { clip: clips.id(model, clip), time_offset, translation, rotation: Quat::from_vec4(rotation), scale }
+    InstanceState {
+        clip: clips.id(model, clip),
+        time_offset,
+        translation,
+        rotation: Quat::from_vec4(rotation),
+        scale,
+        ..Default::default()
+    }
 }
 
 fn state_of(
     &Instance { time_offset, translation, rotation, scale, .. }: &Instance,
     clip: Option<ClipId>,
 ) -> InstanceState {
-    InstanceState { clip, time_offset, translation, rotation, scale }
+    InstanceState { clip, time_offset, translation, rotation, scale, ..Default::default() }
 }
 
 /// Finds all that could go wrong with a scene's instances, before anything is changed.
