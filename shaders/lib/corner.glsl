@@ -22,9 +22,25 @@ vec3 weights_color(Vertex vertex) {
     return color;
 }
 
+// Adds what the instance's active morphs do to a vertex's look. Its list has a count, and then for each morph where
+// its table is, and six numbers.
+void paint(inout vec2 uv, inout vec4 color, uint list, uint pose) {
+    for (uint i = 0u; i < poses[pose + POSE_STATE].x; i++) {
+        uvec4 active_morph = poses[active_morphs(pose) + i];
+        for (uint at = list + 1u; at < list + 1u + 7u * tables[list]; at += 7u) {
+            if (tables[at] != active_morph.y) continue;
+            float weight = uintBitsToFloat(active_morph.x);
+            uv += weight * uintBitsToFloat(uvec2(tables[at + 1u], tables[at + 2u]));
+            color += weight * uintBitsToFloat(uvec4(tables[at + 3u], tables[at + 4u], tables[at + 5u], tables[at + 6u]));
+        }
+    }
+    color = clamp(color, 0.0, 1.0);
+}
+
 Varyings corner_varyings(vec3 position, vec3 normal, vec2 uv, uint vertex, uint pose) {
-    Detail detail = Detail(vec4(1.0), vec3(0.5), 0u, vec2(0.0));
+    Detail detail = Detail(vec4(1.0), vec3(0.5), 0u, vec2(0.0), NONE);
     if (DETAILED) detail = details[vertex];
+    if (PAINTED && detail.paints != NONE) paint(uv, detail.color, detail.paints, pose);
     if (SHADING == SHOW_WEIGHTS) detail.color.rgb = weights_color(vertices[vertex]);
     if (SHADING == SHOW_MESHLETS) detail.color.rgb = label_color(detail.meshlet);
     vec3 to_light = vec3(0.0);

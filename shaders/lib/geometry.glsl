@@ -21,6 +21,7 @@ HOST struct Detail {
     vec3 curvatures; // see src/render/prepare/curvature.rs
     uint meshlet;
     vec2 second_uv;
+    uint paints; // in `tables`, or NONE
 };
 
 // A patch of triangles, over a few points. A point stands for all the vertices that always coincide, on

@@ -107,6 +107,11 @@ vec3 emission(Surface surface) {
     return TEXTURED ? material.emissive * read(emission_texture, EMISSION, surface.uvs).rgb : material.emissive;
 }
 
+// What an author's own shade is multiplied by, which is 1 with the sliders at rest.
+vec3 shade_by_sliders() {
+    return shadow_color(push.sliders.shadow_brightness, push.sliders.shadow_tint) / max(shadow_color(0.5, 0.0), 1e-3);
+}
+
 // VRMC_materials_mtoon 1.0, lit by lights 1 and 2. With the sliders at rest it is as its author made it.
 vec3 mtoon(Surface surface, float reach) {
     vec3 shade = material.shade_color * surface.tint, rim_mask = vec3(1.0), rim = vec3(0.0);
@@ -117,8 +122,7 @@ vec3 mtoon(Surface surface, float reach) {
         rim_mask = read(rim_texture, RIM, surface.uvs).rgb;
         if (!MATCAPPED) rim = material.matcap_color * matcap(surface);
     }
-    vec3 by_sliders = shadow_color(push.sliders.shadow_brightness, push.sliders.shadow_tint) / max(shadow_color(0.5, 0.0), 1e-3);
-    shade = min(shade * pow(by_sliders, vec3(2.2)), max(shade, surface.albedo.rgb));
+    shade = min(shade * pow(shade_by_sliders(), vec3(2.2)), max(shade, surface.albedo.rgb));
     vec3 color = vec3(0.0), all_light = vec3(0.0);
     for (uint i = 0u; i < 2u; i++) {
         Light light = material.lights[i];
@@ -134,6 +138,29 @@ vec3 mtoon(Surface surface, float reach) {
     return color + rim * rim_mask * mix(vec3(1.0), all_light, material.rim_lighting_mix) + emission(surface);
 }
 
+// The material's own toon ramp at N.L.
+vec3 toon(float cosine) {
+    return TEXTURED ? encode_srgb(textureLod(shade_texture, vec2(0.5, 0.5 - 0.5 * cosine), 0.0).rgb) : vec3(1.0);
+}
+
+// MikuMikuDance: a sphere map, a ramp and a highlight, on encoded values.
+vec3 mmd(Surface surface, float reach) {
+    vec3 color = encoded_albedo(surface), light = vec3(0.0);
+    if (TEXTURED && !MATCAPPED) {
+        vec3 sphere = encode_srgb(matcap(surface));
+        color = mix(color + sphere * material.matcap_color, color * sphere, material.matcap_product);
+    }
+    for (uint i = 0u; i < 2u; i++) {
+        float cosine = facing(material.lights[i], surface).x, unblocked = i == 0u ? reach : 1.0;
+        float lit = mix(smoothstep(-0.05, 0.05, cosine) * unblocked, 1.0, material.shadow_lift);
+        vec3 ramp = mix(mix(toon(-1.0), toon(cosine), unblocked), toon(1.0), material.shadow_lift);
+        if (i == 0u) lit_share = lit;
+        light += min(ramp * mix(shade_by_sliders(), vec3(1.0), lit), 1.0) * material.lights[i].color;
+    }
+    float mirrored = max(dot(surface.normals[0], unit(direction_to(material.lights[0]) + surface.to_eye)), 1e-9);
+    return clamp_color(color * light + material.rim_color * pow(mirrored, material.rim_power) * reach * material.lights[0].color);
+}
+
 vec3 body_color(Surface surface) {
     float margin = material.shadow_margin * figure_size(shaded_pose);
     float reach = SHADOWED ? light_reaching(surface.positions, surface.smooth_normal, margin) : 1.0;
@@ -142,6 +169,7 @@ vec3 body_color(Surface surface) {
     if (SHADING == RAMP) return ramp(surface, reach);
     if (SHADING == STEPS) return steps(surface, reach);
     if (SHADING == MTOON) return encode_srgb(mtoon(surface, reach));
+    if (SHADING == MMD) return mmd(surface, reach);
     if (SHADING == UNLIT) return encoded_albedo(surface);
     if (SHADING == SHOW_NORMALS) return 0.5 + 0.5 * surface.normals[0];
     return surface.color.rgb * (0.6 + 0.4 * abs(dot(surface.normals[0], surface.to_eye)));

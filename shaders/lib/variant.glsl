@@ -1,7 +1,7 @@
 // What a pipeline is specialized for. A feature that is off here costs nothing.
 
 #define Shading uint
-HOST const Shading UNLIT = 0u, BANDS = 1u, RAMP = 2u, STEPS = 3u, MTOON = 4u, SHOW_NORMALS = 5u, SHOW_WEIGHTS = 6u, SHOW_MESHLETS = 7u;
+HOST const Shading UNLIT = 0u, BANDS = 1u, RAMP = 2u, STEPS = 3u, MTOON = 4u, SHOW_NORMALS = 5u, SHOW_WEIGHTS = 6u, SHOW_MESHLETS = 7u, MMD = 8u;
 
 // OPAQUE ignores alpha. MASKED cuts at the cutoff, with an edge as smooth as the samples allow, and CUT
 // by whole pixels. SEE_THROUGH blends what is under the cutoff.
@@ -52,6 +52,7 @@ layout(constant_id = 14) const bool EMISSIVE = false;
 layout(constant_id = 15) const bool CONTOUR = false;
 layout(constant_id = 16) const bool SMOOTH_EDGES = false;
 layout(constant_id = 17) const bool LIGHT_MAPPED = false;
+layout(constant_id = 40) const bool PAINTED = false; // morphs change its UVs or its colour
 layout(constant_id = 18) const bool LAYERED = false; // see-through surfaces are kept in lists
 layout(constant_id = 64) const bool UNDER_HAIR = false; // it is drawn where it is hidden, to show through hair
 layout(constant_id = 65) const bool GRADED = false;

@@ -53,6 +53,14 @@ impl Model {
         self.check_rig()?;
         self.check_surfaces()?;
         each("morph", &self.morphs, |_, morph| self.check_morph(morph))?;
+        limits::PAINTS.check_sum(self.paints.iter().map(|paints| 1 + paints.len()))?;
+        each("paint", &self.paints, |_, paints| {
+            require(paints.iter().all(|paint| paint.morph < self.morphs.len()), "a morph does not exist")?;
+            require(
+                paints.iter().all(|paint| paint.uv.is_finite() && paint.color.is_finite()),
+                "a number is not finite",
+            )
+        })?;
         self.check_springs()?;
         self.check_constraints()?;
         each("linkage", self.linkage.as_slice(), |_, linkage| {
@@ -173,6 +181,7 @@ impl Model {
         let shares = colored && is_share(vertex.outline_width) && is_share(vertex.thinness);
         require(shares, "its colour, outline width or thinness is outside 0 to 1")?;
         require(vertex.joints.iter().all(|&j| usize::from(j) < self.joints.len()), "a joint does not exist")?;
+        require(vertex.paint.is_none_or(|paint| usize::from(paint) < self.paints.len()), "its paint does not exist")?;
         let falling = weights.cmpge(Vec4::new(weights.y, weights.z, weights.w, 0.0)).all();
         require(falling && (weights.element_sum() - 1.0).abs() < 1e-3, "its weights do not fall and add up to 1")
     }
@@ -208,6 +217,7 @@ impl Model {
                 && are_finite(&[m.shift, m.shift_texture_scale, m.toony, width, m.outline_lighting_mix])
                 && are_finite(&[m.rim_lighting_mix, m.rim_power, m.rim_lift, m.uv_rotation])
                 && m.uv_scroll.is_finite()
+                && m.mmd.is_none_or(|mmd| mmd.specular.extend(mmd.specular_power).is_finite())
         });
         require(finite && mtoon_finite, "a number is not finite")
     }

@@ -192,6 +192,11 @@ impl Eye {
 }
 
 impl Model {
+    /// What morphs do to a vertex's look.
+    pub(crate) fn paints_of(&self, vertex: &super::Vertex) -> &[super::Paint] {
+        vertex.paint.map_or(&[], |paint| &self.paints[usize::from(paint)])
+    }
+
     pub(crate) fn eyes(&self) -> Vec<Eye> {
         let Some((avatar, look)) = self.avatar.as_ref().and_then(|avatar| Some((avatar, avatar.look_at?))) else {
             return Vec::new();

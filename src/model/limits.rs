@@ -50,6 +50,8 @@ pub const MORPHS: Limit = Limit { max: 4096, what: "morph targets" };
 pub const MORPH_SPANS: Limit = Limit { max: 1 << 29, what: "vertices spanned by morph targets" };
 /// Moved vertices, over all morphs.
 pub const MORPH_DELTAS: Limit = Limit { max: 1 << 25, what: "morph deltas" };
+/// Changes to texture coordinates and colours, over all lists of them.
+pub const PAINTS: Limit = Limit { max: 1 << 20, what: "changes of UVs and colours by morphs" };
 /// Clips.
 pub const CLIPS: Limit = Limit { max: 4096, what: "clips" };
 /// Tracks, over all clips.

@@ -154,6 +154,20 @@ pub struct MToon {
     pub uv_rotation: f32,
     /// Its blue channel multiplies scrolling and rotation.
     pub uv_motion_mask: Option<Texture>,
+    /// With this it is shaded as in MikuMikuDance. Its `shade_texture` is then a toon ramp, lit at the top, and its
+    /// matcap a sphere map. Of the rest, only the outline counts.
+    pub mmd: Option<MmdLook>,
+}
+
+/// What MikuMikuDance's shading has that MToon's lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MmdLook {
+    /// Whether the sphere map multiplies the colour, or else is added to it.
+    pub sphere_multiplies: bool,
+    /// The sRGB-encoded colour of its highlight.
+    pub specular: Vec3,
+    /// The highlight's exponent.
+    pub specular_power: f32,
 }
 
 /// The width of an MToon outline.

@@ -22,6 +22,8 @@ pub struct Vertex {
     pub uv: [Vec2; 2],
     /// Linear colour and alpha, from 0 to 1.
     pub color: Vec4,
+    /// Index of the model's [`paints`](super::Model::paints) that morphs apply to it.
+    pub paint: Option<u16>,
     /// Indices into the model's joints, valid even where the weight is 0.
     pub joints: [u16; 4],
     /// The joints' weights, largest first, adding up to 1.
@@ -39,6 +41,7 @@ impl Default for Vertex {
             thinness: 0.0,
             uv: [Vec2::ZERO; 2],
             color: Vec4::ONE,
+            paint: None,
             joints: [0; 4],
             weights: Vec4::X,
         }
@@ -102,6 +105,17 @@ pub struct MorphDelta {
     pub position: Vec3,
     /// Added to its normal.
     pub normal: Vec3,
+}
+
+/// What a morph at weight 1 adds to a vertex's look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Paint {
+    /// Index of the morph.
+    pub morph: usize,
+    /// Added to the first set of texture coordinates.
+    pub uv: Vec2,
+    /// Added to the colour and alpha, which then stay within 0 to 1.
+    pub color: Vec4,
 }
 
 /// A thing that can be switched on and off, such as a hat.

@@ -29,8 +29,8 @@ pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub(crate) use ik::{Ik, Limits, Link};
 pub use linkage::Linkage;
 pub(crate) use linkage::{Append, Blend, BoneMorph, Posing, Rigid, Rule};
-pub use material::{Alpha, Image, MToon, MToonOutline, Material, Minify, Sampler, Texture, Wrap};
-pub use mesh::{Bounds, Item, Morph, MorphDelta, Part, Shell, Vertex};
+pub use material::{Alpha, Image, MToon, MToonOutline, Material, Minify, MmdLook, Sampler, Texture, Wrap};
+pub use mesh::{Bounds, Item, Morph, MorphDelta, Paint, Part, Shell, Vertex};
 pub use role::{Head, Role};
 pub use skeleton::{Joint, Node, Pose, Transform};
 pub(crate) use skeleton::{facing, rotation_of};
@@ -63,6 +63,8 @@ pub struct Model {
     pub joints: Vec<Joint>,
     /// Blend shapes.
     pub morphs: Vec<Morph>,
+    /// What morphs do to texture coordinates and colours: a list for each set of vertices that they change alike.
+    pub paints: Vec<Vec<Paint>>,
     /// Motions.
     pub clips: Vec<Clip>,
     /// Optional things to wear or hold.

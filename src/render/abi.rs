@@ -57,6 +57,7 @@ impl Variant {
             shading: if has_alpha && self.shading == Shading::Mtoon { Shading::Mtoon } else { Shading::Unlit },
             textured: self.textured && has_alpha,
             detailed: self.detailed && has_alpha,
+            painted: self.painted && has_alpha,
             light_mapped: false,
             tinted: false,
             ..self.unlit()

@@ -38,6 +38,15 @@ pub struct StyledMaterial {
     head: Option<Head>,
 }
 
+/// What a material's vertices add to it.
+#[derive(Clone, Copy, Default)]
+pub struct Colors {
+    /// Whether any has a colour.
+    pub colored: bool,
+    /// Whether morphs change the colour or the UVs of any.
+    pub painted: bool,
+}
+
 /// A material's textures by [`Slot`]: the name in the shaders, the texture, and whether it is in sRGB.
 pub fn texture_slots(material: &Material) -> [(&'static str, Option<Texture>, bool); Slot::FaceMap as usize + 1] {
     let of_mtoon = |texture: fn(&MToon) -> Option<Texture>| material.mtoon.as_ref().and_then(texture);
@@ -65,8 +74,7 @@ pub fn contour_source(settings: &Settings, style: &Style) -> ContourSource {
 }
 
 impl StyledMaterial {
-    /// `colored` says whether the material's vertices have colours.
-    pub fn new(model: &Model, index: usize, style: &Style, extent: f32, colored: bool) -> Self {
+    pub fn new(model: &Model, index: usize, style: &Style, extent: f32, Colors { colored, painted }: Colors) -> Self {
         let material = &model.materials[index];
         let (settings, role) =
             (style.for_material(&material.name, material.role), style.role_of(&material.name, material.role));
@@ -74,6 +82,7 @@ impl StyledMaterial {
             settings.shading.own_looks && settings.shading.model == ShadingModel::Bands && !settings.material.unlit;
         let mtoon = material.mtoon.as_ref().filter(|_| keeps_look);
         let shading = match settings.shading.model {
+            _ if mtoon.is_some_and(|look| look.mmd.is_some()) => Shading::Mmd,
             _ if mtoon.is_some() => Shading::Mtoon,
             _ if settings.material.unlit || keeps_look && material.unlit => Shading::Unlit,
             ShadingModel::Bands => Shading::Bands,
@@ -115,7 +124,9 @@ impl StyledMaterial {
             textured: material.textures().count() > 0
                 || contour_source == ContourSource::CurvatureMap
                 || face_shading == FaceShading::ByMap,
+            painted,
             detailed: colored
+                || painted
                 || material.textures().any(|texture| texture.uv_set > 0)
                 || contour_source == ContourSource::MeshCurvature,
             light_mapped: material.light_map.is_some(),
@@ -221,11 +232,12 @@ impl StyledMaterial {
     /// Its row of the material table. `material` is the model's, as expressions have changed it.
     pub fn row(&self, material: &Material) -> abi::Material {
         let s = &self.settings;
-        let mtoon = material.mtoon.as_ref().filter(|_| self.variant.shading == Shading::Mtoon);
+        let mtoon = material.mtoon.as_ref().filter(|_| matches!(self.variant.shading, Shading::Mtoon | Shading::Mmd));
+        let is_linear = self.variant.shading == Shading::Mtoon;
         let light = |light: &style::Light| abi::Light {
             direction: direction(light),
             shadow_depth: light.shadow_depth,
-            color: if mtoon.is_some() { light.color.map(linear_from_srgb) } else { light.color } * light.intensity,
+            color: if is_linear { light.color.map(linear_from_srgb) } else { light.color } * light.intensity,
             follows_camera: light.follow_camera.into(),
         };
         let [shadow_dark, shadow_light] = shadow_colors(s, self.role);
@@ -300,8 +312,13 @@ impl StyledMaterial {
                 true => common.matcap_color,
                 false => mtoon.matcap_texture.map_or(Vec3::ZERO, |_| mtoon.matcap_color),
             },
-            rim_color: mtoon.rim_color,
-            rim_power: mtoon.rim_power,
+            matcap_product: match mtoon.mmd.filter(|_| !self.variant.matcapped) {
+                Some(mmd) => f32::from(mmd.sphere_multiplies),
+                None => common.matcap_product,
+            },
+            // MMD has a highlight in place of a rim.
+            rim_color: mtoon.mmd.map_or(mtoon.rim_color, |mmd| mmd.specular),
+            rim_power: mtoon.mmd.map_or(mtoon.rim_power, |mmd| mmd.specular_power),
             rim_lift: mtoon.rim_lift,
             rim_lighting_mix: mtoon.rim_lighting_mix,
             ink,

@@ -37,7 +37,7 @@ fn a_camera_file_turns_rolls_zooms_and_cuts() {
     assert_eq!([(16, 8), (24, 16)].map(|(x, y)| desk.picture("a.png")[(x, y)][3]), [255, 0]);
 
     desk.write("dance.vmd", Vmd::default().turn("頭", 0, Quat::IDENTITY).bytes());
-    desk.run("render --camera dance.vmd -o a.png").assert_fails_with(&["dance.vmd", "--animation"]);
+    desk.run("render --camera dance.vmd -o a.png").assert_fails_with(&["dance.vmd", "no camera"]);
 }
 
 #[test]

@@ -139,7 +139,7 @@ fn a_motion_that_cannot_play_says_why() {
         import::load_motion(&Folder::new().put("a.vmd", dance), &mut model)
     };
     let camera = Vmd { camera: vec![(0, -40.0, Vec3::ZERO, Vec3::ZERO, 30)], ..Vmd::default() };
-    assert_refused(play(&camera.bytes()), &["--camera"]);
+    assert_refused(play(&camera.bytes()), &["only a camera"]);
     assert_refused(play(&Vmd::default().shift("尻尾", 0, Vec3::X).bytes()), &["none of the bones", "尻尾"]);
     assert_refused(play(&Vmd::default().shift("センター", 1 << 30, Vec3::X).bytes()), &["frames", "limit"]);
     assert_refused(play(&squat().bytes()[..300]), &["bone key 2", "cut short"]);

@@ -1,11 +1,12 @@
 //! What MikuMikuDance's models need of the GPU.
 
-use crate::{mmd_writer::*, studio::*};
-use glam::{Vec3, vec3};
+use crate::{builder::png, mmd_writer::*, studio::*};
+use glam::{Vec3, Vec4, vec3};
 use inkhull::{
     import,
-    model::{Model, Pose},
-    render::{Frame, History},
+    model::{Controls, Model, Pose},
+    render::{Frame, History, Pipeline},
+    style::Style,
 };
 
 fn open(file: &Mmd, dance: Option<&Vmd>) -> Model {
@@ -14,9 +15,18 @@ fn open(file: &Mmd, dance: Option<&Vmd>) -> Model {
         std::fs::write(folder.path().join(name), bytes).unwrap();
         folder.path().join(name)
     };
+    put("ramp.png", png(1, &[[255; 4], [255; 4], [200, 100, 50, 255], [100, 50, 200, 255]]));
+    put("sphere.png", png(2, &[[200, 0, 0, 255], [0, 200, 0, 255], [0, 0, 200, 255], [90, 90, 90, 255]]));
+    put("halves.png", png(4, &[[255, 0, 0, 255], [255, 0, 0, 255], [0; 4], [0; 4]]));
     let mut model = import::load(&put("a.pmx", file.pmx())).unwrap();
     dance.iter().for_each(|dance| _ = import::load_motion(&put("a.vmd", dance.bytes()), &mut model).unwrap());
     model
+}
+
+/// Lit from above, and with nothing done to the colours afterwards.
+fn own_look() -> Style {
+    let light = "light1.follow_camera=false light1.direction=[0,1,0] light1.intensity=1";
+    style("default", &format!("{light} grade.saturation=1 bloom.strength=0 outline.max_percent=0"))
 }
 
 /// The vertices of a model's last material at each step of a sequence.
@@ -80,4 +90,77 @@ fn a_kick_lifts_a_skirt_and_it_comes_to_rest() {
     let farthest =
         |a: usize, b: usize| frames[a].iter().zip(&frames[b]).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
     assert!(farthest(0, 32) > 0.25 && farthest(0, 199) < 0.01 && farthest(198, 199) < 1e-4);
+}
+
+#[test]
+fn a_material_is_shaded_by_mmds_formula() {
+    let style = own_look();
+    let base = vec3(0.5, 0.25, 0.0) * 0.604 + 0.3;
+    let mut studio = Studio::new();
+    // A normal, its place in the ramp, and its quarter of the sphere.
+    let sides = [
+        (vec3(-0.6, 0.6, 0.53), Vec3::splat(255.0), vec3(200.0, 0.0, 0.0)),
+        (vec3(0.55, -0.78, 0.3), vec3(100.0, 50.0, 200.0), Vec3::splat(90.0)),
+    ];
+    for ((normal, ramp, sphere), mode) in sides.into_iter().flat_map(|side| [0, 1, 2].map(|mode| (side, mode))) {
+        let (diffuse, specular) = ([0.5, 0.25, 0.0, 1.0], [0.0, 0.0, 0.5, 2.0]);
+        let material = Material { diffuse, specular, sphere: (1, mode), toon: Ok(0), ..Material::default() };
+        let mut file = Mmd { textures: vec!["ramp.png", "sphere.png"], ..Mmd::card(material) };
+        file.vertices.iter_mut().for_each(|vertex| vertex.normal = normal * vec3(1.0, 1.0, -1.0));
+        studio.show([open(&file, None)]);
+        let color = [base, base * sphere / 255.0, base + sphere / 255.0][usize::from(mode)];
+        let shine = normal.normalize().dot(vec3(0.0, 1.0, 1.0).normalize()).max(0.0).powi(2) * 0.604 * 0.5;
+        assert_near(seen_at(&studio.shoot(&style), Vec3::ZERO), pixel(color * ramp / 255.0 + Vec3::Z * shine));
+    }
+    let plain = seen_at(&studio.shoot(&crate::studio::style("xps", "")), Vec3::ZERO);
+    assert!(!is_near(plain, seen_at(&studio.shoot(&style), Vec3::ZERO)), "another style restyles it");
+}
+
+#[test]
+fn an_edge_has_its_authors_colour_and_width_and_materials_keep_their_order() {
+    // The back of a card, whose normals spread, has a hull that faces the camera.
+    let mut file = Mmd::card(Material { edge: [1.0, 0.0, 0.0, 1.0, 40.0], ..Material::default() });
+    file.vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.at * vec3(1.0, 0.0, 0.0));
+    file.materials[0].triangles.iter_mut().for_each(|triangle| triangle.reverse());
+    let (mut studio, style) = (Studio::of([open(&file, None)]), own_look());
+    let picture = studio.shoot(&style);
+    assert_eq!([0.87, 0.93].map(|x| seen_at(&picture, [x, 0.0, 0.0])), [[255, 0, 0, 255], BACKGROUND]);
+
+    let glass = |ambient| Material { diffuse: [0.0, 0.0, 0.0, 0.5], ambient, ..Material::default() };
+    for (z, wanted) in [(-1.0, [64, 64, 128, 255]), (1.0, [128, 128, 0, 255])] {
+        let mut file = Mmd::card(glass([1.0, 0.0, 0.0]));
+        file.materials.push(glass([0.0, 0.0, 1.0]));
+        file.square(Vertex { at: vec3(-10.0, -10.0, z), ..Vertex::default() }, 20.0);
+        studio.show([open(&file, None)]);
+        assert_near(seen_at(&studio.shoot(&style), Vec3::ZERO), wanted);
+    }
+}
+
+#[test]
+fn morphs_of_uvs_and_materials_play_in_a_dance_and_by_hand_in_every_pipeline() {
+    let white = Material { diffuse: [1.0; 4], ambient: [1.0; 3], texture: 0, ..Material::default() };
+    let mut file = Mmd { textures: vec!["halves.png"], ..Mmd::card(white) };
+    file.materials.push(Material { diffuse: [0.0; 4], ambient: [0.0; 3], ..Material::default() });
+    file.square(Vertex { at: vec3(-10.0, 2.0, -1.0), ..Vertex::default() }, 20.0);
+    file.morphs = vec![
+        ("ずらす", Morph::Uv((0..4).map(|vertex| (vertex, [0.5, 0.0])).collect())),
+        ("出す", Morph::Material(1, true, [0.0, 0.0, 2.0, 1.0])),
+        ("消す", Morph::Material(-1, false, Vec4::ONE.with_w(0.0).into())),
+        ("両方", Morph::Group(vec![(0, 1.0), (1, 1.0)])),
+    ];
+    let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
+    let cases =
+        [("両方", 0.0, [red, BACKGROUND, red]), ("両方", 1.0, [BACKGROUND, red, blue]), ("消す", 1.0, [BACKGROUND; 3])];
+    let (mut studio, style) = (Studio::new(), own_look());
+    for (name, weight, wanted) in cases {
+        let dance = Vmd { morphs: vec![(name, 0, 0.0), (name, 30, weight), (name, 60, 0.0)], ..Vmd::default() };
+        studio.show([open(&file, Some(&dance))]);
+        let by_hand = [Controls { morphs: [(name.into(), weight)].into(), ..Controls::default() }];
+        let (played, set) = (Frame { time: 1.0, ..frame(&style) }, Frame { controls: &by_hand, ..frame(&style) });
+        for (frame, pipeline) in [(played, Pipeline::Culled), (set, Pipeline::Compute), (played, Pipeline::Vertex)] {
+            let picture = in_pipeline(&mut studio, &frame, pipeline);
+            let places = [[-0.4, -0.4, 0.0], [0.4, -0.4, 0.0], [-0.4, 0.5, 0.0]];
+            places.into_iter().zip(wanted).for_each(|(at, wanted)| assert_near(seen_at(&picture, at), wanted));
+        }
+    }
 }

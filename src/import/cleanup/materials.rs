@@ -1,7 +1,7 @@
 //! Leaving only the materials, images and transparency that can show.
 
 use super::draft::Mesh;
-use crate::model::{Alpha, Image, MaterialChange, Model, Texture, Wrap};
+use crate::model::{Alpha, Image, MaterialChange, Model, Texture, Vertex, Wrap};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -25,9 +25,9 @@ fn keep_used_materials(model: &mut Model, meshes: &mut [Mesh]) {
             .materials
             .retain_mut(|(material, _)| used.binary_search(material).map(|new| *material = new).is_ok());
     }
-    // MToon ignores vertex colours.
+    // MToon ignores the vertex colours of files.
     for mesh in meshes.iter_mut().filter(|mesh| model.materials[mesh.material].mtoon.is_some()) {
-        mesh.vertices.iter_mut().for_each(|vertex| vertex.color = Vec4::ONE);
+        mesh.vertices.iter_mut().filter(|vertex| vertex.paint.is_none()).for_each(|vertex| vertex.color = Vec4::ONE);
     }
 }
 
@@ -82,7 +82,8 @@ fn drop_idle_alpha(model: &mut Model, meshes: &[Mesh]) {
         })
         .collect();
     for mesh in meshes {
-        solid[mesh.material] = solid[mesh.material] && mesh.vertices.iter().all(|vertex| vertex.color.w >= 1.0);
+        let stays = |vertex: &Vertex| vertex.color.w >= 1.0 && model.paints_of(vertex).iter().all(|p| p.color.w >= 0.0);
+        solid[mesh.material] = solid[mesh.material] && mesh.vertices.iter().all(stays);
     }
     for &(material, change) in model.avatar.iter().flat_map(|a| &a.expressions).flat_map(|e| &e.materials) {
         solid[material] &= !matches!(change, MaterialChange::BaseColor(color) if color.w < 1.0);

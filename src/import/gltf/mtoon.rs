@@ -37,6 +37,7 @@ pub(super) fn read(json: &Value, mut texture: impl FnMut(&Value) -> Option<Textu
     let width = json["outlineWidthFactor"].number_or(0.0);
     let matcap_texture = texture(&json["matcapTexture"]);
     let mtoon = MToon {
+        mmd: None,
         shade_color: color("shadeColorFactor", Vec3::ZERO),
         shade_texture: texture(&json["shadeMultiplyTexture"]),
         shift: json["shadingShiftFactor"].number_or(0.0),

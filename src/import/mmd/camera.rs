@@ -35,7 +35,7 @@ impl CameraPath {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let keys = vmd::read(&read(path)?).map_err(|fault| fault.in_file(path.display()))?.camera;
         if keys.is_empty() {
-            return Err(Fault("it moves no camera; a dance goes to --animation".into()).in_file(path.display()));
+            return Err(Fault("it moves no camera".into()).in_file(path.display()));
         }
         Ok(Self { keys })
     }

@@ -45,7 +45,7 @@ impl Dance {
     pub fn from_vmd(bytes: &[u8], name: String) -> Result<Self> {
         let vmd = vmd::read(bytes)?;
         let is_camera = vmd.bones.is_empty() && vmd.morphs.is_empty() && !vmd.camera.is_empty();
-        ensure!(!is_camera, "it moves only a camera, so give it to --camera");
+        ensure!(!is_camera, "it moves only a camera, and no character");
         Self::new(vmd, name)
     }
 

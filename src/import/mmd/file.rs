@@ -52,6 +52,8 @@ pub(super) struct Material {
     pub name: String,
     pub diffuse: Vec4,
     pub ambient: Vec3,
+    pub specular: Vec3,
+    pub specular_power: f32,
     pub two_sided: bool,
     pub edge_color: Vec4,
     /// 0 where it has no edge.
@@ -117,6 +119,19 @@ pub(super) struct Morph {
     pub members: Vec<(usize, f32)>,
     pub vertices: Vec<(usize, Vec3)>,
     pub bones: Vec<(usize, Rigid)>,
+    pub uvs: Vec<(usize, Vec2)>,
+    /// None stands for every material.
+    pub materials: Vec<(Option<usize>, Tint)>,
+}
+
+/// What a morph at full weight does to a material.
+#[derive(Clone, Copy)]
+pub(super) struct Tint {
+    /// Or else it multiplies.
+    pub adds: bool,
+    pub diffuse: Vec4,
+    pub ambient: Vec3,
+    pub texture: Vec3,
 }
 
 pub(super) struct Body {
@@ -199,6 +214,13 @@ pub(super) fn shared_toon(index: u8) -> String {
 }
 
 impl File {
+    /// A morph's members and the morph itself, with their weights. A group in a group does nothing.
+    pub fn parts_of(&self, morph: usize) -> impl Iterator<Item = (&Morph, f32)> {
+        let members = self.morphs[morph].members.iter();
+        let members = members.filter_map(|&(member, weight)| Some((self.morphs.get(member)?, weight)));
+        members.chain([(&self.morphs[morph], 1.0)])
+    }
+
     /// The index of a texture, which is added if it is new.
     pub fn texture(&mut self, path: &str) -> usize {
         self.textures.iter().position(|known| known == path).unwrap_or_else(|| {

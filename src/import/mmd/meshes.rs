@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 pub(super) struct Meshes {
     pub meshes: Vec<Mesh>,
     /// By the file's vertex, each mesh that has it, and its number there.
-    copies: Vec<Vec<(usize, u32)>>,
+    pub copies: Vec<Vec<(usize, u32)>>,
 }
 
 impl Meshes {

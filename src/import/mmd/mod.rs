@@ -3,7 +3,8 @@
 //! | Step | Files |
 //! |---|---|
 //! | Parse a model into a `File` | `pmx.rs`, `pmd.rs` |
-//! | Make a draft of it | `bones.rs`, `humanoid.rs`, `bodies.rs`, `springs.rs`, `sdef.rs`, `meshes.rs`, `morphs.rs`, `textures.rs`, `materials.rs` |
+//! | Make a skeleton of it | `bones.rs`, `humanoid.rs`, `bodies.rs`, `springs.rs`, `sdef.rs` |
+//! | Give that its surfaces | `meshes.rs`, `morphs.rs`, `textures.rs`, `materials.rs`, `paints.rs` |
 //! | Parse a motion into keys | `vmd.rs`, `vpd.rs` |
 //! | Make a clip of them, on the model or on a stand-in | `dance.rs`, `tracks.rs`, `solving.rs`, `stand_in.rs` |
 
@@ -17,6 +18,7 @@ mod humanoid;
 mod materials;
 mod meshes;
 mod morphs;
+mod paints;
 mod pmd;
 mod pmx;
 mod sdef;
@@ -59,9 +61,10 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     sdef::add_blends(&mut file, &mut model, &mut linkage);
     let mut meshes = Meshes::read(&file, &model)?;
     morphs::read(&file, &mut meshes, &mut model, &mut linkage)?;
-    let (mut meshes, images) = (meshes.meshes, textures::read(&file, folder, &mut model.warnings)?);
-    let material = |(stored, mesh)| materials::read(stored, mesh, &images);
-    model.materials = file.materials.iter().zip(&mut meshes).map(material).collect();
+    let images = textures::read(&file, folder, &mut model.warnings)?;
+    let material = |(stored, mesh)| materials::read(stored, mesh);
+    model.materials = file.materials.iter().zip(&mut meshes.meshes).map(material).collect();
+    paints::read(&file, &mut meshes, &mut model)?;
     model.linkage = Some(Arc::new(linkage));
-    Ok(Draft { model, meshes, images, ..Draft::default() })
+    Ok(Draft { model, meshes: meshes.meshes, images, ..Draft::default() })
 }

@@ -1,4 +1,4 @@
-//! Morphs of every kind. A group becomes one morph that does all that its members do.
+//! Morphs of vertices and bones. A group becomes one morph that does all that its members do.
 
 use super::{
     file::{self, File},
@@ -14,17 +14,12 @@ use std::collections::BTreeMap;
 const BONE_MORPHS: limits::Limit = limits::Limit { max: 1 << 16, what: "bones moved by morphs" };
 
 pub(super) fn read(file: &File, meshes: &mut Meshes, model: &mut Model, linkage: &mut Linkage) -> Result<()> {
-    // A group in a group does nothing.
-    let parts = |index: usize| {
-        let members = file.morphs[index].members.iter();
-        let members = members.filter_map(|&(member, weight)| Some((file.morphs.get(member)?, weight)));
-        members.chain([(&file.morphs[index], 1.0)])
-    };
+    let parts = |index| file.parts_of(index);
     let size =
         |morph: &file::Morph| 1 + morph.vertices.iter().map(|&(at, _)| 1.max(meshes.copies(at).len())).sum::<usize>();
     let mut total = 0;
     for (part, _) in (0..file.morphs.len()).flat_map(parts) {
-        total += size(part) + part.bones.len();
+        total += size(part) + part.bones.len() + part.uvs.len() + part.materials.len();
         limits::MORPH_DELTAS.check(total)?;
     }
     for (index, morph) in file.morphs.iter().enumerate() {

@@ -71,11 +71,13 @@ fn vertex(bytes: &mut Bytes) -> Result<Vertex> {
 
 /// With the number of its toon ramp, whose name comes later.
 fn material(bytes: &mut Bytes, file: &mut File) -> Result<(Material, u8)> {
-    let (diffuse, _specular): (_, [f32; 4]) = (Vec4::from(bytes.finite()?), bytes.get()?);
+    let (diffuse, [specular_power], specular) = (Vec4::from(bytes.finite()?), bytes.finite()?, bytes.finite()?.into());
     let (ambient, [toon, has_edge], corners): (_, [u8; 2], u32) = (bytes.finite()?, bytes.get()?, bytes.get()?);
     let mut material = Material {
         diffuse,
         ambient: ambient.into(),
+        specular,
+        specular_power,
         // So authors ask for both sides with an alpha of 0.999.
         two_sided: diffuse.w < 1.0,
         edge_color: Vec4::W,

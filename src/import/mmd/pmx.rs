@@ -2,7 +2,7 @@
 
 use super::{
     bytes::{self, Bytes},
-    file::{self, Append, Body, Bone, File, Ik, Joint, Material, Morph, Sdef, SphereMode, Vertex},
+    file::{self, Append, Body, Bone, File, Ik, Joint, Material, Morph, Sdef, SphereMode, Tint, Vertex},
 };
 use crate::{
     import::error::{At, Fault, Result, ensure},
@@ -129,7 +129,8 @@ impl Layout {
     fn material(&self, bytes: &mut Bytes, file: &mut File, stored: usize) -> Result<Material> {
         let texture = |bytes: &mut Bytes| Ok::<_, Fault>(index(bytes, self.texture)?.filter(|&index| index < stored));
         let (name, diffuse) = (self.name(bytes)?, Vec4::from(bytes.finite()?));
-        let (_specular, ambient, flags): ([f32; 4], _, u8) = (bytes.get()?, Vec3::from(bytes.finite()?), bytes.get()?);
+        let (specular, [specular_power]) = (bytes.finite()?.into(), bytes.finite()?);
+        let (ambient, flags): (_, u8) = (bytes.finite()?.into(), bytes.get()?);
         let (edge_color, [edge_size]) = (Vec4::from(bytes.finite()?), bytes.finite()?);
         let (base, sphere, [mode, is_shared]): (_, _, [u8; 2]) = (texture(bytes)?, texture(bytes)?, bytes.get()?);
         let toon = if is_shared == 0 { texture(bytes)? } else { Some(file.texture(&file::shared_toon(bytes.get()?))) };
@@ -139,6 +140,8 @@ impl Layout {
             name,
             diffuse,
             ambient,
+            specular,
+            specular_power,
             two_sided: flags & 1 != 0,
             edge_color,
             edge_size: if flags & 16 != 0 { edge_size } else { 0.0 },
@@ -200,8 +203,16 @@ impl Layout {
                     let (bone, shift, turn) = (index(bytes, self.bone)?, bytes.point()?.into(), bytes.finite()?);
                     morph.bones.extend(bone.map(|bone| (bone, Rigid { turn: bytes::rotation(turn), shift })));
                 }
-                3..=7 => _ = bytes.take(usize::from(self.vertex) + 16)?,
-                8 => _ = bytes.take(usize::from(self.material) + 113)?,
+                3 => morph.uvs.push((self.vertex_index(bytes)? as usize, bytes.get::<[Vec2; 2]>()?[0])),
+                4..=7 => _ = bytes.take(usize::from(self.vertex) + 16)?,
+                8 => {
+                    let (material, adds) = (index(bytes, self.material)?, bytes.get::<u8>()? != 0);
+                    let numbers: [f32; 28] = bytes.finite()?;
+                    let [ambient, texture] = [8, 16].map(|first| Vec3::from_slice(&numbers[first..]));
+                    morph
+                        .materials
+                        .push((material, Tint { adds, diffuse: Vec4::from_slice(&numbers), ambient, texture }));
+                }
                 10 => _ = bytes.take(usize::from(self.body) + 25)?,
                 _ => return Err(Fault(format!("its kind, {kind}, is unknown"))),
             }

@@ -158,15 +158,15 @@ impl<'a> DrawList<'a> {
     fn add_surface(&mut self, item: Item<'a>, (material, styled): Styled, variant: Variant, blending: Blending) {
         let (authored, ink_cutoff) = (item.has(abi::HULL_AS_AUTHORED), styled.settings.outline.alpha_cutoff);
         let cut_at = |cutoff| Blending { cutoff, ..Blending::default() };
+        let opaque = [(AlphaMode::Opaque, cut_at(0.0)); 2];
         let (solid_from, writes_depth) = match material.alpha {
             Alpha::Mask { cutoff } if item.mesh.opacity != Opacity::Solid => {
                 // Ink never stands where the body has been cut away.
                 let cutoffs = [cutoff, if authored { cutoff } else { cutoff.max(ink_cutoff) }];
                 return self.add(item, variant, cutoffs.map(|cutoff| (AlphaMode::Masked, cut_at(cutoff))));
             }
-            Alpha::Opaque | Alpha::Mask { .. } => {
-                return self.add(item, variant, [(AlphaMode::Opaque, cut_at(0.0)); 2]);
-            }
+            Alpha::Opaque | Alpha::Mask { .. } => return self.add(item, variant, opaque),
+            Alpha::Blend { .. } if item.mesh.opacity == Opacity::Solid => return self.add(item, variant, opaque),
             Alpha::Blend { .. } if variant.from_light => {
                 return self.add(item, variant, [(AlphaMode::Cut, cut_at(SHADOW_CUTOFF)); 2]);
             }

@@ -9,7 +9,7 @@ use super::{
     opacity::{AlphaMaps, Opacity},
 };
 use crate::{
-    model::{Alpha, Bounds, ExtraWeights, Model, Morph, Pose, Skin, Vertex},
+    model::{Alpha, Bounds, ExtraWeights, Model, Morph, Paint, Pose, Skin, Vertex},
     render::abi::{self, NONE, end},
 };
 use glam::{Affine3A, UVec2, UVec3, Vec2, Vec3, Vec4};
@@ -63,6 +63,8 @@ struct Source<'a> {
     motions: &'a [u64],
     /// By the model's vertex, whether its surface has no size until a morph gives it one.
     start_hidden: &'a [bool],
+    /// Where each of the model's lists of paints is in the tables.
+    paints: &'a [u32],
     /// Each joint's matrix at rest.
     rest: &'a [Affine3A],
 }
@@ -110,7 +112,10 @@ impl Geometry {
         let rest: Vec<_> = model.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
 
         let mut geometry = Self { needs, joint_levels: vec![0; model.joints.len()], ..Self::default() };
+        model.morphs.iter().zip(&morphs.deltas).for_each(|(morph, deltas)| geometry.add_morph(morph, deltas));
+        let paints = Vec::from_iter(model.paints.iter().map(|paints| geometry.add_paints(paints)));
         let whole = Source {
+            paints: &paints,
             level: 0,
             vertices: &model.vertices,
             extra_weights: &model.extra_weights,
@@ -126,7 +131,6 @@ impl Geometry {
             let source = Source { level, vertices, extra_weights, origins: Some(sources), ..whole };
             geometry.add_level(model, &alphas, &source, &parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
         }
-        model.morphs.iter().zip(&morphs.deltas).for_each(|(morph, deltas)| geometry.add_morph(morph, deltas));
         geometry
     }
 
@@ -144,9 +148,9 @@ impl Geometry {
             let material = &model.materials[index];
             let weld = move |vertex| source.weld(vertex, needs.hull_by_shading_normal || material.mtoon.is_some());
             let blended = matches!(material.alpha, Alpha::Blend { .. });
-            by_opacity
-                .into_iter()
-                .map(move |(opacity, triangles)| (part, opacity, meshlets::build(&triangles, weld, blended)))
+            by_opacity.into_iter().map(move |(opacity, triangles)| {
+                (part, opacity, meshlets::build(&triangles, weld, blended && opacity != Opacity::Solid))
+            })
         };
         let meshes: Vec<_> = parts.par_iter().enumerate().flat_map_iter(cut).collect();
         let edges = needs.curvature.then(|| {
@@ -262,6 +266,7 @@ impl Geometry {
             curvatures,
             meshlet,
             second_uv: vertex.uv[1],
+            paints: vertex.paint.map_or(NONE, |paint| source.paints[usize::from(paint)]),
             ..Default::default()
         });
     }
@@ -282,12 +287,24 @@ impl Geometry {
         (joints.with_y(first), Vec4::new(own.x / sum, own.y / sum, -(count as f32), 0.0))
     }
 
+    /// Writes the list that `paint` in shaders/lib/corner.glsl reads, and returns where it is.
+    fn add_paints(&mut self, paints: &[Paint]) -> u32 {
+        let first = end(&self.tables);
+        self.tables.push(end(paints));
+        for Paint { morph, uv, color } in paints {
+            self.tables.push(self.morphs[*morph].table);
+            self.tables.extend(uv.to_array().into_iter().chain(color.to_array()).map(f32::to_bits));
+        }
+        first
+    }
+
     /// Writes the table that `morph` in shaders/lib/skinning.glsl reads, and then the deltas.
     fn add_morph(&mut self, morph: &Morph, deltas: &[Delta]) {
         let first_block = deltas.first().map_or(0, |delta| delta.body.vertex / 32);
         let block_count = deltas.last().map_or(0, |delta| delta.body.vertex / 32 + 1 - first_block);
         let table = end(&self.tables);
-        self.tables.resize((table + 2 * block_count) as usize, 0);
+        // Paints know a morph by where its table is, so no two share a place.
+        self.tables.resize((table + 2 * block_count.max(1)) as usize, 0);
         for &Delta { body: delta, hull } in deltas {
             let block = (table + 2 * (delta.vertex / 32 - first_block)) as usize;
             if self.tables[block] == 0 {

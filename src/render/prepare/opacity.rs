@@ -27,6 +27,8 @@ pub struct AlphaMaps {
     rules: Vec<Rule>,
     /// By image; only those that masks use.
     pyramids: Vec<Option<Pyramid>>,
+    /// By list of paints, whether it moves texture coordinates.
+    slides: Vec<bool>,
     visits_per_triangle: usize,
 }
 
@@ -47,17 +49,23 @@ impl AlphaMaps {
                 _ => false,
             };
         }
+        for part in model.parts.iter().filter(|_| !model.paints.is_empty()) {
+            let mut paints = part.vertices.clone().flat_map(|vertex| model.paints_of(&model.vertices[vertex as usize]));
+            changes[part.material] |= paints.any(|paint| paint.color.w != 0.0);
+        }
         let mut masks = vec![false; model.images.len()];
         let rules = model.materials.iter().zip(changes).map(|(material, changes)| {
             let moves = material.mtoon.as_ref().is_some_and(|m| m.uv_scroll != Vec2::ZERO || m.uv_rotation != 0.0);
-            match material.alpha {
-                Alpha::Opaque => Rule::Always(Opacity::Solid),
-                Alpha::Mask { cutoff } if !changes && !moves => {
-                    material.base_texture.iter().for_each(|texture| masks[texture.image] = true);
-                    Rule::Mask { cutoff, alpha: material.base_color.w, texture: material.base_texture }
-                }
-                _ => Rule::Always(Opacity::Mixed),
-            }
+            let cutoff = match material.alpha {
+                Alpha::Opaque => return Rule::Always(Opacity::Solid),
+                _ if changes || moves => return Rule::Always(Opacity::Mixed),
+                Alpha::Mask { cutoff } => cutoff,
+                // MMD has no other mode, so most of such a material is solid.
+                Alpha::Blend { .. } if model.linkage.is_some() => f32::MIN_POSITIVE,
+                Alpha::Blend { .. } => return Rule::Always(Opacity::Mixed),
+            };
+            material.base_texture.iter().for_each(|texture| masks[texture.image] = true);
+            Rule::Mask { cutoff, alpha: material.base_color.w, texture: material.base_texture }
         });
         Self {
             rules: rules.collect(),
@@ -67,6 +75,7 @@ impl AlphaMaps {
                 .zip(masks)
                 .map(|(image, used)| used.then(|| Pyramid::new(image)))
                 .collect(),
+            slides: model.paints.iter().map(|paints| paints.iter().any(|paint| paint.uv != Vec2::ZERO)).collect(),
             visits_per_triangle: (VISITS / model.triangles.len().max(1)).clamp(16, 1 << 14),
         }
     }
@@ -90,7 +99,9 @@ impl AlphaMaps {
         };
         let Some(texture) = texture else { return judge(Span::of(u8::MAX)) };
         let pyramid = self.pyramids[texture.image].as_ref().expect("every mask's image has a pyramid");
-        match Footprint::new(&texture, pyramid.size(), corners) {
+        // A morph can take its coordinates anywhere.
+        let stays = corners.iter().all(|corner| corner.paint.is_none_or(|paint| !self.slides[usize::from(paint)]));
+        match Footprint::new(&texture, pyramid.size(), corners).filter(|_| stays) {
             Some(footprint) => {
                 let judge_square = |square| judge(pyramid.under(square, texture.sampler.wrap));
                 footprint.opacity(judge_square, self.visits_per_triangle)

@@ -9,7 +9,7 @@ use crate::{
     model::{Material, Model, Role},
     render::{
         abi::{self, end},
-        material::StyledMaterial,
+        material::{Colors, StyledMaterial},
         pipelines::Named,
         prepare::{Casting, Needs},
     },
@@ -22,8 +22,8 @@ use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 pub struct MaterialTable {
     model: Arc<Model>,
     extent: f32,
-    /// By material, whether any vertex has a colour.
-    colored: Vec<bool>,
+    /// By material.
+    colors: Vec<Colors>,
     pub styled: Vec<StyledMaterial>,
     /// By part, how it casts shadows.
     pub casting: Vec<Casting>,
@@ -47,17 +47,19 @@ impl MaterialTable {
         style: &Style,
         cache: &mut TextureCache,
     ) -> Result<Self> {
-        let mut colored = vec![false; model.materials.len()];
+        let mut colors = vec![Colors::default(); model.materials.len()];
         for part in &model.parts {
-            colored[part.material] |=
-                part.vertices.clone().any(|vertex| model.vertices[vertex as usize].color != Vec4::ONE);
+            let Colors { colored, painted } = &mut colors[part.material];
+            for vertex in &model.vertices[part.vertices.start as usize..part.vertices.end as usize] {
+                (*colored, *painted) = (*colored || vertex.color != Vec4::ONE, *painted || vertex.paint.is_some());
+            }
         }
         let mut rows = Heap::new(gpu, "the material table")?;
-        rows.insert(&vec![abi::Material::default(); colored.len()])?;
+        rows.insert(&vec![abi::Material::default(); colors.len()])?;
         let mut table = Self {
             model: model.clone(),
             extent,
-            colored,
+            colors,
             styled: Vec::new(),
             casting: Casting::of_parts(model),
             has_fringe: false,
@@ -72,8 +74,8 @@ impl MaterialTable {
     }
 
     pub fn restyle(&mut self, style: &Style, cache: &mut TextureCache) -> Result<()> {
-        let style_one = |(index, &colored)| StyledMaterial::new(&self.model, index, style, self.extent, colored);
-        let styled: Vec<_> = self.colored.iter().enumerate().map(style_one).collect();
+        let style_one = |(index, &colors)| StyledMaterial::new(&self.model, index, style, self.extent, colors);
+        let styled: Vec<_> = self.colors.iter().enumerate().map(style_one).collect();
         let textures = self
             .model
             .materials
