@@ -113,6 +113,7 @@ vec3 collide(vec3 tail, float hit_radius, Collider collider, mat3x4 model_from_n
 // what is a little way outside of it lifts it too.
 vec3 collide_panel(vec3 tail, Swing swing, vec3 across, vec3 outward, Collider collider, mat3x4 model_from_node) {
     vec3 from = transform_point(model_from_node, collider.from), along = transform_point(model_from_node, collider.to) - from;
+    collider.radius *= scale_of(model_from_node);
     vec3 on_edge = tail + across * clamp(dot(nearest_on(from, along, tail) - tail, across), -swing.half_width, swing.half_width);
     vec3 apart = on_edge - nearest_on(from, along, on_edge);
     float height = dot(apart, outward), reach = collider.radius + swing.hit_radius;
@@ -157,7 +158,12 @@ vec4 swung(uint member, uint index, mat3x4 model_from_node) {
             Collider collider = colliders[swing.first_collider + i];
             mat3x4 model_from_collider = scratch[posed_index(member, collider.node)].matrix;
             if (swing.half_width > 0.0 && collider.shape == OUTSIDE_CAPSULE) {
-                next = collide_panel(next, swing, across, unit(cross(across, next - head)), collider, model_from_collider);
+                // A knee would come through the middle of a long one.
+                bool is_long = length(bone) > 2.0 * (collider.radius + swing.hit_radius);
+                for (float share = is_long ? 0.5 : 1.0; share <= 1.0; share += 0.25) {
+                    vec3 along = unit(next - head);
+                    next = collide_panel(head + along * share * length(bone), swing, across, unit(cross(across, along)), collider, model_from_collider);
+                }
             } else {
                 next = collide(next, swing.hit_radius, collider, model_from_collider);
             }

@@ -47,8 +47,8 @@ fn hair_swings_only_as_far_as_its_joint_allows() {
     file.bone("センター", "", Vec3::ZERO);
     file.bone("髪", "センター", Vec3::ZERO);
     file.mark("髪", Vec3::NEG_Y * 4.0);
-    let joint = Some((0, [vec3(-0.1, 0.0, -0.2), vec3(0.3, 0.0, 0.4)]));
-    let hair = Body { bone: 1, size: Vec3::splat(0.1), at: Vec3::NEG_Y * 2.0, joint, ..Body::default() };
+    let joint = Some((0, [vec3(-0.3, 0.0, -0.4), vec3(0.1, 0.0, 0.2)]));
+    let hair = Body { bone: 1, size: Vec3::splat(2.0), at: Vec3::NEG_Y * 2.0, joint, ..Body::default() };
     file.bodies = vec![Body::default(), hair];
     let places = [Vec3::ZERO, Vec3::X, Vec3::ZERO, Vec3::Z, Vec3::ZERO, Vec3::ZERO];
     let dance = (0..).zip(places).fold(Vmd::default(), |dance, (key, at)| dance.shift("センター", 10 * key, at * 30.0));
@@ -56,7 +56,7 @@ fn hair_swings_only_as_far_as_its_joint_allows() {
     let root = |step| model.node_matrices(model.clips.first(), step as f32 / 60.0, &Pose::new())[0].translation;
     let tips = swinging(model.clone(), 0..100).into_iter().zip(0..).map(|(tip, step)| tip[0] - Vec3::from(root(step)));
     let reach: inkhull::model::Bounds = tips.map(|tip| tip / metres([4.0; 3])).collect();
-    // In the file's space, a turn about Z takes a hanging tip to +X, and one about X takes it to -Z.
+    // In a file, a joint's angle about Z takes a hanging tip to -X, and one about X takes it to +Z, the back.
     let [found, wanted] = [[reach.min.x, reach.max.x, reach.min.z, reach.max.z], [-0.2, 0.4, -0.3, 0.1].map(f32::sin)];
     assert!(found.iter().zip(wanted).all(|(found, wanted)| (found - wanted).abs() < 0.025), "{found:?}");
 }

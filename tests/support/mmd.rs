@@ -234,7 +234,7 @@ impl Mmd {
             let name = self.bone(&format!("スカート{chain}_{link}"), &parent, at(link as f32)).name.clone();
             self.mark(&name, at(link as f32 + 1.0));
             let above = if link == 0 { 0 } else { self.bodies.len() - 1 };
-            let joint = Some((above, [vec3(-0.3, -0.1, -0.5), vec3(0.5, 0.1, 0.5)]));
+            let joint = Some((above, [vec3(-0.5, -0.1, -0.5), vec3(0.3, 0.1, 0.5)]));
             let (bone, size) = (self.index(&name), vec3(0.9, 0.7, 0.1));
             self.bodies.push(Body { bone, shape: 1, size, at: at(link as f32 + 0.5), yaw, joint });
         }

@@ -13,7 +13,7 @@ pub(super) struct Pendulum<'a> {
     pub body: &'a Body,
     /// What it hangs from.
     pub joint: &'a Joint,
-    /// Whether it is that joint's first body, whose angles run the other way.
+    /// Whether it is that joint's first body.
     pub is_first: bool,
     pub tail: Vec3,
     /// The way to a bone beside it that a joint ties it to, as in a skirt.
@@ -75,8 +75,13 @@ pub(super) fn pendulums<'a>(file: &'a File, model: &Model, homes: &[Vec3]) -> BT
     }
     let pendulum = |(&node, &(_, body, joint, is_first)): (&usize, &(_, &'a Body, &'a Joint, bool))| {
         let ways = children[node].iter().rev().map(|child| (best.contains_key(child), homes[*child] - homes[node]));
-        // A body mostly lies along the middle of its bone.
-        let through_body = (true, 2.0 * (body.position - homes[node]));
+        let (to_body, distance) = (body.position - homes[node]).normalize_and_length();
+        let along = (body.rotation.inverse() * to_body).abs();
+        let beyond = match body.shape {
+            Shape::Capsule { radius, length } => along.y * length / 2.0 + radius,
+            Shape::Box { half_size } => (half_size / along).min_element(),
+        };
+        let through_body = (true, to_body * (distance + beyond.min(distance)));
         let tails = ways.clone().filter(|way| way.0).chain([through_body]).chain(ways);
         let tail = tails.map(|(_, tail)| tail).find(|tail| (SHORTEST..1e3).contains(&tail.length()))?;
         let pendulum = Pendulum { body, joint, is_first, tail, neighbour: neighbours.get(&node).copied() };
@@ -94,7 +99,8 @@ pub(super) fn capsules(body: &Body) -> impl Iterator<Item = Capsule> {
             let mut axes = [0, 1, 2];
             axes.sort_by(|&a, &b| half_size[a].total_cmp(&half_size[b]));
             let within = |axis: usize| Vec3::AXES[axis] * (half_size[axis] - half_size[axes[0]]);
-            (within(axes[2]), within(axes[1]), half_size[axes[0]])
+            // A little longer, for the corners that rounding loses.
+            (within(axes[2]) + Vec3::AXES[axes[2]] * 0.3 * half_size[axes[0]], within(axes[1]), half_size[axes[0]])
         }
     };
     let places = if across.length() > 0.3 * radius { &[-1.0, 0.0, 1.0][..] } else { &[0.0] };

@@ -186,7 +186,7 @@ impl Body {
 pub(super) struct Joint {
     pub bodies: [Option<usize>; 2],
     pub rotation: Quat,
-    /// The least and the greatest angles of the second body on the first. Where they cross, the axis is free.
+    /// The least and the greatest angles of the first body on the second. Where they cross, the axis is free.
     pub angles: [Vec3; 2],
     /// How hard it pulls back about each axis.
     pub springs: Vec3,

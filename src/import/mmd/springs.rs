@@ -99,7 +99,7 @@ fn limit(&Pendulum { body, joint, is_first, tail, neighbour }: &Pendulum) -> Swi
         let nearest = cosines.abs().max_position();
         let [min, max] = joint.angles.map(|angles| angles[nearest]);
         let [min, max] = if min > max { [-PI, PI] } else { [min.min(0.0), max.max(0.0)] };
-        if (cosines[nearest] < 0.0) == is_first { [min, max] } else { [-max, -min] }
+        if (cosines[nearest] > 0.0) == is_first { [min, max] } else { [-max, -min] }
     };
     let [first, second] = [axis, along.cross(axis)].map(range);
     let [min, max] = [0, 1].map(|end| Vec2::new(first[end], second[end]));
