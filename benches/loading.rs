@@ -9,6 +9,8 @@ mod builder;
 mod fbx;
 #[path = "../tests/support/figure.rs"]
 mod figure;
+#[path = "../tests/support/mmd.rs"]
+mod mmd;
 #[path = "../tests/support/xps.rs"]
 mod writer;
 
@@ -71,6 +73,42 @@ fn time(label: &str, path: &Path) {
     println!("{label:<48} {size:>19} {:>9.1} ms", times[runs / 2].as_secs_f64() * 1e3);
 }
 
+/// Four minutes with a curved key on every bone in every fourth frame, from the files to a model that is ready to draw.
+fn time_dance(folder: &Path) -> std::io::Result<()> {
+    let (dancer, mut dance) = (mmd::Mmd::dancer().with_skirt(), mmd::Vmd::default());
+    for (frame, (index, bone)) in
+        (0..=7200).step_by(4).flat_map(|at| (0..).zip(&dancer.bones).map(move |bone| (at, bone)))
+    {
+        let wave = (0.1 * frame as f32 + index as f32).sin();
+        let shift = if bone.parent.is_none() { glam::Vec3::splat(wave) } else { glam::Vec3::ZERO };
+        dance.bones.push((
+            bone.name.clone(),
+            frame,
+            shift,
+            glam::Quat::from_rotation_y(0.3 * wave),
+            [[64, 0, 64, 127]; 4],
+        ));
+    }
+    let [model, motion] = ["dancer.pmx", "dance.vmd"].map(|name| folder.join(name));
+    fs::write(&model, dancer.pmx())?;
+    fs::write(&motion, dance.bytes())?;
+    time("dance.vmd, retargeted", &motion);
+    let once = |_| {
+        let (start, mut model) = (Instant::now(), import::load(&model).unwrap());
+        import::load_motion(&motion, &mut model).unwrap();
+        inkhull::render::PreparedModel::new(model, Default::default()).unwrap();
+        start.elapsed()
+    };
+    let mut times = [(); 7].map(once);
+    times.sort();
+    println!(
+        "{:<68} {:>9.1} ms",
+        format!("dance.vmd on a PMX of {} bones, prepared", dancer.bones.len()),
+        times[3].as_secs_f64() * 1e3
+    );
+    Ok(())
+}
+
 fn main() -> std::io::Result<()> {
     // Cargo passes `--bench`, and nothing when it only tests that benchmarks build.
     let (flags, paths): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with("--"));
@@ -92,6 +130,7 @@ fn main() -> std::io::Result<()> {
         fs::write(folder.path().join(name), bytes)?;
         time(&format!("{name}, {} bones", performer.joints.len()), &folder.path().join(name));
     }
+    time_dance(folder.path())?;
     let path = folder.path().join("character.glb");
     for (segments, spread) in [(316, 10), (1000, 10), (3162, 10), (1000, 1)] {
         fs::write(&path, character(segments, spread).glb())?;

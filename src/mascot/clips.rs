@@ -80,7 +80,7 @@ struct Frame {
     rotations: Vec<Quat>,
     /// How far the hips are from rest.
     hips: Vec3,
-    morphs: [f32; 2],
+    morphs: [f32; 3],
 }
 
 impl Frame {
@@ -147,7 +147,7 @@ fn bake(name: &str, duration: f32, pose: fn(&mut Frame)) -> Clip {
         // The last key is the first again, so the loop has no seam.
         let phase = (key % keys) as f32 / keys as f32;
         let mut frame =
-            Frame { phase, rotations: vec![Quat::IDENTITY; BONES.len()], hips: Vec3::ZERO, morphs: [0.0; 2] };
+            Frame { phase, rotations: vec![Quat::IDENTITY; BONES.len()], hips: Vec3::ZERO, morphs: [0.0; 3] };
         pose(&mut frame);
         frame
     };
@@ -161,6 +161,6 @@ fn bake(name: &str, duration: f32, pose: fn(&mut Frame)) -> Clip {
     let mut tracks = vec![track(Target::Translation(0), &|frame| (BONES[0].from + frame.hips).extend(0.0).into())];
     let turning = (0..BONES.len()).filter(|&bone| frames.iter().any(|frame| frame.rotations[bone] != Quat::IDENTITY));
     tracks.extend(turning.map(|bone| track(Target::Rotation(bone), &|frame| frame.rotations[bone].normalize().into())));
-    tracks.extend([0, 1].map(|morph| track(Target::Morph(morph), &|frame| [frame.morphs[morph]; 4])));
+    tracks.extend([0, 1, 2].map(|morph| track(Target::Morph(morph), &|frame| [frame.morphs[morph]; 4])));
     Clip { name: name.into(), duration, tracks }
 }

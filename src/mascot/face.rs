@@ -8,7 +8,7 @@ use super::{
 use glam::{Vec2, Vec3, vec2, vec3};
 use std::f32::consts::PI;
 
-pub const MORPHS: [&str; 2] = ["blink", "smile"];
+pub const MORPHS: [&str; 3] = ["blink", "smile", "aa"];
 
 const EYE: Vec2 = vec2(0.195, 1.135);
 const EYE_RADII: Vec2 = vec2(0.092, 0.108);
@@ -85,7 +85,7 @@ fn features(brush: &mut Brush) {
     brush.fill(brush.oval(vec2(0.4, -0.3), vec2(0.15, 0.125)), WHITE);
 }
 
-/// The line that a closed eye makes, from -1 to 1 across it, for each of [`MORPHS`].
+/// The line that a closed eye makes, from -1 to 1 across it, in a blink and in a smile.
 fn closed_lids(across: f32) -> [Vec2; 2] {
     let arch = 1.0 - across * across;
     [vec2(across, -0.05 - 0.3 * arch), vec2(across, -0.3 + 0.55 * arch)].map(|lid| lid * EYE_RADII)
@@ -102,8 +102,8 @@ pub fn eyes() -> Mesh {
         // Both eyes get the same picture, unmirrored, so that their highlights agree.
         patch(&mut mesh, [32, 4], 0.006, |at| {
             let (point, center) = (disc(at), EYE * vec2(side, 1.0));
-            let closed = closed_lids(0.9 * point.x).map(|lid| center + lid);
-            (FEATURES.uv(point, false), center + point * EYE_RADII, closed)
+            let (open, [blink, smile]) = (center + point * EYE_RADII, closed_lids(0.9 * point.x));
+            (FEATURES.uv(point, false), open, [center + blink, center + smile, open])
         });
     }
     mesh
@@ -120,9 +120,9 @@ pub fn lashes() -> Mesh {
             let flick = vec2(0.03, 0.012) * t.powi(10);
             let open = outward * (EYE_RADII - 0.008 + width * at.y) + flick;
             let thickness = (0.006 + 0.02 * (PI * t).sin().max(0.0).sqrt()) * (at.y - 0.5);
-            let closed = closed_lids(2.1 * t - 1.05).map(|lid| lid + Vec2::Y * thickness);
+            let [blink, smile] = closed_lids(2.1 * t - 1.05).map(|lid| lid + Vec2::Y * thickness);
             let place = |point: Vec2| (EYE + point) * vec2(side, 1.0);
-            (Vec2::ZERO, place(open), closed.map(place))
+            (Vec2::ZERO, place(open), [blink, smile, open].map(place))
         });
     }
     Mesh { uvs: Vec::new(), ..mesh }
@@ -140,14 +140,14 @@ pub fn mouth() -> Mesh {
             let down = (chord - point.y) / (2.0 * chord);
             vec2(x, lip + (0.991 - depth * chord - lip) * down.clamp(0.0, 1.0))
         };
-        (FEATURES.uv(point, true), opened(0.03, 0.03), [opened(0.03, 0.03), opened(0.048, 0.072)])
+        (FEATURES.uv(point, true), opened(0.03, 0.03), [opened(0.03, 0.03), opened(0.048, 0.072), opened(0.042, 0.08)])
     });
     mesh
 }
 
 /// Adds a grid of quads that floats `lift` above the face. `shape` takes coordinates from 0 to 1 to a
 /// texture coordinate, a place seen from the front, and that place under each morph.
-fn patch(mesh: &mut Mesh, [columns, rows]: [u32; 2], lift: f32, shape: impl Fn(Vec2) -> (Vec2, Vec2, [Vec2; 2])) {
+fn patch(mesh: &mut Mesh, [columns, rows]: [u32; 2], lift: f32, shape: impl Fn(Vec2) -> (Vec2, Vec2, [Vec2; 3])) {
     let on_face = |at: Vec2| (0..12).fold(at.extend(0.45), |p, _| p - Vec3::Z * (head(p) - lift));
     mesh.morphs.resize(MORPHS.len(), Vec::new());
     for row in 0..=rows {

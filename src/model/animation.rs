@@ -96,6 +96,15 @@ impl Track {
         Self { target, interpolation: Interpolation::Linear, times: times.to_vec(), values }
     }
 
+    /// A track of what `value` makes of a weighted sum of morphs' linear tracks, if there are any.
+    pub(crate) fn of_sum(target: Target, parts: &[(&Self, f32)], value: impl Fn(f32) -> Vec4) -> Option<Self> {
+        let mut times = Vec::from_iter(parts.iter().flat_map(|(part, _)| part.times.iter().copied()));
+        times.sort_by(f32::total_cmp);
+        times.dedup();
+        let sum = |&time: &f32| value(parts.iter().map(|(part, share)| part.sample(time).x * share).sum());
+        (!parts.is_empty()).then(|| Self::linear(target, &times, times.iter().map(sum)))
+    }
+
     /// The value at `time`, padded with zeros. Before the first key and after the last, they hold.
     pub fn sample(&self, time: f32) -> Vec4 {
         let width = self.target.width();

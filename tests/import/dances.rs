@@ -97,6 +97,24 @@ fn another_humanoid_dances_with_its_ik_solved_and_its_face_mapped() {
 }
 
 #[test]
+fn the_mascot_and_a_face_of_bones_sing_and_blink() {
+    let song = Vmd { morphs: vec![("お", 0, 1.0), ("ウィンク", 0, 1.0)], ..Vmd::default() }.bytes();
+    let mascot = playing(import::mascot(), "a.vmd", &song);
+    assert_eq!(mascot.morph_weights(mascot.clips.first(), 0.0), [0.0, 0.0, 0.8]);
+
+    let mut character =
+        Figure { turn: Quat::from_rotation_y(std::f32::consts::PI), ..Figure::new() }.character().load();
+    let names = ["head jaw", "head eyelid left upper", "head eyelid right upper"];
+    let parent = Some(node(&character, "Head"));
+    character.nodes.extend(names.map(|name| inkhull::model::Node { name: name.into(), parent, ..Default::default() }));
+    let model = playing(character, "a.vmd", song);
+    let [rest, now] = [None, model.clips.first()].map(|clip| model.node_matrices(clip, 0.0, &Pose::new()));
+    let drops =
+        names.map(|name| node(&model, name)).map(|at| (now[at] * rest[at].inverse()).transform_vector3(Vec3::NEG_Z).y);
+    assert_near(drops, [-0.16_f32.sin(), -0.5_f32.sin(), 0.0]);
+}
+
+#[test]
 fn another_motion_moves_legs_that_are_skinned_to_copies() {
     let model = playing(dancer(), "a.bvh", Figure::new().bvh(2.0, Posture::dance));
     let plain = playing(Figure::new().character().load(), "a.bvh", Figure::new().bvh(2.0, Posture::dance));

@@ -18,7 +18,7 @@ fn it_imports_clean_with_closed_shapes_and_blended_weights() {
     assert!(model.vertices.iter().filter(|vertex| vertex.weights.w > 0.02).count() > 300);
     let bounds = model.rest_bounds();
     assert!(bounds.min.y.abs() < 0.002 && (1.7..=1.8).contains(&bounds.max.y), "{bounds:?}");
-    assert_eq!(Vec::from_iter(model.morphs.iter().map(|morph| &morph.name)), ["blink", "smile"]);
+    assert_eq!(Vec::from_iter(model.morphs.iter().map(|morph| &morph.name)), ["blink", "smile", "aa"]);
 }
 
 #[test]

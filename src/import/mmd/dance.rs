@@ -132,7 +132,8 @@ impl Dance {
                 let frame = ((time + 0.25 / RATE) * FRAMES_PER_SECOND) as u32;
                 keys[..keys.partition_point(|key| key.0 <= frame)].last().is_none_or(|key| key.1)
             }
-            None => true,
+            // A file with only morphs leaves the legs to other clips.
+            None => !self.vmd.bones.is_empty() || goal(&linkage.rules[rule]).is_none(),
         };
         let mut clip = self.keyed(model)?;
         solving::solve(model, linkage, &mut clip, is_on)?;
@@ -155,14 +156,11 @@ impl Dance {
         for (expression, names) in EXPRESSIONS {
             let parts = names.iter().filter_map(|name| keys_of(&self.vmd.morphs, name, KEY_NAME));
             let parts = Vec::from_iter(parts.map(|keys| tracks::weights(0, keys)));
-            let mut times = Vec::from_iter(parts.iter().flat_map(|part| part.times.iter().copied()));
-            times.sort_by(f32::total_cmp);
-            times.dedup();
-            if !times.is_empty() {
-                // Past the rig's own morphs, so that no namesake plays it twice.
-                let target = Target::Morph(rig.morphs.len() + expressions.len());
-                let sum = |&time: &f32| parts.iter().map(|part| part.sample(time)).sum::<Vec4>();
-                clip.tracks.push(Track::linear(target, &times, times.iter().map(sum)));
+            // Past the rig's own morphs, so that no namesake plays it twice.
+            let target = Target::Morph(rig.morphs.len() + expressions.len());
+            if let Some(sum) = Track::of_sum(target, &Vec::from_iter(parts.iter().map(|part| (part, 1.0))), Vec4::splat)
+            {
+                clip.tracks.push(sum);
                 expressions.push((expression.into(), target));
             }
         }

@@ -22,6 +22,9 @@ const ALIASES: [(&str, &str); 8] = [
     ("blinkRight", "ｳｨﾝｸ２右 ウィンク右 Fcl_EYE_Close_R eyeBlinkRight blink_r"),
 ];
 
+/// How far each opens the mouth, for a face that has only one way to.
+pub(super) const VOWELS: [(&str, f32); 5] = [("aa", 1.0), ("ih", 0.3), ("ou", 0.4), ("ee", 0.6), ("oh", 0.8)];
+
 pub(super) fn tracks(source: &Source, clip: &Clip, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Track>> {
     let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(face_by_names(model)), Cow::Borrowed);
     let by_target: FxHashMap<Target, &Track> = clip.tracks.iter().map(|track| (track.target, track)).collect();
@@ -85,6 +88,11 @@ fn face_by_names(model: &Model) -> Avatar {
         Some((name, spellings.find_map(|alias| alias.split('+').map(named).collect::<Option<Vec<_>>>())?.concat()))
     };
     morphs.extend(Vec::from_iter(ALIASES.into_iter().filter_map(aliased)));
+    if let Some(open) = morphs.get("aa").cloned() {
+        for (vowel, share) in VOWELS {
+            morphs.entry(vowel).or_insert_with(|| open.iter().map(|&(morph, _)| (morph, share)).collect());
+        }
+    }
     let expression = |(name, morphs): (&str, _)| Expression { name: name.into(), morphs, ..Expression::default() };
     Avatar { expressions: morphs.into_iter().map(expression).collect(), ..Avatar::default() }
 }

@@ -10,6 +10,7 @@
 mod body;
 mod by_name;
 mod face;
+mod face_bones;
 mod feet;
 mod legs;
 mod performance;
@@ -58,6 +59,9 @@ pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) 
             fitted.tracks.extend(body.tracks(Performance::new(source, performer, clip, times, as_they_rest)));
         }
         fitted.tracks.extend(face::tracks(source, clip, model, &mut warnings)?);
+        if matches!(source.convention, Convention::Dance | Convention::Face) {
+            fitted.tracks.extend(face_bones::tracks(source, clip, model));
+        }
         Ok((fitted, warnings))
     };
     let (clips, noted): (_, Vec<_>) = source.rig.clips.par_iter().zip(times).map(retarget).collect::<Result<_>>()?;
