@@ -16,11 +16,14 @@ Head posed_head() {
 vec3 face_facing(Surface surface, vec3 to_light) {
     Head head = posed_head();
     mat3x2 level = transpose(mat2x3(cross(head.up, head.forward), head.forward));
-    // A light straight above or below has no side, and counts as in front.
-    float steepness = dot(to_light, head.up);
-    vec2 light = normalize(level * to_light + vec2(0.0, 0.3 * pow(abs(steepness), 8.0) + 1e-6));
+    // A light near the head's axis has no side. Its edge runs across the face instead, so that nothing flips as it passes over.
+    vec2 light = level * to_light;
+    float sideways = min(length(light) / 0.6, 1.0), from_above = sign(dot(to_light, head.up));
+    light /= max(length(light), 1e-6);
     vec3 facing;
     for (int i = 0; i < 3; i++) {
+        vec3 outward = (surface.positions[i] - head.center) / head.radius;
+        float height = dot(outward, head.up) + 0.15;
         if (FACE_SHADING == BY_MAP) {
             // The map says how far round to the character's left the light goes before a texel falls into shadow.
             mat3x4 uvs = surface.uvs;
@@ -29,12 +32,11 @@ vec3 face_facing(Surface surface, vec3 to_light) {
         } else {
             // How far forward it is hardly counts, so the edge runs straight over nose and lips. It curves in
             // toward the chin and the crown.
-            vec3 outward = (surface.positions[i] - head.center) / head.radius;
             vec2 place = level * outward;
-            float height = dot(outward, head.up) + 0.15;
             float side = clamp(place.x * (1.1 + 0.45 * height * height), -1.0, 1.0);
             facing[i] = dot(light, vec2(side, sqrt(1.0 - side * side) * clamp(4.0 * place.y, -1.0, 1.0)));
         }
+        facing[i] = mix(0.7 + 0.5 * from_above * height, facing[i], sideways);
     }
     return facing;
 }

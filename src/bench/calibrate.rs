@@ -17,7 +17,7 @@ use std::{
 const TELLING: Duration = Duration::from_millis(2);
 const CROWDS: [usize; 5] = [16, 64, 256, 1024, 4096];
 /// The quickest of this many frames counts, as other programs can only slow one down.
-const TRIES: usize = 4;
+const TRIES: usize = 5;
 
 /// Tells `renderer` how fast its device is. The first time for a device and its driver this measures them, which
 /// takes about a second, and keeps the result in the user's cache folder. Under the validation layer, whose
@@ -58,7 +58,7 @@ fn cache_file(renderer: &Renderer) -> Option<PathBuf> {
 fn measure(renderer: &mut Renderer, pipeline: Pipeline) -> Result<Cost, Error> {
     let (cast, style) = ([(Arc::new(import::mascot()), Some(0))], Style::default());
     let size = if renderer.gpu().info().is_software() { [320, 180] } else { [1280, 720] };
-    let options = Options { size, pipeline, measure: Measure::Nothing, ..Options::default() };
+    let options = Options { size, pipeline, measure: Measure::Times, ..Options::default() };
     let mut time = |count: usize| -> Result<Duration, Error> {
         let scene = Crowd { count, ..Crowd::default() }.scene(&cast);
         renderer.set_scene(&scene)?;
@@ -70,7 +70,9 @@ fn measure(renderer: &mut Renderer, pipeline: Pipeline) -> Result<Cost, Error> {
             let start = Instant::now();
             renderer.draw(&frame)?;
             renderer.finish()?;
-            Ok(least.min(start.elapsed()))
+            // The GPU's own clock leaves out the wait for other programs' turns, which a short frame would mostly be.
+            let on_gpu = renderer.take_timings().pop().and_then(|timing| timing.gpu_ms());
+            Ok(least.min(on_gpu.map_or_else(|| start.elapsed(), |ms| Duration::from_secs_f64(ms / 1e3))))
         })
     };
     let (alone, mut more, mut others) = (time(1)?, Duration::ZERO, 0);

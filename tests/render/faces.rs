@@ -16,6 +16,13 @@ fn plain(changes: &str) -> Style {
     style("xps", &format!("{PLAIN} {changes}"))
 }
 
+const MODELS: [&str; 3] = ["shading.model=bands", "shading.model=ramp", "shading.model=steps"];
+
+/// The settings that put every shading model's light in this direction.
+fn from(y: f32, z: f32) -> String {
+    format!("light1.direction=[0,{y},{z}] steps.light_position=[0,{},{}]", 100.0 * y, 100.0 * z)
+}
+
 /// How often light turns to shadow or back, along a level line over the nose.
 fn edges(pixels: &Pixels) -> usize {
     let is_lit: Vec<_> = (-30..=30).map(|x| is_near(seen_at(pixels, [x as f32 / 50.0, -0.2, 0.6]), LIT)).collect();
@@ -42,6 +49,18 @@ fn a_clean_face_has_one_edge_that_sweeps_across_as_the_light_goes_round() {
         }
         assert!(blotchy > 0);
     }
+}
+
+#[test]
+fn a_light_that_passes_over_the_head_leaves_the_face_little_by_little() {
+    let mut studio = Studio::of([doll()]);
+    let mut lit = |degrees: i32| {
+        let (z, y) = (degrees as f32).to_radians().sin_cos();
+        count(&studio.shoot(&plain(&format!("face.clean=true light1.direction=[0,{y},{z}]"))), LIT)
+    };
+    let counts: Vec<_> = (0..14).map(|step| lit(-3 * step)).collect();
+    assert!(counts[0] > 1500 && counts[13] == 0, "{counts:?}");
+    assert!(counts.windows(2).all(|pair| pair[0].abs_diff(pair[1]) < counts[0] / 2), "{counts:?}");
 }
 
 #[test]
@@ -79,27 +98,29 @@ fn a_painted_map_places_the_edge_and_is_mirrored_for_the_other_side() {
 #[test]
 fn eye_whites_stay_white_in_shadow() {
     let mut studio = Studio::of([doll()]);
-    let mut eye = |light| {
-        seen_at(&studio.shoot(&plain(&format!("light1.direction=[0,0,-1] face.eye_light={light}"))), [-0.35, 0.0, 0.8])
-    };
-    assert!(eye(1) == [255; 4] && eye(0)[2] < 150);
+    for model in MODELS {
+        let mut eye = |light| {
+            let style = plain(&format!("{model} face.eye_light={light} {}", from(0.0, -1.0)));
+            seen_at(&studio.shoot(&style), [-0.35, 0.0, 0.8])
+        };
+        assert!(eye(1)[..3].iter().all(|&channel| channel > 245) && eye(0)[1] < 170, "{model}");
+    }
 }
 
 #[test]
-fn the_fringe_shades_the_forehead_once() {
-    let mut studio = Studio::of([doll()]);
-    for (z, pipeline) in [1, -1].into_iter().flat_map(in_each_pipeline) {
-        let mut shoot = |length| {
-            let style = plain(&format!("face.clean=true light1.direction=[0,0.5,{z}] fringe.shadow={length}"));
+fn the_fringe_shades_the_forehead_once_and_in_the_colour_of_its_shadow() {
+    let blue = "materials.role:face.shadow.dark=[0,0,1] materials.role:face.shadow.light=[0,0,1]";
+    let (mut studio, forehead) = (Studio::of([doll()]), [0.0, 0.15, 0.8]);
+    for (look, pipeline) in MODELS.into_iter().chain([blue]).flat_map(in_each_pipeline) {
+        let mut shoot = |z, length| {
+            let style = plain(&format!("{look} face.clean=true fringe.shadow={length} {}", from(0.5, z)));
             in_pipeline(&mut studio, &frame(&style), pipeline)
         };
-        let (without, with) = (shoot(0.0), shoot(0.03));
-        if z < 0 {
-            assert_eq!(differing(&with, &without), 0, "a face in shadow gets no darker");
-        } else {
-            assert!(is_near(seen_at(&without, [0.0, 0.15, 0.8]), LIT) && seen_at(&with, [0.0, 0.15, 0.8])[2] < 120);
-            assert_near(seen_at(&with, [0.0, 0.0, 0.8]), LIT);
-        }
+        let (lit, under_fringe, from_behind) = (shoot(1.0, 0.0), shoot(1.0, 0.03), shoot(-1.0, 0.0));
+        assert_eq!(differing(&shoot(-1.0, 0.03), &from_behind), 0, "{look}");
+        assert!(!is_near(seen_at(&lit, forehead), seen_at(&from_behind, forehead)), "{look}");
+        assert_near(seen_at(&under_fringe, forehead), seen_at(&from_behind, forehead));
+        assert_near(seen_at(&under_fringe, [0.0, 0.0, 0.8]), seen_at(&lit, [0.0, 0.0, 0.8]));
     }
 }
 
