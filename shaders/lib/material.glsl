@@ -73,6 +73,7 @@ HOST struct Material {
     float shown_through_hair;
     float shadow_margin; // how far toward the light a caster has to be, as a share of the figure's size
     float matcap_product; // 1 if the matcap multiplies the colour, and 0 if it is added
+    uint has_toon_ramp;
     uint kind;            // for the guide
     Mapping mappings[11];
 };

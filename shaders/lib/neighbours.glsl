@@ -33,7 +33,7 @@ vec2 rises_of(Detailing detailing, Sample own, Sample before, Sample after) {
 // 1 less the cosine of the angle between two slopes. Toward a silhouette every edge of a mesh looks sharp, and is left out.
 float bend_of(vec2 rises, Sample before, Sample after) {
     vec2 cosines = inversesqrt(1.0 + rises * rises);
-    float bend = (1.0 - (1.0 - rises.x * rises.y) * cosines.x * cosines.y) * smoothstep(0.15, 0.3, min(cosines.x, cosines.y));
+    float bend = (1.0 - (1.0 - rises.x * rises.y) * cosines.x * cosines.y) * smoothstep(0.25, 0.45, min(cosines.x, cosines.y));
     return kind_of(before) == LINED && kind_of(after) == LINED ? bend : 0.0;
 }
 

@@ -15,8 +15,12 @@ float above(vec3 values, float edge) {
 }
 
 // N.L, or what stands for it on a face.
+vec3 facing(vec3 to_light, Surface surface) {
+    return FACE_SHADING == BY_NORMALS ? to_light * surface.normals : face_facing(surface, to_light);
+}
+
 vec3 facing(Light light, Surface surface) {
-    return FACE_SHADING == BY_NORMALS ? direction_to(light) * surface.normals : face_facing(surface, direction_to(light));
+    return facing(direction_to(light), surface);
 }
 
 // How much of light 1 the surface gets. Each look sets it, for the guide and the highlights.
@@ -75,19 +79,22 @@ vec3 bands(Surface surface, float reach) {
 vec3 ramp(Surface surface, float reach) {
     float at = facing(material.lights[0], surface).x * material.ramp_scale_and_bias.x + material.ramp_scale_and_bias.y;
     vec3 light = textureLod(ramp_texture, at, 0.0).rgb;
-    if (SHADOWED) light = mix(textureLod(ramp_texture, 0.0, 0.0).rgb, light, reach);
+    vec3 darkest = textureLod(ramp_texture, 0.0, 0.0).rgb, lightest = textureLod(ramp_texture, 1.0, 0.0).rgb;
+    light = mix(mix(darkest, light, reach), lightest, material.shadow_lift);
+    lit_share = clamp(dot(light - darkest, vec3(1.0)) / max(dot(lightest - darkest, vec3(1.0)), 1e-3), 0.0, 1.0);
     return encoded_albedo(surface) * light;
 }
 
 // N.L for the light that the steps and the contour follow.
 vec3 key_light(Surface surface) {
-    return max((SHADING == STEPS ? surface.to_light : direction_to(material.lights[0])) * surface.normals, 0.0);
+    return max(facing(SHADING == STEPS ? surface.to_light : direction_to(material.lights[0]), surface), 0.0);
 }
 
 // Substance Painter: four steps, in linear light.
 vec3 steps(Surface surface, float reach) {
     vec3 d = key_light(surface);
-    return encode_srgb(surface.albedo.rgb * reach * (0.1 * above(d, 0.1) + 0.4 * above(d, 0.5) + 0.5 * above(d, 0.75)));
+    lit_share = mix(reach * (0.1 * above(d, 0.1) + 0.4 * above(d, 0.5) + 0.5 * above(d, 0.75)), 1.0, material.shadow_lift);
+    return encode_srgb(surface.albedo.rgb * lit_share);
 }
 
 // Substance Painter's line: 1 inside it.
@@ -138,9 +145,10 @@ vec3 mtoon(Surface surface, float reach) {
     return color + rim * rim_mask * mix(vec3(1.0), all_light, material.rim_lighting_mix) + emission(surface);
 }
 
-// The material's own toon ramp at N.L.
+// The material's own toon ramp at N.L. One that has none gets the style's shadow.
 vec3 toon(float cosine) {
-    return TEXTURED ? encode_srgb(textureLod(shade_texture, vec2(0.5, 0.5 - 0.5 * cosine), 0.0).rgb) : vec3(1.0);
+    if (!TEXTURED || material.has_toon_ramp == 0u) return mix(shadow_color(0.5, 0.0), vec3(1.0), smoothstep(-0.02, 0.02, cosine));
+    return encode_srgb(textureLod(shade_texture, vec2(0.5, 0.5 - 0.5 * cosine), 0.0).rgb);
 }
 
 // MikuMikuDance: a sphere map, a ramp and a highlight, on encoded values.
@@ -164,7 +172,7 @@ vec3 mmd(Surface surface, float reach) {
 vec3 body_color(Surface surface) {
     float margin = material.shadow_margin * figure_size(shaded_pose);
     float reach = SHADOWED ? light_reaching(surface.positions, surface.smooth_normal, margin) : 1.0;
-    if (JAW_SHADOW) reach *= clear_of_jaw(surface, direction_to(material.lights[0]));
+    if (JAW_SHADOW) reach *= clear_of_jaw(surface, SHADING == STEPS ? surface.to_light : direction_to(material.lights[0]));
     if (SHADING == BANDS) return bands(surface, reach);
     if (SHADING == RAMP) return ramp(surface, reach);
     if (SHADING == STEPS) return steps(surface, reach);

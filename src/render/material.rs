@@ -9,7 +9,7 @@ use crate::{
     },
     style::{self, Grade, MatcapBlend, OutlineNormals, OutlineUnits, RampRange, Settings, ShadingModel, Style},
 };
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Affine2, U8Vec3, Vec2, Vec3};
 
 /// `outline.base` and `outline.depth_offset` are for a model of this size.
 pub const REFERENCE_EXTENT: f32 = 1.8;
@@ -199,6 +199,31 @@ impl StyledMaterial {
         }
     }
 
+    /// What its shadow multiplies its sRGB-encoded colour by, as shaders/lib/shading.glsl has it, but for textures.
+    pub fn shadow(&self, model: &Model, material: &Material, style: &Style, shared: Sliders) -> Vec3 {
+        let (settings, Sliders { shadow_brightness, shadow_tint, .. }) = (&self.settings, self.sliders(shared));
+        let by_sliders = shadow_color(settings, self.role, shadow_brightness, shadow_tint);
+        let from_rest = by_sliders / shadow_color(settings, self.role, 0.5, 0.0).max(Vec3::splat(1e-3));
+        let ratio = |dark: Vec3, light: Vec3| dark / light.max(Vec3::splat(1e-3));
+        let shadow = match (self.variant.shading, &material.mtoon) {
+            (Shading::Steps, _) => Vec3::ZERO,
+            (Shading::Ramp, _) => {
+                let mut texels = style.picture(&settings.ramp.image).into_iter().flat_map(|ramp| ramp.first_row());
+                ratio(texels.next().unwrap_or(Vec3::ONE), texels.last().unwrap_or(Vec3::ONE))
+            }
+            (Shading::Mtoon, Some(look)) => {
+                let [shade, lit] = [look.shade_color, material.base_color.truncate()].map(|c| c.map(srgb_from_linear));
+                ratio(shade, lit) * from_rest
+            }
+            (Shading::Mmd, Some(MToon { shade_texture: Some(ramp), .. })) => {
+                let &[r, g, b, _] = model.images[ramp.image].rgba.last_chunk().unwrap_or(&[255; 4]);
+                U8Vec3::new(r, g, b).as_vec3() / 255.0 * from_rest
+            }
+            _ => by_sliders,
+        };
+        shadow.min(Vec3::ONE)
+    }
+
     /// Its hull in a picture of this height, if it has one.
     pub fn hull(&self, shared: Sliders, height: f32) -> Option<Hull> {
         let (outline, unit) = (&self.settings.outline, self.extent / REFERENCE_EXTENT);
@@ -308,6 +333,7 @@ impl StyledMaterial {
             shift: mtoon.shift,
             shift_texture_scale: mtoon.shift_texture.map_or(0.0, |_| mtoon.shift_texture_scale),
             toony: mtoon.toony,
+            has_toon_ramp: mtoon.shade_texture.is_some().into(),
             matcap_color: match self.variant.matcapped {
                 true => common.matcap_color,
                 false => mtoon.matcap_texture.map_or(Vec3::ZERO, |_| mtoon.matcap_color),
@@ -343,9 +369,14 @@ fn is_of_face(role: Role) -> bool {
 }
 
 /// The shadow's colours at brightness 0 and 1. Brows and lashes lie on skin, and darken with it.
-pub fn shadow_colors(Settings { skin, shadow, .. }: &Settings, role: Role) -> [Vec3; 2] {
+fn shadow_colors(Settings { skin, shadow, .. }: &Settings, role: Role) -> [Vec3; 2] {
     let is_skin = matches!(role, Role::Face | Role::Skin | Role::Brows);
     if is_skin && skin.own_shadow { [skin.dark, skin.light] } else { [shadow.dark, shadow.light] }
+}
+
+pub fn shadow_color(settings: &Settings, role: Role, brightness: f32, tint: f32) -> Vec3 {
+    let [dark, light] = shadow_colors(settings, role);
+    dark.lerp(light, brightness).lerp(settings.light3.color, tint)
 }
 
 /// Those of the flags that are on.

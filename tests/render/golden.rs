@@ -37,7 +37,9 @@ fn the_default_look_is_that_of_the_golden_pictures() {
         let golden = image::open(&path).unwrap().into_rgba8();
         for pipeline in PIPELINES {
             let pixels = in_pipeline(&mut studio, &frame, pipeline);
-            let is_wrong = |(own, golden): &(&[u8; 4], &image::Rgba<u8>)| own.iter().zip(golden.0).any(|(a, b)| a.abs_diff(b) > TOLERANCE);
+            let is_wrong = |(own, golden): &(&[u8; 4], &image::Rgba<u8>)| {
+                own.iter().zip(golden.0).any(|(a, b)| a.abs_diff(b) > TOLERANCE)
+            };
             let wrong = pixels.rgba.iter().zip(golden.pixels()).filter(is_wrong).count();
             assert!(1000 * wrong <= WRONG_IN_A_THOUSAND * pixels.rgba.len(), "{name} in {pipeline}: {wrong} pixels");
         }

@@ -15,6 +15,7 @@ mod dual_quaternions;
 mod embedding;
 mod faces;
 mod formulas;
+mod golden;
 mod instances;
 mod mmd;
 mod outline;

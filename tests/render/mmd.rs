@@ -23,10 +23,11 @@ fn open(file: &Mmd, dance: Option<&Vmd>) -> Model {
     model
 }
 
-/// Lit from above, and with nothing done to the colours afterwards.
+/// Lit from above, with no shadow colour of its own, and with nothing done to the colours afterwards.
 fn own_look() -> Style {
     let light = "light1.follow_camera=false light1.direction=[0,1,0] light1.intensity=1";
-    style("default", &format!("{light} grade.saturation=1 bloom.strength=0 outline.max_percent=0"))
+    let white = "shadow.dark=[1,1,1] shadow.light=[1,1,1]";
+    style("default", &format!("{light} {white} grade.saturation=1 bloom.strength=0 outline.max_percent=0"))
 }
 
 /// The vertices of a model's last material at each step of a sequence.
@@ -114,6 +115,14 @@ fn a_material_is_shaded_by_mmds_formula() {
     }
     let plain = seen_at(&studio.shoot(&crate::studio::style("xps", "")), Vec3::ZERO);
     assert!(!is_near(plain, seen_at(&studio.shoot(&style), Vec3::ZERO)), "another style restyles it");
+}
+
+#[test]
+fn a_material_with_no_ramp_gets_the_styles_shadow() {
+    let white = Material { diffuse: [1.0; 4], ambient: [1.0; 3], ..Material::default() };
+    let mut style = own_look();
+    ["light1.direction=[0,0,-1]", "shadow.dark=[0,0,1]"].iter().for_each(|change| style.set(change).unwrap());
+    assert_near(seen_at(&Studio::of([open(&Mmd::card(white), None)]).shoot(&style), Vec3::ZERO), [128, 128, 255, 255]);
 }
 
 #[test]

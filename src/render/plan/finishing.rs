@@ -4,10 +4,10 @@ use crate::{
     model::Role,
     render::{
         abi::{Detailing, Ground, View},
-        material::{REFERENCE_EXTENT, shadow_colors},
-        store::Extent,
+        material::{REFERENCE_EXTENT, shadow_color, sliders},
+        store::{Extent, GpuModel},
     },
-    style::Settings,
+    style::{Settings, Style},
 };
 use glam::{Vec2, Vec3};
 
@@ -16,9 +16,14 @@ const REFERENCE_HEIGHT: f32 = 1080.0;
 /// The fringe's shadow is at most this share of the picture's height, which bounds a band's apron.
 const LONGEST_FRINGE_SHADOW: f32 = 0.04;
 
-fn shadow_color(settings: &Settings, role: Role) -> Vec3 {
-    let [dark, light] = shadow_colors(settings, role);
-    dark.lerp(light, settings.shadow.brightness).lerp(settings.light3.color, settings.shadow.tint)
+/// The colour of the shadow on the first face that has a fringe. All fringes share it.
+fn face_shadow(style: &Style, models: &[&GpuModel]) -> Option<Vec3> {
+    let model = models.iter().find(|model| model.materials.has_fringe)?;
+    let faces = model.model().parts.iter().filter(|part| model.materials.styled[part.material].role == Role::Face);
+    // The skin itself, and not the inside of the mouth.
+    let index = faces.max_by_key(|part| part.triangles.len())?.material;
+    let (material, sliders) = (&model.model().materials[index], sliders(style.settings()));
+    Some(model.materials.styled[index].shadow(model.model(), material, style, sliders))
 }
 
 pub fn ground(settings: &Settings, Extent { bounds, floor }: Extent) -> Ground {
@@ -26,12 +31,14 @@ pub fn ground(settings: &Settings, Extent { bounds, floor }: Extent) -> Ground {
         center: bounds.center().with_y(floor),
         radius: bounds.size().with_y(0.0).length() + 1.5 * bounds.size().y,
         lit_color: settings.ground.color,
-        shadow_color: settings.ground.color * shadow_color(settings, Role::Cloth),
+        shadow_color: settings.ground.color
+            * shadow_color(settings, Role::Cloth, settings.shadow.brightness, settings.shadow.tint),
         ..Ground::default()
     }
 }
 
-pub fn detailing(settings: &Settings, camera: &View, to_light: Vec3) -> Detailing {
+pub fn detailing(style: &Style, models: &[&GpuModel], camera: &View, to_light: Vec3) -> Detailing {
+    let settings = style.settings();
     let (lines, outline, height) = (&settings.lines, &settings.outline, camera.size.y as f32);
     let width = (lines.width * height / REFERENCE_HEIGHT).round().max(1.0);
     // It always falls downward, as artists draw it, and leans away from the light.
@@ -43,7 +50,7 @@ pub fn detailing(settings: &Settings, camera: &View, to_light: Vec3) -> Detailin
         overlap: lines.overlap / REFERENCE_EXTENT,
         crease: 1.0 - lines.crease.to_radians().cos(),
         width: width as i32,
-        face_shadow: shadow_color(settings, Role::Face),
+        face_shadow: face_shadow(style, models).unwrap_or(Vec3::ONE),
         to_fringe: to_fringe * settings.fringe.shadow / REFERENCE_EXTENT,
         reach: (2.0 * width).max(LONGEST_FRINGE_SHADOW * height) as i32,
         ..Detailing::default()

@@ -107,7 +107,7 @@ impl<'a> FramePlan<'a> {
         let finishing = Finishing {
             background: background.map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0)),
             ground,
-            detailing: finishing::detailing(settings, &camera, to_light),
+            detailing: finishing::detailing(frame.style, &models, &camera, to_light),
         };
         let effects =
             if options.debug_view == DebugView::Off { effects(settings, &models) } else { Variant::default() };
