@@ -26,7 +26,7 @@ fn open(file: &Mmd, dance: Option<&Vmd>) -> Model {
 /// Lit from above, with no shadow colour of its own, and with nothing done to the colours afterwards.
 fn own_look() -> Style {
     let light = "light1.follow_camera=false light1.direction=[0,1,0] light1.intensity=1";
-    let white = "shadow.dark=[1,1,1] shadow.light=[1,1,1]";
+    let white = "shadow.dark=[1,1,1] shadow.light=[1,1,1] skin.own_shadow=false";
     style("default", &format!("{light} {white} grade.saturation=1 bloom.strength=0 outline.max_percent=0"))
 }
 
