@@ -21,6 +21,9 @@ const FARTHEST: f32 = 1e9;
 struct Cone {
     center: Quat,
     angle: f32,
+    /// Under a right angle, a box around their Rodrigues vectors from the centre: each a quaternion's xyz over its w.
+    /// Blends are straight lines in that space.
+    spread: Bounds,
 }
 
 /// Unlike an arc cosine, this is exact for small angles.
@@ -29,22 +32,49 @@ pub fn angle_of(rotation: Quat) -> f32 {
 }
 
 impl Cone {
+    fn around(center: Quat, angle: f32) -> Self {
+        Self { center, angle, spread: point(Vec3::ZERO).grown(Vec3::splat((angle.min(FRAC_PI_2) / 2.0).tan())) }
+    }
+
     fn union(self, other: Self) -> Self {
         let apart = angle_of(self.center.conjugate() * other.center);
-        if apart + other.angle <= self.angle {
-            return self;
+        let center = if apart + other.angle <= self.angle {
+            self.center
         } else if apart + self.angle <= other.angle {
-            return other;
+            other.center
+        } else {
+            let share = (apart + other.angle - self.angle) / (2.0 * apart);
+            self.center.slerp(other.center, share.clamp(0.0, 1.0)).normalize()
+        };
+        let [a, b] = [self, other].map(|cone| cone.about(center));
+        Self { center, angle: a.angle.max(b.angle), spread: a.spread.union(b.spread) }
+    }
+
+    /// One that holds it, with another centre.
+    fn about(self, center: Quat) -> Self {
+        if center == self.center {
+            return self;
         }
-        let share = ((apart + other.angle - self.angle) / (2.0 * apart)).clamp(0.0, 1.0);
-        let center = self.center.slerp(other.center, share).normalize();
-        let reach = |cone: Self| angle_of(center.conjugate() * cone.center) + cone.angle;
-        Self { center, angle: reach(self).max(reach(other)) }
+        let shift = center.conjugate() * self.center;
+        let angle = self.angle + angle_of(shift);
+        let whole = Self::around(center, angle);
+        let corners = self.spread.corners().map(|corner| shift * Quat::from_vec4(corner.extend(1.0)));
+        if corners.iter().any(|corner| corner.w * shift.w < 0.1) {
+            return whole;
+        }
+        let Bounds { min, max } = corners.into_iter().map(|corner| corner.xyz() / corner.w).collect();
+        Self { spread: Bounds { min: min.max(whole.spread.min), max: max.min(whole.spread.max) }, ..whole }
     }
 
     /// A cone of under a right angle holds the shorter arc between any two of its rotations. A wider one need not.
     fn blended_angle(self) -> f32 {
         if self.angle < FRAC_PI_2 { self.angle } else { PI }
+    }
+
+    /// The widest angle by which a blend swings a unit vector in the node's space. A turn about it counts for nothing.
+    fn swing(self, direction: Vec3) -> f32 {
+        let sine = self.spread.corners().map(|corner| corner.cross(direction).length()).into_iter().fold(0.0, f32::max);
+        if self.angle < FRAC_PI_2 { self.angle.min(2.0 * sine.min(1.0).asin()) } else { PI }
     }
 }
 
@@ -53,6 +83,8 @@ impl Cone {
 struct NodeRange {
     translations: Bounds,
     rotations: Cone,
+    /// The angle by which additive layers can turn it beyond those.
+    added: f32,
     scales: Bounds,
 }
 
@@ -62,8 +94,8 @@ fn point(at: Vec3) -> Bounds {
 
 impl NodeRange {
     fn of(Transform { translation, rotation, scale }: Transform) -> Self {
-        let rotations = Cone { center: rotation.normalize(), angle: 0.0 };
-        Self { translations: point(translation), rotations, scales: point(scale) }
+        let rotations = Cone::around(rotation.normalize(), 0.0);
+        Self { translations: point(translation), rotations, added: 0.0, scales: point(scale) }
     }
 
     fn include(&mut self, other: Self) {
@@ -112,10 +144,7 @@ impl Ranges {
                 Target::Scale(node) => nodes[node].scales = bounds(),
                 Target::Morph(morph) => morphs[morph] = bounds().min.x.abs().max(bounds().max.x.abs()),
                 Target::Rotation(node) => {
-                    let cone = |value: &Vec4| Cone {
-                        center: Quat::from_vec4(value.normalize_or(Vec4::W)),
-                        angle: 2.0 * slack,
-                    };
+                    let cone = |value: &Vec4| Cone::around(Quat::from_vec4(value.normalize_or(Vec4::W)), 2.0 * slack);
                     nodes[node].rotations = values.iter().map(cone).reduce(Cone::union).expect("a track has a key");
                 }
             }
@@ -142,7 +171,7 @@ impl Ranges {
             own.translations = own.translations.grown(count * widest(|node| node.translations));
             own.scales = own.scales.grown(count * widest(|node| node.scales));
             let turn = nodes().map(|node| 2.0 * node.rotations.blended_angle()).fold(0.0, f32::max);
-            own.rotations.angle += count * turn;
+            own.added = count * turn;
         }
         for (index, own) in self.morphs.iter_mut().enumerate() {
             *own += 2.0 * count * additive.iter().map(|clip| clip.morphs[index]).fold(0.0, f32::max);
@@ -150,24 +179,25 @@ impl Ranges {
     }
 }
 
-/// A node's axes in the model: within `angle` of `rotation`, and from `least` to `most` times as long.
+/// A node's axes in the model: about as `rotation` has them, and from `least` to `most` times as long.
 #[derive(Clone, Copy)]
 struct Axes {
     rotation: Quat,
-    angle: f32,
+    /// For each of the model's axes, how far it can swing in the node's space. A walk twists far more than it leans.
+    angles: Vec3,
     least: f32,
     most: f32,
 }
 
 impl Axes {
-    const MODEL: Self = Self { rotation: Quat::IDENTITY, angle: 0.0, least: 1.0, most: 1.0 };
+    const MODEL: Self = Self { rotation: Quat::IDENTITY, angles: Vec3::ZERO, least: 1.0, most: 1.0 };
 
     /// The box in the model around every vector to a point in the hull of `corners`.
     fn reach(self, corners: [Vec3; 8]) -> Bounds {
-        let (sine, cosine) = self.angle.min(PI).sin_cos();
+        let [sine, cosine] = [f32::sin, f32::cos].map(|of| self.angles.min(Vec3::splat(PI)).map(of));
         let along = |cosines: Vec3| {
             let nearest = cosines * cosine + (1.0 - cosines * cosines).max(Vec3::ZERO).map(f32::sqrt) * sine;
-            let nearest = Vec3::select(cosines.cmpge(Vec3::splat(cosine)), Vec3::ONE, nearest);
+            let nearest = Vec3::select(cosines.cmpge(cosine), Vec3::ONE, nearest);
             (nearest * self.least).max(nearest * self.most)
         };
         let of_corner = |corner: Vec3| {
@@ -182,9 +212,11 @@ impl Axes {
         let (least, most) = (range.scales.min.min_element(), range.scales.max.max_element());
         // An uneven scale turns vectors too.
         let skew = if least > 0.0 { ((most - least) / (most + least)).asin() } else { PI };
+        let rotation = self.rotation * range.rotations.center;
+        let swings = Vec3::AXES.map(|axis| range.rotations.swing(rotation.conjugate() * axis));
         Self {
-            rotation: self.rotation * range.rotations.center,
-            angle: self.angle + range.rotations.blended_angle() + turn + skew,
+            rotation,
+            angles: self.angles + Vec3::from(swings) + range.added + turn + skew,
             least: self.least * least.max(0.0),
             most: (self.most * most.max(-least)).min(FARTHEST),
         }
@@ -232,4 +264,56 @@ fn farthest_clip(ranges: &Ranges) -> Clip {
         [track(Target::Translation(node), range.translations), track(Target::Scale(node), range.scales)]
     });
     Clip { tracks: tracks.collect(), ..Clip::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        import,
+        render::{
+            abi::{CLIP_MAX, CLIP_MIN},
+            prepare::PreparedClip,
+        },
+    };
+
+    /// A loose envelope is safe, but hides nothing of a crowd.
+    #[test]
+    fn a_blend_of_idle_and_walk_has_a_box_not_much_larger_than_theirs() {
+        let skeleton = Skeleton::of(import::mascot().into());
+        let (model, [idle, walk]) = (&skeleton.model, [0, 1].map(|clip| Some(&skeleton.model.clips[clip])));
+        let mut ranges = Ranges::of(model, idle);
+        ranges.include(&Ranges::of(model, walk));
+        let envelope = Envelope::of(&skeleton, &ranges, &vec![0.0; model.nodes.len()]).bounds;
+        let box_of = |clip: Option<&Clip>| {
+            let record = PreparedClip::new(model, clip.unwrap().clone()).unwrap().record;
+            [CLIP_MIN, CLIP_MAX]
+                .map(|word| bytemuck::cast::<_, Vec4>(record[word as usize]).truncate())
+                .into_iter()
+                .collect()
+        };
+        let clips = Bounds::union(box_of(idle), box_of(walk));
+        assert!(envelope.max.y < 1.15 * clips.max.y, "{envelope:?} {clips:?}");
+        assert!(envelope.size().max_element() < 1.5 * clips.size().max_element(), "{envelope:?} {clips:?}");
+    }
+
+    #[test]
+    fn a_cone_holds_every_blend_of_its_rotations() {
+        let rng = &mut fastrand::Rng::with_seed(4);
+        let signed = |rng: &mut fastrand::Rng| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+        for _ in 0..2000 {
+            let (middle, size) = (Quat::from_scaled_axis(3.0 * signed(rng)), signed(rng).map(|x| x * x * x) * 1.5);
+            let rotations =
+                [0; 9].map(|_| middle * Quat::from_scaled_axis(size * signed(rng)) * [1.0, -1.0][rng.usize(..2)]);
+            let of_clip = |keys: &[Quat]| keys.iter().map(|&key| Cone::around(key, 0.0)).reduce(Cone::union).unwrap();
+            let cone = rotations.chunks(3).map(of_clip).reduce(Cone::union).unwrap();
+            let (direction, mut blend) = (signed(rng).normalize(), rotations[0]);
+            for rotation in rotations {
+                blend = blend.lerp(rotation, (1.5 * rng.f32()).min(1.0));
+                let turn = cone.center.conjugate() * blend;
+                assert!(angle_of(turn) <= cone.blended_angle() + 1e-4);
+                assert!((turn * direction).distance(direction) <= 2.0 * (cone.swing(direction) / 2.0).sin() + 1e-4);
+            }
+        }
+    }
 }
