@@ -105,21 +105,31 @@ impl Track {
         (!parts.is_empty()).then(|| Self::linear(target, &times, times.iter().map(sum)))
     }
 
+    /// The last key up to `time`, or else the first. Most tracks have evenly spaced keys, which need no search.
+    fn key_at(&self, time: f32) -> usize {
+        let (times, last) = (&self.times, self.times.len() - 1);
+        let guess = (((time - times[0]) / (times[last] - times[0]) * last as f32 + 0.01) as usize).min(last);
+        if times[guess] <= time && times.get(guess + 1).is_none_or(|&next| time < next) {
+            return guess;
+        }
+        times.partition_point(|&t| t <= time).saturating_sub(1)
+    }
+
     /// The value at `time`, padded with zeros. Before the first key and after the last, they hold.
     pub fn sample(&self, time: f32) -> Vec4 {
         let width = self.target.width();
         let element = |index: usize| {
-            let mut padded = [0.0; 4];
-            padded[..width].copy_from_slice(&self.values[index * width..][..width]);
-            Vec4::from(padded)
+            let numbers = &self.values[index * width..][..width];
+            Vec4::from(std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(0.0)))
         };
-        let key = self.times.partition_point(|&t| t <= time).saturating_sub(1);
+        let key = self.key_at(time);
         let next = (key + 1).min(self.times.len() - 1);
         let span = self.times[next] - self.times[key];
         let t = if span > 0.0 { ((time - self.times[key]) / span).clamp(0.0, 1.0) } else { 0.0 };
         let rotates = matches!(self.target, Target::Rotation(_));
         let value = match self.interpolation {
             Interpolation::Step => element(key),
+            Interpolation::Linear if t == 0.0 => element(key),
             Interpolation::Linear if rotates => {
                 let unit = |index| Quat::from_vec4(element(index).normalize_or(Vec4::W));
                 unit(key).slerp(unit(next), t).into()

@@ -86,7 +86,8 @@ fn telling_times(clip: &Clip) -> Vec<f32> {
         times.into_iter().step_by(step)
     };
     let shared = clip.tracks.chunk_by(|a, b| a.times == b.times).map(|tracks| &tracks[0].times);
-    let keys = shared.flat_map(|times| times.windows(2)).flat_map(|pair| [pair[0], pair[0].midpoint(pair[1]), pair[1]]);
+    let spans = shared.flat_map(|times| times.windows(2).step_by(1 + times.len() / (4 * MORE_POSES)));
+    let keys = spans.flat_map(|pair| [pair[0], pair[0].midpoint(pair[1]), pair[1]]);
     let moves = clip.tracks.iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
     let peaks = moves.flat_map(|track| {
         let mut extremes = Extremes::default();
