@@ -1,6 +1,6 @@
 //! Finds the triangles of masked materials that are wholly solid or wholly clear, and so need no alpha test.
 
-use crate::model::{Alpha, Image, MaterialChange, Model, Texture, Vertex, Wrap};
+use crate::model::{Alpha, Image, MaterialChange, Model, Paint, Texture, Vertex, Wrap};
 use glam::{DVec2, I64Vec2, Vec2};
 use rayon::prelude::*;
 
@@ -27,8 +27,8 @@ pub struct AlphaMaps {
     rules: Vec<Rule>,
     /// By image; only those that masks use.
     pyramids: Vec<Option<Pyramid>>,
-    /// By list of paints, whether it moves texture coordinates.
-    slides: Vec<bool>,
+    /// By list of paints, the least and the most that it adds to texture coordinates, at weights from 0 to 1.
+    slides: Vec<[Vec2; 2]>,
     visits_per_triangle: usize,
 }
 
@@ -67,6 +67,8 @@ impl AlphaMaps {
             material.base_texture.iter().for_each(|texture| masks[texture.image] = true);
             Rule::Mask { cutoff, alpha: material.base_color.w, texture: material.base_texture }
         });
+        let slide =
+            |paints: &[Paint], side: fn(Vec2, Vec2) -> Vec2| paints.iter().map(|p| side(p.uv, Vec2::ZERO)).sum();
         Self {
             rules: rules.collect(),
             pyramids: model
@@ -75,9 +77,21 @@ impl AlphaMaps {
                 .zip(masks)
                 .map(|(image, used)| used.then(|| Pyramid::new(image)))
                 .collect(),
-            slides: model.paints.iter().map(|paints| paints.iter().any(|paint| paint.uv != Vec2::ZERO)).collect(),
+            slides: model.paints.iter().map(|paints| [Vec2::min, Vec2::max].map(|side| slide(paints, side))).collect(),
             visits_per_triangle: (VISITS / model.triangles.len().max(1)).clamp(16, 1 << 14),
         }
+    }
+
+    /// A triangle around all that morphs can slide this one over, if any slides it.
+    fn swept(&self, corners: [&Vertex; 3]) -> Option<[Vertex; 3]> {
+        let slides =
+            corners.map(|corner| corner.paint.map_or([Vec2::ZERO; 2], |paint| self.slides[usize::from(paint)]));
+        let ends = |end: usize| [0, 1, 2].map(|corner| corners[corner].uv[0] + slides[corner][end]).into_iter();
+        (slides != [[Vec2::ZERO; 2]; 3]).then(|| {
+            let (min, max) = (ends(0).fold(Vec2::MAX, Vec2::min), ends(1).fold(Vec2::MIN, Vec2::max));
+            let uvs = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|axis| min + 2.0 * (max - min) * axis);
+            [0, 1, 2].map(|corner| Vertex { uv: [uvs[corner], corners[corner].uv[1]], ..*corners[corner] })
+        })
     }
 
     /// The opacity of a triangle of `material`, at the top mip level. In doubt, it is mixed.
@@ -99,9 +113,8 @@ impl AlphaMaps {
         };
         let Some(texture) = texture else { return judge(Span::of(u8::MAX)) };
         let pyramid = self.pyramids[texture.image].as_ref().expect("every mask's image has a pyramid");
-        // A morph can take its coordinates anywhere.
-        let stays = corners.iter().all(|corner| corner.paint.is_none_or(|paint| !self.slides[usize::from(paint)]));
-        match Footprint::new(&texture, pyramid.size(), corners).filter(|_| stays) {
+        let swept = self.swept(corners);
+        match Footprint::new(&texture, pyramid.size(), swept.as_ref().map_or(corners, <[_; 3]>::each_ref)) {
             Some(footprint) => {
                 let judge_square = |square| judge(pyramid.under(square, texture.sampler.wrap));
                 footprint.opacity(judge_square, self.visits_per_triangle)
