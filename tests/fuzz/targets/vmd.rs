@@ -9,6 +9,10 @@ static DANCER: LazyLock<Model> = LazyLock::new(|| import::load(&file("dancer.pmx
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = file(if bytes.starts_with(b"Vocaloid Pose") { "fuzzed.vpd" } else { "fuzzed.vmd" }, bytes);
+    // One changed byte makes a dance half an hour long, which would take all of the fuzzer's time.
+    if import::Motion::open(&path).is_ok_and(|dance| dance.rig().is_some_and(|rig| rig.clips[0].duration > 10.0)) {
+        return;
+    }
     open_and_play(&path);
     let mut dancer = DANCER.clone();
     _ = import::load_motion(&path, &mut dancer);
