@@ -15,6 +15,7 @@ use inkhull::{
     },
     gpu::{Features, HostQueue, HostTarget},
     import,
+    render::History,
 };
 use std::{f32::consts::FRAC_PI_2, sync::atomic::Ordering};
 
@@ -51,6 +52,7 @@ fn draw(vulkan: &Vulkan) -> Result<Vec<[u8; 4]>> {
     let style = Style::default();
     let mut frame = Frame::through(&style, Viewpoint::new(view_from_world, clip_from_view)?);
     frame.options.size = SCREEN.size;
+    frame.history = History::Live;
 
     let mut pixels = Vec::new();
     for number in 0..4 {

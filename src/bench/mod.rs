@@ -31,6 +31,12 @@ pub struct Schedule {
     pub statistics: bool,
 }
 
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { warmup: 20, length: Length::Time(Duration::from_secs(1)), repeats: 1, statistics: false }
+    }
+}
+
 /// The length of a repeat.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {

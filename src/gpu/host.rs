@@ -5,7 +5,7 @@ use ash::vk;
 use std::rc::Rc;
 
 /// One of a host's queues.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct HostQueue {
     /// The physical device of the queue's device.
     pub physical_device: vk::PhysicalDevice,
@@ -21,7 +21,9 @@ impl Gpu {
     ///
     /// # Safety
     /// - `device` is one of `instance`, which `entry` made for Vulkan 1.3 or later, and `queue` is one of `device`.
-    /// - They outlive this `Gpu`, and so all renderers that are made with it.
+    /// - `device` was made from `queue.physical_device`, with every feature in `enabled`, and `queue.family` is the
+    ///   family that the queue was taken from. Vulkan has no way to ask, so none of this is checked.
+    /// - The entry, the instance and the device outlive this `Gpu`, and so all renderers that are made with it.
     /// - No other thread uses the queue during a call to this `Gpu` or one of its renderers, or while they are dropped.
     pub unsafe fn borrow(
         entry: &ash::Entry,

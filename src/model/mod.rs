@@ -7,6 +7,7 @@ mod avatar;
 mod check;
 pub(crate) mod color;
 mod controls;
+mod defaults;
 mod face;
 mod humanoid;
 mod ik;

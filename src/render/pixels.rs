@@ -3,7 +3,7 @@
 use std::io;
 
 /// A picture: 8-bit sRGB with straight alpha, top row first.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Pixels {
     /// Width and height.
     pub size: [u32; 2],

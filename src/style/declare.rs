@@ -122,6 +122,7 @@ macro_rules! settings {
     ($($type:ident { $($group:ident: $about:literal),+ } $fields:tt)*) => {
         /// Every setting's value. Colours are sRGB-encoded.
         #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
         pub struct Settings {
             $($(#[doc = $about] pub $group: $type,)+)*
         }
@@ -137,6 +138,7 @@ macro_rules! settings {
     (@struct $type:ident [$($about:literal)+] { $($field:ident: $field_type:ty = $kind:expr, $help:literal;)* }) => {
         $(#[doc = $about])+
         #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
         pub struct $type {
             $(#[doc = $help] pub $field: $field_type,)*
         }

@@ -74,7 +74,7 @@ pub struct Style {
 }
 
 /// Settings that hold for some materials only.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Override {
     /// A material's name, in which `*` stands for any text and `?` for one character. Case is ignored.
     /// Or a role, as in `role:hair`.

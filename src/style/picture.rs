@@ -10,7 +10,7 @@ use std::{io::Cursor, path::Path};
 const LONGEST_RAMP: usize = 4096;
 
 /// 8-bit RGBA, top row first. A ramp is one row high and at most 4096 texels long.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Picture {
     /// Texels across.
     pub width: u32,

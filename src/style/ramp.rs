@@ -4,7 +4,7 @@ use super::Picture;
 use glam::{Vec3, vec3};
 
 /// A ramp before it becomes pixels.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Gradient {
     /// Its colours, in any order.
     pub stops: Vec<Stop>,
@@ -13,7 +13,7 @@ pub struct Gradient {
 }
 
 /// A colour at a place in a [`Gradient`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stop {
     /// From 0, the dark end, to 1.
     pub position: f32,

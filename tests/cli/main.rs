@@ -22,6 +22,7 @@ mod outputs;
 mod scenes;
 #[cfg(feature = "app")]
 mod shaders;
+mod surface;
 mod wander;
 
 use std::{path::PathBuf, process::Command};

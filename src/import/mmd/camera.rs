@@ -19,6 +19,7 @@ pub struct CameraPath {
 
 /// What a [`CameraPath`] sees at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Shot {
     /// Where the camera is, in metres.
     pub eye: Vec3,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 const WORTH_SWITCHING: f64 = 1.25;
 
 /// What a frame costs in one pipeline, in nanoseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cost {
     /// For each sample of the picture.
     pub per_sample: f64,
