@@ -165,7 +165,8 @@ impl World {
     fn end_stardom(&mut self, renderer: &mut Renderer) -> Result<()> {
         let Some((star, _)) = self.star.take() else { return Ok(()) };
         let lowered = |layer: &Layer| {
-            if layer.plays(self.character.wave) { layer.fading_to(0.0, self.now, FADE) } else { *layer }
+            let is_raised = layer.plays(self.character.wave) && layer.weight(f64::INFINITY) > 0.0;
+            if is_raised { layer.fading_to(0.0, self.now, FADE) } else { *layer }
         };
         renderer.set_layers(star, &Vec::from_iter(renderer.layers(star)?.iter().map(lowered)))?;
         Ok(self.walkers.iter().try_for_each(|walker| renderer.set_turns(walker.id, &[]))?)

@@ -22,6 +22,19 @@ pub struct Controls {
     pub _open: Open,
 }
 
+impl Controls {
+    /// What is wrong with its numbers, if anything.
+    pub(crate) fn fault(&self) -> Option<String> {
+        if let Some((name, _)) = self.morphs.iter().chain(&self.expressions).find(|(_, weight)| !weight.is_finite()) {
+            return Some(format!("the weight of {name:?} must be a finite number"));
+        } else if !self.look_at.is_finite() {
+            return Some("the angles to look at must be finite numbers".into());
+        }
+        let (node, _) = self.pose.iter().flatten().find(|(_, offset)| !offset.is_sound())?;
+        Some(format!("the pose of joint {node} needs finite numbers and a unit quaternion"))
+    }
+}
+
 /// A model under some [`Controls`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

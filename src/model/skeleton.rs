@@ -24,6 +24,11 @@ impl Transform {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 
+    /// Whether it has finite numbers and a unit quaternion.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.rotation.is_normalized() && self.translation.is_finite() && self.scale.is_finite()
+    }
+
     /// This, moved in its parent's axes, and turned and scaled in its own, by `offset`.
     pub fn offset_by(self, offset: Self) -> Self {
         Self {

@@ -18,7 +18,8 @@ fn check_time(time: f64) -> Result<f64> {
 
 impl Renderer {
     /// Fades an instance from what it plays to `layer`, from `now` on. Layers that are masked or additive stay on
-    /// top, a fade that is under way goes on below, and layers that no longer show are dropped.
+    /// top, a fade that is under way goes on below, and layers that no longer show are dropped. A masked
+    /// layer replaces those with its mask, and additive ones add up. Past [`Layer::MAX`], the oldest gives way.
     pub fn cross_fade(&mut self, instance: InstanceId, layer: Layer, now: f64, seconds: f32) -> Result<()> {
         let layers = cross_faded(self.layers(instance)?, layer, now, seconds);
         self.set_layers(instance, &layers)

@@ -295,7 +295,7 @@ fn begin<'a>(commands: &'a mut Commands, target: Option<&HostTarget>, measure: M
     Ok(recording)
 }
 
-fn check(Frame { options, camera, roll, viewpoint, time, history, .. }: &Frame) -> Result<()> {
+fn check(Frame { options, camera, roll, viewpoint, time, history, controls, .. }: &Frame) -> Result<()> {
     let [width, height] = options.size;
     let start = if let History::Since(start) = history { *start } else { *time };
     Err(invalid(if width.min(height) == 0 || width.max(height) > Options::MAX_SIDE {
@@ -308,6 +308,8 @@ fn check(Frame { options, camera, roll, viewpoint, time, history, .. }: &Frame) 
         "an orthographic view cannot be culled for another camera".into()
     } else if !(time.abs() < 1e9 && start.abs() < 1e9) {
         format!("the time is {time}, and must be a number of seconds under a billion")
+    } else if let Some(fault) = controls.iter().find_map(|controls| controls.fault()) {
+        fault
     } else {
         return Ok(());
     }))

@@ -181,6 +181,73 @@ fn cross_fades_ease_never_jump_and_keep_overlays_on_top() {
 }
 
 #[test]
+fn masked_and_additive_cross_fades_never_run_out_of_layers() {
+    let (mut studio, id, clips) = one_arm([1.0, 2.0, 3.0].map(|x| clip([glide(0, Vec3::X * x, Vec3::X * x)])));
+    let masks = [1.0, 0.5].map(|weight| studio.add_mask(id.model(), &[(0, weight)]).unwrap());
+    for mask in masks {
+        studio.set_layers(id, &[]).unwrap();
+        for count in 0..20 {
+            let (now, before) = (count as f64, studio.joint(id, 2, count as f64).unwrap());
+            studio.cross_fade(id, Layer::new(clips[count % 3], now).masked(mask), now, 0.3).unwrap();
+            assert!(studio.joint(id, 2, now).unwrap().abs_diff_eq(before, 1e-3));
+            assert!(studio.layers(id).unwrap().len() <= 3);
+        }
+    }
+    // A fade from nothing to nothing is as good as over.
+    let wave = Layer::new(clips[0], 0.0).masked(masks[0]);
+    studio.set_layers(id, &[wave.with_weight(0.0).fading_to(0.0, 0.0, 1.0); 3]).unwrap();
+    studio.cross_fade(id, wave, 0.0, 1.0).unwrap();
+    assert_eq!(studio.layers(id).unwrap().len(), 1);
+
+    let (rng, mut now) = (&mut Rng::with_seed(5), 0.0);
+    for _ in 0..500 {
+        now += 0.2 * rng.f64();
+        let clip = clips[rng.usize(..3)];
+        let layer = Layer::new(clip, now).with_speed(1.0 + rng.f32(), now);
+        let layer = [layer, layer.additive(), layer.masked(masks[0]), layer.masked(masks[1])][rng.usize(..4)];
+        studio.cross_fade(id, layer, now, 0.1 + 2.0 * rng.f32()).unwrap();
+        let is_fading_in = |new: &Layer| new.plays(clip) && new.speed() == layer.speed() && new.weight(now) < 0.01;
+        assert!(studio.layers(id).unwrap().iter().any(is_fading_in));
+    }
+}
+
+#[test]
+fn a_mask_is_only_for_its_own_model() {
+    let (mut studio, id, clips) = one_arm([clip([])]);
+    // The two are alike, so that their masks lie at the same place.
+    let (twin, _) = add(&mut studio, &arm(1e-3, [clip([])]));
+    let [own, foreign] = [id.model(), twin].map(|model| studio.add_mask(model, &[(1, 1.0)]).unwrap());
+    let mut layer = Layer::new(clips[0], 0.0);
+    assert!(own != foreign && studio.set_layers(id, &[layer.masked(foreign).masked(foreign)]).is_err());
+    for _ in 0..5 {
+        assert!(studio.set_layers(id, &[layer.masked(foreign)]).is_err());
+        layer = layer.masked(own);
+        studio.set_layers(id, &[layer]).unwrap();
+        assert!(layer.plays(clips[0]));
+        assert!(studio.update_layers(id.model(), |_, layers| layers[0] = layers[0].masked(foreign)).is_err());
+    }
+}
+
+#[test]
+fn faulty_controls_are_errors_and_change_nothing() {
+    let ((mut studio, id, _), style) = (one_arm([]), flat());
+    let posed = |offset| Controls { pose: Some([(1, offset)].into()), ..Controls::default() };
+    studio.set_controls(id, Some(&posed(Transform { translation: Vec3::X, ..Transform::IDENTITY }))).unwrap();
+    for controls in [
+        Controls { morphs: [("smile".into(), f32::NAN)].into(), ..Controls::default() },
+        Controls { expressions: [("happy".into(), f32::INFINITY)].into(), ..Controls::default() },
+        Controls { look_at: glam::Vec2::NAN, ..Controls::default() },
+        posed(Transform { translation: Vec3::NAN, ..Transform::IDENTITY }),
+        posed(Transform { scale: Vec3::INFINITY, ..Transform::IDENTITY }),
+        posed(Transform { rotation: Quat::from_xyzw(0.0, 0.0, 0.0, 0.0), ..Transform::IDENTITY }),
+    ] {
+        assert!(studio.set_controls(id, Some(&controls)).is_err());
+        assert!(studio.render(&Frame { controls: &[controls], ..frame(&style) }).is_err());
+    }
+    assert_hand(&mut studio, id, 0.0, HAND.with_x(1.0));
+}
+
+#[test]
 fn joints_turn_about_the_models_axes_and_look_at_points_within_their_limits() {
     let mut model = Arc::unwrap_or_clone(arm(1e-3, []));
     // The elbow's own axes are not the model's, and the hand is ahead of it.
@@ -380,6 +447,65 @@ fn what_is_carried_is_drawn_and_casts_a_shadow_while_its_carrier_is_out_of_view(
     studio.remove_model(carrier.model()).unwrap();
     assert!(studio.instance(ball).is_err());
     assert_eq!(count(&studio.shoot(&style), BACKGROUND), (SIDE * SIDE) as usize);
+}
+
+#[test]
+fn what_a_pose_or_a_bare_bone_takes_far_away_still_casts_its_shadow() {
+    let style = style("xps", "light1.direction=[1,0,1] cast_shadows.enabled=true cast_shadows.resolution=256");
+    // From here, a ball shades the middle of the wall.
+    let far = vec3(9.0, 0.0, 9.0);
+    let offset = Transform { translation: far, ..Transform::IDENTITY };
+    let mut studio = Studio::new();
+    let mut unshadowed = Vec::new();
+    for case in ["shared, mixed", "own", "prop, clip", "prop, layer", "prop, joints", "prop, shared", "prop, own"] {
+        let ball = model(&scaled(Shape::sphere(8), 0.3), Material::default());
+        let mut carrier = Model { clips: vec![clip([]), clip([glide(ball.nodes.len(), far, far)])], ..ball.clone() };
+        carrier.nodes.push(Node::default());
+        let (nodes, has_prop) = (carrier.nodes.len(), case.starts_with("prop"));
+        studio.show([carrier, model(&card(0.0), Material::default())]);
+        let id = studio.scene_instances()[0];
+        let [still, away] = [0, 1].map(|clip| studio.clip(id.model(), clip).unwrap());
+        let moved = if has_prop { nodes - 1 } else { 0 };
+        let controls = [Controls { pose: Some([(moved, offset)].into()), ..Controls::default() }];
+        let shared = if case.contains("shared") { &controls[..] } else { &[] };
+        // It stands behind the wall.
+        let state = InstanceState { translation: vec3(-0.5, 0.0, -0.5), ..InstanceState::default() };
+        studio.set_instance(id, &InstanceState { clip: (case == "prop, clip").then_some(away), ..state }).unwrap();
+        match case {
+            "shared, mixed" => studio.set_layers(id, &[Layer::new(still, 0.0)]).unwrap(),
+            "prop, layer" => studio.set_layers(id, &[Layer::new(away, 0.0)]).unwrap(),
+            "prop, joints" => {
+                studio.set_joints(id, Some(&[vec![Transform::IDENTITY; moved], vec![offset]].concat())).unwrap()
+            }
+            "own" | "prop, own" => studio.set_controls(id, Some(&controls[0])).unwrap(),
+            _ => {}
+        }
+        let frame = Frame { controls: shared, ..frame(&style) };
+        if has_prop {
+            assert_eq!(seen_at(&studio.render(&frame).unwrap(), Vec3::ZERO), [255; 4], "{case}");
+            let (prop, _) = add(&mut studio, &Arc::new(ball));
+            let prop = studio.add_instance(prop, &InstanceState::default()).unwrap();
+            studio.attach(prop, id, moved).unwrap();
+        }
+        unshadowed.extend((seen_at(&studio.render(&frame).unwrap(), Vec3::ZERO)[2] > 220).then_some(case));
+    }
+    assert!(unshadowed.is_empty(), "{unshadowed:?}");
+}
+
+#[test]
+fn the_box_of_given_joints_grows_with_them() {
+    let mut studio = Studio::new();
+    let (model, _) = add(&mut studio, &arm(0.2, []));
+    let id = studio.add_instance(model, &InstanceState::default()).unwrap();
+    for (angle, length, scale) in [(0.0, 1.0, 1.0), (0.6, 1.0, 1.0), (0.6, 2.0, 1.0), (0.6, 2.0, 1.5)] {
+        let joint = Transform {
+            translation: Vec3::Y * length,
+            rotation: Quat::from_rotation_z(angle),
+            scale: Vec3::splat(scale),
+        };
+        studio.set_joints(id, Some(&[joint; 3])).unwrap();
+        assert_tips_are_drawn(&mut studio, 0.0);
+    }
 }
 
 #[test]

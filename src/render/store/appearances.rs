@@ -3,7 +3,7 @@
 use super::{heap::Heap, materials::MaterialTable, mixes::words_of};
 use crate::{
     gpu::Result,
-    model::{Appearance, Controls},
+    model::{Appearance, Controls, Pose},
     render::{
         abi::{self, end, word},
         prepare::Skeleton,
@@ -13,12 +13,34 @@ use glam::UVec4;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
+/// How far an appearance can take things from where a clip has them, for the scene's extent.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub vertices: f32,
+    /// Of the nodes' origins, whether they have vertices or not.
+    pub nodes: f32,
+}
+
+impl Reach {
+    /// No vertex moves by more than `most`.
+    fn of(skeleton: &Skeleton, pose: &Pose, most: f32) -> Self {
+        let mut nodes = 0.0;
+        if !pose.is_empty() {
+            let [rest, posed] = [&Pose::new(), pose].map(|pose| skeleton.model.node_matrices(None, 0.0, pose));
+            nodes = rest.iter().zip(&posed).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max);
+        }
+        // That bound is far more than is needed where many bones are posed.
+        Self { vertices: most.min(2.0 * skeleton.extent() + nodes), nodes }
+    }
+}
+
 struct Entry {
     /// In the model's records.
     words: Range<u32>,
     /// Its own rows of the material table, if its expressions change any material.
     materials: Option<u32>,
     shown: Vec<bool>,
+    reach: Reach,
 }
 
 /// Each is known by where its record starts.
@@ -45,14 +67,16 @@ impl Appearances {
         let mut appearance = skeleton.model.appearance(controls);
         let changed = std::mem::take(&mut appearance.materials);
         let materials = (changed != skeleton.model.materials).then(|| table.insert(changed)).transpose()?;
-        let words = records.insert(&record(skeleton, &appearance, materials.unwrap_or(0)));
-        let words = words.inspect_err(|_| materials.into_iter().for_each(|first| table.remove(first)))?;
+        let record = record(skeleton, &appearance, materials.unwrap_or(0));
+        let reach = Reach::of(skeleton, &appearance.pose, bytemuck::cast::<_, abi::Appearance>(record[0]).reach);
+        let words =
+            records.insert(&record).inspect_err(|_| materials.into_iter().for_each(|first| table.remove(first)))?;
 
         let Appearance { shown, pose, .. } = appearance;
         self.showing.iter_mut().zip(&shown).for_each(|(count, &shown)| *count += u32::from(shown));
         self.mirrors |= pose.values().any(|offset| offset.scale.element_product() < 0.0);
         let start = words.start;
-        self.entries.insert(start, Entry { words, materials, shown });
+        self.entries.insert(start, Entry { words, materials, shown, reach });
         Ok(start)
     }
 
@@ -62,6 +86,11 @@ impl Appearances {
         self.showing.iter_mut().zip(entry.shown).for_each(|(count, shown)| *count -= u32::from(shown));
         entry.materials.into_iter().for_each(|first| table.remove(first));
         records.remove(entry.words);
+    }
+
+    /// Of the one at `start`.
+    pub fn reach(&self, start: u32) -> Reach {
+        self.entries[&start].reach
     }
 
     /// Whether any shows a part.

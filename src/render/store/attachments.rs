@@ -10,7 +10,6 @@ use super::{
 };
 use crate::{
     gpu,
-    model::Pose,
     render::{
         abi::{IS_ATTACHED, end},
         error::{Result, invalid},
@@ -44,11 +43,9 @@ impl GpuModel {
         }
         let old = self.sockets.record;
         self.sockets.record = replace_record(&mut self.records, old..old + end(&words) * old.min(1), &words)?;
-        let origin = Vec3::from(model.node_matrices(None, 0.0, &Pose::new())[node].translation);
-        let vertices = model.posed_positions(None, 0.0, &Pose::new()).into_iter();
-        let slack = vertices.map(|vertex| vertex.distance(origin)).reduce(f32::min).unwrap_or(0.0);
-        self.sockets.slack = self.sockets.slack.max(slack);
         self.sockets.nodes.push(node);
+        self.mixes.forget_envelope();
+        self.forget_extents();
         Ok(())
     }
 }
@@ -160,7 +157,7 @@ impl GpuScene {
             for &(depth, parent) in child.links.groups.keys() {
                 let ((reach, scale), parent) = (&mut by_depth[depth as usize], &self.models[parent]);
                 let largest = parent.instances.largest_scale().unwrap_or(1.0);
-                *reach = reach.max(largest * (child.carried_reach() + parent.sockets.slack));
+                *reach = reach.max(largest * child.carried_reach());
                 *scale = scale.max(largest);
             }
         }

@@ -15,6 +15,12 @@ use std::f32::consts::{FRAC_PI_2, PI};
 const CURVE_STEPS: usize = 8;
 /// Beyond this a box is of no use, and its sums could overflow.
 const FARTHEST: f32 = 1e9;
+/// The room that is made around a given rotation that lies outside its cone, in radians.
+const ROTATION_STEP: f32 = 1.0 / 16.0;
+/// The same for a translation or a scale, as a share of its box.
+const BOX_STEP: f32 = 0.25;
+/// Rounding errors are below this angle, and the envelope's margin is above it.
+const ROUNDING: f32 = 1e-5;
 
 /// The rotations within an angle of one.
 #[derive(Clone, Copy)]
@@ -66,6 +72,12 @@ impl Cone {
         Self { spread: Bounds { min: min.max(whole.spread.min), max: max.min(whole.spread.max) }, ..whole }
     }
 
+    fn holds(self, rotation: Quat) -> bool {
+        let turn = self.center.conjugate() * rotation;
+        let is_in_spread = || holds(self.spread.grown(Vec3::splat(ROUNDING)), turn.xyz() / turn.w);
+        angle_of(turn) <= self.angle + ROUNDING && (self.angle >= FRAC_PI_2 || is_in_spread())
+    }
+
     /// A cone of under a right angle holds the shorter arc between any two of its rotations. A wider one need not.
     fn blended_angle(self) -> f32 {
         if self.angle < FRAC_PI_2 { self.angle } else { PI }
@@ -92,10 +104,29 @@ fn point(at: Vec3) -> Bounds {
     Bounds { min: at, max: at }
 }
 
+fn holds(bounds: Bounds, at: Vec3) -> bool {
+    at.cmpge(bounds.min).all() && at.cmple(bounds.max).all()
+}
+
 impl NodeRange {
     fn of(Transform { translation, rotation, scale }: Transform) -> Self {
         let rotations = Cone::around(rotation.normalize(), 0.0);
         Self { translations: point(translation), rotations, added: 0.0, scales: point(scale) }
+    }
+
+    /// Returns whether it had to grow.
+    fn make_room_for(&mut self, Transform { translation, rotation, scale }: Transform) -> bool {
+        let mut grew = !self.rotations.holds(rotation);
+        if grew {
+            self.rotations = self.rotations.union(Cone::around(rotation.normalize(), ROTATION_STEP));
+        }
+        for (bounds, at) in [(&mut self.translations, translation), (&mut self.scales, scale)] {
+            if !holds(*bounds, at) {
+                *bounds = bounds.union(point(at).grown(BOX_STEP * bounds.union(point(at)).size()));
+                grew = true;
+            }
+        }
+        grew
     }
 
     fn include(&mut self, other: Self) {
@@ -157,9 +188,15 @@ impl Ranges {
         self.morphs.iter_mut().zip(&other.morphs).for_each(|(own, &other)| *own = own.max(other));
     }
 
-    /// Takes in one pose, by node.
-    pub fn include_pose(&mut self, pose: impl Iterator<Item = Transform>) {
-        self.nodes.iter_mut().zip(pose).for_each(|(own, transform)| own.include(NodeRange::of(transform)));
+    /// Of one pose, by node.
+    pub fn of_pose(model: &Model, pose: &[Transform]) -> Self {
+        Self { nodes: pose.iter().copied().map(NodeRange::of).collect(), ..Self::of(model, None) }
+    }
+
+    /// Takes in a pose, and returns whether it had to grow. It grows in steps, so that a pose that moves does not make
+    /// a new envelope in every frame.
+    pub fn make_room_for(&mut self, pose: &[Transform]) -> bool {
+        self.nodes.iter_mut().zip(pose).fold(false, |grew, (own, &transform)| own.make_room_for(transform) | grew)
     }
 
     /// Makes room for `count` additive layers of clips with these ranges.
@@ -226,14 +263,17 @@ impl Axes {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Envelope {
     pub bounds: Bounds,
+    /// Around the origins of the nodes that carry things. Culling has no need of it.
+    pub sockets: Bounds,
     /// How many times its size at rest anything is, at most.
     pub stretch: f32,
 }
 
 impl Envelope {
-    /// Each node may also be turned by its angle in `turns`.
-    pub fn of(skeleton: &Skeleton, ranges: &Ranges, turns: &[f32]) -> Self {
+    /// Each node may also be turned by its angle in `turns`, if that has one.
+    pub fn of(skeleton: &Skeleton, ranges: &Ranges, turns: &[f32], sockets: &[usize]) -> Self {
         let (model, mut turns) = (&*skeleton.model, turns.to_vec());
+        turns.resize(model.nodes.len(), 0.0);
         let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
         swinging.chain(model.constraints.iter().map(|constraint| constraint.node)).for_each(|node| turns[node] = PI);
         let sum = |a: Bounds, b: Bounds| Bounds { min: a.min + b.min, max: a.max + b.max };
@@ -251,9 +291,13 @@ impl Envelope {
             let (origins, axes) = placed[joint.node];
             sum(origins, axes.reach(corners.map(|corner| joint.node_from_bind.transform_point3(corner))))
         });
-        let Bounds { min, max } = boxes.fold(Bounds::EMPTY, Bounds::union).grown(Vec3::splat(2e-3 * skeleton.extent()));
-        let bounds = Bounds { min: min.max(Vec3::splat(-FARTHEST)), max: max.min(Vec3::splat(FARTHEST)) };
-        Self { bounds, stretch: skeleton.stretch_through(&farthest_clip(ranges)) }
+        let limited =
+            |Bounds { min, max }| Bounds { min: min.max(Vec3::splat(-FARTHEST)), max: max.min(Vec3::splat(FARTHEST)) };
+        Self {
+            bounds: limited(boxes.fold(Bounds::EMPTY, Bounds::union).grown(Vec3::splat(2e-3 * skeleton.extent()))),
+            sockets: limited(sockets.iter().map(|&node| placed[node].0).fold(Bounds::EMPTY, Bounds::union)),
+            stretch: skeleton.stretch_through(&farthest_clip(ranges)),
+        }
     }
 }
 
@@ -284,7 +328,7 @@ mod tests {
         let (model, [idle, walk]) = (&skeleton.model, [0, 1].map(|clip| Some(&skeleton.model.clips[clip])));
         let mut ranges = Ranges::of(model, idle);
         ranges.include(&Ranges::of(model, walk));
-        let envelope = Envelope::of(&skeleton, &ranges, &vec![0.0; model.nodes.len()]).bounds;
+        let envelope = Envelope::of(&skeleton, &ranges, &[], &[]).bounds;
         let box_of = |clip: Option<&Clip>| {
             let record = PreparedClip::new(model, clip.unwrap().clone()).unwrap().record;
             [CLIP_MIN, CLIP_MAX]
@@ -295,6 +339,23 @@ mod tests {
         let clips = Bounds::union(box_of(idle), box_of(walk));
         assert!(envelope.max.y < 1.15 * clips.max.y, "{envelope:?} {clips:?}");
         assert!(envelope.size().max_element() < 1.5 * clips.size().max_element(), "{envelope:?} {clips:?}");
+    }
+
+    /// Each time that it grows, the whole crowd is measured again.
+    #[test]
+    fn the_range_of_given_poses_grows_in_few_steps_and_then_stays() {
+        let pose = |frame: u32| {
+            let swing = (frame as f32 / 100.0).sin();
+            let rotation = Quat::from_rotation_y(1.0) * Quat::from_rotation_x(0.7 * swing);
+            let moving = Transform { translation: Vec3::X * swing, rotation, scale: Vec3::splat(1.0 + 0.2 * swing) };
+            [moving, Transform { rotation: Quat::from_scaled_axis(Vec3::ONE), ..Transform::IDENTITY }]
+        };
+        let mut ranges = Ranges::of_pose(&Model::default(), &pose(0));
+        let grown = Vec::from_iter((0..2000).filter(|&frame| ranges.make_room_for(&pose(frame))));
+        assert!((3..80).contains(&grown.len()) && grown.iter().all(|&frame| frame < 630), "{grown:?}");
+        let [moving, still] = ranges.nodes[..] else { unreachable!() };
+        assert!((0.7..0.85).contains(&moving.rotations.angle) && still.rotations.angle == 0.0);
+        assert!((2.0..3.0).contains(&moving.translations.size().x));
     }
 
     #[test]

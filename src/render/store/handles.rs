@@ -24,8 +24,13 @@ pub struct ClipId {
 /// told from it, and one that has been removed from its slot always, for 65,535 removals.
 #[inline]
 pub fn stamped(model: ModelId, slot: u32, generation: u32) -> u32 {
-    let hash = (model.data().as_ffi().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u32;
-    slot | hash.wrapping_add(generation) << 16
+    slot | stamp_of(model).wrapping_add(generation << 16)
+}
+
+/// A hash of a model, in the upper 16 bits.
+#[inline]
+pub fn stamp_of(model: ModelId) -> u32 {
+    ((model.data().as_ffi().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u32) << 16
 }
 
 impl ClipId {
@@ -43,7 +48,11 @@ impl ClipId {
 
 /// Weights for the joints of one of a renderer's models, which keep a [`Layer`](super::Layer) to a part of the body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaskId(pub(super) u32);
+pub struct MaskId {
+    pub(super) model: ModelId,
+    /// Where it is in the model's records.
+    pub(super) record: u32,
+}
 
 /// One character on a renderer's stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,11 +1,13 @@
 //! What an instance can play on top of its clip: layers, and turns of single joints.
 
-use super::handles::{ClipId, MaskId};
+use super::handles::{ClipId, MaskId, ModelId, stamp_of, stamped};
 use crate::render::abi::{ClipLayer, IS_ADDITIVE, LOOP_SLACK, MASK_BITS, MAX_LAYERS, PLAYS_ONCE};
 use glam::{Quat, Vec3};
 
 /// Set by a number that a layer cannot hold, and reported when the layer is handed to a renderer.
 const IS_FAULTY: u32 = 1 << 31;
+/// Set while the stamp on its clip holds those of two masks, and not of one.
+const HAS_TWO_STAMPS: u32 = 1 << 30;
 const FULL_WEIGHT: f32 = u16::MAX as f32;
 
 /// A clip with a clock and a weight of its own. An instance's layers lie on its clip in order, and each blends
@@ -46,7 +48,12 @@ impl Layer {
     /// Moves only the joints of `mask`, and of the morphs only those that the clip moves.
     #[inline]
     pub fn masked(self, mask: MaskId) -> Self {
-        Self(ClipLayer { mask: self.0.mask & !MASK_BITS | mask.0, ..self.0 })
+        // A layer has no room for a second stamp, so the mask's is added to the clip's. That of a mask that is
+        // replaced is not known, and cannot be taken out: later ones are added and subtracted in turn.
+        let (stamp, had) = (stamp_of(mask.model), self.mask_stamps());
+        let clip = if had == 2 { self.0.clip.wrapping_sub(stamp) } else { self.0.clip.wrapping_add(stamp) };
+        let flags = self.0.mask & !(MASK_BITS | HAS_TWO_STAMPS) | if had == 1 { HAS_TWO_STAMPS } else { 0 };
+        Self(ClipLayer { clip, mask: flags | mask.record, ..self.0 })
     }
 
     /// Has this weight, from 0 to 1, and no fade.
@@ -89,7 +96,7 @@ impl Layer {
     /// Whether this is its clip.
     #[inline]
     pub fn plays(&self, clip: ClipId) -> bool {
-        self.0.clip == clip.stamped()
+        self.slot() == clip.slot && self.is_of(clip.model, clip.generation)
     }
 
     /// How many times the clip's own speed it has.
@@ -142,7 +149,12 @@ impl Layer {
 
     /// Whether it has this weight from `now` on.
     pub(super) fn stays_at(&self, weight: f32, now: f64) -> bool {
-        self.faded(now) >= 1.0 && self.weight(now) == weight
+        self.weight(now) == weight && (self.faded(now) >= 1.0 || self.0.weights & 0xFFFF == self.0.weights >> 16)
+    }
+
+    /// Its weight once its fade is over.
+    fn last_weight(&self) -> f32 {
+        self.weight(f64::INFINITY)
     }
 
     #[inline]
@@ -165,10 +177,17 @@ impl Layer {
         Some(self.0.mask & MASK_BITS).filter(|&mask| mask != 0)
     }
 
-    /// Its [`ClipId::stamped`].
+    /// How many masks' stamps have been added to its clip's.
     #[inline]
-    pub(super) fn stamped_clip(&self) -> u32 {
-        self.0.clip
+    fn mask_stamps(&self) -> u32 {
+        u32::from(self.mask().is_some()) + u32::from(self.0.mask & HAS_TWO_STAMPS != 0)
+    }
+
+    /// Whether its clip and its mask are of this model, in which the clip's slot is of this generation.
+    #[inline]
+    pub(super) fn is_of(&self, model: ModelId, generation: u32) -> bool {
+        let of_masks = stamp_of(model).wrapping_mul(self.mask_stamps());
+        self.0.clip == stamped(model, self.slot(), generation).wrapping_add(of_masks)
     }
 
     #[inline]
@@ -222,16 +241,35 @@ pub fn cross_faded(layers: &[Layer], new: Layer, now: f64, seconds: f32) -> Vec<
     let mut layers = layers.to_vec();
     let above_whole = layers.iter().rposition(Layer::is_whole).map_or(0, |last| last + 1);
     let place = if new.is_whole() { above_whole } else { layers.len() };
-    layers.insert(place, new.with_weight(0.0).fading_to(new.weight(f64::INFINITY), now, seconds));
+    layers.insert(place, new.with_weight(0.0).fading_to(new.last_weight(), now, seconds));
     let hidden = layers.iter().rposition(|layer| layer.is_whole() && layer.stays_at(1.0, now)).unwrap_or(0);
     layers.drain(..hidden);
+    // What a mask's later layer has replaced still shows where the mask is soft, and in its morphs, so it eases out.
+    for index in 0..layers.len() {
+        let layer = layers[index];
+        let replaces = |above: &Layer| above.mask() == layer.mask() && !above.is_additive() && above.stays_at(1.0, now);
+        if layer.last_weight() > 0.0 && layers[index + 1..].iter().any(replaces) {
+            layers[index] = layer.fading_to(0.0, now, seconds);
+        }
+    }
     layers.retain(|layer| layer.fault().is_some() || !layer.stays_at(0.0, now));
-    // When fades come faster than they end, the oldest is ended at once.
-    if layers.len() > Layer::MAX && layers[..2].iter().all(Layer::is_whole) {
-        layers.drain(..1);
-        layers[0] = layers[0].with_weight(1.0);
+    if layers.len() > Layer::MAX {
+        make_room(&mut layers);
     }
     layers
+}
+
+/// Drops one of the layers of the whole body, or one of the others, whichever are more: the oldest that is fading out,
+/// or else the oldest.
+fn make_room(layers: &mut Vec<Layer>) {
+    let whole = 2 * layers.iter().filter(|layer| layer.is_whole()).count() > layers.len();
+    let of_kind = layers.iter().enumerate().filter(|(_, layer)| layer.is_whole() == whole && layer.fault().is_none());
+    let Some((index, _)) = of_kind.min_by_key(|(_, layer)| layer.last_weight() > 0.0) else { return };
+    let dropped = layers.remove(index);
+    // The fade that was taking the place of the lowest ends at once.
+    if whole && index == 0 && dropped.last_weight() > 0.0 && layers[0].is_whole() {
+        layers[0] = layers[0].with_weight(layers[0].last_weight());
+    }
 }
 
 /// A turn of one joint, on top of all that its instance plays. Joints are indices into

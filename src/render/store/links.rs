@@ -81,6 +81,4 @@ pub struct Sockets {
     /// In the model's records, a bit for each node that has to be posed to place them; or 0.
     pub record: u32,
     pub nodes: Vec<usize>,
-    /// How far the farthest is from the model's surface, at rest.
-    pub slack: f32,
 }

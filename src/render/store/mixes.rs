@@ -42,6 +42,8 @@ struct Repertoire {
     most_additive: u32,
     /// For each node that has been turned, the widest angle.
     turns: FxHashMap<usize, f32>,
+    /// Around the poses that have been given.
+    given: Option<Ranges>,
 }
 
 pub struct Mixes {
@@ -52,9 +54,8 @@ pub struct Mixes {
     owners: Vec<Owner>,
     /// By the logarithm of their length.
     free_runs: [Vec<u32>; Layer::MAX.ilog2() as usize + 1],
-    /// How many instances are mixed, and how many of those have a given pose.
+    /// How many instances are mixed.
     count: u32,
-    posed: u32,
     /// By their weights' bits, where they are in the model's records.
     masks: FxHashMap<Vec<u32>, u32>,
     mask_records: BTreeSet<u32>,
@@ -107,7 +108,6 @@ impl Mixes {
             owners: Vec::new(),
             free_runs: Default::default(),
             count: 0,
-            posed: 0,
             masks: FxHashMap::default(),
             mask_records: BTreeSet::new(),
             repertoire: Repertoire::default(),
@@ -144,7 +144,6 @@ impl Mixes {
             return;
         }
         self.count = self.count + u32::from(old == Mix::default()) - u32::from(mix == Mix::default());
-        self.posed = self.posed + u32::from(mix.pose != 0) - u32::from(old.pose != 0);
         self.rows.resize(self.rows.rows().len().max(row as usize + 1));
         self.rows.set(row, mix);
         if self.count == 0 {
@@ -252,6 +251,10 @@ impl Mixes {
         self.clip_ranges.remove(&slot);
         self.repertoire.blended.remove(&slot);
         self.repertoire.additive.remove(&slot);
+        self.forget_envelope();
+    }
+
+    pub fn forget_envelope(&mut self) {
         self.enveloped = None;
     }
 
@@ -313,7 +316,13 @@ impl Mixes {
             skeleton.order.iter().filter_map(|&node| pose.get(node)).flat_map(|&t| words_of(t)).collect();
         let old = mix.pose..mix.pose + if mix.pose == 0 { 0 } else { 3 * end(&skeleton.order) };
         let start = replace_record(records, old, &words)?;
-        self.enveloped = None;
+        if !pose.is_empty() {
+            let is_first = self.repertoire.given.is_none();
+            let given = self.repertoire.given.get_or_insert_with(|| Ranges::of_pose(&skeleton.model, pose));
+            if given.make_room_for(pose) || is_first {
+                self.forget_envelope();
+            }
+        }
         self.set(row, Mix { pose: start, ..mix });
         Ok(())
     }
@@ -327,8 +336,9 @@ impl Mixes {
     }
 
     /// The envelope, if it may be another than at the last call.
-    pub fn new_envelope(&mut self, skeleton: &Skeleton, clips: &Clips, records: &Heap<UVec4>) -> Option<Envelope> {
-        let (model, Repertoire { blended, additive, most_additive, turns }) = (&*skeleton.model, &self.repertoire);
+    pub fn new_envelope(&mut self, skeleton: &Skeleton, clips: &Clips, sockets: &[usize]) -> Option<Envelope> {
+        let (model, Repertoire { blended, additive, most_additive, turns, given }) =
+            (&*skeleton.model, &self.repertoire);
         let played: BTreeSet<u32> = self.any().then(|| clips.played().chain(blended.iter().copied()).collect())?;
         if self.enveloped.as_ref() == Some(&played) {
             return None;
@@ -338,20 +348,10 @@ impl Mixes {
         }
         let mut ranges = self.clip_ranges[played.first()?].clone();
         played.iter().skip(1).for_each(|slot| ranges.include(&self.clip_ranges[slot]));
-        if self.posed > 0 {
-            let words = records.table.rows();
-            let include = |mut ranges: Ranges, mix: &Mix| {
-                let at = |place: &u32| transform_in(&words[(mix.pose + 3 * place) as usize..]);
-                ranges.include_pose(skeleton.places.iter().map(at));
-                ranges
-            };
-            let posed = self.rows.rows().par_iter().with_min_len(256).filter(|mix| mix.pose != 0);
-            let parts: Vec<_> = posed.fold(|| ranges.clone(), include).collect();
-            parts.iter().for_each(|part| ranges.include(part));
-        }
+        given.iter().for_each(|given| ranges.include(given));
         ranges.add(&Vec::from_iter(additive.iter().map(|slot| &self.clip_ranges[slot])), *most_additive);
         let turns = Vec::from_iter((0..model.nodes.len()).map(|node| turns.get(&node).copied().unwrap_or(0.0)));
         self.enveloped = Some(played);
-        Some(Envelope::of(skeleton, &ranges, &turns))
+        Some(Envelope::of(skeleton, &ranges, &turns, sockets))
     }
 }

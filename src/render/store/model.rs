@@ -4,7 +4,7 @@ use super::{
     appearances::Appearances,
     assets::Assets,
     clips::Clips,
-    envelope::Envelope,
+    envelope::{Envelope, Ranges},
     extents::{Extent, Extents},
     handles::ModelId,
     heap::Heap,
@@ -55,6 +55,16 @@ struct SpringState {
     stepped: Buffer,
 }
 
+/// The space that an instance takes up through a clip.
+#[derive(Clone, Copy)]
+struct Motion {
+    body: Bounds,
+    /// Around the origins of the nodes that carry things, which need not be near any vertex.
+    sockets: Bounds,
+    /// The height of its ground.
+    floor: f32,
+}
+
 pub struct GpuModel {
     pub id: ModelId,
     pub skeleton: Skeleton,
@@ -70,8 +80,8 @@ pub struct GpuModel {
     /// The clips, appearances and more, as the shaders read them. The first word says where the shared appearance
     /// is, and the envelope follows.
     pub(super) records: Heap<UVec4>,
-    /// The box around every pose of the instances that are mixed.
-    envelope: Bounds,
+    /// Around every pose of the instances that are mixed.
+    envelope: Envelope,
     /// Those of the instances that have none of their own.
     shared_controls: Controls,
     springs: SpringState,
@@ -83,9 +93,8 @@ pub struct GpuModel {
     pub(super) added_mirrors: bool,
     /// Kept only while frames need the scene's extent: for those that stand in the world, and those on joints.
     extents: [Extents; 2],
-    /// The box around the model through the clip in a slot: under the shared controls, and for instances with their own.
-    /// With the height of its ground.
-    motion_bounds: FxHashMap<(u32, bool), (Bounds, f32)>,
+    /// Through the clip in a slot: under the shared controls, and for instances with their own.
+    motions: FxHashMap<(u32, bool), Motion>,
 }
 
 impl GpuModel {
@@ -113,14 +122,14 @@ impl GpuModel {
             tints: Tints::new(gpu)?,
             links: Links::default(),
             sockets: Sockets::default(),
-            envelope: Bounds::EMPTY,
+            envelope: Envelope { bounds: Bounds::EMPTY, sockets: Bounds::EMPTY, stretch: 1.0 },
             shared_controls: Controls::default(),
             springs: SpringState { tails: empty("the springs' tails")?, stepped: empty("the springs' last steps")? },
             most_instances: largest_crowd(gpu, [&**model].into_iter()) as u32,
             row_capacity: 0,
             added_mirrors: false,
             extents: Default::default(),
-            motion_bounds: FxHashMap::default(),
+            motions: FxHashMap::default(),
             id,
             skeleton,
             clips,
@@ -142,7 +151,7 @@ impl GpuModel {
 
     pub fn remove_clip(&mut self, slot: u32) {
         self.clips.remove(&mut self.records, slot);
-        self.motion_bounds.retain(|key, _| key.0 != slot);
+        self.motions.retain(|key, _| key.0 != slot);
         self.mixes.forget_clip(slot);
     }
 
@@ -186,9 +195,14 @@ impl GpuModel {
         }
         let shared = self.replace_appearance(self.records.table.rows()[0].x, Some(controls))?;
         self.records.write(0, &[UVec4::splat(shared)]);
-        (self.shared_controls, self.extents) = (controls.clone(), Default::default());
-        self.motion_bounds.clear();
+        self.shared_controls = controls.clone();
+        self.forget_extents();
         Ok(true)
+    }
+
+    pub(super) fn forget_extents(&mut self) {
+        self.extents = Default::default();
+        self.motions.clear();
     }
 
     fn replace_appearance(&mut self, old: u32, controls: Option<&Controls>) -> Result<u32> {
@@ -248,12 +262,12 @@ impl GpuModel {
 
     /// Makes the envelope hold all that is mixed now. It comes before [`Self::measure`].
     pub fn envelop(&mut self) {
-        let new = self.mixes.new_envelope(&self.skeleton, &self.clips, &self.records);
-        let Some(Envelope { bounds, stretch }) = new else { return };
+        let new = self.mixes.new_envelope(&self.skeleton, &self.clips, &self.sockets.nodes);
+        let Some(new @ Envelope { bounds, stretch, .. }) = new else { return };
         // As for a clip, dual quaternions bulge by no more than this.
         let slack = Vec4::new(stretch, bounds.size().length() / 2.0, 0.0, 0.0);
         self.records.write(ENVELOPE, &[bounds.min.extend(0.0), bounds.max.extend(0.0), slack].map(word));
-        if std::mem::replace(&mut self.envelope, bounds) != bounds {
+        if std::mem::replace(&mut self.envelope, new) != new {
             self.extents = Default::default();
         }
     }
@@ -264,7 +278,8 @@ impl GpuModel {
             self.extents = Default::default();
             return;
         }
-        let Self { skeleton, instances, clips, records, shared_controls, motion_bounds: known, envelope, .. } = self;
+        let Self { skeleton, instances, clips, appearances, sockets, shared_controls, motions, envelope, .. } = self;
+        let shared_reach = appearances.reach(self.records.table.rows()[0].x);
         let mut of_row = |row: usize, attached: bool| {
             let abi::Instance { rotation, translation, scale, clip, appearance, epoch, .. } =
                 instances.table.rows()[row];
@@ -272,23 +287,30 @@ impl GpuModel {
                 return Extent::EMPTY;
             }
             let (model, is_own) = (&skeleton.model, appearance != NONE);
-            let (moving, floor) = known.entry((clip, is_own)).or_insert_with(|| {
+            let motion = *motions.entry((clip, is_own)).or_insert_with(|| {
                 let with_all = Controls {
                     items: model.items.iter().map(|item| (item.name.clone(), true)).collect(),
                     ..Controls::default()
                 };
                 let clip = clips.clip(clip, model);
-                (motion_bounds(model, clip, if is_own { &with_all } else { shared_controls }), floor(model, clip))
+                let carrying = || Envelope::of(skeleton, &Ranges::of(model, clip), &[], &sockets.nodes).sockets;
+                Motion {
+                    body: motion_bounds(model, clip, if is_own { &with_all } else { shared_controls }),
+                    sockets: if sockets.nodes.is_empty() { Bounds::EMPTY } else { carrying() },
+                    floor: floor(model, clip),
+                }
             });
-            let moving = if epoch & IS_MIXED != 0 { *envelope } else { *moving };
-            let header =
-                records.table.rows().get(appearance as usize).map(|&word| bytemuck::cast::<_, abi::Appearance>(word));
-            // The reach is far more than is needed where many bones are posed.
-            let reach = header.map_or(0.0, |header| header.reach.min(2.0 * skeleton.extent()));
+            let reach = if is_own { appearances.reach(appearance) } else { shared_reach };
+            let grown = |bounds: Bounds, by: f32| bounds.grown(Vec3::splat(by));
+            // Only the body's box through a clip is made under the shared controls.
+            let (body, sockets) = match epoch & IS_MIXED != 0 {
+                true => (grown(envelope.bounds, reach.vertices), envelope.sockets),
+                false => (grown(motion.body, if is_own { reach.vertices } else { 0.0 }), motion.sockets),
+            };
             let place =
                 Affine3A::from_scale_rotation_translation(Vec3::splat(scale), Quat::from_vec4(rotation), translation);
-            let bounds = moving.grown(Vec3::splat(reach)).transformed(place);
-            Extent { bounds, floor: translation.y + scale * *floor }
+            let bounds = body.union(grown(sockets, reach.nodes)).transformed(place);
+            Extent { bounds, floor: translation.y + scale * motion.floor }
         };
         let (count, changed) = (instances.row_count() as usize, instances.table.changed());
         self.extents[0].update(count, changed, |row| of_row(row, false));

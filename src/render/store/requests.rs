@@ -1,7 +1,7 @@
 //! Checks what callers ask of one model's instances, and hands it to the tables.
 
 use super::{
-    handles::{InstanceId, MaskId, stamped},
+    handles::{InstanceId, MaskId},
     layer::{Layer, Turn},
     model::GpuModel,
     tints::is_tint,
@@ -26,12 +26,9 @@ impl GpuModel {
             return Err(invalid(format!("an instance can have {} layers, and not {}", Layer::MAX, layers.len())));
         }
         for layer in layers {
-            let own_clip =
-                self.clips.generation(layer.slot()).map(|generation| stamped(self.id, layer.slot(), generation));
-            let fault = if own_clip != Some(layer.stamped_clip()) {
-                Some("names a clip that its model lacks")
-            } else if layer.mask().is_some_and(|mask| !self.mixes.has_mask(mask)) {
-                Some("names a mask that its model lacks")
+            let is_own = self.clips.generation(layer.slot()).is_some_and(|generation| layer.is_of(self.id, generation));
+            let fault = if !is_own || layer.mask().is_some_and(|mask| !self.mixes.has_mask(mask)) {
+                Some("names a clip or a mask that its model lacks")
             } else {
                 layer.fault()
             };
@@ -63,7 +60,7 @@ impl GpuModel {
         for (node, named) in self.model().nodes.iter().zip(named) {
             weights.push(named.or(node.parent.map(|parent| weights[parent])).unwrap_or(0.0));
         }
-        Ok(MaskId(self.mixes.add_mask(&self.skeleton, &mut self.records, &weights)?))
+        Ok(MaskId { model: self.id, record: self.mixes.add_mask(&self.skeleton, &mut self.records, &weights)? })
     }
 
     pub fn set_turns(&mut self, row: u32, turns: &[Turn]) -> Result<()> {
@@ -79,13 +76,10 @@ impl GpuModel {
     }
 
     pub fn set_joints(&mut self, row: u32, joints: Option<&[Transform]>) -> Result<()> {
-        let is_sound = |joint: &Transform| {
-            joint.rotation.is_normalized() && joint.translation.is_finite() && joint.scale.is_finite()
-        };
         let (count, given) = (self.model().nodes.len(), joints.unwrap_or_default());
         if joints.is_some() && given.len() != count {
             return Err(invalid(format!("the pose has {} joints, and its model {count} nodes", given.len())));
-        } else if let Some(joint) = given.iter().position(|joint| !is_sound(joint)) {
+        } else if let Some(joint) = given.iter().position(|joint| !joint.is_sound()) {
             return Err(invalid(format!("joint {joint} needs finite numbers and a unit quaternion")));
         }
         let flips = |(joint, node): (&Transform, &Node)| (joint.scale * node.rest.scale).element_product() < 0.0;

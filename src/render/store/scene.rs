@@ -227,6 +227,7 @@ impl GpuScene {
     }
 
     pub fn set_controls(&mut self, id: InstanceId, controls: Option<&Controls>) -> Result<()> {
+        controls.and_then(Controls::fault).map_or(Ok(()), |fault| Err(invalid(fault)))?;
         Ok(self.instance(id)?.1.set_controls(id.row, controls)?)
     }
 
