@@ -90,22 +90,21 @@ fn time_dance(folder: &Path) -> std::io::Result<()> {
         ));
     }
     let [model, motion] = ["dancer.pmx", "dance.vmd"].map(|name| folder.join(name));
-    fs::write(&model, dancer.pmx())?;
     fs::write(&motion, dance.bytes())?;
     time("dance.vmd, retargeted", &motion);
-    let once = |_| {
-        let (start, mut model) = (Instant::now(), import::load(&model).unwrap());
-        import::load_motion(&motion, &mut model).unwrap();
-        inkhull::render::PreparedModel::new(model, Default::default()).unwrap();
-        start.elapsed()
-    };
-    let mut times = [(); 7].map(once);
-    times.sort();
-    println!(
-        "{:<68} {:>9.1} ms",
-        format!("dance.vmd on a PMX of {} bones, prepared", dancer.bones.len()),
-        times[3].as_secs_f64() * 1e3
-    );
+    for pairs in [0, 64, 512] {
+        fs::write(&model, mmd::Mmd::dancer().with_sdef(pairs).with_skirt().pmx())?;
+        let once = |_| {
+            let (start, mut model) = (Instant::now(), import::load(&model).unwrap());
+            import::load_motion(&motion, &mut model).unwrap();
+            inkhull::render::PreparedModel::new(model, Default::default()).unwrap();
+            start.elapsed()
+        };
+        let mut times = [(); 7].map(once);
+        times.sort();
+        let label = format!("dance.vmd on a PMX of {} bones and {pairs} SDEF pairs, prepared", dancer.bones.len());
+        println!("{label:<68} {:>9.1} ms", times[3].as_secs_f64() * 1e3);
+    }
     Ok(())
 }
 

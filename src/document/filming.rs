@@ -42,14 +42,12 @@ impl Filming {
 
     /// The camera at `time`, and its roll. A file brings its own `fov`.
     pub fn camera(&self, stage: &Stage, time: f64, fov: f32) -> (Camera, f32) {
-        /// In seconds. Shorter clips are loops, and not the dance that the camera was made for.
-        const SHORTEST_DANCE: f32 = 10.0;
         let Self::Path(_, path) = self else { return (stage.tour(time, fov), 0.0) };
         let first = stage.scene.instances.first().copied().unwrap_or_default();
         let model = stage.scene.models.get(first.model);
         // The two seldom end in the same frame, and would drift apart if each looped alone.
         let dance = model.zip(first.clip).map(|(model, clip)| &model.clips[clip]);
-        let dance = dance.filter(|clip| clip.duration > SHORTEST_DANCE.max(0.5 * path.duration()));
+        let dance = dance.filter(|clip| clip.is_take_of(path.duration()));
         let Shot { eye, target, up, fov } = path.shot(dance.map_or(time, |clip| clip.wrap(time).into()));
         let turn = model.map(|model| model.facing()).unwrap_or_default();
         let camera = Camera { eye: turn * eye * first.scale, target: turn * target * first.scale, fov };

@@ -47,11 +47,22 @@ pub(crate) struct BoneMorph {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Blend {
     pub node: usize,
+    pub parent: usize,
     pub other: usize,
     /// The weight of `other`.
     pub share: f32,
-    /// From the node to the points that its parent and `other` carry.
-    pub levers: [Vec3; 2],
+    /// The points that its parent and `other` carry, each in its own space.
+    pub points: [Vec3A; 2],
+}
+
+impl Blend {
+    /// Where it is in its parent, from where `other` is in that.
+    pub fn place(&self, other: Rigid) -> Rigid {
+        Rigid {
+            turn: Quat::IDENTITY.slerp(other.turn.normalize(), self.share),
+            shift: self.points[0].lerp(other.shift + other.turn * self.points[1], self.share),
+        }
+    }
 }
 
 /// A turn, and then a shift.
@@ -70,6 +81,11 @@ impl Mul for Rigid {
 }
 
 impl Rigid {
+    pub fn inverse(self) -> Self {
+        let turn = self.turn.inverse();
+        Self { turn, shift: turn * -self.shift }
+    }
+
     /// Its angle and its distance, times `ratio`.
     pub fn scaled(self, ratio: f32) -> Self {
         let shorter = if self.turn.w < 0.0 { -self.turn } else { self.turn };
@@ -131,17 +147,10 @@ impl<'a> Posing<'a> {
             let own = self.in_parent(index);
             self.places.push(node.parent.map_or(own, |parent| self.places[parent] * own));
         }
-        for &Blend { node, other, share, levers } in blends {
-            let Some(parent) = self.nodes[node].parent else { continue };
-            let [near, far] = [(parent, levers[0]), (other, levers[1])].map(|(bone, lever)| {
-                let place = self.places[bone];
-                place.shift + place.turn * (self.homes[node] + Vec3A::from(lever) - self.homes[bone])
-            });
-            let (base, back) = (self.places[parent], self.places[parent].turn.inverse());
-            self.offsets[node] = Rigid {
-                turn: Quat::IDENTITY.slerp((back * self.places[other].turn).normalize(), share),
-                shift: back * (near.lerp(far, share) - base.shift) - (self.homes[node] - self.homes[parent]),
-            };
+        for blend in blends {
+            let place = blend.place(self.places[blend.parent].inverse() * self.places[blend.other]);
+            let rest = Vec3A::from(self.nodes[blend.node].rest.translation);
+            self.offsets[blend.node] = Rigid { shift: place.shift - rest, ..place };
         }
     }
 }
@@ -157,7 +166,7 @@ impl Rule {
 }
 
 impl Linkage {
-    /// Adds all that follows from the offsets and from the morphs' weights. Rules go by their index.
+    /// Adds what follows from the offsets and from the morphs' weights, but for blends. Rules go by their index.
     pub(crate) fn apply(&self, posing: &mut Posing, weight: impl Fn(usize) -> f32, is_on: impl Fn(usize) -> bool) {
         for morph in self.bone_morphs.iter().filter(|morph| weight(morph.morph) != 0.0) {
             let (share, own) = (morph.offset.scaled(weight(morph.morph)), &mut posing.offsets[morph.node]);
@@ -168,9 +177,6 @@ impl Linkage {
                 Rule::Append(append) => posing.append(append),
                 Rule::Ik(ik) => ik.solve(posing),
             }
-        }
-        if !self.blends.is_empty() {
-            posing.blend(&self.blends);
         }
     }
 }
@@ -229,6 +235,7 @@ impl Model {
             _ => true,
         };
         linkage.apply(&mut posing, weight, is_on);
+        posing.blend(&linkage.blends);
         let moved = posing.offsets.into_iter().enumerate().filter(|(_, offset)| *offset != Rigid::default());
         for (node, Rigid { turn, shift }) in moved.filter(|(_, own)| own.turn.is_finite() && own.shift.is_finite()) {
             let own = pose.entry(node).or_default();

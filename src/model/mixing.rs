@@ -5,8 +5,8 @@ use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashSet;
 
 impl Clip {
-    /// One clip that plays all of `clips`, as long as the longest. Shorter ones repeat, and the later clip wins
-    /// where two move the same thing.
+    /// One clip that plays all of `clips`, as long as the longest. Shorter ones repeat, but for one of over ten
+    /// seconds that fills most of that time. The later clip wins where two move the same thing.
     pub fn together(clips: &[&Self]) -> Self {
         let duration = clips.iter().map(|clip| clip.duration).fold(0.0, f32::max);
         let mut moved = FxHashSet::default();
@@ -14,13 +14,20 @@ impl Clip {
         for clip in clips.iter().rev() {
             // A clip too short to repeat that often holds its end.
             let keys = clip.tracks.iter().map(|track| track.times.len() + 2).sum::<usize>().max(1);
-            let rounds = if clip.duration > 0.0 { (duration / clip.duration - 1e-3).ceil() as usize } else { 1 };
+            let loops = clip.duration > 0.0 && !clip.is_take_of(duration);
+            let rounds = if loops { (duration / clip.duration - 1e-3).ceil() as usize } else { 1 };
             let rounds = rounds.min(limits::KEYS.max / 4 / clips.len() / keys).max(1);
             let winners = clip.tracks.iter().rev().filter(|track| moved.insert(track.target));
             tracks.extend(winners.map(|track| track.repeated(rounds, clip.duration)));
         }
         tracks.reverse();
         Self { name: Vec::from_iter(clips.iter().map(|clip| &*clip.name)).join(" + "), duration, tracks }
+    }
+
+    /// Whether it is no loop, but was made to play once beside a dance or a camera of `seconds`.
+    pub(crate) fn is_take_of(&self, seconds: f32) -> bool {
+        const LONGEST_LOOP: f32 = 10.0;
+        self.duration > LONGEST_LOOP.max(0.5 * seconds)
     }
 }
 
@@ -61,6 +68,19 @@ impl Track {
 }
 
 impl Model {
+    /// For each node, whether moving it moves more than the face, hair or the like. All do if it is no humanoid.
+    pub(crate) fn figure_nodes(&self) -> Vec<bool> {
+        let Some(humanoid) = &self.humanoid else { return vec![true; self.nodes.len()] };
+        let bones = humanoid.bones.iter().filter(|(bone, _)| !matches!(bone, Bone::Jaw | Bone::Eye(_)));
+        self.carrying(bones.map(|(_, &node)| node))
+    }
+
+    /// Whether `clip` moves any of those.
+    pub(crate) fn moves_figure(&self, clip: &Clip) -> bool {
+        let is_figure = self.figure_nodes();
+        clip.tracks.iter().filter_map(|track| track.target.node()).any(|node| is_figure[node])
+    }
+
     /// `clip` without its travel over the ground. Sway, jumps and turns stay, and so does a seamless loop.
     pub fn in_place(&self, clip: &Clip) -> Clip {
         const STEPS_PER_SECOND: f32 = 30.0;

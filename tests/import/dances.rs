@@ -164,3 +164,121 @@ fn a_motion_that_cannot_play_says_why() {
     assert_refused(play(b"hello"), &["not a VMD"]);
     assert!(play(&[squat().bytes(), vec![0, 0, 0, 0, 7, 7]].concat()).is_ok(), "a dance may end in rubbish");
 }
+
+fn with_morphs(names: &[&str]) -> Model {
+    let morphs = names.iter().map(|&name| inkhull::model::Morph { name: name.into(), ..Default::default() }).collect();
+    Model { morphs, ..Figure::new().character().load() }
+}
+
+#[test]
+fn a_morph_plays_once_by_its_name_or_else_in_an_expression() {
+    let song = Vmd { morphs: vec![("まばたき", 0, 0.25), ("笑い", 0, 0.5)], ..Vmd::default() }.bytes();
+    let cases: [(&[&str], &[f32]); 4] = [
+        (&["笑い", "blink"], &[0.5, 0.25]),
+        (&["笑い", "まばたき"], &[0.5, 0.25]),
+        (&["まばたき"], &[0.75]),
+        (&["blink"], &[0.75]),
+    ];
+    for (names, wanted) in cases {
+        let model = playing(with_morphs(names), "a.vmd", &song);
+        assert_eq!(model.morph_weights(model.clips.first(), 0.0), wanted, "{names:?}");
+    }
+}
+
+#[test]
+fn a_file_for_the_face_leaves_the_body_alone_whatever_else_it_lists() {
+    let face = Vmd { morphs: vec![("あ", 0, 1.0)], switches: vec![("左足ＩＫ", 0, true)], ..Vmd::default() };
+    let face = face.turn("両目", 0, Quat::from_rotation_y(0.2)).turn("左腕", 9, -Quat::IDENTITY);
+    let face = face.shift("センター", 0, Vec3::ZERO).shift("左足ＩＫ", 0, Vec3::ZERO);
+    // Its IK bone rests off the ankle, so solving would bend the leg.
+    let mut file = Mmd::dancer();
+    let goal = file.index("左足ＩＫ");
+    file.bones[goal].at.y += 0.5;
+    for character in [with_morphs(&["あ"]), load("a.pmx", file.pmx()).unwrap()] {
+        let moves_bones = |motion: &Vmd| {
+            let model = playing(character.clone(), "a.vmd", motion.bytes());
+            assert_eq!(model.morph_weights(model.clips.first(), 0.0)[0], 1.0);
+            model.clips[0].tracks.iter().any(|track| track.target.node().is_some())
+        };
+        assert!(!moves_bones(&face) && moves_bones(&face.clone().shift("左足ＩＫ", 9, Vec3::Y)));
+    }
+}
+
+#[test]
+fn a_long_name_does_not_take_the_keys_of_another_that_it_starts_with() {
+    let names = ["ハイライト消し", "ハイライト消し2", "ハイライト消し右", "ハイライト消し23"];
+    let weights = |names: &[&'static str], keyed| {
+        let morphs = names.iter().map(|&name| (name, Morph::Vertices(vec![(0, Vec3::X)]))).collect();
+        let model = load("a.pmx", Mmd { morphs, ..Mmd::card(Material::default()) }.pmx()).unwrap();
+        let model = playing(model, "a.vmd", Vmd { morphs: vec![(keyed, 0, 1.0)], ..Vmd::default() }.bytes());
+        model.morph_weights(model.clips.first(), 0.0)
+    };
+    assert_eq!(weights(&names, names[0]), [1.0, 0.0, 0.0, 0.0]);
+    assert_eq!(weights(&names, names[1]), [0.0, 1.0, 0.0, 0.0]);
+    assert_eq!(weights(&names[2..3], names[0]), [1.0]);
+}
+
+#[test]
+fn stray_keys_do_not_stop_a_dance() {
+    let stray = squat().shift("無い", 99_999, Vec3::X).shift("遅い", 60_000, Vec3::X).shift("センター", 15, Vec3::NAN);
+    let stray = Vmd { morphs: vec![("無い", u32::MAX, 1.0), ("あ", 5, f32::INFINITY)], ..stray };
+    for character in [dancer(), with_morphs(&["あ"])] {
+        let [clean, model] = [&squat(), &stray].map(|dance| playing(character.clone(), "a.vmd", dance.bytes()));
+        assert_eq!(model.clips[0], clean.clips[0]);
+        assert!(model.warnings.last().unwrap().contains("2 key(s)"), "{:?}", model.warnings);
+    }
+    let long = Vmd { morphs: vec![("own", 3000, 1.0)], ..squat() };
+    assert_eq!(playing(with_morphs(&["own"]), "a.vmd", long.bytes()).clips[0].duration, 100.0);
+}
+
+/// Every bone of `file` swings, with a key every `step` frames.
+fn swaying(file: &Mmd, frames: u32, step: usize) -> Vmd {
+    let keys = (0..=frames).step_by(step).flat_map(|frame| (0..).zip(&file.bones).map(move |bone| (frame, bone)));
+    keys.fold(Vmd::default(), |dance, (frame, (index, bone))| {
+        dance.turn(&bone.name, frame, Quat::from_rotation_z((0.1 * frame as f32 + index as f32).sin()))
+    })
+}
+
+/// A row of bones, with SDEF vertices between this many pairs of them.
+fn row(bones: usize, pairs: usize) -> Mmd {
+    let mut file = Mmd::default();
+    for bone in 0..bones {
+        file.bone(&bone.to_string(), if bone < 2 { "0" } else { "1" }, Vec3::X * bone as f32);
+    }
+    file.with_sdef(pairs)
+}
+
+fn keys(model: &Model) -> usize {
+    model.clips[0].tracks.iter().map(|track| track.times.len()).sum()
+}
+
+#[test]
+fn sdef_vertices_dance_as_they_are_posed_with_few_keys() {
+    let file = row(4, 6);
+    let model = playing(load("a.pmx", file.pmx()).unwrap(), "a.vmd", swaying(&file, 300, 60).bytes());
+    let mut random = fastrand::Rng::with_seed(21);
+    for time in (0..50).map(|_| 10.0 * random.f32()) {
+        let of_bones = model.clips[0].tracks.iter().filter_map(|track| {
+            let node = track.target.node().filter(|&node| !model.nodes[node].hidden)?;
+            let rotation = Quat::from_vec4(track.sample(time));
+            Some((node, inkhull::model::Transform { rotation, ..Default::default() }))
+        });
+        let pose = model.appearance(&Controls { pose: Some(of_bones.collect()), ..Controls::default() }).pose;
+        for (found, wanted) in posed(&model, time).into_iter().zip(model.posed_positions(None, 0.0, &pose)) {
+            assert!(found.distance(wanted) < 1e-3, "{found} is not {wanted} at {time}");
+        }
+    }
+    assert!(keys(&model) < 18 * 2 * 600 / 8, "{}", keys(&model));
+}
+
+#[test]
+fn the_most_sdef_joints_and_append_bones_still_dance_for_four_minutes() {
+    let mut file = row(33, 512);
+    let dance = swaying(&file, 7200, 8);
+    for bone in 0..1200 {
+        file.bone(&format!("copy {bone}"), "", Vec3::ZERO).append = Some((0x100, 1, 1.0));
+    }
+    let model = playing(load("a.pmx", file.pmx()).unwrap(), "a.vmd", dance.bytes());
+    assert_eq!((model.nodes.len(), model.clips[0].duration), (33 + 1200 + 1536, 240.0));
+    assert!((1 << 20..1 << 23).contains(&keys(&model)), "{}", keys(&model));
+}

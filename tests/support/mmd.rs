@@ -241,6 +241,19 @@ impl Mmd {
         self
     }
 
+    /// Adds SDEF vertices between this many pairs of the bones that it has so far, near ones first.
+    pub fn with_sdef(mut self, pairs: usize) -> Self {
+        let count = self.bones.len();
+        for bones in (1..count).flat_map(|gap| (gap..count).map(move |bone| [bone - gap, bone])).take(pairs) {
+            let [first, center] = bones.map(|bone| self.bones[bone].at);
+            for share in [0.25, 0.5, 0.75] {
+                let (at, sdef) = (center + vec3(share, 0.0, -0.5), Some([center, first, 2.0 * center - first]));
+                self.square(Vertex { at, bones, share, sdef, ..Vertex::default() }, 0.05);
+            }
+        }
+        self
+    }
+
     fn corners(&self) -> Vec<u32> {
         self.materials.iter().flat_map(|material| material.triangles.as_flattened()).copied().collect()
     }

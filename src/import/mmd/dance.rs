@@ -5,7 +5,7 @@ use super::{
     solving::{self, RATE},
     stand_in,
     tracks::{self, keys_of},
-    vmd::{self, FRAMES_PER_SECOND, KEY_NAME, SWITCH_NAME, Vmd},
+    vmd::{self, FRAMES_PER_SECOND, Keys, SWITCH_NAME, Vmd},
     vpd,
 };
 use crate::{
@@ -13,13 +13,16 @@ use crate::{
         error::{Fault, Result, ensure},
         retarget::{self, Convention, Source},
     },
-    model::{Clip, Linkage, Model, Morph, Pose, Rule, Target, Track, Transform, limits::Limit},
+    model::{Clip, Linkage, Model, Morph, Pose, Rule, Target, Transform, limits::Limit},
 };
-use glam::Vec4;
+use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
 
 /// 36 minutes.
 const FRAMES: Limit = Limit { max: 1 << 16, what: "frames" };
+
+/// How long a dance may go on after the last key that a model plays, in frames.
+const MOST_LEFT_OVER: u32 = 1800;
 
 /// VRM's expressions, and the standard morphs that add up to each.
 const EXPRESSIONS: [(&str, &[&str]); 8] = [
@@ -36,7 +39,6 @@ const EXPRESSIONS: [(&str, &[&str]); 8] = [
 pub(in crate::import) struct Dance {
     vmd: Vmd,
     name: String,
-    duration: f32,
     /// The stand-in's performance, once a model has needed it.
     source: OnceLock<Result<Source>>,
 }
@@ -54,23 +56,47 @@ impl Dance {
     }
 
     fn new(vmd: Vmd, name: String) -> Result<Self> {
-        let of_bones = vmd.bones.values().map(|keys| keys[keys.len() - 1].0);
-        let last = of_bones.chain(vmd.morphs.values().map(|keys| keys[keys.len() - 1].0)).max();
-        let last = last.ok_or_else(|| Fault("it moves no bone and no morph".into()))?;
-        FRAMES.check(last as usize)?;
-        Ok(Self { vmd, name, duration: last as f32 / FRAMES_PER_SECOND, source: OnceLock::new() })
+        ensure!(!vmd.bones.is_empty() || !vmd.morphs.is_empty(), "it moves no bone and no morph");
+        Ok(Self { vmd, name, source: OnceLock::new() })
     }
 
     /// It has only one.
     pub fn clips(&self, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Clip>> {
+        warnings.extend(self.warning());
         match self.own_linkage(model)? {
             Some(linkage) => Ok(vec![self.solved(model, linkage)?]),
-            None => solving::with_dependents(model, retarget::clips(self.source()?, model, warnings)?),
+            None => solving::with_dependents(model, vec![self.retargeted(model, warnings)?]),
         }
+    }
+
+    fn warning(&self) -> Option<String> {
+        let (name, dropped) = (&self.name, self.vmd.dropped);
+        (dropped > 0).then(|| format!("left out {dropped} key(s) of {name:?} whose numbers are not finite"))
+    }
+
+    /// In seconds, for the bones and morphs of `models`. Keys that those lack count if they end soon after, so that
+    /// different models keep in step.
+    fn duration(&self, models: &[&Model]) -> Result<f32> {
+        let played = models.iter().flat_map(|model| {
+            let bones = tracks::keyed_nodes(&self.vmd, model).into_iter().map(|(_, keys)| end(keys));
+            bones.chain(tracks::keyed_morphs(&self.vmd, model).into_iter().map(|(_, keys)| end(keys)))
+        });
+        let played = played.max();
+        FRAMES.check(played.unwrap_or(0) as usize)?;
+        let latest = played.map_or(u32::MAX, |end| end + MOST_LEFT_OVER).min(FRAMES.max as u32);
+        let ends = self.vmd.bones.values().map(end).chain(self.vmd.morphs.values().map(end));
+        Ok(ends.filter(|&end| end <= latest).max().unwrap_or(0) as f32 / FRAMES_PER_SECOND)
+    }
+
+    fn retargeted(&self, model: &Model, warnings: &mut Vec<String>) -> Result<Clip> {
+        // The model may have morphs that go on for longer than the stand-in's.
+        let duration = self.duration(&[&performer()?, model])?;
+        Ok(Clip { duration, ..retarget::clips(self.source()?, model, warnings)?.swap_remove(0) })
     }
 
     /// Its first frame as offsets and as weights by name. What follows from the offsets is left to the model.
     pub fn pose(&self, model: &Model, warnings: &mut Vec<String>) -> Result<(Pose, Vec<(String, f32)>)> {
+        warnings.extend(self.warning());
         let mut pose = Pose::new();
         let tracks = match self.own_linkage(model)? {
             Some(linkage) => {
@@ -78,7 +104,7 @@ impl Dance {
                 pose.extend(linkage.rules.iter().filter_map(goal).map(|goal| (goal, Transform::IDENTITY)));
                 self.keyed(model)?.tracks
             }
-            None => retarget::clips(self.source()?, model, warnings)?.swap_remove(0).tracks,
+            None => self.retargeted(model, warnings)?.tracks,
         };
         let mut morphs = Vec::new();
         for track in tracks {
@@ -103,14 +129,13 @@ impl Dance {
         const LISTED: usize = 8;
         let Some(linkage) = model.linkage.as_deref() else { return Ok(None) };
         let Vmd { bones, morphs, .. } = &self.vmd;
-        let is_keyed = |node: usize| keys_of(bones, &model.nodes[node].name, KEY_NAME).is_some();
-        let has_bone = (0..model.nodes.len()).any(is_keyed);
+        let has_bone = !tracks::keyed_nodes(&self.vmd, model).is_empty();
         if !has_bone && !bones.is_empty() && model.humanoid.is_some() {
             return Ok(None);
         }
         let names = bones.keys().chain(morphs.keys()).take(LISTED).map(|name| format!("{:?}", shift_jis(name)));
         ensure!(
-            has_bone || model.morphs.iter().any(|morph| keys_of(morphs, &morph.name, KEY_NAME).is_some()),
+            has_bone || !tracks::keyed_morphs(&self.vmd, model).is_empty(),
             "{:?} has none of the bones and morphs that it moves, such as {}",
             model.name,
             Vec::from_iter(names).join(", ")
@@ -119,24 +144,30 @@ impl Dance {
     }
 
     fn keyed(&self, model: &Model) -> Result<Clip> {
+        let duration = self.duration(&[model])?;
         let mut tracks = tracks::bones(&self.vmd, model)?;
         tracks.extend(tracks::morphs(&self.vmd, model)?);
-        Ok(Clip { name: self.name.clone(), duration: self.duration, tracks })
+        Ok(Clip { name: self.name.clone(), duration, tracks })
     }
 
     fn solved(&self, model: &Model, linkage: &Linkage) -> Result<Clip> {
-        let switches = |rule| keys_of(&self.vmd.switches, &model.nodes[goal(rule)?].name, SWITCH_NAME);
-        let switches = Vec::from_iter(linkage.rules.iter().map(switches));
-        let is_on = |rule: usize, time: f32| match switches[rule] {
-            Some(keys) => {
-                let frame = ((time + 0.25 / RATE) * FRAMES_PER_SECOND) as u32;
-                keys[..keys.partition_point(|key| key.0 <= frame)].last().is_none_or(|key| key.1)
-            }
-            // A file with only morphs leaves the legs to other clips.
-            None => !self.vmd.bones.is_empty() || goal(&linkage.rules[rule]).is_none(),
-        };
         let mut clip = self.keyed(model)?;
-        solving::solve(model, linkage, &mut clip, is_on)?;
+        solving::drop_resting(model, &mut clip);
+        let goals = Vec::from_iter(linkage.rules.iter().map(goal));
+        let switches = keys_of(&self.vmd.switches, model.nodes.iter().map(|node| &*node.name), SWITCH_NAME);
+        // A file for the face leaves the legs to other clips, though it may list every bone and every switch.
+        let (is_body, is_goal) = (model.figure_nodes(), model.carrying(goals.iter().flatten().copied()));
+        let targets = FxHashSet::from_iter(clip.tracks.iter().map(|track| track.target));
+        let morphed = linkage.bone_morphs.iter().filter(|morph| targets.contains(&Target::Morph(morph.morph)));
+        let mut moved = targets.iter().filter_map(|target| target.node()).chain(morphed.map(|morph| morph.node));
+        let dances = moved.any(|node| is_body[node] || is_goal[node]);
+        let is_on = |rule: usize, time: f32| {
+            let Some(goal) = goals[rule] else { return true };
+            let frame = ((time + 0.25 / RATE) * FRAMES_PER_SECOND) as u32;
+            let switch = switches[goal].and_then(|keys| keys[..keys.partition_point(|key| key.0 <= frame)].last());
+            dances && switch.is_none_or(|key| key.1)
+        };
+        solving::solve(model, linkage, std::slice::from_mut(&mut clip), is_on)?;
         Ok(clip)
     }
 
@@ -145,30 +176,34 @@ impl Dance {
     }
 
     fn perform(&self) -> Result<Source> {
-        let mut rig = Model { name: self.name.clone(), ..stand_in::rig()? };
+        let mut rig = Model { name: self.name.clone(), ..performer()? };
         let mut clip = self.solved(&rig, rig.linkage.as_deref().unwrap_or(&Linkage::default()))?;
+        let parts = EXPRESSIONS.iter().flat_map(|&(expression, names)| names.iter().map(move |_| expression.into()));
+        let expressions = parts.zip((0..).map(Target::Morph)).collect();
+        let standard = rig.morphs.len();
         // Files list every morph of the model that they were made on.
         for (name, keys) in self.vmd.morphs.iter().filter(|(_, keys)| keys.iter().any(|key| key.1 != 0.0)) {
-            clip.tracks.push(tracks::weights(rig.morphs.len(), keys));
-            rig.morphs.push(Morph { name: shift_jis(name), ..Morph::default() });
-        }
-        let mut expressions = Vec::new();
-        for (expression, names) in EXPRESSIONS {
-            let parts = names.iter().filter_map(|name| keys_of(&self.vmd.morphs, name, KEY_NAME));
-            let parts = Vec::from_iter(parts.map(|keys| tracks::weights(0, keys)));
-            // Past the rig's own morphs, so that no namesake plays it twice.
-            let target = Target::Morph(rig.morphs.len() + expressions.len());
-            if let Some(sum) = Track::of_sum(target, &Vec::from_iter(parts.iter().map(|part| (part, 1.0))), Vec4::splat)
-            {
-                clip.tracks.push(sum);
-                expressions.push((expression.into(), target));
+            let name = shift_jis(name);
+            if rig.morphs[..standard].iter().all(|morph| morph.name != name) {
+                clip.tracks.push(tracks::weights(rig.morphs.len(), keys));
+                rig.morphs.push(Morph { name, ..Morph::default() });
             }
         }
         let gaze = rig.nodes.iter().position(|node| node.name == "両目").map(Target::Rotation);
-        let convention = if self.vmd.bones.is_empty() { Convention::Face } else { Convention::Dance };
         rig.clips = vec![clip];
-        Ok(Source { rig, convention, expressions, gaze })
+        Ok(Source { rig, convention: Convention::Dance, expressions, gaze })
     }
+}
+
+/// The stand-in, with the morphs of [`EXPRESSIONS`] in their order.
+fn performer() -> Result<Model> {
+    let names = EXPRESSIONS.iter().flat_map(|(_, names)| *names);
+    let morphs = names.map(|&name| Morph { name: name.into(), ..Morph::default() }).collect();
+    Ok(Model { morphs, ..stand_in::rig()? })
+}
+
+fn end<T>(keys: &Keys<T>) -> u32 {
+    keys[keys.len() - 1].0
 }
 
 fn goal(rule: &Rule) -> Option<usize> {

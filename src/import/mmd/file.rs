@@ -13,6 +13,7 @@ use glam::{Quat, Vec2, Vec3, Vec4};
 pub(super) const BONES: Limit = Limit { max: 1 << 14, what: "bones" };
 pub(super) const CORNERS: Limit = Limit { max: 3 * limits::TRIANGLES.max, what: "corners of triangles" };
 pub(super) const IK_LINKS: Limit = Limit { max: 255, what: "links of an IK chain" };
+pub(super) const DISPLAYED: Limit = Limit { max: 1 << 16, what: "entries of display groups" };
 pub(super) const BODIES: Limit = Limit { max: 1 << 14, what: "rigid bodies" };
 pub(super) const JOINTS: Limit = Limit { max: 1 << 16, what: "joints of rigid bodies" };
 

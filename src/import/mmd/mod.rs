@@ -6,7 +6,7 @@
 //! | Make a skeleton of it | `bones.rs`, `humanoid.rs`, `bodies.rs`, `springs.rs`, `sdef.rs` |
 //! | Give that its surfaces | `meshes.rs`, `morphs.rs`, `textures.rs`, `materials.rs`, `paints.rs` |
 //! | Parse a motion into keys | `vmd.rs`, `vpd.rs` |
-//! | Make a clip of them, on the model or on a stand-in | `dance.rs`, `tracks.rs`, `solving.rs`, `stand_in.rs` |
+//! | Make a clip of them, on the model or on a stand-in | `dance.rs`, `tracks.rs`, `solving.rs`, `sdef_tracks.rs`, `stand_in.rs` |
 
 mod bodies;
 mod bones;
@@ -22,6 +22,7 @@ mod paints;
 mod pmd;
 mod pmx;
 mod sdef;
+mod sdef_tracks;
 mod solving;
 mod springs;
 mod stand_in;

@@ -13,7 +13,6 @@ use glam::{Vec2, Vec3, Vec4};
 const NAME: usize = 20;
 const COMMENT: usize = 256;
 const GROUP_NAME: usize = 50;
-const DISPLAYED: Limit = Limit { max: 1 << 16, what: "entries of display groups" };
 const IKS: Limit = Limit { what: "IK chains", ..file::BONES };
 
 pub(super) fn read(bytes: &[u8]) -> Result<File> {
@@ -30,9 +29,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<File> {
     let shown_morphs = morphs.len().saturating_sub(1);
     file.morphs = on_base(morphs);
 
-    bytes.later_list::<u8, _>("shown morph", DISPLAYED, |bytes| bytes.take(2))?;
-    let groups = bytes.later_list::<u8, _>("display group", DISPLAYED, |bytes| bytes.take(GROUP_NAME))?.len();
-    bytes.later_list::<u32, _>("shown bone", DISPLAYED, |bytes| bytes.take(3))?;
+    bytes.later_list::<u8, _>("shown morph", file::DISPLAYED, |bytes| bytes.take(2))?;
+    let groups = bytes.later_list::<u8, _>("display group", file::DISPLAYED, |bytes| bytes.take(GROUP_NAME))?.len();
+    bytes.later_list::<u32, _>("shown bone", file::DISPLAYED, |bytes| bytes.take(3))?;
     if bytes.get().is_ok_and(|has_english: u8| has_english != 0) {
         let names = 1 + file.bones.len() + shown_morphs;
         bytes.take(NAME * names + COMMENT + GROUP_NAME * groups).at("its English names")?;

@@ -15,7 +15,6 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use glam::{Vec2, Vec3, Vec4};
 
 const TEXTURES: Limit = Limit { max: 1 << 14, what: "textures" };
-const DISPLAYED: Limit = Limit { max: 1 << 16, what: "entries of display groups" };
 
 pub(super) fn read(bytes: &[u8]) -> Result<File> {
     let bytes = &mut Bytes::new(bytes);
@@ -31,7 +30,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<File> {
         bytes.list::<u32, _>("material", limits::MATERIALS, |bytes| layout.material(bytes, &mut file, stored))?;
     file.bones = bytes.list::<u32, _>("bone", file::BONES, |bytes| layout.bone(bytes))?;
     file.morphs = bytes.later_list::<u32, _>("morph", limits::MORPHS, |bytes| layout.morph(bytes))?;
-    bytes.later_list::<u32, _>("display group", DISPLAYED, |bytes| layout.skip_display_group(bytes))?;
+    bytes.later_list::<u32, _>("display group", file::DISPLAYED, |bytes| layout.skip_display_group(bytes))?;
     file.bodies = bytes.later_list::<u32, _>("rigid body", file::BODIES, |bytes| {
         let (_, bone) = (layout.name(bytes)?, index(bytes, layout.bone)?);
         Body::read(bytes, bone)
@@ -227,6 +226,6 @@ impl Layout {
             let width = if bytes.get::<u8>()? == 0 { self.bone } else { self.morph };
             index(bytes, width).map(drop)
         };
-        bytes.list::<u32, _>("entry", DISPLAYED, entry).map(drop)
+        bytes.list::<u32, _>("entry", file::DISPLAYED, entry).map(drop)
     }
 }

@@ -59,12 +59,9 @@ pub(super) fn add_blends(file: &mut File, model: &mut Model, linkage: &mut Linka
             });
             joints[step] = model.joints.len() as u16;
             model.joints.push(Joint { node, node_from_bind: Affine3A::from_translation(-center) });
-            linkage.blends.push(Blend {
-                node,
-                other: other.node,
-                share,
-                levers: [lever * share, lever * (share - 1.0)],
-            });
+            let points = [(parent, share), (other, share - 1.0)]
+                .map(|(joint, reach)| joint.node_from_bind.transform_point3(center + lever * reach).into());
+            linkage.blends.push(Blend { node, parent: parent.node, other: other.node, share, points });
         }
         for (vertex, nearest) in vertices {
             vertex.weights[..2].copy_from_slice(&nearest.map(|(step, weight)| (Some(joints[step]), weight)));

@@ -11,23 +11,43 @@ use crate::{
 use encoding_rs::SHIFT_JIS;
 use glam::{Quat, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 /// Samples in one of a VMD's frames.
 const TICKS: u32 = (RATE / FRAMES_PER_SECOND) as u32;
 
-/// The keys for a name, which a file with `room` bytes for it has cut short.
-pub(super) fn keys_of<'a, T>(named: &'a Named<T>, name: &str, room: usize) -> Option<&'a Keys<T>> {
-    let bytes = SHIFT_JIS.encode(name).0;
-    // Some tools keep the last byte for a null, or cut between letters.
-    [bytes.len(), room, room - 1].into_iter().find_map(|length| named.get(bytes.get(..length)?))
+/// The keys for each of a model's names, which a file with `room` bytes for them has cut short.
+pub(super) fn keys_of<'a, 'b, T>(
+    named: &'a Named<T>,
+    names: impl IntoIterator<Item = &'b str>,
+    room: usize,
+) -> Vec<Option<&'a Keys<T>>> {
+    let names = Vec::from_iter(names.into_iter().map(|name| SHIFT_JIS.encode(name).0));
+    let whole = FxHashSet::from_iter(names.iter().map(|name| &name[..]));
+    let find = |name: &[u8]| {
+        // Some tools keep the last byte for a null, or cut between letters. What is left may be another's whole name.
+        let cut = [room, room - 1].into_iter().filter_map(|length| name.get(..length));
+        [name].into_iter().chain(cut.filter(|cut| !whole.contains(cut))).find_map(|name| named.get(name))
+    };
+    names.iter().map(|name| find(name)).collect()
+}
+
+/// The nodes that have keys, with those.
+pub(super) fn keyed_nodes<'a>(vmd: &'a Vmd, model: &Model) -> Vec<(usize, &'a Keys<BoneKey>)> {
+    let keys = keys_of(&vmd.bones, model.nodes.iter().map(|node| &*node.name), KEY_NAME);
+    (0..).zip(keys).filter_map(|(node, keys)| Some((node, keys.filter(|_| !model.nodes[node].hidden)?))).collect()
+}
+
+/// The same for morphs.
+pub(super) fn keyed_morphs<'a>(vmd: &'a Vmd, model: &Model) -> Vec<(usize, &'a Keys<f32>)> {
+    let keys = keys_of(&vmd.morphs, model.morphs.iter().map(|morph| &*morph.name), KEY_NAME);
+    (0..).zip(keys).filter_map(|(morph, keys)| Some((morph, keys?))).collect()
 }
 
 pub(super) fn bones(vmd: &Vmd, model: &Model) -> Result<Vec<Track>> {
     let mut axes = vec![None; model.nodes.len()];
     model.linkage.iter().flat_map(|linkage| &linkage.fixed_axes).for_each(|&(node, axis)| axes[node] = Some(axis));
-    let keyed = model.nodes.iter().enumerate().filter(|(_, node)| !node.hidden);
-    let keyed =
-        Vec::from_iter(keyed.filter_map(|(index, node)| Some((index, keys_of(&vmd.bones, &node.name, KEY_NAME)?))));
+    let keyed = keyed_nodes(vmd, model);
     let spans = keyed.iter().flat_map(|(_, keys)| keys.windows(2));
     limits::KEYS.check_sum(spans.map(|span| if is_curved(span, 0..4) { ticks(span).len() } else { 1 }))?;
 
@@ -47,8 +67,7 @@ pub(super) fn bones(vmd: &Vmd, model: &Model) -> Result<Vec<Track>> {
 }
 
 pub(super) fn morphs(vmd: &Vmd, model: &Model) -> Result<Vec<Track>> {
-    let keyed = model.morphs.iter().enumerate();
-    let keyed = keyed.filter_map(|(index, morph)| Some((index, keys_of(&vmd.morphs, &morph.name, KEY_NAME)?)));
+    let keyed = keyed_morphs(vmd, model).into_iter();
     limits::KEYS.check_sum(keyed.clone().map(|(_, keys)| keys.len()))?;
     Ok(keyed.map(|(index, keys)| weights(index, keys)).collect())
 }

@@ -34,6 +34,8 @@ pub(super) struct Vmd {
     pub switches: Named<bool>,
     /// This one may be empty.
     pub camera: Keys<CameraKey>,
+    /// How many keys of bones and morphs were left out, as they are not finite.
+    pub dropped: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -93,14 +95,24 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vmd> {
     let is_old = bytes.take(30).at("its header")?.starts_with(b"Vocaloid Motion Data file");
     bytes.take(if is_old { 10 } else { 20 }).at("its header")?;
     bytes.list::<u32, _>("bone key", limits::KEYS, |bytes| {
-        let (name, frame, shift) = (bytes.take(KEY_NAME)?, bytes.get()?, bytes.point()?.into());
-        let (turn, rows): (_, [[u8; 16]; 4]) = (bytes::rotation(bytes.finite()?), bytes.get()?);
+        let (name, frame, numbers): (_, _, [f32; 7]) = (bytes.take(KEY_NAME)?, bytes.get()?, bytes.get()?);
+        let rows: [[u8; 16]; 4] = bytes.get()?;
+        if !numbers.iter().all(|number| number.is_finite()) {
+            vmd.dropped += 1;
+            return Ok(());
+        }
+        let [x, y, z, turn @ ..] = numbers;
+        let (turn, shift) = (bytes::rotation(turn), bytes::point([x, y, z]).into());
         // The first row seems to hold all four curves, but newer files put a switch over part of it.
         let curves = rows.map(|row| Curve([[row[0], row[4]], [row[8], row[12]]]));
         add(&mut vmd.bones, name, (frame, BoneKey { offset: Rigid { turn, shift }, curves }))
     })?;
     bytes.later_list::<u32, _>("morph key", limits::KEYS, |bytes| {
-        let (name, frame, [weight]) = (bytes.take(KEY_NAME)?, bytes.get()?, bytes.finite()?);
+        let (name, frame, weight) = (bytes.take(KEY_NAME)?, bytes.get()?, bytes.get::<f32>()?);
+        if !weight.is_finite() {
+            vmd.dropped += 1;
+            return Ok(());
+        }
         add(&mut vmd.morphs, name, (frame, weight))
     })?;
     // Converters leave all kinds of ends on a dance, which MMD does not mind.

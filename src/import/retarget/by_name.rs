@@ -49,6 +49,10 @@ impl<'a> Namesakes<'a> {
         }
     }
 
+    pub fn has(&self, target: Target) -> bool {
+        !self.targets(target).is_empty()
+    }
+
     /// The tracks that are `wanted` and have a namesake to move.
     pub fn copy(&self, clip: &Clip, wanted: impl Fn(Target) -> bool) -> Clip {
         let mut seen = rustc_hash::FxHashSet::default();

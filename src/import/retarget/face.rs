@@ -25,12 +25,48 @@ const ALIASES: [(&str, &str); 8] = [
 /// How far each opens the mouth, for a face that has only one way to.
 pub(super) const VOWELS: [(&str, f32); 5] = [("aa", 1.0), ("ih", 0.3), ("ou", 0.4), ("ee", 0.6), ("oh", 0.8)];
 
-pub(super) fn tracks(source: &Source, clip: &Clip, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Track>> {
-    let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(face_by_names(model)), Cow::Borrowed);
+/// Expressions by name, with their weights.
+pub(super) type Expressions<'a> = [(&'a String, Track)];
+
+/// Those that `clip` plays, from the tracks that `count`.
+pub(super) fn expressions<'a>(
+    source: &'a Source,
+    clip: &Clip,
+    count: impl Fn(Target) -> bool,
+) -> Vec<(&'a String, Track)> {
     let by_target: FxHashMap<Target, &Track> = clip.tracks.iter().map(|track| (track.target, track)).collect();
-    let moving = source.expressions.iter().filter_map(|(name, target)| Some((name, *by_target.get(target)?)));
-    let inputs: Vec<Option<&Track>> = avatar.by_expression(moving);
-    let gaze = source.gaze.and_then(|target| by_target.get(&target).copied());
+    let sum = |parts: &'a [(String, Target)]| {
+        let targets = parts.iter().map(|part| part.1).filter(|&target| count(target));
+        let track = match Vec::from_iter(targets.filter_map(|target| Some((*by_target.get(&target)?, 1.0))))[..] {
+            [(only, _)] => only.clone(),
+            ref several => Track::of_sum(parts[0].1, several, Vec4::splat)?,
+        };
+        Some((&parts[0].0, track))
+    };
+    source.expressions.chunk_by(|a, b| a.0 == b.0).filter_map(sum).collect()
+}
+
+/// An expression may move a morph that also plays by its name, and then adds to it.
+pub(super) fn add(clip: &mut Clip, track: Track) {
+    match clip.tracks.iter_mut().find(|own| own.target == track.target && track.target.node().is_none()) {
+        Some(own) => {
+            let sum = Track::of_sum(track.target, &[(own, 1.0), (&track, 1.0)], |sum| Vec4::splat(sum.min(1.0)));
+            *own = sum.unwrap_or(track);
+        }
+        None => clip.tracks.push(track),
+    }
+}
+
+pub(super) fn tracks(
+    source: &Source,
+    clip: &Clip,
+    expressions: &Expressions,
+    model: &Model,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Track>> {
+    let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(face_by_names(model)), Cow::Borrowed);
+    let inputs: Vec<Option<&Track>> = avatar.by_expression(expressions.iter().map(|(name, track)| (*name, track)));
+    let gaze = clip.tracks.iter().rfind(|track| Some(track.target) == source.gaze);
     let gaze_at = |time: f32| {
         let turn = gaze.map_or(Quat::IDENTITY, |track| Quat::from_vec4(track.sample(time)));
         let (left, down, _) = turn.to_euler(EulerRot::YXZ);

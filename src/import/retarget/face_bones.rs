@@ -1,20 +1,17 @@
 //! A dance's mouth and blinks, for a face that has bones in place of morphs, as XPS models do.
 
-use super::{face::VOWELS, source::Source};
-use crate::model::{Clip, Model, Pose, Target, Track, rotation_of};
+use super::face::{Expressions, VOWELS};
+use crate::model::{Model, Pose, Target, Track, rotation_of};
 use glam::{Quat, Vec3};
 
 /// In radians, how far a jaw drops, and how far an upper lid.
 const OPEN: f32 = 0.2;
 const SHUT: f32 = 0.5;
 
-pub(super) fn tracks(source: &Source, clip: &Clip, model: &Model) -> Vec<Track> {
+pub(super) fn tracks(expressions: &Expressions, model: &Model) -> Vec<Track> {
     let Some(humanoid) = model.humanoid.as_ref().filter(|_| model.morphs.is_empty()) else { return Vec::new() };
     let (rest, left) = (model.node_matrices(None, 0.0, &Pose::new()), Vec3::Y.cross(humanoid.forward));
-    let playing = |expression: &str| {
-        let (_, target) = source.expressions.iter().find(|(name, _)| name == expression)?;
-        clip.tracks.iter().find(|track| track.target == *target)
-    };
+    let playing = |wanted: &str| expressions.iter().find(|(name, _)| *name == wanted).map(|(_, track)| track);
     let turned = |name: &str, shares: &[(&str, f32)], most: f32| {
         let node = model.nodes.iter().position(|node| node.name.eq_ignore_ascii_case(name))?;
         let parts = Vec::from_iter(shares.iter().filter_map(|&(name, share)| Some((playing(name)?, share))));

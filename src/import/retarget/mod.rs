@@ -55,12 +55,19 @@ pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) 
     let retarget = |(clip, times): (&Clip, Vec<f32>)| {
         let mut warnings = Vec::new();
         let mut fitted = namesakes.copy(clip, &extras);
-        if source.convention != Convention::Face {
+        // A motion for the face leaves the body to other clips.
+        if !is_staged || source.rig.moves_figure(clip) {
             fitted.tracks.extend(body.tracks(Performance::new(source, performer, clip, times, as_they_rest)));
         }
-        fitted.tracks.extend(face::tracks(source, clip, model, &mut warnings)?);
-        if matches!(source.convention, Convention::Dance | Convention::Face) {
-            fitted.tracks.extend(face_bones::tracks(source, clip, model));
+        // A dance's morph that plays by its name must not play again as part of an expression.
+        let is_dance = source.convention == Convention::Dance;
+        let expressions = face::expressions(source, clip, |target| !(is_dance && namesakes.has(target)));
+        let faces = face::tracks(source, clip, &expressions, model, &mut warnings)?;
+        if is_dance {
+            faces.into_iter().for_each(|track| face::add(&mut fitted, track));
+            fitted.tracks.extend(face_bones::tracks(&expressions, model));
+        } else {
+            fitted.tracks.extend(faces);
         }
         Ok((fitted, warnings))
     };

@@ -122,7 +122,7 @@ fn has_z_up(convention: Convention, rest: &Stance, frames: &[Stance]) -> bool {
         Convention::Capture if rests_along_z => !stands_along(Vec3::Y),
         Convention::Capture => stands_along(Vec3::Z),
         Convention::Scene => rests_along_z && rest.is_neutral() && stands_along(Vec3::Z),
-        Convention::Vrm | Convention::Dance | Convention::Face => false,
+        Convention::Vrm | Convention::Dance => false,
     }
 }
 

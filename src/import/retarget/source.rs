@@ -23,8 +23,6 @@ pub(in crate::import) enum Convention {
     Capture,
     /// It rests on the origin and faces +Z, and where it goes on its stage is meant. Its skeleton is a stand-in.
     Dance,
-    /// The same, but it leaves the body to other clips.
-    Face,
 }
 
 impl Convention {
@@ -40,7 +38,7 @@ pub(in crate::import) struct Source {
     /// The clips, with the nodes that they move, the names of their morphs, and any bind pose. It has no meshes.
     pub rig: Model,
     pub convention: Convention,
-    /// For each expression, the track whose first number is its weight.
+    /// For each expression, the track whose first number is its weight. Neighbours of one name add up.
     pub expressions: Vec<(String, Target)>,
     /// The track that turns +Z to where the eyes look.
     pub gaze: Option<Target>,
