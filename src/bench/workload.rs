@@ -72,7 +72,8 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
         poses.sort();
         files_hash(if path.is_dir() { &poses } else { std::slice::from_ref(path) })
     };
-    let motions: Vec<_> = cast.members.iter().map(|member| member.motion().map(motion)).collect();
+    let hashes = |paths: Vec<PathBuf>| paths.iter().map(motion).reduce(|all, next| format!("{all}+{next}"));
+    let motions: Vec<_> = cast.members.iter().map(|member| hashes(member.motions())).collect();
     let no_physics = Vec::from_iter(cast.members.iter().map(|member| member.physics == Some(false)));
     let mut fields = vec![
         ("motions", json!(motions)),

@@ -57,11 +57,10 @@ impl SceneArgs {
             document.actors = self.files.iter().cloned().map(Some).map(Actor::of).collect();
         }
         for (number, actor) in (1..).zip(&mut document.actors) {
-            // Clips add up among themselves, but replace those that were given less closely.
-            let has_own = self.actor.iter().any(|(other, own)| *other == number && !own.clip.is_empty());
-            actor.clips.retain(|_| self.all_actors.clip.is_empty());
+            // Clips add up among themselves, but replace those that were given less closely. So do motions.
+            self.all_actors.make_room(actor);
             self.all_actors.change(actor);
-            actor.clips.retain(|_| !has_own);
+            self.actor.iter().filter(|(other, _)| *other == number).for_each(|(_, own)| own.make_room(actor));
         }
         let last = document.actors.len();
         for (number, own) in &self.actor {
@@ -93,9 +92,10 @@ struct ActorArgs {
     /// An XPS or VPD pose, or a folder of numbered XPS poses to play
     #[arg(long, value_name = "FILE")]
     pose: Option<PathBuf>,
-    /// A motion from an FBX, BVH, VMD, glTF, GLB or VRMA file, or a folder of numbered poses
+    /// A motion from an FBX, BVH, VMD, glTF, GLB or VRMA file, or a folder of numbered poses. Repeat it to play
+    /// several at once
     #[arg(long, value_name = "FILE")]
-    animation: Option<PathBuf>,
+    animation: Vec<PathBuf>,
     /// Plays the clip without its travel over the ground
     #[arg(long)]
     in_place: bool,
@@ -131,12 +131,17 @@ impl ActorArgs {
         Ok((values::count(number.trim())?, own.map_err(cause)?))
     }
 
+    fn make_room(&self, actor: &mut Actor) {
+        actor.clips.retain(|_| self.clip.is_empty());
+        actor.motions.retain(|_| self.animation.is_empty());
+    }
+
     fn change(&self, actor: &mut Actor) {
         actor.clips.extend_from_slice(&self.clip);
         actor.in_place |= self.in_place;
         put(&mut actor.physics, self.no_physics.then_some(false));
         put(&mut actor.pose, self.pose.clone());
-        put(&mut actor.motion, self.animation.clone());
+        actor.motions.extend_from_slice(&self.animation);
         put(&mut actor.look_at, self.look_at);
         actor.morphs.extend(self.morph.clone());
         actor.expressions.extend(self.expression.clone());
@@ -283,7 +288,7 @@ fn a_document_comes_back_from_its_flags_and_from_json() {
         flags.scene.document(&flags.picture).unwrap()
     };
     let of_actors = "clip=-a:b pose=./p.pose animation=./m.vrma morph=a=b=0.3 morph=c=-1 expression=joy=1 \
-        look-at=-5,2.5 show=hat hide=cape";
+        animation=./n.vmd look-at=-5,2.5 show=hat hide=cape";
     let of_all = "time=-0.1234567891 count=7 spacing=0 scale=0.1 style=anime set=rim.power=7 set=shadow.tint=1 \
         eye=-1,2,3 target=0,-1e-9,0 fov=45 size=3x4 msaa=1 background=transparent pipeline=vertex lod=1.5 \
         debug-view=outline-normals crowd=wander scenery=town";

@@ -45,7 +45,7 @@ impl Cast {
     }
 
     pub fn load(actors: &[Actor], crowd: CrowdKind) -> Result<Self, Error> {
-        let files = BTreeSet::from_iter(actors.iter().filter_map(Actor::motion));
+        let files = BTreeSet::from_iter(actors.iter().flat_map(Actor::motions));
         let (motions, members) = rayon::join(
             || {
                 files
@@ -61,8 +61,9 @@ impl Cast {
             },
         );
         let (members, motions) = (members?, motions?);
-        let direct =
-            |(member, actor): (Member, &Actor)| member.direct(actor, actor.motion().map(|path| &motions[path]), crowd);
+        let direct = |(member, actor): (Member, &Actor)| {
+            member.direct(actor, &Vec::from_iter(actor.motions().map(|path| &motions[path])), crowd)
+        };
         let loaded = members.into_par_iter().zip(actors).map(direct);
         let (members, controls): (Vec<_>, _) = loaded.collect::<Result<_, _>>()?;
         names::check(&Vec::from_iter(actors.iter().zip(members.iter().map(|member| &*member.model))))?;
@@ -128,17 +129,17 @@ impl Member {
         Ok(Self { physics, hair, ..Self::new(model) })
     }
 
-    /// Has it do what `actor` says. `motion` is the actor's.
-    fn direct(mut self, actor: &Actor, motion: Option<&Motion>, crowd: CrowdKind) -> Result<(Self, Controls), Error> {
-        if let Some(motion) = motion {
-            self.play(motion)?;
-        } else if crowd == CrowdKind::Wander {
+    /// Has it do what `actor` says. `motions` are the actor's.
+    fn direct(mut self, actor: &Actor, motions: &[&Motion], crowd: CrowdKind) -> Result<(Self, Controls), Error> {
+        let learnt = motions.iter().map(|motion| self.repertoire.learn(&mut self.model, motion));
+        let learnt = learnt.collect::<Result<Vec<_>, _>>()?;
+        if learnt.is_empty() && crowd == CrowdKind::Wander {
             if walk_clip(&self.model).is_none() {
                 self.add_built_in_clips();
             }
             self.clip = walk_clip(&self.model).or(self.clip);
         }
-        let mut clips = Vec::from_iter(self.clip);
+        let mut clips = if learnt.is_empty() { Vec::from_iter(self.clip) } else { learnt };
         let mut posed_morphs = Vec::new();
         if let Some(path) = actor.pose.as_ref().filter(|path| !path.is_dir()) {
             let import::PoseFile { pose, morphs, warnings } = import::PoseFile::open(path, &self.model)?;
@@ -146,7 +147,7 @@ impl Member {
             Arc::make_mut(&mut self.model).warnings.extend(warnings);
             self.pose_file = Some((path.clone(), pose));
             // A pose is meant to be seen as it was saved, not on top of a clip.
-            clips.retain(|_| motion.is_some());
+            clips.retain(|_| !motions.is_empty());
         }
         let clips = self.find_clips(&actor.clips, clips);
         self.choose(Choice { clips, in_place: actor.in_place });
@@ -210,16 +211,19 @@ impl Member {
     /// Reads its model and its motions again.
     pub fn reload(&self) -> Result<Self, Error> {
         let mut member = Self::open(self.file().map(PathBuf::as_path), self.physics, self.hair)?;
-        self.repertoire.files().try_for_each(|path| member.play(&Motion::open(path)?))?;
+        for path in self.repertoire.files() {
+            member.repertoire.learn(&mut member.model, &Motion::open(path)?)?;
+        }
         member.add_built_in_clips();
         member.choose_as(self);
         Ok(member)
     }
 
-    /// Adds the clips of a motion, and plays the first.
+    /// Adds the clips of a motion, and plays the first. One for the face plays along with the others.
+    #[cfg(feature = "app")]
     pub fn play(&mut self, motion: &Motion) -> Result<(), Error> {
-        let (in_place, first) = (self.choice().in_place, self.repertoire.learn(&mut self.model, motion)?);
-        self.choose(Choice { clips: vec![first], in_place });
+        let (Choice { clips, in_place }, first) = (self.choice(), self.repertoire.learn(&mut self.model, motion)?);
+        self.choose(Choice { clips: self.repertoire.joined(&self.model, clips, first), in_place });
         Ok(())
     }
 
@@ -228,9 +232,9 @@ impl Member {
         self.model.sources.first()
     }
 
-    /// The file of the clip that it plays, unless that is the model's own.
-    pub fn motion(&self) -> Option<&PathBuf> {
-        self.repertoire.motion(&self.choice()).map(|(path, _)| path)
+    /// The files of the clips that it plays, but for the model's own.
+    pub fn motions(&self) -> Vec<PathBuf> {
+        self.repertoire.motions(&self.choice()).into_iter().map(|(path, _)| path.clone()).collect()
     }
 
     fn actor(&self, controls: &Controls) -> Actor {
@@ -239,17 +243,21 @@ impl Member {
             set.iter().filter(|(name, _)| (kind.has)(model, name)).map(|(name, &value)| (name.clone(), value)).collect()
         }
         let model = &*self.model;
-        let (choice, motion) = (self.choice(), self.repertoire.motion(&self.choice()));
+        let (choice, motions) = (self.choice(), self.repertoire.motions(&self.choice()));
         let word = |&index: &usize| {
             let name = &model.clips[index].name;
-            let mut own = motion.into_iter().flat_map(|(_, clips)| clips.clone());
+            let mut own = motions.iter().rev().flat_map(|(_, clips)| clips.clone());
             let meant =
                 own.find(|&clip| model.clips[clip].name == *name).map(Some).or_else(|| names::find_clip(model, name));
-            if meant == Some(Some(index)) { name.clone() } else { index.to_string() }
+            if meant == Some(Some(index)) {
+                name.clone()
+            } else {
+                self.repertoire.index_afresh(&choice, index).to_string()
+            }
         };
         let clips = match choice.clips[..] {
             [] => vec![Actor::NO_CLIP.into()],
-            [only] if motion.is_some_and(|(_, clips)| clips.start == only) => Vec::new(),
+            _ if motions.iter().map(|(_, clips)| &clips.start).eq(&choice.clips) => Vec::new(),
             _ => choice.clips.iter().map(word).collect(),
         };
         let pose_file = self.pose_file.as_ref().filter(|(_, pose)| controls.pose.as_ref() == Some(pose));
@@ -258,7 +266,7 @@ impl Member {
             clips,
             in_place: choice.in_place,
             physics: self.physics,
-            motion: self.motion().cloned(),
+            motions: self.motions(),
             pose: pose_file.map(|(path, _)| path.clone()),
             morphs: known(model, names::MORPH, &controls.morphs),
             expressions: known(model, names::EXPRESSION, &controls.expressions),

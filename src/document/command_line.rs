@@ -9,12 +9,15 @@ impl Document {
     pub fn arguments(&self) -> Vec<String> {
         let mut words: Vec<String> = self.actors.iter().flat_map(|actor| actor.model.as_deref().map(file)).collect();
         let by_actor: Vec<_> = self.actors.iter().map(settings).collect();
-        // An actor's own clips replace those that all have.
-        let clips_differ = self.actors.iter().any(|actor| actor.clips != self.actors[0].clips);
+        // An actor's own clips replace those that all have, and so do its motions.
+        let differs = |setting: &str| {
+            let first = &self.actors[0];
+            setting.starts_with("clip=") && self.actors.iter().any(|actor| actor.clips != first.clips)
+                || setting.starts_with("animation=") && self.actors.iter().any(|actor| actor.motions != first.motions)
+        };
         for (number, own) in (1..).zip(&by_actor) {
             for setting in own {
-                if clips_differ && setting.starts_with("clip=") || !by_actor.iter().all(|other| other.contains(setting))
-                {
+                if differs(setting) || !by_actor.iter().all(|other| other.contains(setting)) {
                     words.push(format!("--actor={number}:{setting}"));
                 } else if number == 1 {
                     words.push(format!("--{setting}"));
@@ -63,11 +66,11 @@ impl Document {
 
 /// An actor's flags, without their dashes.
 fn settings(actor: &Actor) -> Vec<String> {
-    let Actor { model: _, clips, in_place, physics, motion, pose, morphs, expressions, look_at, items, hair } = actor;
+    let Actor { model: _, clips, in_place, physics, motions, pose, morphs, expressions, look_at, items, hair } = actor;
     (clips.iter().map(|clip| format!("clip={clip}")))
         .chain(in_place.then(|| "in-place".into()))
         .chain((*physics == Some(false)).then(|| "no-physics".into()))
-        .chain(motion.iter().map(|path| format!("animation={}", file(path))))
+        .chain(motions.iter().map(|path| format!("animation={}", file(path))))
         .chain(pose.iter().map(|path| format!("pose={}", file(path))))
         .chain(morphs.iter().map(|(name, weight)| format!("morph={name}={weight}")))
         .chain(expressions.iter().map(|(name, weight)| format!("expression={name}={weight}")))

@@ -44,16 +44,17 @@ impl Default for Document {
 pub struct Actor {
     /// With none, the built-in character.
     pub model: Option<PathBuf>,
-    /// Names, indices or [`Actor::NO_CLIP`], which play together. By default the motion plays, or else the model's
-    /// first clip, or its walk in a crowd that wanders.
+    /// Names, indices or [`Actor::NO_CLIP`], which play together. By default each motion's first clip plays, or
+    /// else the model's first, or its walk in a crowd that wanders.
     #[serde(rename = "clip", deserialize_with = "one_or_many")]
     pub clips: Vec<String>,
     /// Whether they play without their travel over the ground.
     pub in_place: bool,
     /// Whether springs swing, as they do by default.
     pub physics: Option<bool>,
-    /// A file of animation, or a folder of numbered poses.
-    pub motion: Option<PathBuf>,
+    /// Files of animation, or folders of numbered poses.
+    #[serde(rename = "motion", deserialize_with = "one_or_many")]
+    pub motions: Vec<PathBuf>,
     /// A pose file. A folder of them stands for a motion.
     pub pose: Option<PathBuf>,
     pub morphs: BTreeMap<String, f32>,
@@ -70,9 +71,9 @@ impl Actor {
     /// Stands for the rest pose among the names of clips.
     pub const NO_CLIP: &str = "none";
 
-    /// The file or folder that it takes clips from.
-    pub fn motion(&self) -> Option<&PathBuf> {
-        self.motion.as_ref().or(self.pose.as_ref().filter(|path| path.is_dir()))
+    /// The files and folders that it takes clips from.
+    pub fn motions(&self) -> impl Iterator<Item = &PathBuf> {
+        self.motions.iter().chain(self.pose.iter().filter(|path| self.motions.is_empty() && path.is_dir()))
     }
 
     pub fn of(model: Option<PathBuf>) -> Self {
@@ -80,15 +81,15 @@ impl Actor {
     }
 }
 
-fn one_or_many<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+fn one_or_many<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a name, or a list of names")]
-    enum Names {
-        One(String),
-        Many(Vec<String>),
+    enum Names<T> {
+        One(Option<T>),
+        Many(Vec<T>),
     }
     Ok(match Names::deserialize(input)? {
-        Names::One(name) => vec![name],
+        Names::One(name) => Vec::from_iter(name),
         Names::Many(names) => names,
     })
 }

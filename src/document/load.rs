@@ -11,7 +11,7 @@ use std::path::Path;
 impl Document {
     /// Protects the models, motions, poses, camera and shaders. The files that those name are known only once loaded.
     pub fn protect(&self, gate: &Gate) -> Result<(), Refusal> {
-        let motions = || self.actors.iter().flat_map(|actor| actor.pose.iter().chain(&actor.motion));
+        let motions = || self.actors.iter().flat_map(|actor| actor.pose.iter().chain(&actor.motions));
         gate.protect(self.actors.iter().flat_map(|actor| &actor.model).chain(motions()))?;
         gate.protect(self.camera.motion.file())?;
         gate.protect(motions().flat_map(|folder| files::in_folder(folder, &["pose"])))?;

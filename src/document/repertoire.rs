@@ -18,6 +18,8 @@ pub struct Choice {
 /// Where those of a model's clips came from that are not in its file.
 #[derive(Clone, Default)]
 pub struct Repertoire {
+    /// How many are in its file.
+    own_clips: usize,
     /// Each file, with the clips that it added.
     motions: Vec<(PathBuf, Range<usize>)>,
     /// The clips that were made of others.
@@ -28,7 +30,7 @@ pub struct Repertoire {
 
 impl Repertoire {
     pub fn new(model: &Model) -> Self {
-        Self { stored_pose: model.pose.clone(), ..Self::default() }
+        Self { own_clips: model.clips.len(), stored_pose: model.pose.clone(), ..Self::default() }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -84,8 +86,41 @@ impl Repertoire {
         mix.map_or(Choice { clips: Vec::from_iter(clip), in_place: false }, |(_, choice)| choice.clone())
     }
 
-    /// The file that one of the chosen clips came from, and its clips.
-    pub fn motion(&self, choice: &Choice) -> Option<&(PathBuf, Range<usize>)> {
-        self.motions.iter().rfind(|(_, clips)| choice.clips.iter().any(|clip| clips.contains(clip)))
+    /// The files that the chosen clips came from, in their order, and each one's clips.
+    pub fn motions(&self, choice: &Choice) -> Vec<&(PathBuf, Range<usize>)> {
+        let mut motions = Vec::new();
+        for motion in choice.clips.iter().filter_map(|&clip| self.motion(clip)) {
+            if !motions.contains(&motion) {
+                motions.push(motion);
+            }
+        }
+        motions
+    }
+
+    fn motion(&self, clip: usize) -> Option<&(PathBuf, Range<usize>)> {
+        self.motions.iter().find(|(_, clips)| clips.contains(&clip))
+    }
+
+    /// The index of a chosen clip in a model that has learnt only the chosen motions.
+    pub fn index_afresh(&self, choice: &Choice, clip: usize) -> usize {
+        let mut learnt = self.motions(choice).into_iter().flat_map(|(_, clips)| clips.clone());
+        learnt.position(|other| other == clip).map_or(clip, |place| self.own_clips + place)
+    }
+
+    /// What plays once the clip `new` has come to those that are `playing`. One for the face joins them. One for the
+    /// body takes their place, but for a face that is still waiting for its dance.
+    #[cfg(feature = "app")]
+    pub fn joined(&self, model: &Model, mut playing: Vec<usize>, new: usize) -> Vec<usize> {
+        let file = |clip: usize| self.motion(clip).map(|(path, _)| path);
+        let dances = |clip: usize| model.moves_figure(&model.clips[clip]);
+        playing.retain(|&clip| file(clip) != file(new));
+        if dances(new) {
+            let had_dance = playing.iter().any(|&clip| file(clip).is_some() && dances(clip));
+            playing.retain(|&clip| file(clip).is_some() && !had_dance);
+            playing.insert(0, new);
+        } else {
+            playing.push(new);
+        }
+        playing
     }
 }

@@ -54,3 +54,33 @@ fn japanese_names_work_in_flags_and_a_vpd_sets_morphs() {
     };
     assert_ne!(color(""), color("--set materials.肌*.light1.intensity=0.2"));
 }
+
+#[test]
+fn a_dance_and_its_lips_play_together() {
+    let desk = Desk::new();
+    let steps = Vmd::default().shift("センター", 0, Vec3::ZERO).shift("センター", 600, Vec3::X * 10.0);
+    let lips = Vmd { morphs: vec![("あ", 0, 0.0), ("あ", 450, 1.0)], ..Vmd::default() };
+    desk.write("a.pmx", Mmd::dancer().pmx());
+    desk.write("both.vmd", Vmd { morphs: lips.morphs.clone(), ..steps.clone() }.bytes());
+    desk.write("steps.vmd", steps.bytes());
+    desk.write("lips.vmd", lips.bytes());
+    const TWO: &str = "--animation steps.vmd --animation lips.vmd";
+    let shape = |time: u32, flags: &str| desk.draw(&format!("export a.pmx --time {time} {flags} -o -"));
+    // The lips end first and wait, and start again with the dance.
+    for time in [5, 18, 25] {
+        assert_eq!(shape(time, TWO), shape(time, "--animation both.vmd"));
+    }
+    let alone = shape(5, "--animation steps.vmd");
+    assert!(alone != shape(5, TWO) && alone == shape(5, &format!("{TWO} --clip steps")));
+    assert_eq!(alone, shape(5, &format!("{TWO} --actor 1:animation=steps.vmd")));
+
+    desk.write("first.json", steps.bytes());
+    desk.run("bench --animation first.json --animation lips.vmd --json first.json")
+        .assert_fails_with(&["not written over"]);
+    for (name, first) in [("a", "steps"), ("b", "both")] {
+        std::fs::copy(desk.path(&format!("{first}.vmd")), desk.path("dance.vmd")).unwrap();
+        let picture = "--size 16x16 --frames 1 --warmup 0 --eye 0,1,5 --target 0,1,0";
+        desk.draw(&format!("bench a.pmx {picture} --animation dance.vmd --animation lips.vmd --json {name}.json"));
+    }
+    desk.run("compare a.json b.json").assert_fails_with(&["motions"]);
+}

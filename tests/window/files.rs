@@ -2,6 +2,7 @@ use crate::{
     desktop::{Desktop, at, count, ink, red},
     figure::{Figure, Posture},
     gltf::{Gltf, Shape},
+    mmd::{Mmd, Vmd},
 };
 use std::fs;
 
@@ -156,5 +157,32 @@ fn a_humanoid_idles_and_plays_the_motions_that_are_opened() {
         assert!(app.hear("--animation=").contains(name));
     }
     assert!(pictures[0] != pictures[1] && app.title().starts_with("hero"));
+    app.quit();
+}
+
+#[test]
+fn a_file_for_the_face_joins_the_dance_in_either_order() {
+    let desktop = Desktop::new();
+    desktop.home.write("a.pmx", Mmd::dancer().pmx());
+    for name in ["steps.vmd", "other.vmd"] {
+        desktop.home.write(name, Vmd::default().shift("センター", 0, glam::Vec3::X).bytes());
+    }
+    for (name, morph) in [("lips.vmd", "あ"), ("eyes.vmd", "まばたき")] {
+        desktop.home.write(name, Vmd { morphs: vec![(morph, 0, 1.0)], ..Vmd::default() }.bytes());
+    }
+    let mut app = desktop.open_moving("a.pmx --size 900x720");
+    let steps = [("lips", "idle lips"), ("steps", "steps lips"), ("eyes", "steps lips eyes"), ("other", "other")];
+    for (name, playing) in steps {
+        app.send("key space");
+        app.act("key ctrl+o");
+        app.choose(&format!("{name}.vmd"));
+        app.hear(&format!("Opened {name}"));
+        app.send("key ctrl+shift+c");
+        let line = app.hear("--animation=");
+        let words = line.split(['=', '/', '.', ' ', '\'']);
+        let mut named = Vec::from_iter(words.filter(|word| ["idle", "steps", "lips", "eyes", "other"].contains(word)));
+        named.dedup();
+        assert_eq!(named.join(" "), playing, "{line}");
+    }
     app.quit();
 }

@@ -10,6 +10,8 @@ mod figure;
 mod files;
 #[path = "../support/gltf.rs"]
 mod gltf;
+#[path = "../support/mmd.rs"]
+mod mmd;
 mod platform;
 mod timing;
 
