@@ -14,22 +14,24 @@ float above(vec3 values, float edge) {
     return clamp((values.x - edge) / max(spread(values), 1e-6) + 0.5, 0.0, 1.0);
 }
 
-// N.L, or what stands for it on a face.
+// What several looks need. `shade` works each out once, as a driver takes time over every copy of a function, also
+// over those that a variant then drops.
+vec3 facings[2]; // N.L for lights 1 and 2, or what stands for it on a face
+vec3 own_color;  // the albedo, sRGB-encoded
+vec3 sphere;     // what the matcap shows
+vec3 emitted;
+
 vec3 facing(vec3 to_light, Surface surface) {
     return FACE_SHADING == BY_NORMALS ? to_light * surface.normals : face_facing(surface, to_light);
-}
-
-vec3 facing(Light light, Surface surface) {
-    return facing(direction_to(light), surface);
 }
 
 // How much of light 1 the surface gets. Each look sets it, for the guide and the highlights.
 float lit_share = 1.0;
 
 // How far the surface is into the midtone, and into the lit band. A face has no midtone, and so one edge.
-vec2 band_shares(Light light, Surface surface) {
+vec2 band_shares(uint light) {
     float softness = push.sliders.softness;
-    vec3 wrapped = clamp((mix(vec3(1.0), facing(light, surface), light.shadow_depth) + softness) / (1.0 + softness), 0.0, 1.0);
+    vec3 wrapped = clamp((mix(vec3(1.0), facings[light], material.lights[light].shadow_depth) + softness) / (1.0 + softness), 0.0, 1.0);
     float half_width = mix(material.hardness, 0.25, softness);
     if (SMOOTH_EDGES) half_width = max(half_width, min(0.75 * spread(wrapped), 0.25));
     vec2 thresholds = vec2(material.threshold1, FACE_SHADING == BY_NORMALS ? material.threshold2 : material.threshold1);
@@ -48,7 +50,7 @@ vec3 shadow_color(float brightness, float tint) {
 // A stepped one takes the surface's colour, as a flat white spot would look like a stain on dark cloth.
 vec3 shine(Surface surface) {
     vec3 mirrored = unit(direction_to(material.lights[0]) + surface.to_eye) * surface.normals;
-    if (STEPPED_SHINE) return encoded_albedo(surface) * above(mirrored, exp2(-1.0 / material.specular_power));
+    if (STEPPED_SHINE) return own_color * above(mirrored, exp2(-1.0 / material.specular_power));
     return vec3(pow(max(mirrored.x, 1e-9), material.specular_power));
 }
 
@@ -68,31 +70,26 @@ vec3 matcap(Surface surface) {
 // XPS: three bands, a highlight and a rim, on encoded values as in Direct3D 9.
 vec3 bands(Surface surface, float reach) {
     vec3 shadow = shadow_color(push.sliders.shadow_brightness, push.sliders.shadow_tint);
-    vec2 shares = band_shares(material.lights[0], surface) * reach;
+    vec2 shares = band_shares(0u) * reach;
     lit_share = band_level(shares);
     vec3 diffuse = mix(shadow, vec3(1.0), lit_share) * material.lights[0].color;
-    if (material.lights[1].color != vec3(0.0)) diffuse += mix(shadow, vec3(1.0), band_level(band_shares(material.lights[1], surface))) * material.lights[1].color;
-    return clamp_color(encoded_albedo(surface) * diffuse + shine(surface) * material.specular_intensity * shares.y + rim(surface) * material.rim_color);
+    if (material.lights[1].color != vec3(0.0)) diffuse += mix(shadow, vec3(1.0), band_level(band_shares(1u))) * material.lights[1].color;
+    return clamp_color(own_color * diffuse + shine(surface) * material.specular_intensity * shares.y + rim(surface) * material.rim_color);
 }
 
 // GameStudio: a lookup in a 1D texture.
 vec3 ramp(Surface surface, float reach) {
-    float at = facing(material.lights[0], surface).x * material.ramp_scale_and_bias.x + material.ramp_scale_and_bias.y;
+    float at = facings[0].x * material.ramp_scale_and_bias.x + material.ramp_scale_and_bias.y;
     vec3 light = textureLod(ramp_texture, at, 0.0).rgb;
     vec3 darkest = textureLod(ramp_texture, 0.0, 0.0).rgb, lightest = textureLod(ramp_texture, 1.0, 0.0).rgb;
     light = mix(mix(darkest, light, reach), lightest, material.shadow_lift);
     lit_share = clamp(dot(light - darkest, vec3(1.0)) / max(dot(lightest - darkest, vec3(1.0)), 1e-3), 0.0, 1.0);
-    return encoded_albedo(surface) * light;
-}
-
-// N.L for the light that the steps and the contour follow.
-vec3 key_light(Surface surface) {
-    return max(facing(SHADING == STEPS ? surface.to_light : direction_to(material.lights[0]), surface), 0.0);
+    return own_color * light;
 }
 
 // Substance Painter: four steps, in linear light.
 vec3 steps(Surface surface, float reach) {
-    vec3 d = key_light(surface);
+    vec3 d = max(facings[0], 0.0);
     lit_share = mix(reach * (0.1 * above(d, 0.1) + 0.4 * above(d, 0.5) + 0.5 * above(d, 0.75)), 1.0, material.shadow_lift);
     return encode_srgb(surface.albedo.rgb * lit_share);
 }
@@ -107,11 +104,11 @@ float contour(Surface surface) {
     if (TEXTURED && material.contour_source == CURVATURE_MAP) {
         for (int i = 0; i < 3; i++) flatness[i] = 1.0 - read(curvature_texture, CURVATURE, surface.uvs, i).r;
     }
-    return above(mix(vec3(material.contour_unlit), vec3(material.contour_lit), key_light(surface)) - flatness, 0.0);
+    return above(mix(vec3(material.contour_unlit), vec3(material.contour_lit), max(facings[0], 0.0)) - flatness, 0.0);
 }
 
 vec3 emission(Surface surface) {
-    return TEXTURED ? material.emissive * read(emission_texture, EMISSION, surface.uvs).rgb : material.emissive;
+    return TEXTURED ? material.emissive * read_paint(emission_texture, EMISSION, surface.uvs) : material.emissive;
 }
 
 // What an author's own shade is multiplied by, which is 1 with the sliders at rest.
@@ -124,16 +121,16 @@ vec3 mtoon(Surface surface, float reach) {
     vec3 shade = material.shade_color * surface.tint, rim_mask = vec3(1.0), rim = vec3(0.0);
     float shift = material.shift;
     if (TEXTURED) {
-        shade *= read(shade_texture, SHADE, surface.uvs).rgb;
+        shade *= read_paint(shade_texture, SHADE, surface.uvs);
         shift += read(shift_texture, SHIFT, surface.uvs).r * material.shift_texture_scale;
         rim_mask = read(rim_texture, RIM, surface.uvs).rgb;
-        if (!MATCAPPED) rim = material.matcap_color * matcap(surface);
+        if (!MATCAPPED) rim = material.matcap_color * sphere;
     }
     shade = min(shade * pow(shade_by_sliders(), vec3(2.2)), max(shade, surface.albedo.rgb));
     vec3 color = vec3(0.0), all_light = vec3(0.0);
     for (uint i = 0u; i < 2u; i++) {
         Light light = material.lights[i];
-        vec3 shifted = facing(light, surface) + shift;
+        vec3 shifted = facings[i] + shift;
         float width = max(mix(2.0 - 2.0 * material.toony, 2.0, push.sliders.softness), SMOOTH_EDGES ? max(spread(shifted), 1e-6) : 1e-6);
         float lit = mix(clamp(shifted.x / width + 0.5, 0.0, 1.0) * (i == 0u ? reach : 1.0), 1.0, material.shadow_lift);
         if (i == 0u) lit_share = lit;
@@ -142,7 +139,7 @@ vec3 mtoon(Surface surface, float reach) {
     }
     float grazing = clamp(1.0 - dot(surface.normals[0], surface.to_eye) + material.rim_lift, 1e-9, 1.0);
     rim += material.rim_color * pow(grazing, max(material.rim_power, 1e-5));
-    return color + rim * rim_mask * mix(vec3(1.0), all_light, material.rim_lighting_mix) + emission(surface);
+    return color + rim * rim_mask * mix(vec3(1.0), all_light, material.rim_lighting_mix) + emitted;
 }
 
 // The material's own toon ramp at N.L. One that has none gets the style's shadow.
@@ -153,13 +150,13 @@ vec3 toon(float cosine) {
 
 // MikuMikuDance: a sphere map, a ramp and a highlight, on encoded values.
 vec3 mmd(Surface surface, float reach) {
-    vec3 color = encoded_albedo(surface), light = vec3(0.0);
+    vec3 color = own_color, light = vec3(0.0);
     if (TEXTURED && !MATCAPPED) {
-        vec3 sphere = encode_srgb(matcap(surface));
-        color = mix(color + sphere * material.matcap_color, color * sphere, material.matcap_product);
+        vec3 encoded = encode_srgb(sphere);
+        color = mix(color + encoded * material.matcap_color, color * encoded, material.matcap_product);
     }
     for (uint i = 0u; i < 2u; i++) {
-        float cosine = facing(material.lights[i], surface).x, unblocked = i == 0u ? reach : 1.0;
+        float cosine = facings[i].x, unblocked = i == 0u ? reach : 1.0;
         float lit = mix(smoothstep(-0.05, 0.05, cosine) * unblocked, 1.0, material.shadow_lift);
         vec3 ramp = mix(mix(toon(-1.0), toon(cosine), unblocked), toon(1.0), material.shadow_lift);
         if (i == 0u) lit_share = lit;
@@ -169,23 +166,27 @@ vec3 mmd(Surface surface, float reach) {
     return clamp_color(color * light + material.rim_color * pow(mirrored, material.rim_power) * reach * material.lights[0].color);
 }
 
+vec3 to_key_light(Surface surface) {
+    return SHADING == STEPS ? surface.to_light : direction_to(material.lights[0]);
+}
+
 vec3 body_color(Surface surface) {
     float margin = material.shadow_margin * figure_size(shaded_pose);
     float reach = SHADOWED ? light_reaching(surface.positions, surface.smooth_normal, margin) : 1.0;
-    if (JAW_SHADOW) reach *= clear_of_jaw(surface, SHADING == STEPS ? surface.to_light : direction_to(material.lights[0]));
+    if (JAW_SHADOW) reach *= clear_of_jaw(surface, to_key_light(surface));
     if (SHADING == BANDS) return bands(surface, reach);
     if (SHADING == RAMP) return ramp(surface, reach);
     if (SHADING == STEPS) return steps(surface, reach);
     if (SHADING == MTOON) return encode_srgb(mtoon(surface, reach));
     if (SHADING == MMD) return mmd(surface, reach);
-    if (SHADING == UNLIT) return encoded_albedo(surface);
+    if (SHADING == UNLIT) return own_color;
     if (SHADING == SHOW_NORMALS) return 0.5 + 0.5 * surface.normals[0];
     return surface.color.rgb * (0.6 + 0.4 * abs(dot(surface.normals[0], surface.to_eye)));
 }
 
-vec3 hull_color(Surface surface) {
-    if (INK == TINTED_INK) return mix(material.ink, encoded_albedo(surface) * material.ink_darken, material.ink_mix);
-    if (INK == LIT_INK) return encode_srgb(material.ink * mix(vec3(1.0), mtoon(surface, 1.0), material.ink_mix));
+vec3 hull_color(vec3 body) {
+    if (INK == TINTED_INK) return mix(material.ink, own_color * material.ink_darken, material.ink_mix);
+    if (INK == LIT_INK) return encode_srgb(material.ink * mix(vec3(1.0), decode_srgb(body), material.ink_mix));
     return material.ink;
 }
 
@@ -196,17 +197,19 @@ vec3 graded(vec3 color) {
 
 // The sRGB-encoded, premultiplied colour of a body or of a hull.
 vec4 shade(Surface surface) {
-    vec3 color = INK == NO_INK ? body_color(surface) : hull_color(surface);
+    facings = vec3[](facing(to_key_light(surface), surface), facing(direction_to(material.lights[1]), surface));
+    own_color = encoded_albedo(surface);
+    sphere = matcap(surface);
+    emitted = emission(surface);
+    vec3 color = body_color(surface);
+    if (INK != NO_INK) color = hull_color(color);
     if (HAIR_HIGHLIGHT) {
         // Toward a paler shade of the hair's own colour.
         vec3 pale = 1.0 - (1.0 - color) * (1.0 - color) * (1.0 - 0.3 * material.lights[0].color);
         color = clamp_color(mix(color, pale, material.hair_highlight.x * hair_highlight(surface) * mix(0.35, 1.0, lit_share)));
     }
-    if (MATCAPPED) {
-        vec3 sphere = matcap(surface);
-        color = clamp_color(mix(color, mix(color + sphere, color * sphere, material.matcap_product), material.matcap_color));
-    }
-    if (EMISSIVE) color = encode_srgb(decode_srgb(color) + emission(surface));
+    if (MATCAPPED) color = clamp_color(mix(color, mix(color + sphere, color * sphere, material.matcap_product), material.matcap_color));
+    if (EMISSIVE) color = encode_srgb(decode_srgb(color) + emitted);
     if (GRADED) color = graded(color);
     float alpha = ALPHA == SEE_THROUGH ? clamp(surface.albedo.a, 0.0, 1.0) : 1.0;
     return mix(vec4(color * alpha, alpha), vec4(0.0, 0.0, 0.0, 1.0), CONTOUR ? contour(surface) : 0.0);

@@ -50,13 +50,15 @@ vec4 read(sampler2D image, Slot slot, mat3x4 uvs, int column) {
     return textureGrad(image, at[column] + offset, at[1] - at[0], at[2] - at[0]);
 }
 
-// The textures that paint a surface stay sharp on a slant. Alpha is read once, so the rasteriser's test costs no more.
 vec4 read(sampler2D image, Slot slot, mat3x4 uvs) {
-    vec4 plain = read(image, slot, uvs, 0);
-    if (slot != BASE && slot != SHADE && slot != EMISSION) return plain;
+    return read(image, slot, uvs, 0);
+}
+
+// The textures that paint a surface stay sharp on a slant.
+vec3 read_paint(sampler2D image, Slot slot, mat3x4 uvs) {
     mat3x2 at = mapped(slot, uvs);
     Mapping mapping = material.mappings[slot];
-    return vec4(anisotropic_color(image, at[0] + vec2(mapping.u.z, mapping.v.z), mat2(at[1] - at[0], at[2] - at[0]), mapping.v.w > 0.0), plain.a);
+    return anisotropic_color(image, at[0] + vec2(mapping.u.z, mapping.v.z), mat2(at[1] - at[0], at[2] - at[0]), mapping.v.w > 0.0);
 }
 
 // MToon's rotation about the middle of the texture, then its scrolling.
@@ -111,7 +113,8 @@ Surface surface_of(Fragment fragment) {
     surface.color_alphas = at.color.a + vec3(0.0, dx.color.a, dy.color.a);
     surface.color = at.color;
     surface.albedo = material.base_color;
-    if (TEXTURED) surface.albedo *= read(base_texture, BASE, surface.uvs);
+    // Alpha is read once, so the rasteriser's test costs no more.
+    if (TEXTURED) surface.albedo *= vec4(read_paint(base_texture, BASE, surface.uvs), read(base_texture, BASE, surface.uvs).a);
     if (LIGHT_MAPPED) surface.albedo.rgb *= read(light_map, LIGHT_MAP, surface.uvs).rgb;
     if (DETAILED) surface.albedo *= at.color;
     surface.tint = TINTED ? tint_of(shaded_pose / rig.pose_words, push.material_number) : vec3(1.0);
