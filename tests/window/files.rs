@@ -73,7 +73,7 @@ fn changed_glsl_is_compiled_and_an_error_keeps_the_last_good_pipeline() {
     let original = desktop.home.read("glsl/toon.frag");
     let renamed = original.replacen('\n', "\n#define main draw\n", 1);
     let ending_with = |statement| format!("{renamed}#undef main\nvoid main() {{ draw(); {statement} }}\n");
-    desktop.home.write("glsl/toon.frag", ending_with("premultiplied = vec4(1, 0, 0, 1);"));
+    desktop.home.write("glsl/toon.frag", ending_with("color_and_guide.rgb = vec3(1, 0, 0);"));
     app.hear("Compiled");
     let painted = app.picture();
     assert!(red(&painted) > 10_000);
@@ -82,7 +82,7 @@ fn changed_glsl_is_compiled_and_an_error_keeps_the_last_good_pipeline() {
     app.hear(&format!("toon.frag:{}", renamed.lines().count() + 2));
     assert!(app.picture() == painted);
 
-    let unbound = ending_with("premultiplied.r = extra;")
+    let unbound = ending_with("color_and_guide.r = extra;")
         .replace("#undef main", "#undef main\nreadonly buffer Extra { float extra; };");
     desktop.home.write("glsl/toon.frag", unbound);
     app.hear("uses `extra`");
