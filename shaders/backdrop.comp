@@ -5,7 +5,7 @@
 #include "lib/finishing.glsl"
 
 void main() {
-    if (LAYERED && thread_index() == 0u) tile_counts.layer_groups = folded(div_ceil(min(layer_count, layers.length()), BIN_THREADS));
+    if (LAYERED && thread_index() == 0u) tile_counts.layer_groups = folded(div_ceil(layer_count, BIN_THREADS));
     // Row by row, which is the order of memory.
     ivec2 pixel = ivec2(thread_index() % view.size.x, view.rows.x + thread_index() / view.size.x);
     if (!is_within(pixel, view.rows)) return;

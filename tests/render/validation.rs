@@ -1,6 +1,6 @@
 //! The layer catches mistakes that are made on purpose, and is otherwise silent in every mode.
 
-use crate::studio::*;
+use crate::{builder::Shape, studio::*};
 use inkhull::{
     gpu::{Check, Fault, Message, Validation},
     import,
@@ -11,12 +11,15 @@ use inkhull::{
 /// What the layer says, teardown included, about a frame with each of `views` in `pipeline`.
 fn messages(validation: Validation, pipeline: Pipeline, views: &[DebugView]) -> Vec<Message> {
     let log = validation.log.clone();
-    // lavapipe takes half a minute over each variant of the rasteriser that the layer has instrumented.
-    let shadows = !(validation.checks.contains(&Check::Gpu) && pipeline == Pipeline::Culled);
+    // lavapipe takes half a minute over each variant of the rasteriser that the layer has instrumented, and the mascot
+    // has many variants.
+    let is_whole =
+        !validation.checks.contains(&Check::Gpu) || pipeline == Pipeline::Compute && validation.fault.is_none();
     let mut renderer = renderer_under(validation);
-    renderer.set_scene(&Scene::of(import::mascot())).unwrap();
+    let ball = || model(&Shape::sphere(16), Default::default());
+    renderer.set_scene(&Scene::of(if is_whole { import::mascot() } else { ball() })).unwrap();
     let style =
-        style("default", &format!("cast_shadows.enabled={shadows} cast_shadows.resolution=256 ground.enabled=true"));
+        style("default", &format!("cast_shadows.enabled={is_whole} cast_shadows.resolution=256 ground.enabled=true"));
     let mut pictures = Vec::new();
     for &debug_view in views {
         let options = Options { size: [64; 2], pipeline, debug_view, ..Options::default() };
