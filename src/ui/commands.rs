@@ -30,11 +30,12 @@ const COMMANDS: [Command; 16] = [
     ("Help", "Shortcuts", "F1", |panels, _| panels.shows_shortcuts ^= true),
 ];
 
-const GESTURES: [(&str, &str); 5] = [
+const GESTURES: [(&str, &str); 6] = [
     ("Orbit", "Drag"),
     ("Pan", "Right, middle or Shift+drag"),
     ("Zoom", "Wheel"),
     ("Move the key light", "L+drag or Ctrl+drag"),
+    ("Move the fill or the rim light", "2+drag or 3+drag"),
     ("Type a slider's value", "Ctrl+click"),
 ];
 

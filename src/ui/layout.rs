@@ -15,7 +15,7 @@ impl Panels {
         let window = Vec2::from(ui.io().display_size);
         self.takes_text = ui.io().want_text_input;
         let mut corner = Vec2::ZERO;
-        self.pose.is_open = false;
+        (self.pose.is_open, self.lights.is_open) = (false, false);
         if !self.hidden {
             corner = vec2(SIDEBAR_WIDTH.min(window.x - 1.0), commands::menu_bar(ui, self, session));
             let _square = ui.push_style_var(StyleVar::WindowRounding(0.0));
@@ -27,7 +27,7 @@ impl Panels {
         }
         let view = View { corner, size: (window - corner).max(Vec2::ONE) };
         session.set_aspect(view.size.x / view.size.y);
-        viewport::draw(ui, view, session, &mut self.pose);
+        viewport::draw(ui, view, session, self);
         if !self.hidden {
             motion::transport(ui, view, session);
             if !self.remembered.hide_timings || session.baseline.is_some() {
@@ -57,6 +57,7 @@ impl Panels {
         motion::essentials(ui, session);
         ui.spacing();
         let open = &mut self.remembered.open_sections;
+        section(ui, open, "Scene", || self.lights.draw(ui, session));
         section(ui, open, "All settings", || look::all_settings(ui, session, None));
         section(ui, open, "Materials", || self.materials.draw(ui, session));
         section(ui, open, "Ramp editor", || self.ramp.draw(ui, session));

@@ -30,7 +30,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
     }
 }
 
-fn uses_bands(session: &Session) -> bool {
+pub fn uses_bands(session: &Session) -> bool {
     let style = &session.edited.style;
     style.settings().shading.model == crate::style::ShadingModel::Bands || !style.overrides().is_empty()
 }

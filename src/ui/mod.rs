@@ -7,8 +7,12 @@ mod commands;
 mod crowd_search;
 mod debug;
 mod edited;
+#[expect(dead_code, reason = "the list of what is on stage comes next")]
+mod gizmo;
 mod history;
 mod layout;
+mod lens;
+mod lights;
 mod look;
 mod materials;
 mod motion;
@@ -28,6 +32,7 @@ mod widgets;
 
 pub use browser::{PICTURE_EXTENSIONS, STYLE_EXTENSIONS};
 pub use edited::{EditedStyle, Origin};
+use lens::Lens;
 pub use panels::{Panels, Remembered};
 pub use request::{Purpose, Request};
 pub use session::{Machine, Session};

@@ -1,6 +1,6 @@
 //! What the panels keep from frame to frame, and from run to run.
 
-use super::{Purpose, Request, Session, browser, materials, pose, ramp};
+use super::{Purpose, Request, Session, browser, lights, materials, pose, ramp};
 use std::{collections::BTreeSet, path::PathBuf};
 
 /// What the panels remember from one run to the next.
@@ -34,6 +34,7 @@ pub struct Panels {
     pub(super) browser: Option<browser::Browser>,
     /// What waits for the user's word on unsaved changes.
     pub(super) held: Option<Request>,
+    pub(super) lights: lights::Panel,
     pub(super) materials: materials::Panel,
     pub(super) ramp: ramp::Panel,
     pub(super) pose: pose::Panel,

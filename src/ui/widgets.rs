@@ -182,6 +182,10 @@ pub fn choice<T: clap::ValueEnum>(ui: &Ui, label: &str, help: &str, value: &mut 
 
 /// Buttons that share a line equally; gives the index of the one that is clicked.
 pub fn buttons(ui: &Ui, labels_and_help: &[(&str, &str)]) -> Option<usize> {
+    lit_buttons(ui, labels_and_help, None)
+}
+
+fn lit_buttons(ui: &Ui, labels_and_help: &[(&str, &str)], lit: Option<usize>) -> Option<usize> {
     let count = labels_and_help.len() as f32;
     let width = (ui.content_region_avail()[0] - 8.0 * (count - 1.0)) / count;
     let mut clicked = None;
@@ -189,10 +193,24 @@ pub fn buttons(ui: &Ui, labels_and_help: &[(&str, &str)]) -> Option<usize> {
         if index > 0 {
             ui.same_line();
         }
+        let _lit = (lit == Some(index)).then(|| ui.push_style_color(StyleColor::Button, theme::FILL));
         clicked = clicked.or(ui.button_with_size(label, [width, 0.0]).then_some(index));
         tooltip(ui, help);
     }
     clicked
+}
+
+/// Such buttons, of which the one with index `current` is lit; gives the index of the one that is lit next.
+pub fn tabs(ui: &Ui, labels_and_help: &[(&str, &str)], current: usize) -> usize {
+    lit_buttons(ui, labels_and_help, Some(current)).unwrap_or(current)
+}
+
+/// A few words on a dark plate, which can be read over any picture.
+pub fn badge(ui: &Ui, list: &imgui::DrawListMut, center: Vec2, text: &str, color: Color) {
+    let half = Vec2::from(ui.calc_text_size(text)) / 2.0;
+    let [min, max] = [-1.0, 1.0].map(|side| (center + side * (half + vec2(5.0, 1.0))).to_array());
+    list.add_rect(min, max, theme::PANEL).filled(true).rounding(5.0).build();
+    list.add_text((center - half).round().to_array(), color, text);
 }
 
 /// A name from a user's file as a label, in which imgui would hide all after `##`.

@@ -18,10 +18,10 @@ pub mod at {
     pub const RIGHT: u32 = 295;
     pub const THICKNESS: u32 = 47;
     pub const CROWD: u32 = 233;
-    pub const RAMP_EDITOR: [u32; 2] = [100, 329];
-    pub const POSE: [u32; 2] = [100, 389];
-    pub const CAMERA_AND_CROWD: [u32; 2] = [100, 419];
-    pub const PERFORMANCE: [u32; 2] = [100, 449];
+    pub const RAMP_EDITOR: [u32; 2] = [100, 359];
+    pub const POSE: [u32; 2] = [100, 419];
+    pub const CAMERA_AND_CROWD: [u32; 2] = [100, 449];
+    pub const PERFORMANCE: [u32; 2] = [100, 479];
     pub const VIEW: [u32; 2] = [620, 400];
 }
 

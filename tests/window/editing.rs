@@ -88,8 +88,8 @@ fn a_switch_sets_the_crowd_walking_as_render_would_show_it() {
     app.act("key space");
     let grid = app.picture();
     app.click(at::CAMERA_AND_CROWD);
-    app.click([220, 509]);
-    app.click([220, 560]);
+    app.click([220, 539]);
+    app.click([220, 590]);
     assert!(app.picture() != grid);
 
     app.send("key F12");
@@ -112,9 +112,9 @@ fn an_edited_ramp_shows_and_is_saved_as_a_picture() {
     app.click(at::RAMP_EDITOR);
     let lit = |picture| count(&picture, |color| color == [255; 3]);
     // The last stop of `three-tone` goes from 0.56 to 0.9.
-    app.drag([186, 390], [288, 390]);
+    app.drag([186, 420], [288, 420]);
     let narrow = lit(app.picture());
-    app.drag([288, 390], [130, 390]);
+    app.drag([288, 420], [130, 420]);
     let edited = app.picture();
     assert!(lit(edited.clone()) > narrow * 2, "{narrow}");
 
@@ -137,12 +137,12 @@ fn a_bone_is_found_turned_and_saved() {
     let desktop = Desktop::new();
     let mut app = desktop.open("--clip none");
     app.click(at::POSE);
-    app.click([100, 419]);
+    app.click([100, 449]);
     app.act("type leftuppera");
-    app.click([100, 446]);
+    app.click([100, 476]);
     let before = app.picture();
     // Turn Z.
-    app.click([190, 665]);
+    app.click([190, 695]);
     assert!(app.picture() != before);
 
     app.act("key ctrl+q");

@@ -123,7 +123,7 @@ fn a_ramp_is_not_saved_over_a_texture_of_the_model() {
     desktop.home.write("skin.png", "mine");
     let mut app = desktop.open("ball.glb --style xps");
     app.click(at::RAMP_EDITOR);
-    app.drag([186, 390], [288, 390]);
+    app.drag([186, 420], [288, 420]);
     app.act("key ctrl+q");
     app.act("key Return");
     app.choose("skin");
