@@ -1,13 +1,13 @@
 #version 460
-// Says whose a pixel is. The push constants' `capacity` numbers the draw, from 1.
+// Says whose a pixel is.
 #include "lib/fragment_stage.glsl"
 #include "lib/instances.glsl"
 
-// The draw, the row, that row's epoch, and the distance along the view.
+// The item, counted from 1; the row, that row's epoch, and the distance along the view.
 layout(location = 0) out uvec4 picked;
 
 void main() {
     if (!keeps(ALPHA, surface_here().albedo.a, push.blending.cutoff)) discard;
     uint row = v_material_and_pose.y / rig.pose_words;
-    picked = uvec4(push.capacity, row, instances[row].epoch, floatBitsToUint(dot(v_position - view.eye, view.forward)));
+    picked = uvec4(push.stretch.range + 1u, row, instances[row].epoch, floatBitsToUint(dot(v_position - view.eye, view.forward)));
 }

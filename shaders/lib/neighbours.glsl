@@ -13,7 +13,7 @@ HOST struct Detailing {
     float overlap;
     float crease; // 1 less the cosine of the least angle
     int width;    // in pixels, as is the next
-    int reach;    // the farthest that any of them looks
+    int reach;    // the longest that the fringe's shadow is
 };
 
 // The shader that includes this defines it. It takes pixels outside the picture for those at its edge.

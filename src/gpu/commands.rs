@@ -2,6 +2,7 @@
 
 use super::{
     Buffer, Gpu, HostTarget, Measurements, Result, descriptors::Sets, device::c_text, owned::Owned, queries::Queries,
+    replay::Replay,
 };
 use ash::vk;
 use std::rc::Rc;
@@ -10,9 +11,12 @@ use std::rc::Rc;
 pub(crate) struct Commands {
     gpu: Rc<Gpu>,
     pub(super) sets: Sets,
-    queries: Queries,
+    pub(super) queries: Queries,
+    pub(super) replays: Vec<Replay>,
     pool: Owned<vk::CommandPool>,
+    usage: vk::CommandBufferUsageFlags,
     buffers: Vec<vk::CommandBuffer>,
+    buffers_used: usize,
     /// Those of the last recording, which the next is likely to need again in the same order.
     staging: Vec<Buffer>,
     last_submission: u64,
@@ -38,8 +42,8 @@ pub(crate) struct Recording<'a> {
     /// A semaphore that the next submission waits for, and one that it signals.
     pub(super) swapchain_semaphores: Option<[vk::Semaphore; 2]>,
     /// That of the pass that is being recorded.
-    label: Option<&'static str>,
-    buffers_used: usize,
+    pub(super) label: Option<&'static str>,
+    pub(super) replays_used: usize,
     staging_used: usize,
 }
 
@@ -53,10 +57,28 @@ impl Commands {
             gpu: gpu.clone(),
             sets: Sets::default(),
             queries: Queries::default(),
+            replays: Vec::new(),
+            usage: vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT,
             buffers: Vec::new(),
+            buffers_used: 0,
             staging: Vec::new(),
             last_submission: 0,
         })
+    }
+
+    /// For [`Self::submit_again`].
+    pub(super) fn reusable(gpu: &Rc<Gpu>) -> Result<Self> {
+        Ok(Self { usage: vk::CommandBufferUsageFlags::empty(), ..Self::new(gpu)? })
+    }
+
+    /// Submits the last recording once more.
+    pub(super) fn submit_again(&mut self) -> Result<()> {
+        self.wait()?;
+        self.queries.forget_results();
+        for &buffer in &self.buffers[..self.buffers_used] {
+            self.last_submission = self.gpu.submit(buffer, None)?;
+        }
+        Ok(())
     }
 
     /// Records with `record` and submits, without waiting for the GPU.
@@ -82,7 +104,8 @@ impl Commands {
 
     /// Reads the queries of the last submission, which the caller has waited for.
     pub fn measurements(&self) -> Result<Measurements> {
-        self.queries.read(&self.gpu)
+        let replays = self.replays.iter().map(|replay| replay.commands.measurements());
+        self.queries.read(&self.gpu, &replays.collect::<Result<Vec<_>>>()?)
     }
 
     /// Starts afresh, once the GPU is done with the last recording.
@@ -97,7 +120,8 @@ impl Commands {
         unsafe { self.gpu.device.reset_command_pool(self.pool.handle, vk::CommandPoolResetFlags::empty()) }?;
         self.sets.reset()?;
         self.queries.reset();
-        let raw = host.map_or_else(|| self.begin_buffer(0), |host| Ok(host.commands))?;
+        self.buffers_used = 0;
+        let raw = host.map_or_else(|| self.begin_buffer(), |host| Ok(host.commands))?;
         self.gpu.deletions.recording_began();
         Ok(Recording {
             gpu: self.gpu.clone(),
@@ -107,22 +131,24 @@ impl Commands {
             bound: Bound::default(),
             swapchain_semaphores: None,
             label: None,
-            buffers_used: 1,
+            replays_used: 0,
             staging_used: 0,
         })
     }
 
-    fn begin_buffer(&mut self, index: usize) -> Result<vk::CommandBuffer> {
+    fn begin_buffer(&mut self) -> Result<vk::CommandBuffer> {
+        let index = self.buffers_used;
         if index == self.buffers.len() {
             let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool.handle).command_buffer_count(1);
             // SAFETY: the pool is alive, and frees the buffer when it goes.
             self.buffers.extend(unsafe { self.gpu.device.allocate_command_buffers(&info) }?);
             self.gpu.name(self.buffers[index], "frame commands");
         }
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let info = vk::CommandBufferBeginInfo::default().flags(self.usage);
         // SAFETY: the buffer is new, or was reset with its pool.
         unsafe { self.gpu.device.begin_command_buffer(self.buffers[index], &info) }?;
         self.queries.begin_counting(&self.gpu, self.buffers[index])?;
+        self.buffers_used += 1;
         Ok(self.buffers[index])
     }
 }
@@ -188,16 +214,20 @@ impl Recording<'_> {
         Ok(super::Staged { buffer: staging[index].raw.handle, size: size_of_val(data) as u64 })
     }
 
-    /// Submits what has been recorded and goes on recording, with nothing bound. A host's commands cannot be cut.
+    /// A host's commands cannot be cut into submissions.
+    pub fn can_be_cut(&self) -> bool {
+        !self.is_borrowed
+    }
+
+    /// Submits what has been recorded, if it can be cut, and goes on recording with nothing bound.
     pub fn flush(&mut self) -> Result<()> {
-        if self.is_borrowed {
+        if !self.can_be_cut() {
             return Ok(());
         }
         // Mesa 22.3 crashes on a label that ends in another command buffer.
         let label = self.end_label();
         self.submit_buffer()?;
-        self.raw = self.commands.begin_buffer(self.buffers_used)?;
-        self.buffers_used += 1;
+        self.raw = self.commands.begin_buffer()?;
         self.bound = Bound::default();
         label.into_iter().for_each(|label| self.begin_pass(label));
         Ok(())
@@ -206,6 +236,8 @@ impl Recording<'_> {
     /// Submits what has been recorded.
     pub fn submit(mut self) -> Result<()> {
         self.commands.staging.truncate(self.staging_used);
+        self.commands.replays.truncate(self.replays_used);
+        self.end_label();
         self.submit_buffer()
     }
 

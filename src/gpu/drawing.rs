@@ -14,7 +14,7 @@ pub(crate) struct Attachments<'a> {
 }
 
 /// The state that changes between draws without another pipeline.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) struct DrawState {
     pub cull: vk::CullModeFlags,
     pub depth_test: vk::CompareOp,

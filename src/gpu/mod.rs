@@ -21,6 +21,7 @@ mod pipeline;
 mod present_mode;
 mod queries;
 mod queue;
+mod replay;
 mod swapchain;
 mod transfer;
 mod validation;

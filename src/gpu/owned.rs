@@ -49,12 +49,18 @@ const UNSUBMITTED: u64 = u64::MAX;
 pub(super) struct DeletionQueue {
     waiting: RefCell<Vec<(u64, Deletion)>>,
     open_recordings: Cell<u32>,
+    dropped: Cell<u64>,
 }
 
 impl DeletionQueue {
     fn add(&self, gpu: &Gpu, deletion: Deletion) {
         let last_use = if self.open_recordings.get() > 0 { UNSUBMITTED } else { gpu.queue.submitted.get() };
         self.waiting.borrow_mut().push((last_use, deletion));
+        self.dropped.update(|count| count + 1);
+    }
+
+    pub fn dropped_so_far(&self) -> u64 {
+        self.dropped.get()
     }
 
     pub fn recording_began(&self) {

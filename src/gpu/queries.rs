@@ -65,30 +65,47 @@ impl Pools {
         Ok(results)
     }
 
-    fn reset(&mut self) {
-        for pool in &self.pools[..std::mem::take(&mut self.used).div_ceil(POOL_SIZE)] {
+    fn forget_results(&self) {
+        for pool in &self.pools[..self.used.div_ceil(POOL_SIZE)] {
             // SAFETY: the caller has waited for the commands that used the pool.
             unsafe { pool.gpu.device.reset_query_pool(pool.handle, 0, POOL_SIZE as u32) };
         }
     }
 }
 
+/// What lies between two stamps.
+enum Span {
+    Pass(Option<&'static str>),
+    /// The replay with this index, which has stamps of its own.
+    Replay(usize),
+}
+
 #[derive(Default)]
 pub(super) struct Queries {
     stamps: Pools,
     counters: Pools,
-    /// The pass that ends at each stamp after the first.
-    passes: Vec<Option<&'static str>>,
+    /// What ends at each stamp after the first.
+    spans: Vec<Span>,
     timing: bool,
     counting: bool,
 }
 
 impl Queries {
     pub fn reset(&mut self) {
-        self.stamps.reset();
-        self.counters.reset();
-        self.passes.clear();
-        (self.timing, self.counting) = (false, false);
+        self.forget_results();
+        self.spans.clear();
+        (self.stamps.used, self.counters.used, self.timing, self.counting) = (0, 0, false, false);
+    }
+
+    /// Lets the same commands write them again.
+    pub fn forget_results(&self) {
+        self.stamps.forget_results();
+        self.counters.forget_results();
+    }
+
+    /// What [`Self::start`] was given, if it has started anything.
+    pub fn measured(&self) -> Option<bool> {
+        (self.timing || self.counting).then_some(self.counting)
     }
 
     pub fn start(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, statistics: bool) -> Result<()> {
@@ -121,7 +138,12 @@ impl Queries {
     }
 
     pub fn end_pass(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, name: Option<&'static str>) -> Result<()> {
-        self.passes.push(name);
+        self.spans.push(Span::Pass(name));
+        self.stamp(gpu, commands)
+    }
+
+    pub fn end_replay(&mut self, gpu: &Rc<Gpu>, commands: vk::CommandBuffer, index: usize) -> Result<()> {
+        self.spans.push(Span::Replay(index));
         self.stamp(gpu, commands)
     }
 
@@ -135,22 +157,28 @@ impl Queries {
         Ok(())
     }
 
-    pub fn read(&self, gpu: &Gpu) -> Result<Measurements> {
+    pub fn read(&self, gpu: &Gpu, replays: &[Measurements]) -> Result<Measurements> {
         let stamps = self.stamps.read::<1>(gpu)?;
         let clock_ms =
             stamps.first().map_or(0.0, |&[ticks]| ticks as f64 * f64::from(gpu.limits().timestamp_period) * 1e-6);
         let mut found = Measurements { clock_ms, ..Measurements::default() };
-        for (&name, pair) in self.passes.iter().zip(stamps.windows(2)) {
-            let Some(name) = name else { continue };
+        let mut add = |&(name, ms): &(&'static str, f64)| match found.passes.iter_mut().find(|pass| pass.0 == name) {
+            Some(pass) => pass.1 += ms,
+            None => found.passes.push((name, ms)),
+        };
+        for (span, pair) in self.spans.iter().zip(stamps.windows(2)) {
             let ms = elapsed_ms(pair[0][0], pair[1][0], gpu.adapter.timestamp_bits, gpu.limits().timestamp_period);
-            match found.passes.iter_mut().find(|pass| pass.0 == name) {
-                Some(pass) => pass.1 += ms,
-                None => found.passes.push((name, ms)),
+            match *span {
+                Span::Pass(name) => name.into_iter().for_each(|name| add(&(name, ms))),
+                Span::Replay(index) => replays[index].passes.iter().for_each(&mut add),
             }
         }
         if self.counting {
             let counts = self.counters.read::<{ STATISTICS.len() }>(gpu)?;
-            let total = |index: usize| (STATISTICS[index].1, counts.iter().map(|part| part[index]).sum());
+            let total = |index: usize| {
+                let replayed = replays.iter().map(|replay| replay.statistics[index].1);
+                (STATISTICS[index].1, counts.iter().map(|part| part[index]).chain(replayed).sum())
+            };
             found.statistics = (0..STATISTICS.len()).map(total).collect();
         }
         Ok(found)

@@ -9,6 +9,7 @@ use crate::gpu::{Attachments, Binding, Buffer, Image, ImageDesc, Recording, Use}
 use ash::vk::{Filter, ImageUsageFlags};
 use bytemuck::Pod;
 use std::{
+    hash::Hash,
     ops::{Deref, DerefMut},
     rc::Rc,
 };
@@ -47,6 +48,25 @@ impl<'a> Encoder<'a> {
         let result = record(self)?;
         self.commands.end_pass(Some(name))?;
         Ok(result)
+    }
+
+    /// Records with `record`. If that `is_long`, and the last frame in this slot had the same `script` here, it submits
+    /// that frame's commands again. `record` is no closure, so nothing but the script can decide them.
+    pub fn replay<S: Hash>(
+        &mut self,
+        is_long: bool,
+        script: &S,
+        record: fn(&mut Encoder, &S) -> Result<()>,
+    ) -> Result<()> {
+        if !is_long || !self.commands.can_be_cut() {
+            return record(self, script);
+        }
+        self.spent = 0;
+        self.commands.replay((script, self.budget), |commands| {
+            let mut encoder = Encoder::new(commands, self.pipelines, self.transients, self.budget);
+            record(&mut encoder, script)?;
+            Ok(encoder.finish().submit()?)
+        })
     }
 
     /// Records draws to `attachments`.

@@ -7,7 +7,7 @@ use super::{
     frame,
     inputs::Inputs,
     options::{Frame, Measure, Options, Pipeline},
-    passes::{list, pose, skin},
+    passes::{draw_counts::DrawCounts, list, pose, skin::Skin},
     plan::{Batches, DrawList, GeometryPath, ViewPlan},
     renderer::Renderer,
 };
@@ -53,24 +53,25 @@ impl Renderer {
 fn skin_and_read(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches) -> Result<PosedMesh> {
     list::record(encoder, inputs)?;
     pose::record(encoder, inputs, None)?;
-    let vertices = skin::SharedVertices::new(encoder, batches)?;
+    let counts = DrawCounts::new(encoder, inputs)?;
+    let skin = Skin::new(encoder, inputs, &counts, batches.capacity())?;
     let indices =
         inputs.frame.models.iter().map(|model| read(encoder, &model.assets.indices, model.assets.indices.size));
     let indices = indices.collect::<Result<Vec<_>>>()?;
     let mut mesh = PosedMesh::default();
-    for batch in &batches.batches {
-        skin::record(encoder, inputs, &vertices, batch)?;
-        let skinned = read(encoder, &vertices.buffer, 16 * u64::from(batch.vertices))?;
-        for &(call, command) in &batch.calls {
-            let (item, stretch) = (&inputs.plan.list.items[call.item], batches.commands[command].stretch);
+    for batch in batches.cut(false) {
+        counts.record(encoder, &batch)?;
+        skin.record(encoder, &batch)?;
+        let skinned = read(encoder, &skin.buffer, 16 * u64::from(batch.vertices))?;
+        for stretch in &batch.stretches {
+            let item = &inputs.plan.list.items[stretch.range as usize];
             let triangles = &indices[item.model].contents::<[u32; 3]>(item.mesh.triangles.end as usize)
                 [item.mesh.triangles.start as usize..];
             let instances = skinned.contents(batch.vertices as usize)[stretch.first_output as usize..]
                 .chunks(item.mesh.vertices.len());
-            let switched = inputs.frame.models[item.model].variant().switched;
-            instances
-                .take(stretch.instance_count as usize)
-                .for_each(|vertices| mesh.add(vertices, triangles, switched));
+            let model = inputs.frame.models[item.model];
+            let count = model.instances.count().saturating_sub(stretch.first_listed).min(stretch.instance_count);
+            instances.take(count as usize).for_each(|vertices| mesh.add(vertices, triangles, model.variant().switched));
         }
     }
     Ok(mesh)

@@ -6,7 +6,7 @@ use super::{
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
-    passes::{composite::Host, raster::Drawn, resolve::Picture, *},
+    passes::{composite::Host, draw_counts::DrawCounts, raster::Drawn, resolve::Picture, skin::Skin, toon::Toon, *},
     plan::{Band, Batches, Culling, FramePlan, GeometryPath, ViewPlan},
     store::GpuScene,
 };
@@ -65,22 +65,32 @@ fn draw<'a>(
 fn draw_whole(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches, picture: &Picture) -> Result<()> {
     list::record(encoder, inputs)?;
     pose::record(encoder, inputs, None)?;
-    let commands = draw_counts::record(encoder, inputs, batches)?;
-    let vertices = skin::SharedVertices::new(encoder, batches)?;
-    let targets = toon::Targets::new(encoder, inputs)?;
-    // All that is opaque, or one band of all that is see-through.
-    let draw_batches = |encoder: &mut Encoder, band: Option<Band>| {
-        batches.batches.iter().filter(|batch| batch.is_layered() == band.is_some()).try_for_each(|batch| {
-            encoder.spend(batch.triangles)?;
-            skin::record(encoder, inputs, &vertices, batch)?;
-            toon::record(encoder, inputs, (&targets, band), (batches, batch), &commands, &vertices.bindings)
-        })
+    let counts = DrawCounts::new(encoder, inputs)?;
+    let skin = Skin::new(encoder, inputs, &counts, batches.capacity())?;
+    let toon = Toon::new(encoder, inputs, (&counts, &skin))?;
+    let draw = |encoder: &mut Encoder, band: Option<Band>| {
+        encoder.replay(batches.are_many(band.is_some()), &(batches, band, &counts, &skin, &toon), draw_batches)
     };
-    draw_batches(encoder, None)?;
+    draw(encoder, None)?;
     for &band in &inputs.plan.bands.all {
         inputs.start_band(encoder, View { rows: band.drawn, ..inputs.plan.view });
-        draw_batches(encoder, Some(band))?;
-        targets.read(encoder, |encoder, samples| resolve::record(encoder, inputs, samples, (band, None), picture))?;
+        draw(encoder, Some(band))?;
+        toon.targets
+            .read(encoder, |encoder, samples| resolve::record(encoder, inputs, samples, (band, None), picture))?;
+    }
+    Ok(())
+}
+
+/// All that is opaque, or one band of all that is see-through.
+fn draw_batches(
+    encoder: &mut Encoder,
+    &(batches, band, counts, skin, toon): &(&Batches, Option<Band>, &DrawCounts, &Skin, &Toon),
+) -> Result<()> {
+    for batch in batches.cut(band.is_some()) {
+        encoder.spend(batch.triangles)?;
+        counts.record(encoder, &batch)?;
+        skin.record(encoder, &batch)?;
+        toon.record(encoder, &batch, band)?;
     }
     Ok(())
 }

@@ -14,8 +14,10 @@ use crate::{
 use std::sync::Arc;
 
 impl Renderer {
-    /// Replaces all models and instances, with their layers, tints and attachments. Models that it already has stay on the GPU, with their clips, and
-    /// in a running [live](super::History::Live) scene their instances keep their springs' state. On an error the earlier scene stays.
+    /// Replaces all models and instances, with their layers, tints and attachments. Models that it already has stay on
+    /// the GPU, with their clips, and in a running [live](super::History::Live) scene their instances keep their
+    /// springs' state. Others are prepared here, for what the last frame [needed](super::Needs). On an error the
+    /// earlier scene stays.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
         self.tuning.forget_scene();
         self.spring_clocks.scene_was_set = true;

@@ -44,8 +44,8 @@ pub struct Question {
 struct Asked {
     /// A point of the ray through the pixel, and its step for each unit of distance along the view.
     ray: [Vec3; 2],
-    /// Each draw's model and material.
-    draws: Vec<(ModelId, usize)>,
+    /// Each item's model and material.
+    items: Vec<(ModelId, usize)>,
     answer: Buffer,
 }
 
@@ -55,10 +55,9 @@ pub fn ask(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, pixels: &[
     let mut ask = |pixel: [u32; 2]| {
         encoder.pass("pick", |encoder| {
             let inputs = Inputs::new(encoder, (plan, camera), &camera.list.ranges(), 1, scene.textures.blank())?;
-            let items = pick::calls(&inputs).map(|call| &camera.list.items[call.item]);
-            let draws = items.map(|item| (plan.models[item.model].id, item.material)).collect();
+            let items = camera.list.items.iter().map(|item| (plan.models[item.model].id, item.material)).collect();
             let (view, ray) = of_pixel(&camera.view, pixel.into());
-            Ok(Asked { ray, draws, answer: pick::record(encoder, &inputs, view)? })
+            Ok(Asked { ray, items, answer: pick::record(encoder, &inputs, view)? })
         })
     };
     let is_inside = |pixel: [u32; 2]| glam::UVec2::from(pixel).cmplt(camera.view.size.as_uvec2()).all();
@@ -71,9 +70,9 @@ pub fn ask(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, pixels: &[
 impl Question {
     /// Once its frame is done.
     pub fn answer(self, scene: &GpuScene) -> Pick {
-        let hit = self.asked.and_then(|Asked { ray: [origin, step], draws, answer }| {
-            let [draw, row, epoch, distance] = answer.contents::<[u32; 4]>(1)[0];
-            let &(model, material) = draws.get(draw.checked_sub(1)? as usize)?;
+        let hit = self.asked.and_then(|Asked { ray: [origin, step], items, answer }| {
+            let [item, row, epoch, distance] = answer.contents::<[u32; 4]>(1)[0];
+            let &(model, material) = items.get(item.checked_sub(1)? as usize)?;
             let instance = scene.instance_in(model, row, epoch >> TELEPORT_BITS)?;
             Some(Hit { instance, material, point: origin + step * f32::from_bits(distance) })
         });

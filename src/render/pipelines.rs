@@ -50,11 +50,12 @@ pub struct Pipelines {
     pub shaders: Shaders,
     interfaces: FxHashMap<(&'static str, Option<&'static str>), Interface>,
     made: FxHashMap<Program, Pipeline>,
+    pub binds: u64,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Rc<Gpu>, shaders: Shaders) -> Self {
-        Self { gpu: gpu.clone(), shaders, interfaces: FxHashMap::default(), made: FxHashMap::default() }
+        Self { gpu: gpu.clone(), shaders, interfaces: FxHashMap::default(), made: FxHashMap::default(), binds: 0 }
     }
 
     pub fn count(&self) -> usize {
@@ -100,6 +101,7 @@ impl Pipelines {
         constants: &[u8],
     ) -> Result<()> {
         self.prepare([program])?;
+        self.binds += 1;
         let Interface { slots, layout } = &self.interfaces[&program.files];
         let find = |slot: &Slot| {
             let found = resources.iter().copied().flatten().find(|(name, _)| *name == slot.name);

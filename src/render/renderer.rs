@@ -125,6 +125,12 @@ impl Renderer {
         self.pipelines.count()
     }
 
+    /// How many dispatches and draws it has recorded.
+    #[doc(hidden)]
+    pub fn recorded_count(&self) -> u64 {
+        self.pipelines.binds
+    }
+
     /// Starts drawing a frame. It waits only for the frame before the last, whose slot it takes.
     pub fn draw(&mut self, frame: &Frame) -> Result<()> {
         self.draw_and(frame, None, |encoder, _| Ok(encoder.finish().submit()?))

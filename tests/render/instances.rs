@@ -5,7 +5,9 @@ use fastrand::Rng;
 use glam::{Quat, Vec3, Vec4, vec3};
 use inkhull::{
     model::*,
-    render::{Error, Frame, InstanceState, Needs, Pipeline, PreparedClip, PreparedModel},
+    render::{
+        Error, Frame, InstanceState, Limits, Measure, Needs, Options, Pipeline, PreparedClip, PreparedModel, Timing,
+    },
     scene::{Instance, Scene},
 };
 use std::sync::Arc;
@@ -247,4 +249,46 @@ fn a_fan_of_many_triangles_is_prepared_and_drawn_whole() {
         Shape { positions, normals: Vec::new(), triangles: (1..=BLADES).map(|blade| [0, blade, blade + 1]).collect() };
     let mut studio = Studio::of([model(&fan, Material::default())]);
     assert_eq!(studio.posed_mesh(&frame(&flat())).unwrap().triangles.len(), BLADES as usize);
+}
+
+#[test]
+fn the_cpu_records_as_much_for_a_large_crowd_as_for_a_small_one_and_still_draws_what_changes() {
+    let glass =
+        Material { alpha: Alpha::Blend { solid_from: 2.0, writes_depth: false }, ..colored([0.0, 0.0, 1.0, 0.5]) };
+    let models = [small_ball([1.0, 0.0, 0.0, 1.0]), Arc::new(model(&scaled(Shape::sphere(12), 0.2), glass))];
+    let mut style = style("xps", "cast_shadows.enabled=true cast_shadows.resolution=256");
+    let mut studio = Studio::new();
+    let (whole, small) = (studio.limits(), Limits { batch_bytes: 8000, ..studio.limits() });
+    let mut recorded = Vec::new();
+    for (count, thickness) in [(12, 1), (48, 1), (48, 3)] {
+        style.set(&format!("outline.thickness={thickness}")).unwrap();
+        let place = |index: usize| Instance {
+            model: index % 2,
+            translation: vec3((index % 7) as f32 - 3.0, (index / 7) as f32 - 3.0, 0.0) * 0.35,
+            ..Instance::default()
+        };
+        studio.set_scene(&Scene { models: models.to_vec(), instances: (0..count).map(place).collect() }).unwrap();
+        let options = Options { pipeline: Pipeline::Compute, measure: Measure::Statistics, ..frame(&style).options };
+        let frame = Frame { options, ..frame(&style) };
+
+        studio.set_limits(small);
+        let first = studio.render(&frame).unwrap();
+        (0..5).for_each(|_| studio.draw(&frame).unwrap());
+        let before = studio.recorded_count();
+        let replayed = studio.render(&frame).unwrap();
+        recorded.push(studio.recorded_count() - before);
+        let timings = studio.take_timings();
+        let passes = |timing: &Timing| Vec::from_iter(timing.passes.iter().map(|pass| pass.0));
+        let last = timings.last().unwrap();
+        assert!(["skin", "toon", "outline", "blend"].iter().all(|pass| passes(last).contains(pass)));
+        assert_eq!(last.statistics, timings[timings.len() - 7].statistics);
+
+        studio.set_limits(whole);
+        let wanted = studio.render(&frame).unwrap();
+        assert!(differing(&first, &wanted) <= 3 && differing(&replayed, &first) == 0, "{count}, {thickness}");
+        // The next round starts with a replay that is stale.
+        studio.set_limits(small);
+        (0..6).for_each(|_| studio.draw(&frame).unwrap());
+    }
+    assert!(recorded.iter().all(|&count| count == recorded[0]), "{recorded:?}");
 }

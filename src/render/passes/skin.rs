@@ -1,5 +1,6 @@
 //! Morphs and skins one batch into the shared vertex buffer, once for both the toon and the outline pipelines.
 
+use super::draw_counts::DrawCounts;
 use crate::{
     gpu::{Buffer, Fault, Use},
     render::{
@@ -8,62 +9,64 @@ use crate::{
         error::Result,
         inputs::Inputs,
         pipelines::{Named, Program},
-        plan::{Batch, Batches},
+        plan::Batch,
     },
 };
 use glam::UVec4;
 use std::rc::Rc;
 
-/// The shared vertex buffer, and the stretches that are skinned into it.
-pub struct SharedVertices {
+#[derive(Hash)]
+pub struct Skin<'a> {
+    /// The shared vertex buffer, and the vertices that it holds.
     pub buffer: Rc<Buffer>,
+    pub capacity: u32,
     pub bindings: [Named; 2],
-    capacity: u32,
+    of_view: &'a [Named],
+    of_models: Vec<(Program, &'a [Named], SkinConstants)>,
 }
 
-impl SharedVertices {
-    pub fn new(encoder: &mut Encoder, batches: &Batches) -> Result<Self> {
-        let buffer = encoder.buffer::<[UVec4; STREAMS as usize]>("the shared vertex buffer", batches.capacity)?;
-        let stretches = encoder.buffer_with("the stretches", &batches.stretches)?;
-        encoder.barrier(Use::COPY_TO, Use::COMPUTE);
+impl<'a> Skin<'a> {
+    pub fn new(encoder: &mut Encoder, inputs: &'a Inputs, counts: &DrawCounts, capacity: u32) -> Result<Self> {
+        let buffer = encoder.buffer::<[UVec4; STREAMS as usize]>("the shared vertex buffer", capacity)?;
+        let Variant { dual_quaternions, orthographic, .. } = inputs.plan.variant;
+        let of_model = |index: usize| {
+            let variant = Variant { dual_quaternions, orthographic, ..inputs.frame.models[index].variant() };
+            let (sliders, lists) = (inputs.frame.sliders, inputs.lists(0, index));
+            (
+                Program::compute("skin.comp").with(Variant::default().skinning_as(variant)),
+                &inputs.of_models[index][..],
+                SkinConstants { sliders, lists, capacity, ..SkinConstants::default() },
+            )
+        };
         Ok(Self {
-            bindings: [("shared_vertices", buffer.binding()), ("stretches", stretches.binding())],
+            bindings: [("shared_vertices", buffer.binding()), ("stretches", counts.stretches.binding())],
             buffer,
-            capacity: batches.capacity,
+            capacity,
+            of_view: &inputs.of_view,
+            of_models: (0..inputs.frame.models.len()).map(of_model).collect(),
         })
     }
-}
 
-pub fn record(encoder: &mut Encoder, inputs: &Inputs, vertices: &SharedVertices, batch: &Batch) -> Result<()> {
-    if batch.skinning.is_empty() {
-        return Ok(());
+    pub fn record(&self, encoder: &mut Encoder, batch: &Batch) -> Result<()> {
+        if batch.skinning.is_empty() {
+            return Ok(());
+        }
+        encoder.pass("skin", |encoder| {
+            for skinning in &batch.skinning {
+                let (program, of_model, constants) = self.of_models[skinning.model];
+                let constants = SkinConstants {
+                    first_stretch: skinning.stretches.start,
+                    stretch_count: skinning.stretches.len() as u32,
+                    group_count: skinning.groups,
+                    ..constants
+                };
+                encoder.bind(program, &[&self.bindings, self.of_view, of_model], &constants)?;
+                encoder.dispatch(skinning.groups);
+            }
+            if !encoder.gpu.injects(Fault::SkinBarrier) {
+                encoder.barrier(Use::COMPUTE, Use::DRAW);
+            }
+            Ok(())
+        })
     }
-    encoder.pass("skin", |encoder| {
-        // The last batch's draws have to be done with the buffer.
-        encoder.barrier(Use::DRAW, Use::COMPUTE);
-        for skinning in &batch.skinning {
-            let model = inputs.frame.models[skinning.model].variant();
-            let Variant { dual_quaternions, orthographic, .. } = inputs.plan.variant;
-            let variant = Variant { dual_quaternions, orthographic, ..model };
-            let constants = SkinConstants {
-                sliders: inputs.frame.sliders,
-                lists: inputs.lists(0, skinning.model),
-                first_stretch: skinning.stretches.start,
-                stretch_count: skinning.stretches.len() as u32,
-                group_count: skinning.groups,
-                capacity: vertices.capacity,
-            };
-            let program = Program::compute("skin.comp").with(Variant::default().skinning_as(variant));
-            encoder.bind(
-                program,
-                &[&vertices.bindings, &inputs.of_view, &inputs.of_models[skinning.model]],
-                &constants,
-            )?;
-            encoder.dispatch(skinning.groups);
-        }
-        if !encoder.gpu.injects(Fault::SkinBarrier) {
-            encoder.barrier(Use::COMPUTE, Use::DRAW);
-        }
-        Ok(())
-    })
 }

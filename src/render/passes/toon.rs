@@ -1,5 +1,6 @@
 //! The toon, outline and blend passes: the graphics pipelines, which draw a batch from the shared vertex buffer.
 
+use super::{draw_counts::DrawCounts, skin::Skin};
 use crate::{
     gpu::{Attachments, Buffer, DrawState, GraphicsDesc, Image, ImageDesc, Use},
     render::{
@@ -8,7 +9,7 @@ use crate::{
         error::Result,
         inputs::{COLOR_FORMAT, Inputs},
         pipelines::{Named, Program},
-        plan::{Band, Batch, Batches, Call, Side, Step},
+        plan::{Band, Batch, Call, Side, Step},
     },
 };
 use ash::vk::{self, AttachmentLoadOp as Load, CompareOp, Filter, Format, ImageUsageFlags as Usage};
@@ -17,6 +18,7 @@ use std::rc::Rc;
 pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
 
 /// What the graphics pipelines draw to.
+#[derive(Hash)]
 pub struct Targets {
     depth: Rc<Image>,
     /// The light has none.
@@ -25,7 +27,7 @@ pub struct Targets {
 
 impl Targets {
     /// They start with nothing drawn. Colour counts only where there is depth, and so needs no clearing.
-    pub fn new(encoder: &mut Encoder, inputs: &Inputs) -> Result<Self> {
+    fn new(encoder: &mut Encoder, inputs: &Inputs) -> Result<Self> {
         let (size, Variant { msaa, from_light, probe, .. }) =
             (inputs.plan.view.size.as_uvec2().into(), inputs.plan.variant);
         let desc = |format, usage| ImageDesc {
@@ -37,7 +39,6 @@ impl Targets {
         let color = (!from_light)
             .then(|| encoder.image("the samples", desc(COLOR_FORMAT, Usage::COLOR_ATTACHMENT)))
             .transpose()?;
-        encoder.prepare(inputs.plan.list.calls.iter().map(|call| program(inputs, call)))?;
         encoder.pass("clear", |encoder| {
             encoder.transition(&depth, Use::ANY, Use::DEPTH_TARGET);
             color.iter().for_each(|color| encoder.transition(color, Use::ANY, Use::COLOR_TARGET));
@@ -73,53 +74,90 @@ impl Targets {
     }
 }
 
-/// Draws a batch: all of it, or what lies in one band.
-pub fn record(
-    encoder: &mut Encoder,
-    inputs: &Inputs,
-    (targets, band): (&Targets, Option<Band>),
-    (batches, batch): (&Batches, &Batch),
-    commands: &Buffer,
-    vertices: &[Named],
-) -> Result<()> {
-    let draw = |encoder: &mut Encoder, &(ref call, command): &(Call, usize)| {
-        let item = &inputs.plan.list.items[call.item];
-        let model = inputs.frame.models[item.model];
-        let constants = CallConstants {
-            sliders: item.sliders,
-            stretch: batches.commands[command].stretch,
-            lists: inputs.lists(0, item.model),
-            capacity: batches.capacity,
-            material_number: item.material as u32,
-            blending: call.blending,
-        };
-        let resources =
-            [vertices, &inputs.of_view, &inputs.of_models[item.model], model.materials.textures(item.material)];
-        encoder.bind(program(inputs, call), &resources, &constants)?;
-        encoder.state(match call.variant.probe {
-            Probe::ShowOverdraw => DrawState { depth_test: CompareOp::ALWAYS, ..call.state },
-            _ => call.state,
-        });
-        encoder.bind_indices(&model.assets.indices);
-        encoder.draw_indirect(commands, command * size_of::<DrawCommand>());
-        Ok(())
-    };
-    let drawn = Use::COLOR_TARGET | Use::DEPTH_TARGET | Use::FRAGMENTS;
-    encoder.barrier(drawn, drawn);
-    let color = targets.color.as_deref().filter(|_| !batch.is_layered());
-    encoder.render(Attachments { color, depth: Some(&targets.depth), ..Attachments::default() }, |encoder| {
-        if let Some(Band { drawn: rows, .. }) = band {
-            let extent = vk::Extent2D { width: targets.depth.desc.size[0], height: (rows.y - rows.x) as u32 };
-            encoder.scissor(vk::Rect2D { offset: vk::Offset2D { x: 0, y: rows.x }, extent });
-        }
-        batch.calls.chunk_by(|a, b| a.0.step == b.0.step).try_for_each(|calls| {
-            encoder.pass(pass_of(&calls[0].0), |encoder| calls.iter().try_for_each(|call| draw(encoder, call)))
-        })
-    })
+/// One call, but for which of its instances a batch has.
+#[derive(Hash)]
+pub struct Draw<'a> {
+    program: Program,
+    resources: [&'a [Named]; 4],
+    constants: CallConstants,
+    state: DrawState,
+    indices: &'a Buffer,
+    commands: &'a Buffer,
 }
 
-fn pass_of(call: &Call) -> &'static str {
-    match call.step {
+impl<'a> Draw<'a> {
+    pub fn new(inputs: &'a Inputs, (counts, skin): (&'a DrawCounts, &'a Skin), call: &Call, program: Program) -> Self {
+        let item = &inputs.plan.list.items[call.item];
+        let model = inputs.frame.models[item.model];
+        let textures = model.materials.textures(item.material);
+        let constants = CallConstants {
+            sliders: item.sliders,
+            lists: inputs.lists(0, item.model),
+            capacity: skin.capacity,
+            material_number: item.material as u32,
+            blending: call.blending,
+            ..CallConstants::default()
+        };
+        Self {
+            program,
+            resources: [&skin.bindings, &inputs.of_view, &inputs.of_models[item.model], textures],
+            constants,
+            state: call.state,
+            indices: &model.assets.indices,
+            commands: &counts.commands,
+        }
+    }
+
+    pub fn record(&self, encoder: &mut Encoder, batch: &Batch, command: usize) -> Result<()> {
+        let constants = CallConstants { stretch: batch.commands[command].stretch, ..self.constants };
+        encoder.bind(self.program, &self.resources, &constants)?;
+        encoder.state(self.state);
+        encoder.bind_indices(self.indices);
+        encoder.draw_indirect(self.commands, command * size_of::<DrawCommand>());
+        Ok(())
+    }
+}
+
+#[derive(Hash)]
+pub struct Toon<'a> {
+    pub targets: Targets,
+    /// By call.
+    draws: Vec<Draw<'a>>,
+}
+
+impl<'a> Toon<'a> {
+    pub fn new(encoder: &mut Encoder, inputs: &'a Inputs, before: (&'a DrawCounts, &'a Skin)) -> Result<Self> {
+        let draw = |call: &Call| {
+            let hides = call.variant.probe != Probe::ShowOverdraw;
+            let state = if hides { call.state } else { DrawState { depth_test: CompareOp::ALWAYS, ..call.state } };
+            Draw::new(inputs, before, &Call { state, ..*call }, program(inputs, call))
+        };
+        let draws: Vec<_> = inputs.plan.list.calls.iter().map(draw).collect();
+        encoder.prepare(draws.iter().map(|draw| draw.program))?;
+        Ok(Self { targets: Targets::new(encoder, inputs)?, draws })
+    }
+
+    /// Draws an opaque batch, or what lies in one band of a see-through one.
+    pub fn record(&self, encoder: &mut Encoder, batch: &Batch, band: Option<Band>) -> Result<()> {
+        let drawn = Use::COLOR_TARGET | Use::DEPTH_TARGET | Use::FRAGMENTS;
+        encoder.barrier(drawn, drawn);
+        let (color, depth) = (self.targets.color.as_deref().filter(|_| band.is_none()), &*self.targets.depth);
+        encoder.render(Attachments { color, depth: Some(depth), ..Attachments::default() }, |encoder| {
+            if let Some(Band { drawn: rows, .. }) = band {
+                let extent = vk::Extent2D { width: depth.desc.size[0], height: (rows.y - rows.x) as u32 };
+                encoder.scissor(vk::Rect2D { offset: vk::Offset2D { x: 0, y: rows.x }, extent });
+            }
+            batch.calls.chunk_by(|a, b| a.0 == b.0).try_for_each(|calls| {
+                encoder.pass(pass_of(calls[0].0), |encoder| {
+                    calls.iter().try_for_each(|&(_, call, command)| self.draws[call].record(encoder, batch, command))
+                })
+            })
+        })
+    }
+}
+
+fn pass_of(step: Step) -> &'static str {
+    match step {
         Step::Toon => "toon",
         Step::Outline => "outline",
         Step::Blend => "blend",

@@ -14,7 +14,7 @@ const LEAST_LAYERS: u64 = 4096;
 const LAYERS_PER_PIXEL: [f32; 2] = [0.5, 8.0];
 
 /// Each pair is a first row, and the row after the last.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Band {
     pub finished: IVec2,
     /// With the rows beside those that inner lines look at.
@@ -32,8 +32,13 @@ pub struct Bands {
 }
 
 impl Bands {
-    /// For a visibility buffer with this many bytes a pixel, and this many rows around those that are finished.
-    pub fn new(list: &DrawList, view: &View, (bytes_per_pixel, apron): (u64, i32), tuning: &Tuning) -> Self {
+    /// For a visibility buffer with this many bytes a pixel, and this many rows above and below those that are finished.
+    pub fn new(
+        list: &DrawList,
+        view: &View,
+        (bytes_per_pixel, [above, below]): (u64, [i32; 2]),
+        tuning: &Tuning,
+    ) -> Self {
         let (bytes, IVec2 { x: width, y: height }) = (tuning.limits.visibility_bytes, view.size);
         let wanted = tuning.layers_per_pixel.max(LAYERS_PER_PIXEL[0].lerp(LAYERS_PER_PIXEL[1], blended_share(list)));
         // In steps, so that the buffer is seldom made anew.
@@ -44,11 +49,12 @@ impl Bands {
         let by_layers = if is_layered { (most_layers as f32 / layers_per_pixel) as u64 } else { u64::MAX };
         let most_pixels = bytes.checked_div(bytes_per_pixel).unwrap_or(u64::MAX).min(by_layers).min(MAX_BAND_PIXELS);
         let fit = (most_pixels / width as u64) as i32;
-        let finished = if fit >= height { height } else { (fit - 2 * apron).max(1) };
-        let rows = (finished + 2 * apron).min(height);
+        // Rather than draw the aprons over and over for a few rows, a band takes more memory than it was given.
+        let finished = if fit >= height { height } else { (fit - above - below).max(fit / 4).max(1) };
+        let rows = (finished + above + below).min(height);
         let band = |top: i32| Band {
             finished: IVec2::new(top, (top + finished).min(height)),
-            drawn: IVec2::new((top - apron).max(0), (top + finished + apron).min(height)),
+            drawn: IVec2::new((top - above).max(0), (top + finished + below).min(height)),
         };
         let pixels = (rows * width) as u64;
         let layers = ((pixels as f32 * layers_per_pixel) as u64).clamp(LEAST_LAYERS, most_layers);
@@ -72,4 +78,13 @@ fn blended_share(list: &DrawList) -> f32 {
         calls.map(|call| list.items[call.item].mesh.triangles.len()).sum::<usize>() as f32
     };
     triangles(Step::Blend) / (triangles(Step::Blend) + triangles(Step::Toon)).max(1.0)
+}
+
+#[test]
+fn aprons_never_make_the_bands_many() {
+    let tuning = Tuning::new(crate::render::Limits { visibility_bytes: 128 << 20, ..Default::default() });
+    for (side, apron, most) in [(8192, [257, 17], 35), (16384, [129, 33], 175), (8192, [4000, 4000], 64)] {
+        let view = View { size: IVec2::splat(side), ..View::default() };
+        assert!(Bands::new(&DrawList::default(), &view, (32, apron), &tuning).all.len() <= most, "{side}");
+    }
 }

@@ -21,7 +21,7 @@ const SHADOW_CUTOFF: f32 = 0.5;
 const DECAL_BIAS: u32 = 32;
 const MOST_DECAL_BIAS: u32 = 64 * DECAL_BIAS;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step {
     /// Opaque and masked bodies, and the solid texels of blended ones.
     Toon,
@@ -113,7 +113,7 @@ impl<'a> DrawList<'a> {
         for (index, model, mesh) in shown_meshes(models, options.lod > 0.0) {
             let part = &model.model().parts[mesh.part];
             let (material, styled) = (&model.model().materials[part.material], &model.materials.styled[part.material]);
-            let (settings, casting) = (&styled.settings, model.materials.casting[mesh.part]);
+            let (settings, casting) = (&styled.settings, model.casting[mesh.part]);
             let is_enclosure = casting == Casting::Enclosure && !settings.cast_shadows.enclosures;
             if mesh.opacity == Opacity::Clear || view.from_light && (is_enclosure || !settings.material.casts_shadow) {
                 continue;

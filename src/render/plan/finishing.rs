@@ -15,6 +15,8 @@ use glam::{Vec2, Vec3};
 const REFERENCE_HEIGHT: f32 = 1080.0;
 /// The fringe's shadow is at most this share of the picture's height, which bounds a band's apron.
 const LONGEST_FRINGE_SHADOW: f32 = 0.04;
+/// Nor has that apron more pixels than half of the least visibility buffer that a device can bind.
+const APRON_PIXELS: i32 = 1 << 21;
 
 /// The colour of the shadow on the first face that has a fringe. All fringes share it.
 fn face_shadow(style: &Style, models: &[&GpuModel]) -> Option<Vec3> {
@@ -52,7 +54,7 @@ pub fn detailing(style: &Style, models: &[&GpuModel], camera: &View, to_light: V
         width: width as i32,
         face_shadow: face_shadow(style, models).unwrap_or(Vec3::ONE),
         to_fringe: to_fringe * settings.fringe.shadow / REFERENCE_EXTENT,
-        reach: (2.0 * width).max(LONGEST_FRINGE_SHADOW * height) as i32,
+        reach: ((LONGEST_FRINGE_SHADOW * height) as i32).min(APRON_PIXELS / camera.size.x),
         ..Detailing::default()
     }
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     gpu::Gpu,
     render::{
-        abi::{Finishing, Ground, LineWidth, Probe, Sliders, Variant, View},
+        abi::{Detailing, Finishing, Ground, LineWidth, Probe, Sliders, Variant, View},
         error::Result,
         material,
         options::{DebugView, Frame, Pipeline},
@@ -118,9 +118,12 @@ impl<'a> FramePlan<'a> {
             let variant = Variant { skin_in_vertex: pipeline == Pipeline::Vertex, dual_quaternions, ..variant };
             let (list, samples) =
                 (DrawList::new(&models, variant, sliders, options), if variant.msaa { options.msaa } else { 1 });
-            let apron = if variant.guided { finishing.detailing.reach + 1 } else { 0 };
+            let Detailing { width, reach, .. } = finishing.detailing;
+            // Inner lines look to all sides, and the fringe's shadow upward.
+            let above = if variant.fringe_shadow { reach.max(2 * width) } else { 2 * width };
+            let apron = if variant.guided { [above + 1, 2 * width + 1] } else { [0; 2] };
             // The graphics pipelines' targets hold the whole picture.
-            let buffer = if pipeline == Pipeline::Culled { (8 * u64::from(samples), apron) } else { (0, 0) };
+            let buffer = if pipeline == Pipeline::Culled { (8 * u64::from(samples), apron) } else { (0, [0; 2]) };
             let bands = Bands::new(&list, &view, buffer, tuning);
             let path = match pipeline {
                 Pipeline::Culled => GeometryPath::Culled(Culling::new(&list, &models, (&bands, samples), tuning)?),

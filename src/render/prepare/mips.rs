@@ -2,12 +2,12 @@
 //! which is often black, and would sink thin strands under a mask's cutoff.
 
 use crate::model::{
-    Alpha, Image, Material,
+    Alpha, Image, Material, Model,
     color::{linear_from_srgb, srgb_from_linear},
 };
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::{hash::BuildHasher, sync::LazyLock};
 
 /// The side of the squares in each of which a mask keeps its cover.
@@ -40,6 +40,24 @@ impl Cutout {
             Alpha::Blend { .. } => Some(Self::Blended),
             _ => None,
         }
+    }
+}
+
+/// The levels of one of a model's images.
+pub struct Mipmaps {
+    pub image: Image,
+    pub cutout: Cutout,
+    pub levels: Vec<Vec<[u8; 4]>>,
+}
+
+impl Mipmaps {
+    pub fn of_cutouts(model: &Model) -> Vec<Self> {
+        let of_material = |material: &Material| Some((material.base_texture?.image, Cutout::of(material)?));
+        let of_image = |(image, cutout): (usize, Cutout)| {
+            let image = &model.images[image];
+            Self { image: image.clone(), cutout, levels: levels(image, cutout) }
+        };
+        FxHashSet::from_iter(model.materials.iter().filter_map(of_material)).into_par_iter().map(of_image).collect()
     }
 }
 

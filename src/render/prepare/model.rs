@@ -1,6 +1,8 @@
 //! A model that is ready for the GPU.
 
-use super::{clip::PreparedClip, geometry::Geometry, needs::Needs, skeleton::Skeleton};
+use super::{
+    casting::Casting, clip::PreparedClip, geometry::Geometry, mips::Mipmaps, needs::Needs, skeleton::Skeleton,
+};
 use crate::{
     model::{Clip, Model},
     render::error::{Error, invalid},
@@ -8,13 +10,16 @@ use crate::{
 use rayon::prelude::*;
 use std::sync::Arc;
 
-/// A model with its meshlets and clips worked out, for [`Renderer::add_model`](crate::Renderer::add_model).
+/// A model with its meshlets, clips and mipmaps worked out, for [`Renderer::add_model`](crate::Renderer::add_model).
 /// Making one is most of the work of adding a model, and can be done on any thread.
 pub struct PreparedModel {
     pub(in crate::render) skeleton: Skeleton,
     pub(in crate::render) geometry: Geometry,
     /// The rest pose, and then the model's own clips.
     pub(in crate::render) clips: Vec<PreparedClip>,
+    /// By part.
+    pub(in crate::render) casting: Vec<Casting>,
+    pub(in crate::render) mipmaps: Vec<Mipmaps>,
 }
 
 impl PreparedModel {
@@ -29,7 +34,9 @@ impl PreparedModel {
         let posed_mirror =
             model.pose.iter().flat_map(|pose| pose.values()).any(|offset| offset.scale.element_product() < 0.0);
         let mirrors = needs.mirrors || posed_mirror || clips.iter().any(|clip| clip.mirrors);
-        Ok(Self { geometry: Geometry::of(&model, Needs { mirrors, ..needs }), skeleton, clips })
+        let (geometry, mipmaps) =
+            rayon::join(|| Geometry::of(&model, Needs { mirrors, ..needs }), || Mipmaps::of_cutouts(&model));
+        Ok(Self { skeleton, geometry, clips, casting: Casting::of_parts(&model), mipmaps })
     }
 
     /// The model itself.

@@ -130,7 +130,8 @@ pub fn in_rust(sources: &BTreeMap<String, String>) -> Result<Vec<Item>, String> 
                 continue;
             }
             [_, name, ..] => format!(
-                "#[repr(C)] #[derive(Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)] pub struct {name} {{ {} }}\n",
+                "#[repr(C)] #[derive(Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)] pub struct {name} {{ {} }} \
+                 impl std::hash::Hash for {name} {{ fn hash<H: std::hash::Hasher>(&self, state: &mut H) {{ state.write(bytemuck::bytes_of(self)) }} }}\n",
                 structs.lay_out(name, 0).map_err(|cause| format!("{place}: {cause}"))?.0
             ),
             _ => return Err(format!("{place}: this declares nothing")),

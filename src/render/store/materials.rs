@@ -11,7 +11,7 @@ use crate::{
         abi::{self, end},
         material::{Colors, StyledMaterial},
         pipelines::Named,
-        prepare::{Casting, Needs},
+        prepare::Needs,
     },
     style::Style,
 };
@@ -25,8 +25,6 @@ pub struct MaterialTable {
     /// By material.
     colors: Vec<Colors>,
     pub styled: Vec<StyledMaterial>,
-    /// By part, how it casts shadows.
-    pub casting: Vec<Casting>,
     /// Whether it has a face and hair, and whether any of that face shows through the hair.
     pub has_fringe: bool,
     pub shows_through_hair: bool,
@@ -61,7 +59,6 @@ impl MaterialTable {
             extent,
             colors,
             styled: Vec::new(),
-            casting: Casting::of_parts(model),
             has_fringe: false,
             shows_through_hair: false,
             textures: Vec::new(),

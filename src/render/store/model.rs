@@ -22,7 +22,7 @@ use crate::{
     render::{
         abi::{self, ENVELOPE, IS_ATTACHED, IS_MIXED, NONE, REST_CLIP, Variant, word},
         pipelines::Named,
-        prepare::{self, Geometry, Needs, PreparedClip, PreparedModel, Skeleton},
+        prepare::{self, Casting, Geometry, Needs, PreparedClip, PreparedModel, Skeleton},
     },
     scene::{floor, motion_bounds},
     style::Style,
@@ -69,6 +69,8 @@ pub struct GpuModel {
     pub id: ModelId,
     pub skeleton: Skeleton,
     pub assets: Assets,
+    /// By part, how it casts shadows.
+    pub casting: Vec<Casting>,
     pub instances: Instances,
     pub clips: Clips,
     pub materials: MaterialTable,
@@ -105,9 +107,10 @@ impl GpuModel {
         style: &Style,
         textures: &mut TextureCache,
     ) -> Result<Self> {
-        let PreparedModel { skeleton, geometry, clips: prepared_clips } = prepared;
+        let PreparedModel { skeleton, geometry, clips: prepared_clips, casting, mipmaps } = prepared;
         let (model, mut clips) = (&skeleton.model, Clips::default());
         let mut records = Heap::new(gpu, "the clips and appearances")?;
+        let _offered = textures.offer(mipmaps)?;
         let mut materials = MaterialTable::new(gpu, model, skeleton.extent(), style, textures)?;
         let mut appearances = Appearances::new(model.parts.len());
         records.insert(&[UVec4::ZERO; (ENVELOPE + abi::CLIP_NODES) as usize])?;
@@ -132,6 +135,7 @@ impl GpuModel {
             motions: FxHashMap::default(),
             id,
             skeleton,
+            casting,
             clips,
             materials,
             appearances,

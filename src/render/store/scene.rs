@@ -13,7 +13,7 @@ use crate::{
     render::{
         abi::{self, NONE, REST_CLIP, TELEPORTS},
         error::{Error, Result, invalid},
-        options::Frame,
+        options::{Frame, Options},
         prepare::{Needs, PreparedClip, PreparedModel},
     },
     scene::{Instance, RootMotion, Scene},
@@ -35,6 +35,8 @@ pub struct GpuScene {
     placed: Vec<InstanceId>,
     /// The style of the material tables; none if restyling has failed half way.
     style: Option<Style>,
+    /// Those of the last frame. The next is likely to need the same of a model.
+    options: Options,
     pub textures: TextureCache,
 }
 
@@ -52,6 +54,7 @@ impl GpuScene {
             order: Vec::new(),
             placed: Vec::new(),
             style: None,
+            options: Options::default(),
             textures,
         })
     }
@@ -289,7 +292,10 @@ impl GpuScene {
             };
             order.push(match self.order.iter().copied().find(is_it) {
                 Some(id) => id,
-                None => self.add_model(PreparedModel::new(model.clone(), Needs::default())?)?,
+                None => {
+                    let needs = self.style.as_ref().map(|style| Needs::of(model, style, &self.options));
+                    self.add_model(PreparedModel::new(model.clone(), needs.unwrap_or_default())?)?
+                }
             });
         }
         Ok(order)
@@ -303,6 +309,7 @@ impl GpuScene {
             self.models.values_mut().try_for_each(|model| model.materials.restyle(frame.style, &mut self.textures))?;
             self.style = Some(frame.style.clone());
         }
+        self.options = frame.options;
         let (settings, plain, mut changed) = (frame.style.settings(), Controls::default(), Vec::new());
         for (index, &id) in self.order.iter().enumerate() {
             let model = &mut self.models[id];

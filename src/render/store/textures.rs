@@ -7,7 +7,7 @@ use crate::{
     render::{
         material::{StyledMaterial, texture_slots},
         pipelines::Named,
-        prepare::mips::{self, Cutout},
+        prepare::mips::{self, Cutout, Mipmaps},
     },
     style::{Picture, RampFilter, Style},
 };
@@ -47,7 +47,8 @@ impl Source {
         }
     }
 
-    fn upload(&self, gpu: &Rc<Gpu>) -> Result<Image> {
+    /// `made` are its levels, if they have been made ahead.
+    fn upload(&self, gpu: &Rc<Gpu>, made: Option<Vec<Vec<[u8; 4]>>>) -> Result<Image> {
         let (name, size, texels) = match self {
             Self::White => ("white", [1, 1], &[255; 4][..]),
             Self::Image { image, .. } | Self::Cutout(image, _) => {
@@ -62,7 +63,10 @@ impl Source {
         let mip_levels = if one_dimensional { 1 } else { size[0].max(size[1]).max(1).ilog2() + 1 };
         let desc =
             ImageDesc { mip_levels, one_dimensional, ..ImageDesc::new(size, format, vk::ImageUsageFlags::SAMPLED) };
-        let own = if let Self::Cutout(image, cutout) = self { mips::levels(image, *cutout) } else { Vec::new() };
+        let own = match self {
+            Self::Cutout(image, cutout) => made.unwrap_or_else(|| mips::levels(image, *cutout)),
+            _ => Vec::new(),
+        };
         let levels = if own.is_empty() { vec![texels] } else { own.iter().map(|level| level.as_flattened()).collect() };
         Commands::once(gpu, "upload", |commands| commands.upload_levels(name, desc, &levels))
     }
@@ -88,7 +92,7 @@ pub struct TextureCache {
 
 impl TextureCache {
     pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
-        let white = Rc::new((Source::White.upload(gpu)?, Source::White));
+        let white = Rc::new((Source::White.upload(gpu, None)?, Source::White));
         Ok(Self {
             gpu: gpu.clone(),
             images: HashMap::from([(Source::White.key(), Rc::downgrade(&white))]),
@@ -135,14 +139,20 @@ impl TextureCache {
             if !self.samplers.contains_key(&sampler) {
                 self.samplers.insert(sampler, minifying_sampler(&self.gpu, sampler)?);
             }
-            let image = self.image(source)?;
+            let image = self.image(source, None)?;
             bindings.push((name, image.0.sampled(&self.samplers[&sampler])));
             images.push(image);
         }
         Ok(Textures { bindings, _images: images })
     }
 
-    fn image(&mut self, source: Source) -> Result<Rc<Uploaded>> {
+    /// Uploads a model's prepared images. Its materials find them for as long as the result is kept.
+    pub fn offer(&mut self, mipmaps: Vec<Mipmaps>) -> Result<Textures> {
+        let upload = |Mipmaps { image, cutout, levels }| self.image(Source::Cutout(image, cutout), Some(levels));
+        Ok(Textures { bindings: Vec::new(), _images: mipmaps.into_iter().map(upload).collect::<Result<_>>()? })
+    }
+
+    fn image(&mut self, source: Source, levels: Option<Vec<Vec<[u8; 4]>>>) -> Result<Rc<Uploaded>> {
         if let Some(image) = self.images.get(&source.key()).and_then(Weak::upgrade) {
             return Ok(image);
         }
@@ -150,7 +160,7 @@ impl TextureCache {
             self.gpu.wait_for_all()?;
             self.staged_bytes = 0;
         }
-        let image = Rc::new((source.upload(&self.gpu)?, source));
+        let image = Rc::new((source.upload(&self.gpu, levels)?, source));
         self.staged_bytes += 4 * image.0.desc.size[0] as usize * image.0.desc.size[1] as usize;
         self.images.retain(|_, image| image.strong_count() > 0);
         self.images.insert(image.1.key(), Rc::downgrade(&image));
@@ -161,9 +171,10 @@ impl TextureCache {
 fn source_of(model: &Model, material: &Material, texture: Texture, srgb: bool) -> Source {
     let image = model.images[texture.image].clone();
     let is_base = srgb && material.base_texture.is_some_and(|base| base.image == texture.image);
-    Cutout::of(material)
-        .filter(|_| is_base)
-        .map_or(Source::Image { image: image.clone(), srgb }, |cutout| Source::Cutout(image, cutout))
+    match Cutout::of(material).filter(|_| is_base) {
+        Some(cutout) => Source::Cutout(image, cutout),
+        None => Source::Image { image, srgb },
+    }
 }
 
 pub fn sampler_for(gpu: &Rc<Gpu>, sampler: model::Sampler) -> Result<Sampler> {
