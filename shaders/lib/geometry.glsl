@@ -74,6 +74,7 @@ HOST const uint HULL_ACROSS_SCREEN = 128u;     // it keeps its width in pixels
 HOST const uint HULL_AS_AUTHORED = 256u;       // it is not pushed away from the eye
 HOST const uint HULL_OF_OPEN_SHELL = 512u;
 HOST const uint HULL_INSIDE_OUT = 1024u;       // it moves against the normals, and its front faces are drawn
+HOST const uint HULL_OF_SHEET = 2048u;         // it spreads in its plane, and has the faces that the body has
 HOST const uint HULL_TAPER_SHIFT = 24u;        // the top byte: how much of its width the thinnest parts lose
 
 readonly buffer Vertices { Vertex vertices[]; };

@@ -47,7 +47,7 @@ ivec2 tiles_of(ivec4 box) {
 
 // The winding of the triangles that are drawn, or 0 for both.
 int drawn_winding(DrawRange range, uint side) {
-    if (side == 0u) return has(range, TWO_SIDED) ? 0 : -1;
+    if (side == 0u || has(range, HULL_OF_SHEET)) return has(range, TWO_SIDED) ? 0 : -1;
     return has(range, HULL_INSIDE_OUT) ? -1 : 1;
 }
 

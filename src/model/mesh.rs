@@ -71,10 +71,10 @@ pub enum Shell {
     Closed,
     /// A volume with holes, such as a sleeve. Its inside is drawn whenever its hull is.
     Open,
-    /// Nearly flat, such as a hair card or a lash. It gets a hull only if it is opaque and two-sided.
+    /// Nearly flat, such as a hair card or a lash. If it is opaque, its hull spreads in its plane.
     Sheet,
-    /// Facing inward: a room, a baked outline, or a mirrored strand of hair. It gets a hull on the same
-    /// terms as a sheet, on its back.
+    /// Facing inward: a room, a baked outline, or a mirrored strand of hair. It gets a hull only if
+    /// it is opaque and two-sided, on its back.
     InsideOut,
 }
 

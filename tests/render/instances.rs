@@ -258,9 +258,9 @@ fn the_cpu_records_as_much_for_a_large_crowd_as_for_a_small_one_and_still_draws_
     let models = [small_ball([1.0, 0.0, 0.0, 1.0]), Arc::new(model(&scaled(Shape::sphere(12), 0.2), glass))];
     let mut style = style("xps", "cast_shadows.enabled=true cast_shadows.resolution=256");
     let mut studio = Studio::new();
-    let (whole, small) = (studio.limits(), Limits { batch_bytes: 8000, ..studio.limits() });
+    let (whole, small) = (studio.limits(), Limits { batch_bytes: 1, ..studio.limits() });
     let mut recorded = Vec::new();
-    for (count, thickness) in [(12, 1), (48, 1), (48, 3)] {
+    for (count, thickness) in [(24, 1), (48, 1), (48, 3)] {
         style.set(&format!("outline.thickness={thickness}")).unwrap();
         let place = |index: usize| Instance {
             model: index % 2,

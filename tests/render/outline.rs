@@ -96,7 +96,8 @@ fn sheets_sleeves_and_holes_never_fill_with_ink() {
                     .filter(|at| (0..16).all(|cell| is_inked(at + cell / 4 * side + cell % 4)))
                     .count();
                 assert_eq!(blots, 0, "model {index} from {eye} in {units}");
-                assert!(index < 2 || count(&pixels, BLACK) > 30, "model {index} has no line from {eye} in {units}");
+                let is_unseen = index == 0 && eye.z < 0.0;
+                assert_eq!(count(&pixels, BLACK) > 30, !is_unseen, "model {index} has no line from {eye} in {units}");
             }
         }
     }

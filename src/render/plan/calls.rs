@@ -119,7 +119,7 @@ impl<'a> DrawList<'a> {
                 continue;
             }
             let hull = styled.hull(sliders, options.size[1] as f32).filter(|_| has_hulls);
-            let (hull, two_sided) = fit_hull(hull, material, part.shell);
+            let (hull, two_sided) = fit_hull(hull, (material, styled), part.shell);
             let own = flags([
                 (
                     abi::TWO_SIDED,
@@ -234,7 +234,8 @@ impl<'a> DrawList<'a> {
         let test = if variant.under_hair { CompareOp::LESS } else { CompareOp::GREATER_OR_EQUAL };
         add(Step::Toon, Side::Body, cull, test, body);
         if item.has(abi::DRAWS_HULL) {
-            let cull = if item.has(abi::HULL_INSIDE_OUT) { CullModeFlags::BACK } else { CullModeFlags::FRONT };
+            let own = if item.has(abi::HULL_INSIDE_OUT) { CullModeFlags::BACK } else { CullModeFlags::FRONT };
+            let cull = if item.has(abi::HULL_OF_SHEET) { cull } else { own };
             add(Step::Outline, Side::Hull, cull, CompareOp::GREATER, hull);
         }
         self.items.push(item);
@@ -309,10 +310,15 @@ fn shown_meshes<'a>(
 
 /// A hull is made of back faces, so it shows as solid ink wherever the back of a surface is in view and is not
 /// drawn. Returns the hull that a shell can have, and whether its body is then drawn two-sided.
-fn fit_hull(hull: Option<Hull>, material: &Material, shell: Shell) -> (Option<Hull>, bool) {
+fn fit_hull(hull: Option<Hull>, (material, styled): Styled, shell: Shell) -> (Option<Hull>, bool) {
     let Some(hull) = hull.filter(|hull| hull.flags & abi::HULL_AS_AUTHORED == 0) else {
         return (hull, material.two_sided);
     };
+    if shell == Shell::Sheet && material.alpha == Alpha::Opaque && hull.flags & abi::HULL_BY_SHADING_NORMAL == 0 {
+        // What is painted on a face is a line already.
+        let hull = Hull { flags: hull.flags | abi::HULL_OF_SHEET | abi::HULL_OF_OPEN_SHELL, ..hull };
+        return (Some(hull).filter(|_| !styled.is_of_face()), material.two_sided);
+    }
     // The others' hulls lie against them, and would show wherever they themselves do not.
     if !(matches!(shell, Shell::Closed | Shell::Open) || material.alpha == Alpha::Opaque && material.two_sided) {
         return (None, material.two_sided);

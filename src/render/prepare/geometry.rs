@@ -7,9 +7,10 @@ use super::{
     morphs::{Delta, Morphs},
     needs::Needs,
     opacity::{AlphaMaps, Opacity},
+    sheets,
 };
 use crate::{
-    model::{Alpha, Bounds, ExtraWeights, Model, Morph, Paint, Pose, Skin, Vertex},
+    model::{Alpha, Bounds, ExtraWeights, Model, Morph, Paint, Part, Pose, Skin, Vertex},
     render::abi::{self, NONE, end},
 };
 use glam::{Affine3A, UVec2, UVec3, Vec2, Vec3, Vec4};
@@ -106,7 +107,10 @@ impl Source<'_> {
 impl Geometry {
     pub fn of(model: &Model, needs: Needs) -> Self {
         let simpler = if needs.levels_of_detail { lod::levels(model) } else { Vec::new() };
-        let morphs = Morphs::of(model);
+        let triangles_of = |part: &Part| &model.triangles[part.triangles.start as usize..part.triangles.end as usize];
+        let parts = Vec::from_iter(model.parts.iter().map(triangles_of));
+        let vertices = sheets::spread(model, &model.vertices, &parts);
+        let morphs = Morphs::of(model, &vertices);
         let (alphas, motions) = (AlphaMaps::new(model), motions(model, &morphs, needs));
         let nodes = model.node_matrices(None, 0.0, &Pose::new());
         let rest: Vec<_> = model.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
@@ -117,19 +121,19 @@ impl Geometry {
         let whole = Source {
             paints: &paints,
             level: 0,
-            vertices: &model.vertices,
+            vertices: &vertices,
             extra_weights: &model.extra_weights,
             origins: None,
             motions: &motions,
             start_hidden: &morphs.start_hidden,
             rest: &rest,
         };
-        let parts =
-            model.parts.iter().map(|part| &model.triangles[part.triangles.start as usize..part.triangles.end as usize]);
-        geometry.add_level(model, &alphas, &whole, &parts.collect::<Vec<_>>());
+        geometry.add_level(model, &alphas, &whole, &parts);
         for (Level { vertices, extra_weights, sources, parts }, level) in simpler.iter().zip(1..) {
+            let parts = Vec::from_iter(parts.iter().map(Vec::as_slice));
+            let vertices = &sheets::spread(model, vertices, &parts);
             let source = Source { level, vertices, extra_weights, origins: Some(sources), ..whole };
-            geometry.add_level(model, &alphas, &source, &parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
+            geometry.add_level(model, &alphas, &source, &parts);
         }
         geometry
     }

@@ -15,6 +15,7 @@ mod needs;
 mod opacity;
 mod reach;
 mod rig;
+mod sheets;
 mod skeleton;
 
 pub use casting::Casting;

@@ -1,8 +1,8 @@
 //! What each morph does to the hull, which no file says: it turns the outline normals, and takes the line away from
 //! what it shrinks to nothing.
 
-use crate::model::{Model, Morph, MorphDelta};
-use glam::{Vec3, Vec3A, Vec4};
+use crate::model::{Model, Morph, MorphDelta, Vertex};
+use glam::{Quat, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -30,7 +30,8 @@ pub struct Morphs {
 }
 
 impl Morphs {
-    pub fn of(model: &Model) -> Self {
+    /// `hull` are the model's vertices, with the outline normals that are drawn.
+    pub fn of(model: &Model, hull: &[Vertex]) -> Self {
         if model.morphs.iter().all(|morph| morph.deltas.is_empty()) {
             return Self { deltas: vec![Vec::new(); model.morphs.len()], ..Self::default() };
         }
@@ -39,7 +40,7 @@ impl Morphs {
             (vec![Vec3::ZERO; model.vertices.len()], vec![None; surface.fans.len()], vec![false; model.triangles.len()])
         };
         let deltas: Vec<_> =
-            model.morphs.par_iter().map_init(scratch, |scratch, morph| surface.under(morph, scratch)).collect();
+            model.morphs.par_iter().map_init(scratch, |scratch, morph| surface.under(morph, hull, scratch)).collect();
         let mut start_hidden = vec![false; model.vertices.len()];
         deltas.iter().flatten().for_each(|delta| start_hidden[delta.body.vertex as usize] |= delta.hull[3] > 0);
         Self { deltas, start_hidden }
@@ -97,7 +98,7 @@ impl<'a> Surface<'a> {
         Self { model, points, vertices, triangles, fans, angles }
     }
 
-    fn under(&self, morph: &Morph, (offsets, fans, is_seen): &mut Scratch) -> Vec<Delta> {
+    fn under(&self, morph: &Morph, hull: &[Vertex], (offsets, fans, is_seen): &mut Scratch) -> Vec<Delta> {
         let (model, mut triangles, mut points) = (self.model, Vec::new(), Vec::new());
         for delta in &morph.deltas {
             offsets[delta.vertex as usize] = delta.position;
@@ -122,8 +123,7 @@ impl<'a> Surface<'a> {
         let mut hulls = Vec::new();
         for point in points {
             let (vertices, after) = (self.vertices.of(point), fans[point as usize].take().unwrap_or_default());
-            let change =
-                hull_change(model.vertices[vertices[0] as usize].outline_normal, self.fans[point as usize], after);
+            let change = hull_change(hull[vertices[0] as usize].outline_normal, self.fans[point as usize], after);
             if change.length() > NOTICEABLE {
                 let hull =
                     (change * Vec4::new(0.5, 0.5, 0.5, 1.0) * f32::from(i16::MAX)).round().as_i16vec4().to_array();
@@ -149,8 +149,7 @@ impl<'a> Surface<'a> {
 fn hull_change(normal: Vec3, before: Vec4, after: Vec4) -> Vec4 {
     let direction = |fan: Vec4| (fan.truncate().length() > 1e-2).then(|| fan.truncate().normalize());
     let from = direction(before).unwrap_or(normal);
-    // Mirrored triangles are wound the other way.
-    let turn = direction(after).map_or(Vec3::ZERO, |to| (to - from) * from.dot(normal).signum());
+    let turn = direction(after).map_or(Vec3::ZERO, |to| Quat::from_rotation_arc(from, to) * normal - normal);
     match (after.w.max(0.0) / before.w).sqrt() {
         size if size < SHRUNK => Vec3::ZERO.extend(size - 1.0),
         size if size > GROWN => turn.extend(1.0),
