@@ -45,6 +45,9 @@ pub mod render;
 #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the window goes from a cast back to flags"))]
 mod document;
 
+#[cfg(feature = "cli")]
+mod film;
+
 pub mod bench;
 mod present;
 #[cfg(feature = "app")]

@@ -8,7 +8,6 @@ mod export;
 mod hints;
 mod inspect;
 mod joints;
-mod movie;
 mod program;
 mod render;
 mod setup;

@@ -49,7 +49,10 @@ impl Destination {
         Err(io::Error::other("its links lead in a circle"))
     }
 
-    pub fn write<E: From<io::Error>>(&self, fill: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Result<(), E> {
+    pub fn write<E: From<io::Error>>(
+        &self,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), E>,
+    ) -> Result<(), E> {
         match self {
             Self::Stdout => buffered(io::stdout(), fill),
             Self::Stderr => buffered(io::stderr(), fill),
@@ -63,7 +66,10 @@ impl Destination {
     }
 }
 
-fn buffered<E: From<io::Error>>(sink: impl Write, fill: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Result<(), E> {
+fn buffered<E: From<io::Error>>(
+    sink: impl Write + Send,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), E>,
+) -> Result<(), E> {
     let mut writer = BufWriter::new(sink);
     fill(&mut writer)?;
     Ok(writer.flush()?)

@@ -7,7 +7,9 @@ use std::{
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
 };
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
+
+const PREFIX: &str = ".inkhull-";
 
 /// The drafts on disk. A signal runs no destructors, so its handler needs the list.
 fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
@@ -18,7 +20,7 @@ fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 /// Removes every draft, and calls `end` while no thread can begin another.
 pub(crate) fn discard_drafts(end: impl FnOnce()) {
     let drafts = unfinished();
-    drafts.iter().for_each(|path| _ = fs::remove_file(path));
+    drafts.iter().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)));
     end();
 }
 
@@ -50,7 +52,7 @@ impl<'a> Draft<'a> {
             let mut drafts = unfinished();
             File::create_new(path).inspect(|_| _ = drafts.insert(path.into()))
         };
-        let file = tempfile::Builder::new().prefix(".inkhull-").make_in(target.parent().unwrap_or(target), create)?;
+        let file = tempfile::Builder::new().prefix(PREFIX).make_in(target.parent().unwrap_or(target), create)?;
         let draft = Self { target, _listed: Listed(file.path().into()), file };
         permissions.map_or(Ok(()), |permissions| draft.file().set_permissions(permissions))?;
         Ok(draft)
@@ -63,6 +65,26 @@ impl<'a> Draft<'a> {
     pub fn finish(self) -> io::Result<()> {
         self.file().sync_data()?;
         self.file.persist(self.target).map(drop).map_err(|failure| failure.error)
+    }
+}
+
+/// A folder for what another program writes by name. Were that a mere draft, a program that outlives this one
+/// could make it anew.
+pub(crate) struct Scratch {
+    folder: TempDir,
+    _listed: Listed,
+}
+
+impl Scratch {
+    pub(super) fn within(parent: &Path) -> io::Result<Self> {
+        let mut drafts = unfinished();
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
+        drafts.insert(folder.path().into());
+        Ok(Self { _listed: Listed(folder.path().into()), folder })
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
     }
 }
 

@@ -1,6 +1,10 @@
 //! The gate that every output passes, so that none destroys a user's file.
 
-use super::{destination::Destination, draft::Draft, has_extension};
+use super::{
+    destination::Destination,
+    draft::{Draft, Scratch},
+    has_extension,
+};
 use std::{
     collections::{HashMap, HashSet},
     error::Error,
@@ -99,7 +103,7 @@ impl Gate {
     pub fn save(
         &self,
         name: &Path,
-        fill: impl FnOnce(&mut dyn Write) -> Result<(), Box<dyn Error + Send + Sync>>,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Box<dyn Error + Send + Sync>>,
     ) -> Result<(), Refusal> {
         let destination = self.spare_inputs(name)?;
         destination.write(fill).or_else(|cause| match (destination, cause.downcast_ref().map(io::Error::kind)) {
@@ -117,6 +121,14 @@ impl Gate {
     /// Whether an output of this name would be written in place.
     pub fn is_stream(name: &Path) -> bool {
         destination(name).is_ok_and(|destination| !matches!(destination, Destination::File(_)))
+    }
+
+    /// A folder in which to prepare an output: beside it, where there must be room for it anyway.
+    pub fn scratch_for(name: &Path) -> io::Result<Scratch> {
+        match destination(name)? {
+            Destination::File(real) => Scratch::within(real.parent().unwrap_or(&real)),
+            _ => Scratch::within(&std::env::temp_dir()),
+        }
     }
 
     fn spare_inputs(&self, name: &Path) -> Result<Destination, Refusal> {

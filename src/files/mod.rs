@@ -46,5 +46,5 @@ pub(crate) fn in_folder(folder: &Path, extensions: &[&str]) -> impl Iterator<Ite
 /// Replaces the file at `path` with what `fill` writes, or leaves it as it was if anything fails. A link stays
 /// a link, a read-only file is refused, and a stream or a device is written in place.
 pub fn write<E: From<io::Error>>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Result<(), E> {
-    destination::Destination::of(path)?.write(fill)
+    destination::Destination::of(path)?.write(|file| fill(file))
 }

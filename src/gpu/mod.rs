@@ -11,6 +11,7 @@ mod buffer;
 mod commands;
 mod descriptors;
 mod device;
+mod downloads;
 mod drawing;
 mod features;
 mod host;
@@ -38,6 +39,7 @@ pub(crate) use {
     buffer::{Buffer, Memory},
     commands::{Commands, Recording},
     descriptors::{Binding, Layout},
+    downloads::{Download, Downloads, Loan},
     drawing::{Attachments, DrawState},
     image::{Image, ImageDesc, Sampler},
     pipeline::{GraphicsDesc, Pipeline, PipelineDesc},

@@ -97,10 +97,15 @@ impl Recording<'_> {
 
     /// Copies an image of four bytes or four words a texel, ready for [`Use::COPY_FROM`], to where the CPU can read it.
     pub fn download_image(&mut self, image: &Image) -> Result<Buffer> {
-        let [width, height] = image.desc.size.map(u64::from);
-        let texel = if image.desc.format == vk::Format::R32G32B32A32_UINT { 16 } else { 4 };
-        let buffer = Buffer::new(&self.gpu, "picture readback", texel * width * height, Memory::Readback)?;
-        // SAFETY: the buffer was sized for the image.
+        let buffer = Buffer::new(&self.gpu, "picture readback", downloaded_bytes(image), Memory::Readback)?;
+        self.download_image_to(image, &buffer);
+        Ok(buffer)
+    }
+
+    /// The same, into a readback buffer that the caller has.
+    pub fn download_image_to(&mut self, image: &Image, buffer: &Buffer) {
+        assert!(downloaded_bytes(image) <= buffer.size);
+        // SAFETY: the size was checked above.
         unsafe {
             self.gpu.device.cmd_copy_image_to_buffer(
                 self.raw,
@@ -111,7 +116,6 @@ impl Recording<'_> {
             );
         }
         self.barrier(Use::COPY_TO, Use::HOST_READ);
-        Ok(buffer)
     }
 
     /// Stretches one image level over another, from `corner` of that on.
@@ -142,6 +146,11 @@ impl Recording<'_> {
             )
         };
     }
+}
+
+fn downloaded_bytes(image: &Image) -> u64 {
+    let [width, height] = image.desc.size.map(u64::from);
+    width * height * if image.desc.format == vk::Format::R32G32B32A32_UINT { 16 } else { 4 }
 }
 
 fn layers(level: u32) -> vk::ImageSubresourceLayers {

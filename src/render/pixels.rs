@@ -26,11 +26,16 @@ impl Pixels {
         encoder
     }
 
+    /// Writes such a picture as a PNG, wherever its pixels are kept.
+    pub(crate) fn write_png_of(size: [u32; 2], rgba: &[[u8; 4]], writer: impl io::Write) -> io::Result<()> {
+        let mut writer = Self::png_encoder(size, writer).write_header()?;
+        writer.write_image_data(rgba.as_flattened())?;
+        Ok(writer.finish()?)
+    }
+
     /// Writes it as a PNG.
     pub fn write_png(&self, writer: impl io::Write) -> io::Result<()> {
-        let mut writer = Self::png_encoder(self.size, writer).write_header()?;
-        writer.write_image_data(self.rgba.as_flattened())?;
-        Ok(writer.finish()?)
+        Self::write_png_of(self.size, &self.rgba, writer)
     }
 
     /// Saves it as a PNG. If that fails, an earlier file stays whole.

@@ -289,6 +289,11 @@ impl Renderer {
     pub(crate) fn finish_whole(&mut self) -> Result<bool> {
         self.finish().map(|()| !self.lacked_room)
     }
+
+    /// The same for the frame before the last, while the last goes on.
+    pub(super) fn finish_older_whole(&mut self) -> Result<bool> {
+        self.retire(0).map(|()| !self.lacked_room)
+    }
 }
 
 /// Frames share their buffers, so each starts with a barrier against all that came before.

@@ -7,13 +7,14 @@ use std::{
 };
 
 /// A module may use those in earlier rows.
-const ROWS: [&[&str]; 9] = [
+const ROWS: [&[&str]; 10] = [
     &["files", "open"],
     &["model", "report", "signals"],
     &["gpu", "mascot", "style"],
     &["import", "scene"],
     &["render"],
     &["document"],
+    &["film"],
     &["bench", "present", "ui"],
     &["app"],
     &["cli"],
@@ -21,7 +22,8 @@ const ROWS: [&[&str]; 9] = [
 /// Only these speak Vulkan.
 const WITH_VULKAN: [&str; 3] = ["gpu", "present", "render"];
 /// In these, no file imports another that leads back to it.
-const WITHOUT_CIRCLES: [&str; 9] = ["import", "mascot", "render", "present", "document", "bench", "ui", "app", "cli"];
+const WITHOUT_CIRCLES: [&str; 10] =
+    ["import", "mascot", "render", "present", "document", "film", "bench", "ui", "app", "cli"];
 
 /// The names in a path such as `a::b::c`.
 type Names = Vec<String>;
