@@ -33,13 +33,13 @@ void add_samples(uint pixel) {
         ids[index] = id_in(value);
         left |= uint(value != 0ul) << index;
     }
-    while (left != 0u) {
+    if (left != 0u) do {
         uint64_t id = (left & 1u) != 0u || !MSAA ? ids[0] : (left & 2u) != 0u ? ids[1] : (left & 4u) != 0u ? ids[2] : ids[3];
         uint won = 0u;
         for (int index = 0; index < SAMPLES; index++) won |= uint(ids[index] == id) << index & left;
         add_item(pixel << 4 | won, id);
         left &= ~won;
-    }
+    } while (left != 0u);
 }
 
 void main() {
@@ -51,10 +51,10 @@ void main() {
         if (is_within(pixel, view.rows)) add_samples(pixel_index(pixel));
     }
     claim_bins();
-    for (uint left = push.places * item_count; left > 0u; left--) {
+    if (push.places * item_count > 0u) do {
         put_in_bin(item_bins.x, item_ranks.x, items.x);
         items.xyz = items.yzw;
         item_bins.xyz = item_bins.yzw;
         item_ranks.xyz = item_ranks.yzw;
-    }
+    } while (--item_count > 0u);
 }

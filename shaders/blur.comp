@@ -19,10 +19,11 @@ void main() {
     ivec2 pixel = ivec2(thread_index() % push.size.x, thread_index() / push.size.x);
     if (pixel.y >= push.size.y) return;
     vec4 sum = vec4(0.0);
-    for (int tap = 0; tap < push.taps.x * push.taps.y; tap++) {
+    int tap = 0;
+    do {
         vec2 offset = vec2(tap % push.taps.x, tap / push.taps.x) - 0.5 * vec2(push.taps - 1);
         vec3 color = textureLod(sharp, (vec2(pixel) + 0.5 + offset * push.spacing) / vec2(push.size), 0.0).rgb;
         sum += vec4(color, 1.0) * exp(-push.falloff * dot(offset, offset));
-    }
+    } while (++tap < push.taps.x * push.taps.y);
     imageStore(blurred, pixel, sum / sum.a);
 }

@@ -36,10 +36,11 @@ bool may_be_seen(DrawRange range, Meshlet meshlet, uint pose) {
     float morph_reach = MORPHS && meshlet.morphs != 0u ? pose_word(pose + POSE_STATE).y : 0.0;
     if (DUAL_QUATERNIONS) room.x += greatest_bulge(meshlet, pose, morph_reach);
     Footprint footprint = NO_FOOTPRINT;
-    for (uint i = 0u; i < meshlet.box_count; i++) {
+    uint i = 0u;
+    do {
         JointBox box = joint_boxes[meshlet.first_box + i];
         add_box(footprint, joint_matrix(pose, box.joint), box.center, box.half_size + morph_reach, room);
-    }
+    } while (++i < meshlet.box_count);
     if (PROBE == SHOW_OCCLUDED) return is_in_view(footprint) && is_hidden(footprint);
     return is_in_view(footprint) && (push.occluders == 0u || UNDER_HAIR || !is_hidden(footprint));
 }
@@ -57,12 +58,8 @@ int outcode(ivec2 place) {
 
 void place_point(uint slot, vec3 position) {
     Projected projected = project(position);
-    if (projected.snapped) {
-        places[slot] = ivec2(projected.point.xy);
-        depths[slot] = projected.point.z;
-    } else {
-        places[slot] = ivec2(UNSNAPPED, outcode(projected.point));
-    }
+    places[slot] = projected.snapped ? ivec2(projected.point.xy) : ivec2(UNSNAPPED, outcode(projected.point));
+    depths[slot] = projected.point.z;
 }
 
 uvec3 slots_of(uint candidate) {
@@ -116,23 +113,25 @@ void draw_opaque(Triangle triangle, uint64_t id, ivec4 box) {
     vec3 to_next = float(SUBPIXELS) * triangle.step_x, to_next_row = float(SUBPIXELS) * triangle.step_y - float(width - 1) * to_next;
     for (int index = 0; index < SAMPLES; index++) least[index] = ceil(triangle.least) - edges_at_sample(triangle, vec3(0.0), index);
 
-    for (int first = 0; first < pixel_count; first += PIXELS_AT_ONCE) {
+    int first = 0;
+    do {
         uint covered = 0u;
-        for (int bit = 0; bit < min(pixel_count - first, PIXELS_AT_ONCE) * SAMPLES; bit += SAMPLES) {
+        int bit = 0;
+        do {
             uint coverage = 0u;
             for (int index = 0; index < SAMPLES; index++) coverage |= uint(all(greaterThanEqual(edges, least[index]))) << index;
             covered |= coverage << bit;
             column = column + 1 < width ? column + 1 : 0;
             edges += column > 0 ? to_next : to_next_row;
-        }
-        for (; covered != 0u; covered &= covered - 1u) {
+        } while ((bit += SAMPLES) < min(pixel_count - first, PIXELS_AT_ONCE) * SAMPLES);
+        if (covered != 0u) do {
             int bit = findLSB(covered), index = bit & (SAMPLES - 1);
             ivec2 step = place_in_box(first + (bit >> (MSAA ? 2 : 0)), width);
             vec2 moved = vec2(step * SUBPIXELS + sample_offset(index));
             float depth = depth_at(triangle, start + moved.x * triangle.step_x + moved.y * triangle.step_y);
             draw_sample(pixel_index(box.xy + step) * SAMPLES + index, encode_depth(depth), id);
-        }
-    }
+        } while ((covered &= covered - 1u) != 0u);
+    } while ((first += PIXELS_AT_ONCE) < pixel_count);
 }
 
 void rasterise(DrawRange range, Source source, uvec3 slots) {
@@ -196,7 +195,8 @@ void main() {
     }
     bool has_point = thread < meshlet.point_count, has_hull = has(range, DRAWS_HULL);
 
-    for (uint instance = 0u; instance < instance_count; instance++) {
+    uint instance = 0u;
+    do {
         uint row = visible_rows[instance];
         Skinned skinned;
         if (has_point) skinned = skin(range, vertex, row * rig.pose_words);
@@ -216,11 +216,12 @@ void main() {
         }
         barrier();
 
-        for (uint index = thread; index < candidate_count; index += THREADS) {
+        uint index = thread, count = candidate_count;
+        if (index < count) do {
             uvec3 slots = slots_of(candidates[index]);
             rasterise(range, Source(range_index, row, meshlet_index, candidates[index] >> 24, slots.x / MESHLET_POINTS), slots);
-        }
-    }
+        } while ((index += THREADS) < count);
+    } while (++instance < instance_count);
     if (!FROM_LIGHT && PROBE == UNPROBED && thread == 0u) {
         count_work(instance_count * meshlet.triangle_count * (has_hull ? 2u : 1u), instance_count * meshlet.point_count);
     }

@@ -24,7 +24,7 @@ layout(local_size_x = ITEMS_PER_GROUP) in;
 
 const bool OF_HULL = INK != NO_INK;
 
-Surface surface_at(uint64_t id, uint pixel, out bool front, out float depth) {
+Fragment fragment_at(uint64_t id, uint pixel, out float depth) {
     uint number = uint(id >> TRIANGLE_BITS);
     Numbered numbered = find_number(number, push.first_numbered, push.numbered_count);
     DrawRange range = draw_ranges[numbered.range];
@@ -45,37 +45,36 @@ Surface surface_at(uint64_t id, uint pixel, out bool front, out float depth) {
     }
     ivec2 place = ivec2(pixel % view.size.x, view.rows.x + pixel / view.size.x);
     Triangle triangle = set_up(points[0], points[1], points[2]);
-    Fragment fragment = fragment_of(triangle, corners, place, OF_HULL);
     depth = depth_at(triangle, edges_at(triangle, center_of(place)));
-    front = fragment.front;
-    return surface_of(fragment);
-}
-
-void shade_layer(uint index) {
-    bool front;
-    float depth;
-    Surface surface = surface_at(packUint2x32(layers[index].order), layers[index].payload, front, depth);
-    Layer shaded = shaded_layer(push.blending, surface, front, depth);
-    layers[index].order = shaded.order;
-    layers[index].payload = shaded.payload;
-}
-
-void shade_samples(uint pixel, uint won) {
-    bool front;
-    float depth;
-    uint color = packUnorm4x8(shade_opaque(surface_at(id_in(visibility[pixel * SAMPLES + findLSB(won)]), pixel, front, depth)));
-    for (int index = 0; index < SAMPLES; index++) {
-        uint at = pixel * SAMPLES + index;
-        if ((won >> index & 1u) != 0u) visibility[at] = packUint2x32(uvec2(color, unpackUint2x32(visibility[at]).y));
-    }
+    return fragment_of(triangle, corners, place, OF_HULL);
 }
 
 void main() {
-    uint at = bins[push.bin].first + thread_index();
-    if (at >= bins[push.bin].end) return;
+    uint at = bins[push.bin].first + thread_index(), item = 0u, pixel = 0u, won = 0u;
+    bool has_item = at < bins[push.bin].end;
+    // A thread that has none shades a blank, as a driver on a CPU reads the material once only outside of branches.
+    Fragment fragment = Fragment(NO_VARYINGS, NO_VARYINGS, NO_VARYINGS, vec2(0.0), 0u, true);
+    float depth = 0.0;
+    material_index = push.material_number;
+    shaded_pose = 0u;
+    if (has_item) {
+        item = binned[at];
+        pixel = LAYERED ? layers[item].payload : item >> 4;
+        won = item & 15u;
+        uint64_t id = LAYERED ? packUint2x32(layers[item].order) : id_in(visibility[pixel * SAMPLES + findLSB(won)]);
+        fragment = fragment_at(id, pixel, depth);
+    }
+    Surface surface = surface_of(fragment);
     if (LAYERED) {
-        shade_layer(binned[at]);
+        Layer shaded = shaded_layer(push.blending, surface, fragment.front, depth);
+        if (!has_item) return;
+        layers[item].order = shaded.order;
+        layers[item].payload = shaded.payload;
     } else {
-        shade_samples(binned[at] >> 4, binned[at] & 15u);
+        uint color = packUnorm4x8(shade_opaque(surface));
+        for (int index = 0; index < SAMPLES; index++) {
+            uint own = pixel * SAMPLES + index;
+            if ((won >> index & 1u) != 0u) visibility[own] = packUint2x32(uvec2(color, unpackUint2x32(visibility[own]).y));
+        }
     }
 }

@@ -1,4 +1,7 @@
 // Small helpers that every shader may use.
+//
+// The shaders' busiest loops test at their end. A driver on a CPU runs the body of any other loop once more, with
+// all its threads masked off.
 
 HOST const uint NONE = 0xFFFFFFFFu;
 
@@ -14,10 +17,11 @@ uint div_ceil(uint dividend, uint divisor) {
 // Moves `low` on to the last of `count` elements for which `at_most` holds. That is an expression of `middle`,
 // and holds for the elements up to some point.
 #define BINARY_SEARCH(low, count, at_most) \
-    for (uint left = count; left > 1u; left -= left / 2u) { \
+    uint left = count; \
+    do { \
         uint middle = low + left / 2u; \
         if (at_most) low = middle; \
-    }
+    } while ((left -= left / 2u) > 1u);
 
 // The size of an indirect dispatch of at least this many workgroups.
 uvec3 folded(uint groups) {

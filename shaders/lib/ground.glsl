@@ -10,7 +10,7 @@ HOST struct Ground {
 
 // Its premultiplied colour at a pixel's centre.
 vec4 ground_color(Ground ground, vec2 place) {
-    if (ground.radius == 0.0 || ground.center.y >= ray_origin(place).y || ray_through(place).y >= 0.0) return vec4(0.0);
+    if (!GROUNDED || ground.center.y >= ray_origin(place).y || ray_through(place).y >= 0.0) return vec4(0.0);
     mat3 positions;
     for (int i = 0; i < 3; i++) {
         vec2 own = place + vec2(i == 1, i == 2);

@@ -75,10 +75,14 @@ vec3 fringe_shadow(Detailing detailing, Sample own, ivec2 pixel, int index) {
     return mix(vec3(1.0), detailing.face_shadow / max(light, 1e-3), shaded);
 }
 
+// From 0 for a sample that gets neither effect, to 1.
+float detail_of(Sample own) {
+    return (INNER_LINES || FRINGE_SHADOW) && kind_of(own) > HAIR_INK ? closeness(figure_of(own), distance_of(own.depth)) : 0.0;
+}
+
 vec3 detailed_color(Detailing detailing, Sample own, ivec2 pixel, int index) {
     vec3 color = unpackUnorm4x8(own.color).rgb;
-    float near = kind_of(own) > HAIR_INK ? closeness(figure_of(own), distance_of(own.depth)) : 0.0;
-    if (near == 0.0) return color;
+    float near = detail_of(own);
     if (FRINGE_SHADOW && kind_of(own) >= FACE) color *= mix(vec3(1.0), fringe_shadow(detailing, own, pixel, index), near);
     if (!INNER_LINES) return color;
     return mix(color, detailing.ink + color * detailing.ink_tint, detailing.strength * near * inner_line(detailing, own, pixel, index));

@@ -34,6 +34,7 @@ layout(constant_id = 60) const bool GUIDED = false; // see lib/guide.glsl
 layout(constant_id = 61) const bool INNER_LINES = false;
 layout(constant_id = 62) const bool FRINGE_SHADOW = false;
 layout(constant_id = 63) const bool BLOOM = false;
+layout(constant_id = 90) const bool GROUNDED = false;
 
 // The model
 layout(constant_id = 5) const bool MORPHS = false;

@@ -10,6 +10,7 @@ struct Varyings {
     vec3 to_light;
     vec3 curvatures;
 };
+const Varyings NO_VARYINGS = Varyings(vec3(0.0), vec4(0.0), vec4(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
 
 const bool SURFACE_IS_READ = TEXTURED || DETAILED || PROBE == SHOW_NAN;
 

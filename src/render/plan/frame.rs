@@ -141,6 +141,7 @@ impl<'a> FramePlan<'a> {
                     msaa: options.msaa > 1,
                     shadowed: !cascades.is_empty(),
                     orthographic: camera.far > 0.0,
+                    grounded: ground.radius > 0.0,
                     probe,
                     ..effects
                 },
