@@ -33,13 +33,13 @@ void add_samples(uint pixel) {
         ids[index] = id_in(value);
         left |= uint(value != 0ul) << index;
     }
-    if (left != 0u) do {
+    while (left != 0u) {
         uint64_t id = (left & 1u) != 0u || !MSAA ? ids[0] : (left & 2u) != 0u ? ids[1] : (left & 4u) != 0u ? ids[2] : ids[3];
         uint won = 0u;
         for (int index = 0; index < SAMPLES; index++) won |= uint(ids[index] == id) << index & left;
         add_item(pixel << 4 | won, id);
         left &= ~won;
-    } while (left != 0u);
+    }
 }
 
 void main() {

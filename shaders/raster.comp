@@ -116,14 +116,13 @@ void draw_opaque(Triangle triangle, uint64_t id, ivec4 box) {
     int first = 0;
     do {
         uint covered = 0u;
-        int bit = 0;
-        do {
+        for (int bit = 0; bit < min(pixel_count - first, PIXELS_AT_ONCE) * SAMPLES; bit += SAMPLES) {
             uint coverage = 0u;
             for (int index = 0; index < SAMPLES; index++) coverage |= uint(all(greaterThanEqual(edges, least[index]))) << index;
             covered |= coverage << bit;
             column = column + 1 < width ? column + 1 : 0;
             edges += column > 0 ? to_next : to_next_row;
-        } while ((bit += SAMPLES) < min(pixel_count - first, PIXELS_AT_ONCE) * SAMPLES);
+        }
         if (covered != 0u) do {
             int bit = findLSB(covered), index = bit & (SAMPLES - 1);
             ivec2 step = place_in_box(first + (bit >> (MSAA ? 2 : 0)), width);

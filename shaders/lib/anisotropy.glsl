@@ -20,7 +20,6 @@ vec3 anisotropic_color(sampler2D image, vec2 uv, mat2 steps, bool wanted) {
         along = axis / size * longest / taps;
     }
     vec3 sum = vec3(0.0);
-    float tap = 0.5 - 0.5 * taps;
-    do sum += textureGrad(image, uv + tap * along, steps[0], steps[1]).rgb; while (++tap < 0.5 * taps);
+    for (float tap = 0.5 - 0.5 * taps; tap < 0.5 * taps; tap++) sum += textureGrad(image, uv + tap * along, steps[0], steps[1]).rgb;
     return sum / taps;
 }

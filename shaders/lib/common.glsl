@@ -1,7 +1,7 @@
 // Small helpers that every shader may use.
 //
-// The shaders' busiest loops test at their end. A driver on a CPU runs the body of any other loop once more, with
-// all its threads masked off.
+// The shaders' busiest loops test at their end, as lavapipe runs the body of any other loop once more, masked off.
+// Only those do that leave no value behind or run equally often in all threads, as Mesa 22.3 gets the rest wrong.
 
 HOST const uint NONE = 0xFFFFFFFFu;
 

@@ -97,11 +97,11 @@ void resolve(ivec2 pixel) {
         colors[i] = opaque[i].depth == 0u ? vec4(0.0) : vec4(unpackUnorm4x8(opaque[i].color).rgb, 1.0);
         detailed |= uint(detail_of(opaque[i]) > 0.0) << i;
     }
-    if (detailed != 0u) do {
+    for (; detailed != 0u; detailed &= detailed - 1u) {
         int index = findLSB(detailed);
         vec3 color = detailed_color(finishing.detailing, sample_at(pixel, index), pixel, index);
         for (int i = 0; i < SAMPLES; i++) colors[i].rgb = i == index ? color : colors[i].rgb;
-    } while ((detailed &= detailed - 1u) != 0u);
+    }
     if (HOSTED) {
         uint host = host_depth_at(pixel), nearest = 0u, count = 0u;
         for (int i = 0; i < SAMPLES; i++) {

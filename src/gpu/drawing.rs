@@ -11,6 +11,10 @@ pub(crate) struct Attachments<'a> {
     /// What each starts from. They are cleared to 0, which is the farthest depth.
     pub color_load: vk::AttachmentLoadOp,
     pub depth_load: vk::AttachmentLoadOp,
+    /// What becomes of both.
+    pub store: vk::AttachmentStoreOp,
+    /// Where the mean of the colour's samples goes.
+    pub resolved: Option<&'a Image>,
 }
 
 /// The state that changes between draws without another pipeline.
@@ -29,9 +33,13 @@ impl Recording<'_> {
                 .image_view(image.view.handle)
                 .image_layout(usage.layout)
                 .load_op(load)
-                .store_op(vk::AttachmentStoreOp::STORE)
+                .store_op(attachments.store)
         };
-        let color = attachments.color.map(|image| attachment(image, Use::COLOR_TARGET, attachments.color_load));
+        let mut color = attachments.color.map(|image| attachment(image, Use::COLOR_TARGET, attachments.color_load));
+        if let (Some(color), Some(resolved)) = (&mut color, attachments.resolved) {
+            color.resolve_mode = vk::ResolveModeFlags::AVERAGE;
+            (color.resolve_image_view, color.resolve_image_layout) = (resolved.view.handle, Use::COLOR_TARGET.layout);
+        }
         let depth = attachments.depth.map(|image| attachment(image, Use::DEPTH_TARGET, attachments.depth_load));
         let [width, height] = attachments.color.or(attachments.depth).expect("a scope draws to something").desc.size;
         let area = vk::Rect2D::default().extent(vk::Extent2D { width, height });

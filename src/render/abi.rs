@@ -24,6 +24,12 @@ pub fn end<T>(list: &[T]) -> u32 {
 }
 
 impl Variant {
+    /// A view's, with only what decides which boxes it sees.
+    pub fn for_culling(self) -> Self {
+        let Self { msaa, from_light, orthographic, dual_quaternions, .. } = self;
+        Self { msaa, from_light, orthographic, dual_quaternions, ..Self::default() }
+    }
+
     /// With the constants of shaders/lib/skinning.glsl as they are in `other`.
     pub fn skinning_as(self, other: Self) -> Self {
         let Self { dual_quaternions, orthographic, morphs, switched, many_weights, .. } = other;

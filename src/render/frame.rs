@@ -9,6 +9,7 @@ use super::{
     passes::{composite::Host, draw_counts::DrawCounts, raster::Drawn, resolve::Picture, skin::Skin, toon::Toon, *},
     plan::{Band, Batches, Culling, FramePlan, GeometryPath, ViewPlan},
     store::GpuScene,
+    targets::Targets,
 };
 use crate::gpu::{Binding, Image};
 use std::rc::Rc;
@@ -67,7 +68,8 @@ fn draw_whole(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches, picture
     pose::record(encoder, inputs, None)?;
     let counts = DrawCounts::new(encoder, inputs)?;
     let skin = Skin::new(encoder, inputs, &counts, batches.capacity())?;
-    let toon = Toon::new(encoder, inputs, (&counts, &skin))?;
+    let targets = Targets::new(encoder, inputs, picture.is_hosted())?;
+    let toon = Toon::new(encoder, inputs, (&counts, &skin), &targets)?;
     let draw = |encoder: &mut Encoder, band: Option<Band>| {
         encoder.replay(batches.are_many(band.is_some()), &(batches, band, &counts, &skin, &toon), draw_batches)
     };
@@ -75,8 +77,7 @@ fn draw_whole(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches, picture
     for &band in &inputs.plan.bands.all {
         inputs.start_band(encoder, View { rows: band.drawn, ..inputs.plan.view });
         draw(encoder, Some(band))?;
-        toon.targets
-            .read(encoder, |encoder, samples| resolve::record(encoder, inputs, samples, (band, None), picture))?;
+        targets.read(encoder, |encoder, samples| resolve::record(encoder, inputs, samples, (band, None), picture))?;
     }
     Ok(())
 }

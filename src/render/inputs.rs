@@ -77,14 +77,22 @@ impl<'a> Inputs<'a> {
     pub fn look_through(&self, encoder: &mut Encoder, view: View) {
         encoder.barrier(Use::ANY, Use::COPY_TO);
         encoder.zero(&self.list_counts, self.list_counts.size);
-        self.start_band(encoder, view);
+        self.set_view(encoder, view);
     }
 
     /// Goes on with the rows that `view` names, with no layers.
     pub fn start_band(&self, encoder: &mut Encoder, view: View) {
         encoder.barrier(Use::ANY, Use::COPY_TO);
-        encoder.update(&self.view, &[view]);
+        self.clear_layers(encoder);
+        self.set_view(encoder, view);
+    }
+
+    fn clear_layers(&self, encoder: &mut Encoder) {
         encoder.zero(&self.layer_heads, 4 * layer_heads(self.plan));
+    }
+
+    fn set_view(&self, encoder: &mut Encoder, view: View) {
+        encoder.update(&self.view, &[view]);
         encoder.barrier(Use::COPY_TO, Use::COMPUTE | Use::DRAW | Use::FRAGMENTS);
     }
 
@@ -162,6 +170,7 @@ impl<'a> Visibility<'a> {
             encoder.barrier(Use::ANY, Use::COPY_TO);
             encoder.zero(&self.buffer, 8 * self.samples);
             encoder.zero(&self.tiles, self.tiles.size);
+            inputs.clear_layers(encoder);
             if inputs.plan.variant.probe == Probe::ShowOccluded {
                 let marks = seen(encoder, inputs)?;
                 encoder.zero(&marks, marks.size);

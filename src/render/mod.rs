@@ -27,6 +27,7 @@ mod reel;
 mod renderer;
 mod shaders;
 mod store;
+mod targets;
 mod timing;
 mod transients;
 mod viewpoint;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use inkhull::{
     gpu,
     model::{Material, Model, Texture},
-    render::{Error, Frame, Measure, Options, Pipeline, Pixels, Renderer},
+    render::{Error, Frame, Limits, Measure, Options, Pipeline, Pixels, Renderer},
     scene::{Camera, Crowd, Instance, Scene},
 };
 use std::sync::Arc;
@@ -17,9 +17,12 @@ fn ball(segments: u32) -> Model {
 
 #[test]
 fn each_failed_allocation_is_an_error_that_leaks_nothing_and_does_no_lasting_harm() {
+    PIPELINES.into_iter().for_each(fail_each_allocation);
+}
+
+fn fail_each_allocation(pipeline: Pipeline) {
     let style = style("default", "cast_shadows.enabled=true cast_shadows.resolution=256");
-    let frame =
-        Frame { options: Options { size: [32; 2], pipeline: Pipeline::Culled, ..Options::default() }, ..frame(&style) };
+    let frame = Frame { options: Options { size: [32; 2], pipeline, ..Options::default() }, ..frame(&style) };
     let draw = |renderer: &mut Renderer| -> Result<Pixels, Error> {
         Renderer::new(renderer.gpu())?;
         renderer.set_scene(&Scene::of(ball(8)))?;
@@ -40,7 +43,7 @@ fn each_failed_allocation_is_an_error_that_leaks_nothing_and_does_no_lasting_har
         assert!(draw(&mut studio).unwrap() == wanted, "after failure {failures}");
         failures += 1;
     }
-    assert!(failures > 40, "{failures}");
+    assert!(failures > 25, "{failures}");
 }
 
 #[test]
@@ -145,4 +148,17 @@ fn each_frame_reports_its_passes_and_counts() {
         (unmeasured.gpu_ms(), unmeasured.triangles_drawn, unmeasured.vertices_skinned),
         (None, 2 * triangles, vertices)
     );
+}
+
+#[test]
+fn a_mean_that_the_hardware_takes_is_the_one_that_the_shaders_take() {
+    let (mut studio, style) = (Studio::of([ball(16)]), style("xps", ""));
+    let frame = Frame { options: Options { msaa: 4, background: None, ..frame(&style).options }, ..frame(&style) };
+    let wanted = in_pipeline(&mut studio, &frame, Pipeline::Culled);
+    assert!(wanted.rgba.iter().filter(|pixel| (1..255).contains(&pixel[3])).count() > 50);
+    for batch_bytes in [1, u64::MAX] {
+        studio.set_scene(&Scene { instances: vec![Instance::default(); 3], ..Scene::of(ball(16)) }).unwrap();
+        studio.set_limits(Limits { batch_bytes, ..Limits::default() });
+        assert!(differing(&in_pipeline(&mut studio, &frame, Pipeline::Compute), &wanted) <= 3);
+    }
 }

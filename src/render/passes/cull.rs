@@ -2,7 +2,7 @@
 
 use super::scan::Bins;
 use crate::render::{
-    abi::{CULL_THREADS, CullConstants, Probe, Variant},
+    abi::{CULL_THREADS, CullConstants, Probe},
     encoder::Encoder,
     error::Result,
     inputs::{Inputs, Visibility},
@@ -17,14 +17,7 @@ pub fn record(
     wave: &Wave,
     sorted: &[Bins],
 ) -> Result<()> {
-    let Variant { msaa, from_light, orthographic, dual_quaternions, probe, .. } = inputs.plan.variant;
-    let program = Program::compute("cull.comp").with(Variant {
-        msaa,
-        from_light,
-        orthographic,
-        dual_quaternions,
-        ..Variant::default()
-    });
+    let program = Program::compute("cull.comp").with(inputs.plan.variant.for_culling());
     encoder.pass("cull", |encoder| {
         for (model, ranks) in wave.ranks.iter().enumerate() {
             let constants = CullConstants {
@@ -33,7 +26,7 @@ pub fn record(
                 first_rank: ranks.start,
                 end_rank: ranks.end,
                 // The view of what is hidden needs it posed.
-                occluders: if probe == Probe::ShowOccluded { 0 } else { wave.index },
+                occluders: if inputs.plan.variant.probe == Probe::ShowOccluded { 0 } else { wave.index },
             };
             encoder.bind(
                 program,

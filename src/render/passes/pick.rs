@@ -1,12 +1,7 @@
 //! Finds what is under a pixel, whatever pipeline drew the frame: it draws the few instances whose boxes reach that
 //! pixel once more, into a picture of that pixel alone.
 
-use super::{
-    draw_counts::DrawCounts,
-    pose,
-    skin::Skin,
-    toon::{DEPTH_FORMAT, Draw},
-};
+use super::{draw_counts::DrawCounts, pose, skin::Skin, toon::Draw};
 use crate::{
     gpu::{Attachments, Buffer, GraphicsDesc, ImageDesc, Use},
     render::{
@@ -16,6 +11,7 @@ use crate::{
         inputs::Inputs,
         pipelines::Program,
         plan::{Batch, Call, Side},
+        targets::DEPTH_FORMAT,
     },
 };
 use ash::vk::{AttachmentLoadOp as Load, Format, ImageUsageFlags as Usage};
@@ -41,8 +37,13 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs, view: View) -> Result<Buff
     encoder.transition(&color, Use::ANY, Use::COLOR_TARGET);
     encoder.transition(&depth, Use::ANY, Use::DEPTH_TARGET);
     encoder.prepare(batch.calls.iter().map(|&(_, call, _)| program(&list.calls[call])))?;
-    let attachments =
-        Attachments { color: Some(&color), depth: Some(&depth), color_load: Load::CLEAR, depth_load: Load::CLEAR };
+    let attachments = Attachments {
+        color: Some(&color),
+        depth: Some(&depth),
+        color_load: Load::CLEAR,
+        depth_load: Load::CLEAR,
+        ..Attachments::default()
+    };
     encoder.render(attachments, |encoder| {
         batch.calls.iter().try_for_each(|&(_, call, command)| {
             let mut call = list.calls[call];

@@ -46,6 +46,10 @@ impl Picture {
         Ok(Some(Self { image, glow: None, host: None, finishing: finishing(encoder, plan)? }))
     }
 
+    pub fn is_hosted(&self) -> bool {
+        self.host.is_some()
+    }
+
     /// Binds a shader that finishes the pixels of `band`, from these `samples`.
     pub fn bind(
         &self,
@@ -56,7 +60,7 @@ impl Picture {
     ) -> Result<()> {
         let plan = inputs.plan;
         let variant = Variant {
-            hosted: self.host.is_some(),
+            hosted: self.is_hosted(),
             layered: plan.bands.is_layered(),
             skin_in_vertex: false,
             dual_quaternions: false,

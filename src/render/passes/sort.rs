@@ -2,7 +2,7 @@
 
 use super::scan::{self, Bins};
 use crate::render::{
-    abi::{BIN_THREADS, Bin, SortConstants, Variant},
+    abi::{BIN_THREADS, Bin, SortConstants},
     encoder::Encoder,
     error::Result,
     inputs::Inputs,
@@ -21,14 +21,7 @@ pub fn record(encoder: &mut Encoder, inputs: &Inputs) -> Result<Vec<Bins>> {
         })
     };
     let sorted = inputs.frame.models.iter().enumerate().map(bins_of).collect::<Result<Vec<_>>>()?;
-    let Variant { msaa, from_light, orthographic, dual_quaternions, .. } = inputs.plan.variant;
-    let program = Program::compute("sort.comp").with(Variant {
-        msaa,
-        from_light,
-        orthographic,
-        dual_quaternions,
-        ..Variant::default()
-    });
+    let program = Program::compute("sort.comp").with(inputs.plan.variant.for_culling());
     encoder.pass("cull", |encoder| {
         scan::record(encoder, &sorted, |encoder, model, places| {
             let row_count = inputs.frame.models[model].instances.row_count();

@@ -2,7 +2,7 @@
 
 use super::{draw_counts::DrawCounts, skin::Skin};
 use crate::{
-    gpu::{Attachments, Buffer, DrawState, GraphicsDesc, Image, ImageDesc, Use},
+    gpu::{Buffer, DrawState, GraphicsDesc, Use},
     render::{
         abi::{AlphaMode, CallConstants, DrawCommand, Probe, Shading, Variant},
         encoder::Encoder,
@@ -10,69 +10,10 @@ use crate::{
         inputs::{COLOR_FORMAT, Inputs},
         pipelines::{Named, Program},
         plan::{Band, Batch, Call, Side, Step},
+        targets::{DEPTH_FORMAT, Targets},
     },
 };
-use ash::vk::{self, AttachmentLoadOp as Load, CompareOp, Filter, Format, ImageUsageFlags as Usage};
-use std::rc::Rc;
-
-pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
-
-/// What the graphics pipelines draw to.
-#[derive(Hash)]
-pub struct Targets {
-    depth: Rc<Image>,
-    /// The light has none.
-    color: Option<Rc<Image>>,
-}
-
-impl Targets {
-    /// They start with nothing drawn. Colour counts only where there is depth, and so needs no clearing.
-    fn new(encoder: &mut Encoder, inputs: &Inputs) -> Result<Self> {
-        let (size, Variant { msaa, from_light, probe, .. }) =
-            (inputs.plan.view.size.as_uvec2().into(), inputs.plan.variant);
-        let desc = |format, usage| ImageDesc {
-            samples: if msaa { 4 } else { 1 },
-            ..ImageDesc::new(size, format, usage | Usage::SAMPLED)
-        };
-        let name = if from_light { "the light's depth buffer" } else { "the depth buffer" };
-        let depth = encoder.image(name, desc(DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT))?;
-        let color = (!from_light)
-            .then(|| encoder.image("the samples", desc(COLOR_FORMAT, Usage::COLOR_ATTACHMENT)))
-            .transpose()?;
-        encoder.pass("clear", |encoder| {
-            encoder.transition(&depth, Use::ANY, Use::DEPTH_TARGET);
-            color.iter().for_each(|color| encoder.transition(color, Use::ANY, Use::COLOR_TARGET));
-            let attachments = Attachments {
-                color: color.as_deref(),
-                depth: Some(&depth),
-                color_load: if probe == Probe::ShowOverdraw { Load::CLEAR } else { Load::DONT_CARE },
-                depth_load: Load::CLEAR,
-            };
-            encoder.render(attachments, |_| Ok(()))
-        })?;
-        Ok(Self { depth, color })
-    }
-
-    /// Lets `read` have them as textures, with the name of the shader that resolves them.
-    pub fn read(
-        &self,
-        encoder: &mut Encoder,
-        read: impl FnOnce(&mut Encoder, (&'static str, &[Named])) -> Result<()>,
-    ) -> Result<()> {
-        let images =
-            || self.color.iter().map(|color| (color, Use::COLOR_TARGET)).chain([(&self.depth, Use::DEPTH_TARGET)]);
-        encoder.barrier(Use::FRAGMENTS, Use::COMPUTE);
-        images().for_each(|(image, drawn_as)| encoder.transition(image, drawn_as, Use::SAMPLED));
-        let textures = [
-            ("color_target", encoder.sampled(self.color.as_ref().unwrap_or(&self.depth), Filter::NEAREST)?),
-            ("depth_target", encoder.sampled(&self.depth, Filter::NEAREST)?),
-        ];
-        let shader = if self.depth.desc.samples > 1 { "resolve_msaa_targets.comp" } else { "resolve_targets.comp" };
-        read(encoder, (shader, &textures))?;
-        images().for_each(|(image, drawn_as)| encoder.transition(image, Use::SAMPLED, drawn_as));
-        Ok(())
-    }
-}
+use ash::vk::{self, CompareOp};
 
 /// One call, but for which of its instances a batch has.
 #[derive(Hash)]
@@ -120,13 +61,18 @@ impl<'a> Draw<'a> {
 
 #[derive(Hash)]
 pub struct Toon<'a> {
-    pub targets: Targets,
+    targets: &'a Targets,
     /// By call.
     draws: Vec<Draw<'a>>,
 }
 
 impl<'a> Toon<'a> {
-    pub fn new(encoder: &mut Encoder, inputs: &'a Inputs, before: (&'a DrawCounts, &'a Skin)) -> Result<Self> {
+    pub fn new(
+        encoder: &mut Encoder,
+        inputs: &'a Inputs,
+        before: (&'a DrawCounts, &'a Skin),
+        targets: &'a Targets,
+    ) -> Result<Self> {
         let draw = |call: &Call| {
             let hides = call.variant.probe != Probe::ShowOverdraw;
             let state = if hides { call.state } else { DrawState { depth_test: CompareOp::ALWAYS, ..call.state } };
@@ -134,18 +80,19 @@ impl<'a> Toon<'a> {
         };
         let draws: Vec<_> = inputs.plan.list.calls.iter().map(draw).collect();
         encoder.prepare(draws.iter().map(|draw| draw.program))?;
-        Ok(Self { targets: Targets::new(encoder, inputs)?, draws })
+        Ok(Self { targets, draws })
     }
 
     /// Draws an opaque batch, or what lies in one band of a see-through one.
     pub fn record(&self, encoder: &mut Encoder, batch: &Batch, band: Option<Band>) -> Result<()> {
         let drawn = Use::COLOR_TARGET | Use::DEPTH_TARGET | Use::FRAGMENTS;
         encoder.barrier(drawn, drawn);
-        let (color, depth) = (self.targets.color.as_deref().filter(|_| band.is_none()), &*self.targets.depth);
-        encoder.render(Attachments { color, depth: Some(depth), ..Attachments::default() }, |encoder| {
+        encoder.render(band.map_or(self.targets.opaque(batch), |_| self.targets.layered()), |encoder| {
             if let Some(Band { drawn: rows, .. }) = band {
-                let extent = vk::Extent2D { width: depth.desc.size[0], height: (rows.y - rows.x) as u32 };
+                let extent = vk::Extent2D { width: self.targets.depth.desc.size[0], height: (rows.y - rows.x) as u32 };
                 encoder.scissor(vk::Rect2D { offset: vk::Offset2D { x: 0, y: rows.x }, extent });
+            } else if batch.is_first {
+                encoder.pass("clear", |_| Ok(()))?;
             }
             batch.calls.chunk_by(|a, b| a.0 == b.0).try_for_each(|calls| {
                 encoder.pass(pass_of(calls[0].0), |encoder| {

@@ -77,6 +77,8 @@ pub struct Batch {
     pub calls: Vec<(Step, usize, usize)>,
     pub vertices: u32,
     pub triangles: u64,
+    pub is_first: bool,
+    pub is_last: bool,
 }
 
 impl Batch {
@@ -155,9 +157,9 @@ impl Batches {
             || self.most_vertices.is_some_and(|most| total(loads, |load| load.vertices.into()) > FEW_BATCHES * most)
     }
 
-    /// A batch holds at least one instance of one mesh, whatever the limits.
+    /// A batch holds at least one instance of one mesh, whatever the limits. The opaque ones are at least one.
     pub fn cut(&self, layered: bool) -> Vec<Batch> {
-        let (mut batches, mut batch) = (Vec::new(), Batch::default());
+        let (mut batches, mut batch) = (Vec::new(), Batch { is_first: true, ..Batch::default() });
         for load in &self.loads[usize::from(layered)] {
             let mut left = 0..load.instances;
             while !left.is_empty() {
@@ -173,7 +175,7 @@ impl Batches {
                 left.start = end;
             }
         }
-        batches.extend(Some(batch).filter(|last| !last.calls.is_empty()));
+        batches.extend(Some(Batch { is_last: true, ..batch }).filter(|last| !layered || !last.calls.is_empty()));
         batches
     }
 }
