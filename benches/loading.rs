@@ -73,6 +73,36 @@ fn time(label: &str, path: &Path) {
     println!("{label:<48} {size:>19} {:>9.1} ms", times[runs / 2].as_secs_f64() * 1e3);
 }
 
+/// A minute with a key on every frame of every channel of 124 nodes.
+fn time_dense_fbx(performer: &Figure, folder: &Path) -> std::io::Result<()> {
+    let (mut performer, head) = (performer.clone(), performer.index("head"));
+    while performer.joints.len() < 124 {
+        let name = format!("extra{}", performer.joints.len());
+        performer.joints.push(figure::Joint {
+            role: name.clone(),
+            name,
+            parent: Some(head),
+            ..performer.joints[head].clone()
+        });
+    }
+    let layered = |layer: Option<(f64, usize)>| {
+        let mut file = fbx::Fbx::capture(&performer, 60.0, Posture::dance, true);
+        layer.into_iter().for_each(|(gap, step)| file.correct(&[], 60.0, gap, step));
+        file.text()
+    };
+    let plain = layered(None);
+    let pivots = plain.replace("P: \"PreRot", &(fbx::property("RotationPivot", &[1.0, 2.0, 3.0]) + "P: \"PreRot"));
+    let kinds = [("plain", plain), ("pivots", pivots), ("sparse layer", layered(Some((0.5, 8))))];
+    for (kind, text) in kinds.into_iter().chain([("dense layer", layered(Some((1.0 / 30.0, 4))))]) {
+        for (encoding, bytes) in [("binary", fbx::binary(&text)), ("ASCII", text.into_bytes())] {
+            let label = format!("dense.fbx, 124 nodes, {kind}, {encoding}, {} MB", bytes.len() / 1_000_000);
+            fs::write(folder.join("dense.fbx"), bytes)?;
+            time(&label, &folder.join("dense.fbx"));
+        }
+    }
+    Ok(())
+}
+
 /// Four minutes with a curved key on every bone in every fourth frame, from the files to a model that is ready to draw.
 fn time_dance(folder: &Path) -> std::io::Result<()> {
     let (dancer, mut dance) = (mmd::Mmd::dancer().with_skirt(), mmd::Vmd::default());
@@ -123,12 +153,12 @@ fn main() -> std::io::Result<()> {
         ("dance.bvh", performer.bvh(60.0, Posture::dance).into_bytes()),
         ("dance.glb", performer.gltf_motion(60.0, Posture::dance).glb()),
         ("dance.fbx", fbx::Fbx::mixamo(&performer, 60.0, Posture::dance).text().into_bytes()),
-        ("dense.fbx", fbx::binary(&fbx::Fbx::capture(&performer, 60.0, Posture::dance, true).text())),
     ];
     for (name, bytes) in motions {
         fs::write(folder.path().join(name), bytes)?;
         time(&format!("{name}, {} bones", performer.joints.len()), &folder.path().join(name));
     }
+    time_dense_fbx(&performer, folder.path())?;
     time_dance(folder.path())?;
     let path = folder.path().join("character.glb");
     for (segments, spread) in [(316, 10), (1000, 10), (3162, 10), (1000, 1)] {

@@ -164,31 +164,51 @@ fn opacity_is_read_as_each_exporter_means_it() {
     }
 }
 
-/// Only the binary file's keys are taken without baking, and only while they can be.
+/// A model's curves are always baked by `ufbx`.
 #[test]
-fn a_binary_motion_is_the_same_as_its_text() {
+fn a_motion_in_either_encoding_is_as_baking_makes_it() {
     let mut random = fastrand::Rng::with_seed(3);
     let figure = Figure { unit: 100.0, ..Figure::new() }.with_random_axes(&mut random);
-    let plain = Fbx::capture(&figure, 1.0, Posture::dance, true).text();
-    let with = |name, numbers: &[f32]| plain.replace("P: \"PreRot", &(property(name, numbers) + "P: \"PreRot"));
+    let layered = |layers: &[(&Properties, f64)]| {
+        let mut file = Fbx::capture(&figure, 1.0, Posture::dance, true);
+        layers.iter().for_each(|&(layer, gap)| file.correct(layer, 1.0, gap, 5));
+        file.square("a mesh; with {marks}: *", &[]);
+        file.text()
+    };
+    let (plain, frame) = (layered(&[]), 1.0 / 30.0);
+    let with = |list: &Properties| {
+        let list = String::from_iter(list.iter().map(|(name, numbers)| property(name, numbers)));
+        plain.replace("P: \"PreRot", &(list + "P: \"PreRot"))
+    };
+    let pivots = ["RotationPivot", "RotationOffset", "ScalingPivot", "ScalingOffset"];
+    let (half, by_channel) = (("Weight", &[40.0][..]), ("RotationAccumulationMode", &[1.0][..]));
     let variants = [
         plain.clone(),
-        with("PostRotation", &[10.0, 20.0, 30.0]),
-        with("RotationOrder", &[4.0]),
-        with("RotationPivot", &[1.0, 2.0, 3.0]),
+        with(&[("PostRotation", &[10.0, 20.0, 30.0]), ("RotationOrder", &[4.0])]),
+        with(&Vec::from_iter(pivots.into_iter().zip([1.0, 2.0, 3.0, -1.0, 0.5, 2.5].windows(3)))),
         plain.replace("RotationActive", "Unknown"),
         plain.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 2"),
         plain.replace("\"\",0\nP: \"LocalStop", "\"\",20000000000\nP: \"LocalStop"),
+        layered(&[(&[], frame)]),
+        layered(&[(&[half, by_channel, ("ScaleAccumulationMode", &[0.0])], frame), (&[half], 0.25)]),
+        layered(&[(&[("BlendMode", &[1.0])], 0.5), (&[("BlendMode", &[2.0]), half], frame)]),
+        layered(&[(&[], frame), (&[by_channel], frame)]),
+        layered(&[(&[], 0.25)]).replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 24840"),
     ];
     let folder = Folder::new();
     for (index, text) in variants.iter().enumerate() {
         assert!(index == 0 || *text != plain);
-        let [text, binary] = [text.clone().into_bytes(), binary(text)]
-            .map(|bytes| import::Motion::open(&folder.put("dance.fbx", bytes)).unwrap().rig().unwrap().clone());
-        assert_eq!((binary.clips.len(), binary.clips[0].duration), (1, text.clips[0].duration));
-        for time in [0.0, 0.21, 0.55] {
-            let [a, b] = [&text, &binary].map(|rig| rig.node_matrices(rig.clips.first(), time, &Pose::new()));
-            assert!(a.iter().zip(b).all(|(a, b)| a.abs_diff_eq(b, 1e-4)), "variant {index} at {time}");
+        let baked = import::load(&folder.put("model.fbx", text.clone())).unwrap();
+        let as_saved =
+            format!("\u{feff}{text}").replace("KeyAttrFlags", ";Flags: {\"*\nKeyAttrFlags").replace('\n', " \r\n");
+        for bytes in [as_saved.into_bytes(), binary(&text.replace("{marks}: *", ""))] {
+            let rig = import::Motion::open(&folder.put("dance.fbx", bytes)).unwrap().rig().unwrap().clone();
+            assert_eq!((rig.clips.len(), rig.clips[0].duration), (1, baked.clips[0].duration));
+            // Between frames, layers are sampled at other times.
+            for (time, error) in [(0.0, 1e-4), (1.0 / 3.0, 1e-4), (2.0 / 3.0, 1e-4), (0.55, 2e-3)] {
+                let [a, b] = [&baked, &rig].map(|rig| rig.node_matrices(rig.clips.first(), time, &Pose::new()));
+                assert!(a.iter().zip(b).all(|(a, b)| a.abs_diff_eq(b, error)), "variant {index} at {time}");
+            }
         }
     }
 }

@@ -14,6 +14,8 @@ pub struct Fbx {
     objects: String,
     links: String,
     count: usize,
+    last_take: usize,
+    models: Vec<usize>,
 }
 
 pub type Properties<'a> = [(&'a str, &'a [f32])];
@@ -73,8 +75,8 @@ impl Fbx {
         let times = format!(
             "Properties70: {{\nP: \"LocalStart\", \"KTime\", \"Time\", \"\",{start}\nP: \"LocalStop\", \"KTime\", \"Time\", \"\",{stop}\n}}\n"
         );
-        let stack = self.add(["AnimationStack", name, ""], &times, 0);
-        self.add(["AnimationLayer", "base", ""], "", stack)
+        self.last_take = self.add(["AnimationStack", name, ""], &times, 0);
+        self.add(["AnimationLayer", "base", ""], "", self.last_take)
     }
 
     /// Linear keys, as seconds and a value, for a property of three numbers or of one.
@@ -91,6 +93,21 @@ impl Fbx {
             ];
             let curve = self.add(["AnimationCurve", "", ""], &body.concat(), 0);
             self.link(curve, node, &format!("d|{}", if N == 1 { property } else { ["X", "Y", "Z"][axis] }));
+        }
+    }
+
+    /// Adds a layer with these properties to the last take, which has keys `gap` seconds apart on every `step`th node.
+    pub fn correct(&mut self, layer: &Properties, seconds: f64, gap: f64, step: usize) {
+        let layer = self.add(["AnimationLayer", "corrections", ""], &properties(layer), self.last_take);
+        let wave = |key: u32| [0.9, 1.3, 2.1].map(|speed| (speed * key as f32).sin());
+        let keys = |size: f32, middle: f32| {
+            let key = |key: u32| (f64::from(key) * gap, wave(key).map(|wave| middle + size * wave));
+            Vec::from_iter((0..=(seconds / gap) as u32).map(key))
+        };
+        for model in self.models.clone().into_iter().step_by(step) {
+            self.animate(layer, model, "Lcl Translation", &keys(1.0, 0.0));
+            self.animate(layer, model, "Lcl Rotation", &keys(8.0, 0.0));
+            self.animate(layer, model, "Lcl Scaling", &keys(0.05, 1.0));
         }
     }
 
@@ -137,7 +154,7 @@ impl Fbx {
             }
             models.push(model);
         }
-        file
+        Self { models, ..file }
     }
 
     pub fn text(&self) -> String {

@@ -1,15 +1,20 @@
-//! The curves of a binary file, read on all cores. Unpacking them is nearly all of the time that `ufbx` takes over
-//! a motion.
+//! A file's curves as straight lines, read on all cores. Most need only be unpacked.
 
-use bytemuck::{Pod, pod_collect_to_vec};
+use super::{
+    arrays::{self, Array},
+    convert,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::{fmt::Write, sync::Arc};
+use ufbx::{AnimCurve, ExtrapolationMode, Scene};
 
 /// In all curves together.
 const MOST_KEYS: usize = 1 << 25;
+/// Between keys that are closer than this, in seconds, `ufbx` too draws a straight line.
+const LONGEST_FRAME: f64 = 1.0 / 19.5;
 
-/// A curve whose keys are all that there is to it.
+#[derive(Clone)]
 pub(super) enum Curve {
     Constant(f32),
     /// Curves with equal times share them.
@@ -17,78 +22,122 @@ pub(super) enum Curve {
         seconds: Arc<[f64]>,
         values: Vec<f32>,
     },
+    /// It has steps, or goes on past its keys, which only baking gets right.
+    Uneven,
 }
 
-/// A named part of the file, with its properties and its children still as bytes.
-#[derive(Clone, Copy)]
-struct Record<'a> {
-    file: &'a [u8],
-    name: &'a [u8],
-    properties: &'a [u8],
-    children: [usize; 2],
-}
-
-impl<'a> Record<'a> {
-    fn children(self) -> impl Iterator<Item = Self> {
-        let Self { file, children: [mut next, end], .. } = self;
-        let number =
-            |at: usize, width| Some(file.get(at..)?.get(..width)?.iter().rfold(0, |n, &b| n << 8 | b as usize));
-        let width = if number(23, 4) >= Some(7500) { 8 } else { 4 };
-        std::iter::from_fn(move || {
-            let (last, size) = (number(next, width)?, number(next + 2 * width, width)?);
-            let (name, rest) =
-                file.get(next + 3 * width + 1..last.min(end))?.split_at_checked(number(next + 3 * width, 1)?)?;
-            let (properties, children) = rest.split_at_checked(size)?;
-            next = last.min(end);
-            Some(Self { file, name, properties, children: [next - children.len(), next] })
-        })
-    }
-
-    /// The property of a child that holds one array: its type, length, encoding, size and bytes.
-    fn array(self, name: &str) -> Option<&'a [u8]> {
-        self.children().find(|child| child.name == name.as_bytes()).map(|child| child.properties)
+impl Curve {
+    /// `hint` is the index of the key that `time` is likely to be at.
+    pub fn at(&self, time: f64, hint: usize) -> f32 {
+        match self {
+            &Self::Constant(value) => value,
+            Self::Frames { seconds, values } if seconds.get(hint) == Some(&time) => values[hint],
+            Self::Frames { seconds, values } => {
+                let next = seconds.partition_point(|&key| key <= time).clamp(1, seconds.len() - 1);
+                let share = ((time - seconds[next - 1]) / (seconds[next] - seconds[next - 1])).clamp(0.0, 1.0);
+                values[next - 1] + (values[next] - values[next - 1]) * share as f32
+            }
+            Self::Uneven => f32::NAN,
+        }
     }
 }
 
-fn length(array: &[u8]) -> Option<usize> {
-    Some(u32::from_le_bytes(*array.get(1..)?.first_chunk()?) as usize)
-}
-
-fn unpack<T: Pod>(array: &[u8], kind: u8) -> Option<Vec<T>> {
-    let (size, stored) = (length(array)? * size_of::<T>(), array.get(13..).filter(|_| array[0] == kind)?);
-    let inflated = if array[5] == 0 { None } else { Some(fdeflate::decompress_to_vec_bounded(stored, size).ok()?) };
-    Some(inflated.as_deref().unwrap_or(stored)).filter(|bytes| bytes.len() == size).map(pod_collect_to_vec)
-}
-
-/// In the file's order. There are none unless every one is constant, or has a key on every frame.
-pub(super) fn read(file: &[u8], ticks_per_second: f64) -> Option<Vec<Curve>> {
-    /// Between keys that are closer than this, in seconds, `ufbx` too draws a straight line.
-    const LONGEST_FRAME: f64 = 1.0 / 19.5;
+/// In the order of `scene`, which was parsed from `file` without their keys. There are none if much of it is sparse.
+pub(super) fn read(file: &[u8], scene: &Scene) -> Option<Vec<Curve>> {
     const STEPS: i32 = 2;
-    let whole = Record { file, name: &[], properties: &[], children: [27, file.len()] };
-    let objects = whole.children().find(|record| record.name == b"Objects")?;
-    let names = ["KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrDataFloat"];
-    let curves = objects.children().filter(|record| record.name == b"AnimationCurve");
-    let curves: Vec<[&[u8]; 4]> = curves.map(|curve| names.map(|name| curve.array(name).unwrap_or_default())).collect();
-    curves.iter().flatten().try_fold(2 * MOST_KEYS, |room, array| room.checked_sub(length(array)?))?;
+    let stored = arrays::of_curves(file).filter(|curves| curves.len() == scene.anim_curves.len())?;
+    stored.iter().flatten().try_fold(2 * MOST_KEYS, |room, array| room.checked_sub(array.length))?;
 
-    let seconds = |array: &[u8]| {
-        let seconds: Arc<[f64]> = unpack::<i64>(array, b'l')?.iter().map(|&at| at as f64 / ticks_per_second).collect();
+    let ticks_per_second = scene.metadata.ktime_second as f64;
+    let seconds = |array: Array| {
+        let seconds: Arc<[f64]> = array.unpack::<i64>(b'l')?.iter().map(|&at| at as f64 / ticks_per_second).collect();
         let are_frames = seconds.windows(2).all(|pair| pair[0] < pair[1] && pair[1] - pair[0] <= LONGEST_FRAME);
         Some((seconds, are_frames))
     };
-    let mut times = FxHashMap::from_iter(curves.iter().map(|curve| (curve[0], None)));
-    times.par_iter_mut().for_each(|(array, unpacked)| *unpacked = seconds(array));
-    let curve = |&[stored_times, values, flags, slopes]: &[&[u8]; 4]| {
-        let (seconds, are_frames) = times[stored_times].clone()?;
-        let values = unpack::<f32>(values, b'f').filter(|values| values.len() == seconds.len())?;
+    // Neighbours mostly have the same times, and comparing those is quicker than hashing them.
+    let runs = Vec::from_iter(stored.chunk_by(|a, b| a[0] == b[0]));
+    let mut times = FxHashMap::from_iter(runs.iter().map(|run| (run[0][0], None)));
+    times.par_iter_mut().for_each(|(&array, unpacked)| *unpacked = seconds(array));
+    let by_curve = runs.iter().flat_map(|run| std::iter::repeat_n(&times[&run[0][0]], run.len()));
+    let by_curve: Vec<_> = by_curve.map(Option::as_ref).collect::<Option<_>>()?;
+
+    // A sparse curve is left open.
+    let curve = |(&[_, values, flags, slopes, _], (seconds, are_frames)): (&[Array; 5], &(Arc<[f64]>, bool))| {
+        let values = values.unpack::<f32>(b'f').filter(|values| values.len() == seconds.len())?;
         let first = *values.first()?;
-        let is_level = || Some(unpack::<f32>(slopes, b'f')?.chunks_exact(4).all(|key| key[..2] == [0.0; 2]));
-        if values.iter().all(|&value| value == first) && (are_frames || is_level()?) {
-            return Some(Curve::Constant(first));
+        let is_level = || Some(slopes.unpack::<f32>(b'f')?.chunks_exact(4).all(|key| key[..2] == [0.0; 2]));
+        if values.iter().all(|&value| value == first) && (*are_frames || is_level()?) {
+            return Some(Some(Curve::Constant(first)));
         }
-        let glides = unpack::<i32>(flags, b'i')?.iter().all(|flags| flags & STEPS == 0);
-        (are_frames && glides).then_some(Curve::Frames { seconds, values })
+        if flags.unpack::<i32>(b'i')?.iter().any(|flags| flags & STEPS != 0) {
+            return Some(Some(Curve::Uneven));
+        }
+        Some(are_frames.then(|| Curve::Frames { seconds: seconds.clone(), values }))
     };
-    curves.par_iter().map(curve).collect()
+    let curves: Vec<Option<Curve>> = stored.par_iter().zip(by_curve).map(curve).collect::<Option<_>>()?;
+    let sparse = Vec::from_iter(stored.iter().zip(&curves).filter(|(_, curve)| curve.is_none()).map(|own| own.0));
+    let keys = |arrays: &[Array; 5]| arrays[0].length;
+    if 8 * sparse.iter().copied().map(keys).sum::<usize>() > stored.iter().map(keys).sum() {
+        return None;
+    }
+    let mut sampled = sample(&sparse, scene)?.into_iter();
+    let finish = |(curve, own): (Option<Curve>, &AnimCurve)| {
+        let curve = curve.or_else(|| sampled.next())?;
+        let holds =
+            [&own.pre_extrapolation, &own.post_extrapolation].map(|end| end.mode == ExtrapolationMode::Constant);
+        Some(if holds == [true; 2] || matches!(curve, Curve::Constant(_)) { curve } else { Curve::Uneven })
+    };
+    curves.into_iter().zip(&scene.anim_curves).map(finish).collect()
+}
+
+/// Sparse curves, such as a layer of corrections has, at their keys and as often as they would be baked. `ufbx` works
+/// out their tangents, from a file that holds nothing else.
+fn sample(sparse: &[&[Array; 5]], scene: &Scene) -> Option<Vec<Curve>> {
+    if sparse.is_empty() {
+        return Some(Vec::new());
+    }
+    let mut text = String::from("; FBX 7.4.0 project file\nObjects: {\n");
+    for (arrays, id) in sparse.iter().zip(1..) {
+        writeln!(text, "AnimationCurve: {id}, \"AnimCurve::\", \"\" {{").ok()?;
+        for (index, (name, array)) in arrays::NAMES.iter().zip(*arrays).enumerate() {
+            let numbers = match index {
+                0 => listed(array.unpack::<i64>(b'l')?),
+                1 => listed(array.unpack::<f32>(b'f')?),
+                // Text has the bits of these floats.
+                3 => listed(
+                    array.unpack::<i32>(b'f').filter(|_| !scene.metadata.ascii || scene.metadata.version >= 7200)?,
+                ),
+                _ => listed(array.unpack::<i32>(b'i')?),
+            };
+            writeln!(text, "{name}: *{} {{\na: {numbers}\n}}", array.length).ok()?;
+        }
+        text += "}\n";
+    }
+    let options = ufbx::LoadOpts { result_allocator: convert::allocator(), ..Default::default() };
+    let own = ufbx::load_memory((text + "}\n").as_bytes(), options).ok()?;
+    let rate = convert::sample_rate(scene);
+    let samples: f64 = own.anim_curves.iter().map(|curve| (curve.max_time - curve.min_time).abs() * rate).sum();
+    if own.metadata.ktime_second != scene.metadata.ktime_second || samples > (MOST_KEYS / 4) as f64 {
+        return None;
+    }
+    let sampled = |index: usize| {
+        let curve = &own.anim_curves[index];
+        let frames = (curve.min_time * rate).ceil() as i64..(curve.max_time * rate).ceil() as i64;
+        let keys = curve.keyframes.iter().map(|key| key.time);
+        let seconds = merged(keys.chain(frames.map(|frame| frame as f64 / rate)).collect());
+        let values = seconds.iter().map(|&time| ufbx::evaluate_curve(curve, time, 0.0) as f32).collect();
+        if seconds.len() > 1 { Curve::Frames { seconds: seconds.into(), values } } else { Curve::Uneven }
+    };
+    Some((0..own.anim_curves.len()).into_par_iter().map(sampled).collect())
+}
+
+fn listed<T: ToString>(numbers: Vec<T>) -> String {
+    Vec::from_iter(numbers.iter().map(T::to_string)).join(",")
+}
+
+/// Rising times, without those that only rounding has set apart.
+pub(super) fn merged(mut seconds: Vec<f64>) -> Vec<f64> {
+    seconds.sort_by(f64::total_cmp);
+    seconds.dedup_by(|next, kept| *next - *kept < 1e-5);
+    seconds
 }

@@ -1,8 +1,9 @@
 //! Takes that their exporter has baked already, as Mixamo's and most captures are. Their keys go straight into tracks.
 
 use super::{
-    convert::{rotation, vector},
+    convert::color,
     curves::{self, Curve},
+    layers::{Layer, Property, turn},
     takes,
 };
 use crate::{
@@ -11,131 +12,158 @@ use crate::{
 };
 use glam::{Quat, Vec3, Vec4};
 use rayon::prelude::*;
-use std::{collections::BTreeMap, sync::Arc};
-use ufbx::{AnimStack, AnimValue, ElementType, InheritMode, RotationOrder, SceneRoot};
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
+use ufbx::{AnimStack, Element, ElementType, InheritMode, RotationOrder, Scene};
 
 const CHANNELS: [&str; 3] = ["Lcl Translation", "Lcl Rotation", "Lcl Scaling"];
 const PIVOTS: [&str; 4] = ["RotationPivot", "RotationOffset", "ScalingPivot", "ScalingOffset"];
 const AXES: [&str; 3] = ["PreRotation", "PostRotation", "RotationOrder"];
+/// Curves that are read for all keys together.
+const MOST_READS: usize = 1 << 27;
 
-/// One property over time.
-struct Channel<'a> {
-    target: Target,
-    /// For each number, its curve, or else its value.
-    numbers: [Result<&'a Curve, f32>; 3],
-    /// For angles, their order, and the turns after and before them.
-    euler: Option<(RotationOrder, Quat, Quat)>,
+/// What one take does to a node.
+struct Moving<'a> {
+    node: usize,
+    /// As in [`CHANNELS`].
+    channels: [Property<'a>; 3],
+    /// The order of its angles, and the turns after and before them.
+    euler: (RotationOrder, Quat, Quat),
+    /// As in [`PIVOTS`].
+    pivots: [Vec3; 4],
 }
 
-/// `scene` was parsed from `bytes` without its curves. There are no clips if any take has layers, pivots or keys
-/// that need baking.
-pub(super) fn read(bytes: &[u8], scene: &SceneRoot, hierarchy: &Hierarchy) -> Option<Vec<Clip>> {
-    let curves = curves::read(bytes, scene.metadata.ktime_second as f64)?;
-    let is_plain = curves.len() == scene.anim_curves.len() && !scene.nodes.iter().any(|node| node.is_scale_helper);
+/// The span of a take, and how much all takes have cost so far.
+struct Take<'a> {
+    span: [f64; 2],
+    keys: &'a AtomicUsize,
+    reads: &'a AtomicUsize,
+}
+
+/// `scene` was parsed from `bytes` without its curves. There are no clips if any take needs baking.
+pub(super) fn read(bytes: &[u8], scene: &Scene, hierarchy: &Hierarchy) -> Option<Vec<Clip>> {
+    let is_plain = !scene.nodes.iter().any(|node| node.is_scale_helper);
     let stacks = Some(&scene.anim_stacks).filter(|stacks| is_plain && stacks.len() <= limits::CLIPS.max)?;
+    let curves = curves::read(bytes, scene)?;
     // Where a joint ignores its parent's scale, keys of scale need nodes in between.
     let can_scale = scene.nodes.iter().all(|node| node.original_inherit_mode == InheritMode::Normal);
-    let mut room = limits::KEYS.max;
-    let take = |stack: &AnimStack| {
-        let span = [stack.time_begin, stack.time_end];
-        let channels = channels(scene, stack, &curves, hierarchy)?;
-        let size = |channel: &Channel| channel.frames().map_or(1, |times| takes::within(span, times, |&at| at).len());
-        room = room.checked_sub(channels.iter().map(size).sum())?;
-        let tracks: Vec<Track> = channels.par_iter().map(|channel| channel.track(span)).collect::<Option<_>>()?;
+    let (keys, reads) = (&AtomicUsize::new(0), &AtomicUsize::new(0));
+    let clip = |stack: &AnimStack| {
+        let take @ Take { span, .. } = Take { span: [stack.time_begin, stack.time_end], keys, reads };
+        take.spend(0, stack.layers.iter().map(|layer| layer.anim_props.len()).sum())?;
+        let (morphs, nodes) = properties(stack, &curves)?;
+        let nodes = nodes.into_iter().map(|(node, channels)| Moving::new(&scene.nodes[node], hierarchy, channels));
+        let nodes: Vec<Moving> = nodes.collect::<Option<_>>()?;
+        let of_morph = |(&morph, percent): (&usize, &Property)| {
+            take.track(Target::Morph(morph), &[percent], |time, hint| Vec4::splat(percent.vector(time, hint).x / 100.0))
+        };
+        let of_nodes = nodes.par_iter().flat_map_iter(|node| node.tracks(&take));
+        let tracks: Vec<Track> = morphs.par_iter().map(of_morph).chain(of_nodes).collect::<Option<_>>()?;
         let scales = |track: &Track| {
             matches!(track.target, Target::Scale(_)) && track.values.iter().any(|scale| (scale - 1.0).abs() > 1e-4)
         };
         let is_sound = tracks.is_empty() || span[1] > span[0] && (can_scale || !tracks.iter().any(scales));
         is_sound.then(|| Clip { name: stack.element.name.to_string(), duration: (span[1] - span[0]) as f32, tracks })
     };
-    stacks.into_iter().map(take).collect()
+    stacks.into_iter().map(clip).collect()
 }
 
-fn channels<'a>(
-    scene: &SceneRoot,
-    stack: &AnimStack,
-    curves: &'a [Curve],
-    hierarchy: &Hierarchy,
-) -> Option<Vec<Channel<'a>>> {
-    let numbers = |value: &AnimValue| {
-        let curve = |axis: usize| value.curves[axis].as_ref().map(|curve| &curves[curve.element.typed_id as usize]);
-        [0, 1, 2].map(|axis| curve(axis).ok_or(vector(value.default_value)[axis]))
-    };
-    let (mut channels, mut nodes) = (Vec::new(), BTreeMap::<usize, [Option<_>; 3]>::new());
-    for prop in Some(&stack.layers).filter(|layers| layers.len() <= 1)?.iter().flat_map(|layer| &layer.anim_props) {
-        let (index, name) = (prop.element.typed_id as usize, &*prop.prop_name);
-        match (prop.element.type_, CHANNELS.iter().position(|&channel| channel == name)) {
-            (ElementType::Node, Some(channel)) => {
-                nodes.entry(index).or_default()[channel].get_or_insert(numbers(&prop.anim_value));
-            }
-            (ElementType::Node, _) if PIVOTS.contains(&name) || AXES.contains(&name) => return None,
-            (ElementType::BlendChannel, _) if name == "DeformPercent" => {
-                channels.push(Channel {
-                    target: Target::Morph(index),
-                    numbers: numbers(&prop.anim_value),
-                    euler: None,
-                });
-            }
-            _ => {}
+fn own(element: &Element, name: &str) -> Vec3 {
+    let otherwise = Vec3::splat(f32::from(name == CHANNELS[2]));
+    element.props.find_prop(name).map_or(otherwise, |prop| color(prop.value_vec4))
+}
+
+/// By the index of a blend channel or of a node.
+type Keyed<T> = BTreeMap<usize, T>;
+
+/// The weights of morphs, and the channels of nodes.
+fn properties<'a>(stack: &AnimStack, curves: &'a [Curve]) -> Option<(Keyed<Property<'a>>, Keyed<[Property<'a>; 3]>)> {
+    let (mut morphs, mut nodes) = (Keyed::new(), Keyed::new());
+    for (place, layer) in stack.layers.iter().enumerate() {
+        let weight = Layer::weight_of(layer, place == 0, curves);
+        // Of several sets of keys for one property, the first counts.
+        let is_same = |a: &ufbx::AnimProp, b: &ufbx::AnimProp| {
+            a.element.element_id == b.element.element_id && *a.prop_name == *b.prop_name
+        };
+        for prop in layer.anim_props.chunk_by(is_same).map(|same| &same[0]) {
+            let (index, name) = (prop.element.typed_id as usize, &*prop.prop_name);
+            let still = |name| Property::still(own(&prop.element, name));
+            let property = match (prop.element.type_, CHANNELS.iter().position(|&channel| channel == name)) {
+                (ElementType::Node, Some(at)) => &mut nodes.entry(index).or_insert_with(|| CHANNELS.map(still))[at],
+                (ElementType::Node, _) if PIVOTS.contains(&name) || AXES.contains(&name) => return None,
+                (ElementType::BlendChannel, _) if name == "DeformPercent" => {
+                    morphs.entry(index).or_insert_with(|| still(name))
+                }
+                _ => continue,
+            };
+            property.add(layer, weight, prop, curves);
         }
     }
-    for (index, keyed) in nodes {
-        let node = &scene.nodes[index];
-        let own = |name: &str, otherwise: Vec3| {
-            node.element.props.find_prop(name).map_or(otherwise, |prop| super::convert::color(prop.value_vec4))
-        };
-        if node.is_root || node.has_adjust_transform || PIVOTS.iter().any(|name| own(name, Vec3::ZERO) != Vec3::ZERO) {
-            return None;
-        }
-        let fixed = |name| turn(own(name, Vec3::ZERO), RotationOrder::Xyz);
+    Some((morphs, nodes))
+}
+
+impl<'a> Moving<'a> {
+    fn new(node: &ufbx::Node, hierarchy: &Hierarchy, channels: [Property<'a>; 3]) -> Option<Self> {
+        let fixed = |name| turn(own(&node.element, name), RotationOrder::Xyz);
         let euler = match node.use_rotation_space {
             true => (node.rotation_order, fixed(AXES[0]), fixed(AXES[1]).inverse()),
             false => (RotationOrder::Xyz, Quat::IDENTITY, Quat::IDENTITY),
         };
-        let index = hierarchy.nodes()[index];
-        let targets = [Target::Translation(index), Target::Rotation(index), Target::Scale(index)];
-        channels.extend((0..3).map(|channel| {
-            let still = || own(CHANNELS[channel], Vec3::splat(f32::from(channel == 2))).to_array().map(Err);
-            let numbers = keyed[channel].unwrap_or_else(still);
-            Channel { target: targets[channel], numbers, euler: (channel == 1).then_some(euler) }
-        }));
-    }
-    Some(channels)
-}
-
-fn turn(degrees: Vec3, order: RotationOrder) -> Quat {
-    let [x, y, z] = degrees.to_array().map(f64::from);
-    rotation(ufbx::euler_to_quat(ufbx::Vec3 { x, y, z }, order))
-}
-
-impl Channel<'_> {
-    fn all_frames(&self) -> impl Iterator<Item = &Arc<[f64]>> {
-        self.numbers.iter().filter_map(|number| match number {
-            Ok(Curve::Frames { seconds, .. }) => Some(seconds),
-            _ => None,
-        })
+        // Layers blend in the node's order even where that is switched off.
+        if node.is_root || node.has_adjust_transform || channels[1].layers() > 1 && euler.0 != node.rotation_order {
+            return None;
+        }
+        let pivots = PIVOTS.map(|name| own(&node.element, name));
+        Some(Self { node: hierarchy.nodes()[node.element.typed_id as usize], channels, euler, pivots })
     }
 
-    fn frames(&self) -> Option<&[f64]> {
-        self.all_frames().next().map(|seconds| &**seconds)
-    }
-
-    /// There is none if its numbers have their keys at different times.
-    fn track(&self, span: [f64; 2]) -> Option<Track> {
-        let times = self.frames().unwrap_or(&span[..1]);
-        self.all_frames().all(|other| std::ptr::eq(&**other, times)).then_some(())?;
-        let key = |frame: usize| {
-            let value = Vec3::from(self.numbers.map(|number| match number {
-                Ok(Curve::Frames { values, .. }) => values[frame],
-                Ok(&Curve::Constant(value)) | Err(value) => value,
-            }));
-            let value = match (self.euler, self.target) {
-                (Some((order, after, before)), _) => (after * turn(value, order) * before).into(),
-                (_, Target::Morph(_)) => Vec4::splat(value.x / 100.0),
-                _ => value.extend(0.0),
-            };
-            (times[frame], value)
+    fn tracks(&self, take: &Take) -> [Option<Track>; 3] {
+        let ([shift, angles, scale], (order, after, before)) = (&self.channels, self.euler);
+        let [turn_pivot, turn_offset, scale_pivot, scale_offset] = self.pivots;
+        let rotation = |time, hint| after * angles.turn(order, time, hint) * before;
+        let target = Target::Translation(self.node);
+        let translation = if self.pivots == [Vec3::ZERO; 4] {
+            take.track(target, &[shift], |time, hint| shift.vector(time, hint).extend(0.0))
+        } else {
+            take.track(target, &[shift, angles, scale], |time, hint| {
+                let scaled = scale_offset + scale_pivot * (1.0 - scale.vector(time, hint));
+                let turned = turn_offset + turn_pivot + rotation(time, hint) * (scaled - turn_pivot);
+                (shift.vector(time, hint) + turned).extend(0.0)
+            })
         };
-        takes::track(self.target, span, takes::within(span, times, |&at| at).map(key))
+        [
+            translation,
+            take.track(Target::Rotation(self.node), &[angles], |time, hint| rotation(time, hint).into()),
+            take.track(Target::Scale(self.node), &[scale], |time, hint| scale.vector(time, hint).extend(0.0)),
+        ]
+    }
+}
+
+impl Take<'_> {
+    /// Fails once all takes are too much work, which baking then refuses in words.
+    fn spend(&self, keys: usize, reads: usize) -> Option<()> {
+        let [keys, reads] =
+            [(self.keys, keys), (self.reads, reads)].map(|(sum, more)| sum.fetch_add(more, Relaxed) + more);
+        (keys <= limits::KEYS.max && reads <= MOST_READS).then_some(())
+    }
+
+    /// With a key wherever one of the `sources` has one. `value` takes a time, and a hint as [`Curve::at`] does.
+    fn track(&self, target: Target, sources: &[&Property], value: impl Fn(f64, usize) -> Vec4) -> Option<Track> {
+        sources.iter().all(|source| source.is_even()).then_some(())?;
+        let mut frames = Vec::from_iter(sources.iter().flat_map(|source| source.frames()).map(|frames| &**frames));
+        frames.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        let within = |times: &[f64]| takes::within(self.span, times, |&at| at);
+        self.spend(0, frames.iter().map(|times| within(times).len()).sum())?;
+        let times: Cow<[f64]> = match frames[..] {
+            [] => self.span[..1].into(),
+            [only] => only.into(),
+            _ => curves::merged(frames.iter().flat_map(|times| &times[within(times)]).copied().collect()).into(),
+        };
+        let keys = within(&times);
+        self.spend(keys.len(), keys.len() * sources.iter().map(|source| source.layers()).sum::<usize>())?;
+        takes::track(target, self.span, keys.map(|key| (times[key], value(times[key], key))))
     }
 }

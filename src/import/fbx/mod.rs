@@ -1,8 +1,10 @@
 //! Autodesk's FBX, binary and ASCII. `ufbx` parses it, and brings it to metres with +Y up.
 
+mod arrays;
 mod convert;
 mod curves;
 mod frames;
+mod layers;
 mod materials;
 mod meshes;
 mod nodes;
@@ -13,7 +15,6 @@ use super::{
     cleanup::Draft,
     error::{Fault, Result},
     folder::Folder,
-    input::BINARY_FBX,
     retarget::Source,
 };
 use crate::model::{Model, limits};
@@ -38,8 +39,7 @@ pub(super) fn read_motion(bytes: &[u8]) -> Result<Source> {
         Ok::<_, Fault>((scene, hierarchy, rig))
     };
     let source = |rig, clips| Ok(Source { rig: Model { clips, ..rig }, ..Source::default() });
-    if bytes.starts_with(BINARY_FBX)
-        && let (scene, hierarchy, rig) = open(Reading::Skeleton)?
+    if let (scene, hierarchy, rig) = open(Reading::Skeleton)?
         && scene.metadata.version >= 7000
         && let Some(clips) = frames::read(bytes, &scene, &hierarchy)
     {

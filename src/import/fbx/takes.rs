@@ -62,10 +62,8 @@ fn is_at_rest(track: &Track, model: &Model) -> bool {
 
 /// Adds the keys that it bakes to `count`.
 fn bake(scene: &ufbx::Scene, stack: &ufbx::AnimStack, hierarchy: &Hierarchy, count: &mut usize) -> Result<Clip> {
-    let rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
     let options = ufbx::BakeOpts {
-        // Every frame that the animator saw is exact.
-        resample_rate: rate * (48.0 / rate).ceil(),
+        resample_rate: convert::sample_rate(scene),
         temp_allocator: convert::allocator(),
         result_allocator: convert::allocator(),
         ..Default::default()
