@@ -153,17 +153,22 @@ vec3 mmd(Surface surface, float reach) {
     vec3 color = own_color, light = vec3(0.0);
     if (TEXTURED && !MATCAPPED) {
         vec3 encoded = encode_srgb(sphere);
+        if (LOOK_MORPHS) encoded = morphed_texel(encoded, OF_SPHERE, material.matcap_product);
         color = mix(color + encoded * material.matcap_color, color * encoded, material.matcap_product);
     }
     for (uint i = 0u; i < 2u; i++) {
         float cosine = facings[i].x, unblocked = i == 0u ? reach : 1.0;
         float lit = mix(smoothstep(-0.05, 0.05, cosine) * unblocked, 1.0, material.shadow_lift);
         vec3 ramp = mix(mix(toon(-1.0), toon(cosine), unblocked), toon(1.0), material.shadow_lift);
+        if (LOOK_MORPHS) ramp = morphed_texel(ramp, OF_TOON, 1.0);
         if (i == 0u) lit_share = lit;
         light += min(ramp * mix(shade_by_sliders(), vec3(1.0), lit), 1.0) * material.lights[i].color;
     }
     float mirrored = max(dot(surface.normals[0], unit(direction_to(material.lights[0]) + surface.to_eye)), 1e-9);
-    return clamp_color(color * light + material.rim_color * pow(mirrored, material.rim_power) * reach * material.lights[0].color);
+    vec4 specular = vec4(material.rim_color, material.rim_power);
+    if (LOOK_MORPHS) specular = max(morphed(specular, OF_SPECULAR), 0.0);
+    float highlight = specular.w > 0.0 ? pow(mirrored, specular.w) : 0.0;
+    return clamp_color(color * light + specular.rgb * highlight * reach * material.lights[0].color);
 }
 
 vec3 to_key_light(Surface surface) {
@@ -187,7 +192,7 @@ vec3 body_color(Surface surface) {
 vec3 hull_color(vec3 body) {
     if (INK == TINTED_INK) return mix(material.ink, own_color * material.ink_darken, material.ink_mix);
     if (INK == LIT_INK) return encode_srgb(material.ink * mix(vec3(1.0), decode_srgb(body), material.ink_mix));
-    return material.ink;
+    return LOOK_MORPHS ? clamp_color(morphed(material.ink.rgbb, OF_EDGE_COLOR).rgb) : material.ink;
 }
 
 vec3 graded(vec3 color) {

@@ -3,6 +3,7 @@
 #include "lib/dual_quaternions.glsl"
 #include "lib/geometry.glsl"
 #include "lib/instances.glsl"
+#include "lib/material_morphs.glsl"
 #include "lib/poses.glsl"
 #include "lib/view.glsl"
 
@@ -82,6 +83,12 @@ float hull_thickness(DrawRange range) {
 }
 
 vec3 hull_position(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_bind, vec3 position) {
+    if (EDGE_MORPHS && has(range, HULL_AS_AUTHORED)) {
+        precise float in_model = range.line.in_model * edge_share(range.part, pose);
+        // A hull of no width would still ink the surface's back, so it shrinks to a point.
+        if (in_model == 0.0) return pose_word(pose + POSE_ANCHOR).xyz;
+        range.line.in_model = in_model;
+    }
     vec3 normal = has(range, HULL_BY_SHADING_NORMAL) ? vertex.normal : vertex.outline_normal;
     precise vec3 direction = transform_normal(world_from_bind, has(range, HULL_INSIDE_OUT) ? -normal : normal);
     vec3 clip = transform_point(view.clip_from_world, position);

@@ -1,6 +1,7 @@
 // What is known of a surface in one pixel, whatever the look; and what its alpha leaves of it.
 #include "lib/anisotropy.glsl"
 #include "lib/material.glsl"
+#include "lib/material_morphs.glsl"
 #include "lib/probes.glsl"
 #include "lib/srgb.glsl"
 #include "lib/tints.glsl"
@@ -35,6 +36,23 @@ vec3 clamp_color(vec3 color) {
 vec3 encode_srgb(vec3 color) {
     color = clamp_color(color);
     return mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThanEqual(color, vec3(0.0031308)));
+}
+
+// A property of the material, under its instance's morphs.
+vec4 morphed(vec4 value, Morphed property) {
+    Morphing by = morphing_of(push.material_number, property, shaded_pose);
+    return value * by.factor + by.term;
+}
+
+// The same for an sRGB-encoded texel, which fades to `blank`.
+vec3 morphed_texel(vec3 texel, Morphed property, float blank) {
+    vec4 tinted = morphed(vec4(texel, 1.0), property);
+    return clamp_color(mix(vec3(blank), tinted.rgb, tinted.a));
+}
+
+// And for a linear one that multiplies the colour.
+vec3 morphed_paint(vec3 texel, Morphed property) {
+    return TEXTURE_MORPHS ? decode_srgb(morphed_texel(encode_srgb(texel), property, 1.0)) : texel;
 }
 
 mat3x2 mapped(Slot slot, mat3x4 uvs) {
@@ -114,8 +132,8 @@ Surface surface_of(Fragment fragment) {
     surface.color = at.color;
     surface.albedo = material.base_color;
     // Alpha is read once, so the rasteriser's test costs no more.
-    if (TEXTURED) surface.albedo *= vec4(read_paint(base_texture, BASE, surface.uvs), read(base_texture, BASE, surface.uvs).a);
-    if (LIGHT_MAPPED) surface.albedo.rgb *= read(light_map, LIGHT_MAP, surface.uvs).rgb;
+    if (TEXTURED) surface.albedo *= vec4(morphed_paint(read_paint(base_texture, BASE, surface.uvs), OF_TEXTURE), read(base_texture, BASE, surface.uvs).a);
+    if (LIGHT_MAPPED) surface.albedo.rgb *= morphed_paint(read(light_map, LIGHT_MAP, surface.uvs).rgb, OF_SPHERE);
     if (DETAILED) surface.albedo *= at.color;
     surface.tint = TINTED ? tint_of(shaded_pose / rig.pose_words, push.material_number) : vec3(1.0);
     surface.albedo.rgb *= surface.tint;

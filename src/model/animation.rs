@@ -89,11 +89,28 @@ pub enum Interpolation {
     Cubic,
 }
 
+/// Up to four numbers, and then zeros.
+#[inline]
+pub(crate) fn padded(numbers: &[f32]) -> Vec4 {
+    match *numbers {
+        [x, y, z, w, ..] => Vec4::new(x, y, z, w),
+        [x, y, z] => Vec4::new(x, y, z, 0.0),
+        [x, y] => Vec4::new(x, y, 0.0, 0.0),
+        [x] => Vec4::new(x, 0.0, 0.0, 0.0),
+        [] => Vec4::ZERO,
+    }
+}
+
 impl Track {
     /// A linear track. Each value is padded as [`Track::sample`] pads it.
     pub(crate) fn linear(target: Target, times: &[f32], values: impl Iterator<Item = Vec4>) -> Self {
-        let values = values.flat_map(|value| value.to_array().into_iter().take(target.width())).collect();
-        Self { target, interpolation: Interpolation::Linear, times: times.to_vec(), values }
+        let mut numbers = Vec::with_capacity(times.len() * target.width());
+        match target.width() {
+            1 => numbers.extend(values.map(|value| value.x)),
+            3 => values.for_each(|value| numbers.extend(value.truncate().to_array())),
+            _ => values.for_each(|value| numbers.extend(value.to_array())),
+        }
+        Self { target, interpolation: Interpolation::Linear, times: times.to_vec(), values: numbers }
     }
 
     /// A track of what `value` makes of a weighted sum of morphs' linear tracks, if there are any.
@@ -118,10 +135,7 @@ impl Track {
     /// The value at `time`, padded with zeros. Before the first key and after the last, they hold.
     pub fn sample(&self, time: f32) -> Vec4 {
         let width = self.target.width();
-        let element = |index: usize| {
-            let numbers = &self.values[index * width..][..width];
-            Vec4::from(std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(0.0)))
-        };
+        let element = |index: usize| padded(&self.values[index * width..][..width]);
         let key = self.key_at(time);
         let next = (key + 1).min(self.times.len() - 1);
         let span = self.times[next] - self.times[key];

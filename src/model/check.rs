@@ -53,6 +53,7 @@ impl Model {
         self.check_rig()?;
         self.check_surfaces()?;
         each("morph", &self.morphs, |_, morph| self.check_morph(morph))?;
+        self.materials.iter().try_for_each(|material| limits::MATERIAL_MORPHS.check(material.morphs.changes.len()))?;
         limits::PAINTS.check_sum(self.paints.iter().map(|paints| 1 + paints.len()))?;
         each("paint", &self.paints, |_, paints| {
             require(paints.iter().all(|paint| paint.morph < self.morphs.len()), "a morph does not exist")?;
@@ -219,7 +220,11 @@ impl Model {
                 && m.uv_scroll.is_finite()
                 && m.mmd.is_none_or(|mmd| mmd.specular.extend(mmd.specular_power).is_finite())
         });
-        require(finite && mtoon_finite, "a number is not finite")
+        let morphs = &material.morphs;
+        require(morphs.changes.iter().all(|change| change.morph < self.morphs.len()), "a morph does not exist")?;
+        let morphs_finite =
+            morphs.edge_width.is_finite() && morphs.changes.iter().all(|change| change.value.is_finite());
+        require(finite && mtoon_finite && morphs_finite, "a number is not finite")
     }
 
     fn check_morph(&self, morph: &Morph) -> Verdict {

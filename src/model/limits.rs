@@ -52,6 +52,8 @@ pub const MORPH_SPANS: Limit = Limit { max: 1 << 29, what: "vertices spanned by 
 pub const MORPH_DELTAS: Limit = Limit { max: 1 << 25, what: "morph deltas" };
 /// Changes to texture coordinates and colours, over all lists of them.
 pub const PAINTS: Limit = Limit { max: 1 << 20, what: "changes of UVs and colours by morphs" };
+/// Changes by morphs to the properties of one material.
+pub const MATERIAL_MORPHS: Limit = Limit { max: 4096, what: "changes to one material by morphs" };
 /// Clips.
 pub const CLIPS: Limit = Limit { max: 4096, what: "clips" };
 /// Tracks, over all clips.

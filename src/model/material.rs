@@ -1,6 +1,6 @@
 //! What surfaces are made of. Colours are linear.
 
-use super::Role;
+use super::{MaterialMorphs, Role};
 use crate::open::Open;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::sync::Arc;
@@ -36,6 +36,8 @@ pub struct Material {
     pub render_queue: i32,
     /// A VRM avatar's own look.
     pub mtoon: Option<MToon>,
+    /// What morphs change in it.
+    pub morphs: MaterialMorphs,
     #[doc(hidden)]
     pub _open: Open,
 }
@@ -57,6 +59,7 @@ impl Default for Material {
             unlit: false,
             render_queue: 0,
             mtoon: None,
+            morphs: MaterialMorphs::default(),
             _open: Open,
         }
     }
@@ -166,7 +169,7 @@ pub struct MmdLook {
     pub sphere_multiplies: bool,
     /// The sRGB-encoded colour of its highlight.
     pub specular: Vec3,
-    /// The highlight's exponent.
+    /// The highlight's exponent. At 0 there is no highlight.
     pub specular_power: f32,
 }
 

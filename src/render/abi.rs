@@ -32,8 +32,8 @@ impl Variant {
 
     /// With the constants of shaders/lib/skinning.glsl as they are in `other`.
     pub fn skinning_as(self, other: Self) -> Self {
-        let Self { dual_quaternions, orthographic, morphs, switched, many_weights, .. } = other;
-        Self { dual_quaternions, orthographic, morphs, switched, many_weights, ..self }
+        let Self { dual_quaternions, orthographic, morphs, switched, many_weights, edge_morphs, .. } = other;
+        Self { dual_quaternions, orthographic, morphs, switched, many_weights, edge_morphs, ..self }
     }
 
     /// With a body's lighting off.
@@ -65,6 +65,7 @@ impl Variant {
             detailed: self.detailed && has_alpha,
             painted: self.painted && has_alpha,
             light_mapped: false,
+            texture_morphs: false,
             tinted: false,
             ..self.unlit()
         }

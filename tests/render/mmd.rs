@@ -1,7 +1,7 @@
 //! What MikuMikuDance's models need of the GPU.
 
 use crate::{builder::png, mmd_writer::*, studio::*};
-use glam::{Vec3, Vec4, vec3};
+use glam::{Vec3, vec3};
 use inkhull::{
     import,
     model::{Controls, Model, Pose},
@@ -17,6 +17,7 @@ fn open(file: &Mmd, dance: Option<&Vmd>) -> Model {
     };
     put("ramp.png", png(1, &[[255; 4], [255; 4], [200, 100, 50, 255], [100, 50, 200, 255]]));
     put("sphere.png", png(2, &[[200, 0, 0, 255], [0, 200, 0, 255], [0, 0, 200, 255], [90, 90, 90, 255]]));
+    put("grey.png", png(1, &[[153, 153, 153, 255]]));
     put("halves.png", png(4, &[[255, 0, 0, 255], [255, 0, 0, 255], [0; 4], [0; 4]]));
     let mut model = import::load(&put("a.pmx", file.pmx())).unwrap();
     dance.iter().for_each(|dance| _ = import::load_motion(&put("a.vmd", dance.bytes()), &mut model).unwrap());
@@ -153,8 +154,8 @@ fn morphs_of_uvs_and_materials_play_in_a_dance_and_by_hand_in_every_pipeline() {
     file.square(Vertex { at: vec3(-10.0, 2.0, -1.0), ..Vertex::default() }, 20.0);
     file.morphs = vec![
         ("ずらす", Morph::Uv((0..4).map(|vertex| (vertex, [0.5, 0.0])).collect())),
-        ("出す", Morph::Material(1, true, [0.0, 0.0, 2.0, 1.0])),
-        ("消す", Morph::Material(-1, false, Vec4::ONE.with_w(0.0).into())),
+        ("出す", Morph::Material(1, true, 0, vec![0.0, 0.0, 2.0, 1.0])),
+        ("消す", Morph::Material(-1, false, 3, vec![0.0])),
         ("両方", Morph::Group(vec![(0, 1.0), (1, 1.0)])),
     ];
     let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
@@ -172,4 +173,78 @@ fn morphs_of_uvs_and_materials_play_in_a_dance_and_by_hand_in_every_pipeline() {
             places.into_iter().zip(wanted).for_each(|(at, wanted)| assert_near(seen_at(&picture, at), wanted));
         }
     }
+}
+
+#[test]
+fn morphs_change_a_materials_pictures_highlight_and_edge() {
+    let (specular, edge) = ([0.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0, 20.0]);
+    let material = Material { diffuse: [0.0, 0.0, 0.0, 1.0], ambient: [0.5; 3], specular, edge, ..Material::default() };
+    let material = Material { texture: 0, sphere: (0, 2), toon: Ok(0), ..material };
+    let mut file = Mmd { textures: vec!["grey.png"], ..Mmd::card(material) };
+    // Behind it, a card that faces away shows the hull.
+    file.square(Vertex { at: vec3(-10.0, -10.0, 0.1), ..Vertex::default() }, 20.0);
+    file.vertices[4..].iter_mut().for_each(|vertex| vertex.normal = vertex.at * Vec3::X);
+    file.materials[0].triangles[2..].iter_mut().for_each(|triangle| triangle.reverse());
+    let change = |adds, first, numbers: &[f32]| Morph::Material(0, adds, first, numbers.into());
+    file.morphs = vec![
+        ("shine", change(true, 4, &[0.0, 0.0, 1.0, 1.0])),
+        ("ambient", change(true, 8, &[0.5])),
+        ("ink", change(true, 11, &[-2.0, 1.0])),
+        ("clear", change(false, 14, &[0.0])),
+        ("wide", change(true, 15, &[40.0])),
+        ("texture", change(true, 16, &[0.4])),
+        ("untextured", change(false, 19, &[0.0])),
+        ("sphere", change(false, 20, &[1.0, 0.0])),
+        ("toon", change(false, 24, &[0.0])),
+        ("half of toon", Morph::Group(vec![(8, 0.5)])),
+    ];
+    let lit = |color: Vec3, texture: Vec3, sphere: Vec3, toon: Vec3| (color * texture + sphere) * toon;
+    let (half, grey, red) = (Vec3::splat(0.5), Vec3::splat(0.6), [255, 0, 0, 255]);
+    let (plain, thin) = (lit(half, grey, grey, grey), [red, BACKGROUND]);
+    let cases: [(&[_], _, _); 9] = [
+        (&[], plain, thin),
+        (&[("shine", 1.0), ("wide", 0.5)], plain + 0.604 * 0.5 * Vec3::Z, [red; 2]),
+        (&[("ambient", 1.0), ("ink", 0.5)], lit(half.with_x(1.0), grey, grey, grey), [[0, 128, 0, 255], BACKGROUND]),
+        (&[("clear", 1.0), ("wide", 1.0)], plain, [BACKGROUND; 2]),
+        (&[("texture", 0.5)], lit(half, grey.with_x(0.8), grey, grey), thin),
+        (&[("untextured", 1.0)], lit(half, Vec3::ONE, grey, grey), thin),
+        (&[("sphere", 1.0)], lit(half, grey, grey.with_y(0.0), grey), thin),
+        (&[("toon", 0.5), ("half of toon", 1.0)], lit(half, grey, grey, grey.with_x(0.15)), thin),
+        (&[("clear", 0.5), ("wide", 0.5)], plain, thin),
+    ];
+    let (mut studio, style) = (Studio::of([open(&file, None)]), own_look());
+    for (weights, body, edges) in cases {
+        let morphs = weights.iter().map(|&(name, weight)| (name.into(), weight)).collect();
+        let controls = [Controls { morphs, ..Controls::default() }];
+        for pipeline in [Pipeline::Culled, Pipeline::Compute] {
+            let picture = in_pipeline(&mut studio, &Frame { controls: &controls, ..frame(&style) }, pipeline);
+            assert_near(seen_at(&picture, Vec3::ZERO), pixel(body));
+            [0.825, 0.875]
+                .into_iter()
+                .zip(edges)
+                .for_each(|(x, edge)| assert_near(seen_at(&picture, [x, 0.0, 0.0]), edge));
+        }
+    }
+}
+
+#[test]
+fn sdef_vertices_keep_their_distance_from_a_joint_that_swings() {
+    let mut file = Mmd::default();
+    file.bone("センター", "", Vec3::Y);
+    file.bone("髪", "センター", Vec3::ZERO);
+    file.mark("髪", Vec3::NEG_Y * 4.0);
+    for share in [0.3, 0.5, 0.85] {
+        let sdef = Some([Vec3::ZERO, Vec3::Y, Vec3::NEG_Y]);
+        file.square(Vertex { at: Vec3::X, bones: [0, 1], share, sdef, ..Vertex::default() }, 0.01);
+    }
+    let joint = Some((0, [Vec3::splat(-1.5), Vec3::splat(1.5)]));
+    let hair = Body { bone: 1, size: Vec3::splat(2.0), at: Vec3::NEG_Y * 2.0, joint, ..Body::default() };
+    file.bodies = vec![Body::default(), hair];
+    let dance = Vmd::default().shift("センター", 0, Vec3::ZERO).shift("センター", 30, Vec3::X * 150.0);
+    let model = open(&file, Some(&dance));
+    let root = Vec3::from(model.node_matrices(model.clips.first(), 20.0 / 60.0, &Pose::new())[1].translation);
+    let places = Vec::from_iter(swinging(model, 0..21)[20].iter().map(|at| (at - root) / 0.08));
+    let (tips, bent): (Vec<Vec3>, Vec<_>) = places.into_iter().partition(|at| at.length() > 2.0);
+    assert!(tips[0].x < -3.5 && bent.len() == 12, "{tips:?}");
+    assert!(bent.iter().all(|at| (at.length() - 1.0).abs() < 0.03 && at.y < -0.25), "{bent:?}");
 }

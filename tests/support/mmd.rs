@@ -67,7 +67,8 @@ pub enum Morph {
     Bone(usize, Vec3, Quat),
     Uv(Vec<(usize, [f32; 2])>),
     /// The material, whether it adds, and the diffuse colour.
-    Material(i32, bool, [f32; 4]),
+    /// Its material, whether it adds, and some of its 28 numbers from a place on.
+    Material(i32, bool, usize, Vec<f32>),
 }
 
 #[derive(Clone, Default)]
@@ -316,8 +317,10 @@ impl Mmd {
             (out, Morph::Uv(all)) => {
                 out.put(3_u8).list(all, |out, &(vertex, by)| out.index(vertex).put([by, [0.0; 2]]))
             }
-            (out, &Morph::Material(material, adds, diffuse)) => {
-                out.put(8_u8).put(1).index(material).put(u8::from(adds)).put(diffuse).put([f32::from(!adds); 24])
+            (out, &Morph::Material(material, adds, first, ref changed)) => {
+                let mut numbers = [f32::from(!adds); 28];
+                numbers[first..][..changed.len()].copy_from_slice(changed);
+                out.put(8_u8).put(1).index(material).put(u8::from(adds)).put(numbers)
             }
         });
         out.put(1).text("Root").text("").put(1_u8).put(1).put(0_u8).index(0);

@@ -57,8 +57,8 @@ pub(super) struct Material {
     pub specular_power: f32,
     pub two_sided: bool,
     pub edge_color: Vec4,
-    /// 0 where it has no edge.
-    pub edge_size: f32,
+    /// Of its edge, unless that is switched off.
+    pub edge_size: Option<f32>,
     pub texture: Option<usize>,
     pub sphere: Option<(usize, SphereMode)>,
     pub toon: Option<usize>,
@@ -132,7 +132,13 @@ pub(super) struct Tint {
     pub adds: bool,
     pub diffuse: Vec4,
     pub ambient: Vec3,
-    pub texture: Vec3,
+    /// With its power.
+    pub specular: Vec4,
+    pub edge_color: Vec4,
+    pub edge_size: f32,
+    pub texture: Vec4,
+    pub sphere: Vec4,
+    pub toon: Vec4,
 }
 
 pub(super) struct Body {

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Parse a model into a `File` | `pmx.rs`, `pmd.rs` |
 //! | Make a skeleton of it | `bones.rs`, `humanoid.rs`, `bodies.rs`, `springs.rs`, `sdef.rs` |
-//! | Give that its surfaces | `meshes.rs`, `morphs.rs`, `textures.rs`, `materials.rs`, `paints.rs` |
+//! | Give that its surfaces | `meshes.rs`, `morphs.rs`, `textures.rs`, `tints.rs`, `materials.rs`, `paints.rs` |
 //! | Parse a motion into keys | `vmd.rs`, `vpd.rs` |
 //! | Make a clip of them, on the model or on a stand-in | `dance.rs`, `tracks.rs`, `solving.rs`, `sdef_tracks.rs`, `stand_in.rs` |
 
@@ -27,6 +27,7 @@ mod solving;
 mod springs;
 mod stand_in;
 mod textures;
+mod tints;
 mod tracks;
 mod vmd;
 mod vpd;
@@ -63,9 +64,10 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let mut meshes = Meshes::read(&file, &model)?;
     morphs::read(&file, &mut meshes, &mut model, &mut linkage)?;
     let images = textures::read(&file, folder, &mut model.warnings)?;
-    let material = |(stored, mesh)| materials::read(stored, mesh);
-    model.materials = file.materials.iter().zip(&mut meshes.meshes).map(material).collect();
-    paints::read(&file, &mut meshes, &mut model)?;
+    let tints = tints::by_material(&file)?;
+    let stored = file.materials.iter().zip(&tints).zip(&mut meshes.meshes);
+    model.materials = stored.map(|((stored, tints), mesh)| materials::read(stored, tints, mesh)).collect();
+    paints::read(&file, &tints, &mut meshes, &mut model)?;
     model.linkage = Some(Arc::new(linkage));
     Ok(Draft { model, meshes: meshes.meshes, images, ..Draft::default() })
 }

@@ -1,6 +1,6 @@
-//! Morphs of UVs and of materials. Both become changes to vertices, so that a clip can play them on each instance.
+//! Morphs of UVs and of materials' colours. Both become changes to vertices, so that a clip can play them on each instance.
 
-use super::{file::File, materials::lit_color, meshes::Meshes};
+use super::{file::File, materials::lit_color, meshes::Meshes, tints::Tinting};
 use crate::{
     import::error::Result,
     model::{
@@ -14,26 +14,17 @@ use std::collections::BTreeMap;
 
 const LISTS: Limit = Limit { max: 1 << 16, what: "sets of vertices whose UVs and colours morph alike" };
 
-pub(super) fn read(file: &File, Meshes { meshes, copies }: &mut Meshes, model: &mut Model) -> Result<()> {
-    // By material, and by mesh and vertex.
-    let mut colors = vec![Vec::new(); meshes.len()];
+pub(super) fn read(
+    file: &File,
+    tints: &[Vec<Tinting>],
+    Meshes { meshes, copies }: &mut Meshes,
+    model: &mut Model,
+) -> Result<()> {
+    // By mesh and vertex.
     let mut slides: BTreeMap<(usize, u32), Vec<Paint>> = BTreeMap::new();
     let mut work = 0;
     for morph in 0..file.morphs.len() {
         for (part, weight) in file.parts_of(morph) {
-            for (material, tint) in &part.materials {
-                let tinted = material.map_or(0..meshes.len(), |only| only..meshes.len().min(only + 1));
-                work += tinted.len();
-                limits::PAINTS.check(work)?;
-                for index in tinted {
-                    let change = lit_color(&file.materials[index], Some(tint)) - model.materials[index].base_color;
-                    colors[index].extend((change != Vec4::ZERO).then_some(Paint {
-                        morph,
-                        uv: Vec2::ZERO,
-                        color: change * weight,
-                    }));
-                }
-            }
             for &(vertex, uv) in part.uvs.iter().filter(|(_, uv)| uv.is_finite() && *uv != Vec2::ZERO) {
                 let copies = copies.get(vertex).map_or(&[][..], Vec::as_slice);
                 work += copies.len();
@@ -43,9 +34,14 @@ pub(super) fn read(file: &File, Meshes { meshes, copies }: &mut Meshes, model: &
             }
         }
     }
-    for (index, (mesh, mut colors)) in meshes.iter_mut().zip(colors).enumerate() {
-        // A vertex's colour can only darken, so the material takes the brightest that it can become.
+    for (index, (mesh, tints)) in meshes.iter_mut().zip(tints).enumerate() {
         let base = model.materials[index].base_color;
+        let paint = |&(morph, weight, tint): &Tinting| {
+            let change = lit_color(&file.materials[index], Some(tint)) - base;
+            (change != Vec4::ZERO).then_some(Paint { morph, uv: Vec2::ZERO, color: change * weight })
+        };
+        let mut colors = Vec::from_iter(tints.iter().filter_map(paint));
+        // A vertex's colour can only darken, so the material takes the brightest that it can become.
         let brightest = colors.iter().fold(base, |sum, paint| sum + paint.color.max(Vec4::ZERO)).min(Vec4::ONE);
         let share = |color: Vec4| color / brightest.max(Vec4::splat(1e-6));
         colors.iter_mut().for_each(|paint| paint.color = share(paint.color));

@@ -80,7 +80,7 @@ fn material(bytes: &mut Bytes, file: &mut File) -> Result<(Material, u8)> {
         // So authors ask for both sides with an alpha of 0.999.
         two_sided: diffuse.w < 1.0,
         edge_color: Vec4::W,
-        edge_size: f32::from(has_edge != 0),
+        edge_size: (has_edge != 0).then_some(1.0),
         corners: corners as usize,
         ..Material::default()
     };

@@ -143,7 +143,7 @@ impl Layout {
             specular_power,
             two_sided: flags & 1 != 0,
             edge_color,
-            edge_size: if flags & 16 != 0 { edge_size } else { 0.0 },
+            edge_size: (flags & 16 != 0).then_some(edge_size),
             texture: base,
             sphere: sphere.zip(modes.get(usize::from(mode)).copied().flatten()),
             toon,
@@ -207,10 +207,11 @@ impl Layout {
                 8 => {
                     let (material, adds) = (index(bytes, self.material)?, bytes.get::<u8>()? != 0);
                     let numbers: [f32; 28] = bytes.finite()?;
-                    let [ambient, texture] = [8, 16].map(|first| Vec3::from_slice(&numbers[first..]));
-                    morph
-                        .materials
-                        .push((material, Tint { adds, diffuse: Vec4::from_slice(&numbers), ambient, texture }));
+                    let [diffuse, specular, edge_color, texture, sphere, toon] =
+                        [0, 4, 11, 16, 20, 24].map(|first| Vec4::from_slice(&numbers[first..]));
+                    let (ambient, edge_size) = (Vec3::from_slice(&numbers[8..]), numbers[15]);
+                    let tint = Tint { adds, diffuse, ambient, specular, edge_color, edge_size, texture, sphere, toon };
+                    morph.materials.push((material, tint));
                 }
                 10 => _ = bytes.take(usize::from(self.body) + 25)?,
                 _ => return Err(Fault(format!("its kind, {kind}, is unknown"))),

@@ -1,11 +1,15 @@
 //! A material's settings, shader variant and textures.
 
 use crate::{
-    model::{Head, MToon, MToonOutline, Material, Model, Role, Texture},
+    model::{Head, MToon, MToonOutline, Material, Model, MorphedProperty, Role, Texture},
     render::abi::{ContourSource, FaceShading, Ink, Shading, Sliders, Slot, Variant},
     style::{Grade, Settings, ShadingModel, Style},
 };
 use glam::Vec3;
+
+/// What only MMD's shading reads.
+const OF_MMD_LOOK: [MorphedProperty; 4] =
+    [MorphedProperty::Sphere, MorphedProperty::Toon, MorphedProperty::Specular, MorphedProperty::EdgeColor];
 
 /// One of a model's materials under a style, whatever the sliders and the expressions.
 pub struct StyledMaterial {
@@ -110,6 +114,9 @@ impl StyledMaterial {
                 || contour_source == ContourSource::CurvatureMap
                 || face_shading == FaceShading::ByMap,
             painted,
+            texture_morphs: material.morphs.change(&[MorphedProperty::Texture])
+                || material.light_map.is_some() && material.morphs.change(&[MorphedProperty::Sphere]),
+            look_morphs: shading == Shading::Mmd && material.morphs.change(&OF_MMD_LOOK),
             detailed: colored
                 || painted
                 || material.textures().any(|texture| texture.uv_set > 0)

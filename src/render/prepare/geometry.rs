@@ -3,6 +3,7 @@
 use super::{
     curvature::Edges,
     lod::{self, Level},
+    material_morphs,
     meshlets::{self, Meshlet},
     morphs::{Delta, Morphs},
     needs::Needs,
@@ -115,8 +116,10 @@ impl Geometry {
         let nodes = model.node_matrices(None, 0.0, &Pose::new());
         let rest: Vec<_> = model.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
 
-        let mut geometry = Self { needs, joint_levels: vec![0; model.joints.len()], ..Self::default() };
+        let (tables, joint_levels) = (material_morphs::room(model), vec![0; model.joints.len()]);
+        let mut geometry = Self { needs, tables, joint_levels, ..Self::default() };
         model.morphs.iter().zip(&morphs.deltas).for_each(|(morph, deltas)| geometry.add_morph(morph, deltas));
+        material_morphs::add(model, &geometry.morphs, &mut geometry.tables);
         let paints = Vec::from_iter(model.paints.iter().map(|paints| geometry.add_paints(paints)));
         let whole = Source {
             paints: &paints,

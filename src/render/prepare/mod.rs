@@ -7,6 +7,7 @@ mod curvature;
 mod geometry;
 mod leverage;
 mod lod;
+mod material_morphs;
 mod meshlets;
 pub mod mips;
 mod model;

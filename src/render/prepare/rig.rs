@@ -3,7 +3,7 @@
 use super::skeleton::Skeleton;
 use crate::{
     model::{ColliderShape, ConstraintKind, Model},
-    render::abi::{self, Constraint, LEVELS, NONE, Shape, end},
+    render::abi::{self, Constraint, NONE, Shape, end},
 };
 use glam::Vec3;
 
@@ -116,12 +116,19 @@ impl Rigging {
 /// For each node, how many levels of detail need it posed. The springs step at level 0.
 fn node_levels(model: &Model, joint_levels: &[u32]) -> Vec<u32> {
     let mut levels = vec![u32::from(!model.springs.is_empty()); model.nodes.len()];
-    model.constraints.iter().for_each(|constraint| levels[constraint.source] = LEVELS);
     for (joint, &count) in model.joints.iter().zip(joint_levels) {
         levels[joint.node] = levels[joint.node].max(count);
     }
-    for (index, node) in model.nodes.iter().enumerate().rev() {
-        node.parent.into_iter().for_each(|parent| levels[parent] = levels[parent].max(levels[index]));
+    let mut sources = vec![None; model.nodes.len()];
+    model.constraints.iter().for_each(|constraint| sources[constraint.node] = Some(constraint.source));
+    let mut raised = Vec::from_iter(0..levels.len());
+    while let Some(node) = raised.pop() {
+        for needed in model.nodes[node].parent.into_iter().chain(sources[node]) {
+            if levels[needed] < levels[node] {
+                levels[needed] = levels[node];
+                raised.push(needed);
+            }
+        }
     }
     levels
 }

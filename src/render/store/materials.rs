@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     gpu::{Gpu, Result},
-    model::{Material, Model, Role},
+    model::{Material, Model, MorphedProperty, Role},
     render::{
         abi::{self, end},
         material::{Colors, StyledMaterial},
@@ -28,6 +28,8 @@ pub struct MaterialTable {
     /// Whether it has a face and hair, and whether any of that face shows through the hair.
     pub has_fringe: bool,
     pub shows_through_hair: bool,
+    /// Whether morphs change the width of any edge.
+    pub edges_morph: bool,
     /// By material, what it binds.
     textures: Vec<Textures>,
     /// By their first row.
@@ -61,6 +63,7 @@ impl MaterialTable {
             styled: Vec::new(),
             has_fringe: false,
             shows_through_hair: false,
+            edges_morph: model.materials.iter().any(|material| material.morphs.change(&[MorphedProperty::EdgeWidth])),
             textures: Vec::new(),
             copies: BTreeMap::new(),
             needs: Needs::default(),

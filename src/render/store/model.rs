@@ -362,6 +362,7 @@ impl GpuModel {
             morphs: self.assets.rig.morph_count > 0,
             switched: self.assets.needs.mirrors || self.appearances.differ_in_parts(),
             many_weights: !self.model().extra_weights.is_empty(),
+            edge_morphs: self.materials.edges_morph,
             tinted: self.tints.any(),
             recolored: self.materials.has_copies(),
             ..Variant::default()
