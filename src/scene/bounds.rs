@@ -3,6 +3,7 @@
 use super::Scene;
 use crate::model::{Appearance, Bounds, Clip, Controls, Model, Morph, MorphDelta, Target};
 use glam::Vec3;
+use rayon::prelude::*;
 use std::collections::{BTreeSet, HashMap};
 
 /// Poses looked at in a clip, evenly spread.
@@ -73,7 +74,8 @@ fn swept(model: &Model, clip: Option<&Clip>, controls: &Controls, counts: impl F
     let appearance = model.appearance(controls);
     let outliers = outliers(model, &appearance, counts);
     let times = clip.map_or(vec![0.0], telling_times);
-    times.into_iter().flat_map(|time| outliers.posed_positions(clip, time, &appearance.pose)).collect()
+    let bounds = |time| Bounds::from_iter(outliers.posed_positions(clip, time, &appearance.pose));
+    times.into_par_iter().map(bounds).reduce(|| Bounds::EMPTY, Bounds::union)
 }
 
 /// Even steps alone would miss a short jump in a long clip. So the keys count too, with the middles between
@@ -88,8 +90,8 @@ fn telling_times(clip: &Clip) -> Vec<f32> {
     let shared = clip.tracks.chunk_by(|a, b| a.times == b.times).map(|tracks| &tracks[0].times);
     let spans = shared.flat_map(|times| times.windows(2).step_by(1 + times.len() / (4 * MORE_POSES)));
     let keys = spans.flat_map(|pair| [pair[0], pair[0].midpoint(pair[1]), pair[1]]);
-    let moves = clip.tracks.iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
-    let peaks = moves.flat_map(|track| {
+    let moves = clip.tracks.par_iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
+    let peaks = moves.flat_map_iter(|track| {
         let mut extremes = Extremes::default();
         (0..).zip(&track.times).for_each(|(key, &time)| extremes.add(key, track.sample(time).truncate()));
         extremes.indices().map(|key| track.times[key as usize])

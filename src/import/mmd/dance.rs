@@ -16,7 +16,7 @@ use crate::{
     model::{Clip, Linkage, Model, Morph, Pose, Rule, Target, Transform, limits::Limit},
 };
 use rustc_hash::FxHashSet;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 /// 36 minutes.
 const FRAMES: Limit = Limit { max: 1 << 16, what: "frames" };
@@ -90,7 +90,7 @@ impl Dance {
 
     fn retargeted(&self, model: &Model, warnings: &mut Vec<String>) -> Result<Clip> {
         // The model may have morphs that go on for longer than the stand-in's.
-        let duration = self.duration(&[&performer()?, model])?;
+        let duration = self.duration(&[performer()?, model])?;
         Ok(Clip { duration, ..retarget::clips(self.source()?, model, warnings)?.swap_remove(0) })
     }
 
@@ -176,7 +176,7 @@ impl Dance {
     }
 
     fn perform(&self) -> Result<Source> {
-        let mut rig = Model { name: self.name.clone(), ..performer()? };
+        let mut rig = Model { name: self.name.clone(), ..performer()?.clone() };
         let mut clip = self.solved(&rig, rig.linkage.as_deref().unwrap_or(&Linkage::default()))?;
         let parts = EXPRESSIONS.iter().flat_map(|&(expression, names)| names.iter().map(move |_| expression.into()));
         let expressions = parts.zip((0..).map(Target::Morph)).collect();
@@ -196,10 +196,13 @@ impl Dance {
 }
 
 /// The stand-in, with the morphs of [`EXPRESSIONS`] in their order.
-fn performer() -> Result<Model> {
-    let names = EXPRESSIONS.iter().flat_map(|(_, names)| *names);
-    let morphs = names.map(|&name| Morph { name: name.into(), ..Morph::default() }).collect();
-    Ok(Model { morphs, ..stand_in::rig()? })
+fn performer() -> Result<&'static Model> {
+    static PERFORMER: LazyLock<Result<Model>> = LazyLock::new(|| {
+        let names = EXPRESSIONS.iter().flat_map(|(_, names)| *names);
+        let morphs = names.map(|&name| Morph { name: name.into(), ..Morph::default() }).collect();
+        Ok(Model { morphs, ..stand_in::rig()? })
+    });
+    PERFORMER.as_ref().map_err(Fault::clone)
 }
 
 fn end<T>(keys: &Keys<T>) -> u32 {

@@ -2,7 +2,7 @@
 
 use super::{reach, skeleton::Skeleton};
 use crate::{
-    model::{Clip, Interpolation, Model, Pose, Target, Track},
+    model::{Clip, Interpolation, Model, Pose, Target, Track, padded},
     render::{
         abi::{self, end, word},
         error::{Error, invalid},
@@ -68,12 +68,7 @@ impl PreparedClip {
         record[abi::CLIP_MIN as usize] = word(bounds.min.extend(clip.duration));
         record[abi::CLIP_MAX as usize] = word(bounds.max.extend(0.0)).with_w(end(&record));
         record.extend(loop_jumps(model, clip).into_iter().flat_map(abi::rows).map(word));
-        Self {
-            model: model.clone(),
-            added: None,
-            record,
-            mirrors: clip.tracks.iter().any(|track| mirrors(model, track)),
-        }
+        Self { model: model.clone(), added: None, record, mirrors: mirrors(model, clip) }
     }
 }
 
@@ -83,7 +78,6 @@ fn add_track(record: &mut Vec<UVec4>, track: &Track) -> u32 {
     if track.interpolation != Interpolation::Cubic && values.clone().all(|value| track.values.starts_with(value)) {
         return 0;
     }
-    let padded = |numbers: &[f32]| Vec4::from(std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0.0)));
     let (at, key_count, start) = (end(record), end(&track.times), track.times[0]);
     let interpolation = match track.interpolation {
         Interpolation::Step => abi::Interpolation::Step,
@@ -140,8 +134,11 @@ fn jolts_springs(skeleton: &Skeleton, clip: &Clip) -> bool {
     change > (0.75 * fastest).max(SLOW * skeleton.extent() * MOMENT)
 }
 
-fn mirrors(model: &Model, track: &Track) -> bool {
-    let Target::Scale(node) = track.target else { return false };
-    let at_rest = if model.nodes[node].rest.scale.element_product() < 0.0 { -1.0 } else { 1.0 };
-    track.times.iter().any(|&time| track.sample(time).truncate().element_product() * at_rest < 0.0)
+/// Whether it turns a node into its mirror image, or back.
+pub(super) fn mirrors(model: &Model, clip: &Clip) -> bool {
+    clip.tracks.iter().any(|track| {
+        let Target::Scale(node) = track.target else { return false };
+        let at_rest = if model.nodes[node].rest.scale.element_product() < 0.0 { -1.0 } else { 1.0 };
+        track.times.iter().any(|&time| track.sample(time).truncate().element_product() * at_rest < 0.0)
+    })
 }

@@ -11,7 +11,7 @@ pub struct Leverage {
     /// For each node, how much longer anything is in the model than in the node's own space.
     stretches: Vec<f32>,
     /// For each node, how far from it anything that it carries can be.
-    radii: Vec<f32>,
+    pub radii: Vec<f32>,
 }
 
 /// No vector is made more than this many times as long.

@@ -18,6 +18,7 @@ mod reach;
 mod rig;
 mod sheets;
 mod skeleton;
+mod trunk;
 
 pub use casting::Casting;
 pub use clip::PreparedClip;

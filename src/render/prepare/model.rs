@@ -1,7 +1,12 @@
 //! A model that is ready for the GPU.
 
 use super::{
-    casting::Casting, clip::PreparedClip, geometry::Geometry, mips::Mipmaps, needs::Needs, skeleton::Skeleton,
+    casting::Casting,
+    clip::{self, PreparedClip},
+    geometry::Geometry,
+    mips::Mipmaps,
+    needs::Needs,
+    skeleton::Skeleton,
 };
 use crate::{
     model::{Clip, Model},
@@ -29,13 +34,13 @@ impl PreparedModel {
         model.check().map_err(|cause| invalid(format!("the model {:?} cannot be drawn: {cause}", model.name)))?;
         let skeleton = Skeleton::of(model.clone());
         let rest = Clip::default();
-        let clips: Vec<_> =
-            [&rest].into_par_iter().chain(&model.clips).map(|clip| PreparedClip::packed(&skeleton, clip)).collect();
         let posed_mirror =
             model.pose.iter().flat_map(|pose| pose.values()).any(|offset| offset.scale.element_product() < 0.0);
-        let mirrors = needs.mirrors || posed_mirror || clips.iter().any(|clip| clip.mirrors);
-        let (geometry, mipmaps) =
-            rayon::join(|| Geometry::of(&model, Needs { mirrors, ..needs }), || Mipmaps::of_cutouts(&model));
+        let mirrors = needs.mirrors || posed_mirror || model.clips.iter().any(|own| clip::mirrors(&model, own));
+        let ((geometry, mipmaps), clips) = rayon::join(
+            || rayon::join(|| Geometry::of(&model, Needs { mirrors, ..needs }), || Mipmaps::of_cutouts(&model)),
+            || [&rest].into_par_iter().chain(&model.clips).map(|clip| PreparedClip::packed(&skeleton, clip)).collect(),
+        );
         Ok(Self { skeleton, geometry, clips, casting: Casting::of_parts(&model), mipmaps })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A linearly skinned vertex is a mean of points in its joints' boxes, so it lies in any box around those.
 
-use super::{leverage::UNBOUNDED, skeleton::Skeleton};
+use super::{leverage::UNBOUNDED, skeleton::Skeleton, trunk::Trunk};
 use crate::model::{Bounds, Clip, Interpolation, Pose};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
@@ -15,28 +15,54 @@ const MOST_NODES: usize = 1 << 24;
 /// A clip with more poses than this is looked at only 30 times a second. One thread takes this many in a row.
 const MANY_POSES: usize = 4096;
 const RUN: usize = 512;
+/// In a longer clip only the trunk is posed, which gives a somewhat larger box.
+const LONG_SECONDS: f32 = 30.0;
+const CUBE: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 
 /// The box around the model through the whole of `clip`, whatever its springs and constraints do; and how far
 /// dual quaternions can take the model out of that.
 pub fn clip_box(skeleton: &Skeleton, clip: &Clip) -> (Bounds, f32) {
-    let (model, times) = (&*skeleton.model, times_of(clip));
-    if times.len() * model.nodes.len().max(clip.tracks.len()) > MOST_NODES {
-        return (skeleton.rest_bounds.grown(Vec3::splat(UNBOUNDED)), 0.0);
-    }
+    let model = &*skeleton.model;
     let mut is_free = vec![false; model.nodes.len()];
     let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
     swinging.chain(model.constraints.iter().map(|constraint| constraint.node)).for_each(|node| is_free[node] = true);
 
-    let pairs_are_few = times.len() * skeleton.shared_bounds.len() <= MOST_NODES;
-    // Each run starts with the last pose of the one before.
+    let is_long = clip.duration > LONG_SECONDS && !is_cubic(clip);
+    let trunk = is_long.then(|| Trunk::of(skeleton, clip, &is_free));
+    let (rig, clip) = trunk.as_ref().map_or((model, clip), |trunk| (&trunk.rig, &trunk.clip));
+    let times = times_of(clip);
+    if times.len() * rig.nodes.len().max(clip.tracks.len()) > MOST_NODES {
+        return (skeleton.rest_bounds.grown(Vec3::splat(UNBOUNDED)), 0.0);
+    }
+    let with_pairs = !is_long && times.len() * skeleton.shared_bounds.len() <= MOST_NODES;
     let run = |first: usize| {
-        sweep(skeleton, clip, &times[first.saturating_sub(1)..times.len().min(first + RUN)], &is_free, pairs_are_few)
+        // Each run starts with the last pose of the one before.
+        let times = &times[first.saturating_sub(1)..times.len().min(first + RUN)];
+        match &trunk {
+            Some(trunk) => [sweep_trunk(trunk, times), Bounds::EMPTY],
+            None => sweep(skeleton, clip, times, &is_free, with_pairs),
+        }
     };
     let runs = (0..times.len()).into_par_iter().step_by(RUN).map(run);
     let [whole, bulging] = runs.reduce(|| [Bounds::EMPTY; 2], |a, b| [a[0].union(b[0]), a[1].union(b[1])]);
     let beyond = (bulging.max - whole.max).max(whole.min - bulging.min).max_element().max(0.0);
-    let bulge = if pairs_are_few { beyond } else { UNBOUNDED }.min(whole.size().length() / 2.0);
+    let bulge = if with_pairs { beyond } else { UNBOUNDED }.min(whole.size().length() / 2.0);
     (whole.grown(Vec3::splat(1e-3 * skeleton.extent())), bulge)
+}
+
+/// The box around what a trunk carries, through rising `times`.
+fn sweep_trunk(Trunk { rig, clip, loads }: &Trunk, times: &[f32]) -> Bounds {
+    let (mut whole, mut before) = (Bounds::EMPTY, vec![None; loads.len()]);
+    for &time in times {
+        let nodes = rig.node_matrices(Some(clip), time, &Pose::new());
+        for (load, before) in loads.iter().zip(&mut before) {
+            let now = nodes[load.node] * from_cube(load.bounds);
+            let earlier = before.replace(now).unwrap_or(now);
+            let margin = load.margin + farthest_apart(now, earlier) / 2.0;
+            whole = whole.union(CUBE.transformed(now).union(CUBE.transformed(earlier)).grown(Vec3::splat(margin)));
+        }
+    }
+    whole
 }
 
 /// The boxes of linear skinning and, `with_pairs`, of dual quaternions, through rising `times`.
@@ -127,7 +153,7 @@ fn joint_boxes(
         let bounds = (bounds.size().x >= 0.0).then(|| bounds.grown(Vec3::splat(morph_reach)))?;
         let model_from_bind = nodes[joint.node] * joint.node_from_bind;
         let corners = model_from_bind * from_cube(bounds);
-        let placed = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }.transformed(corners);
+        let placed = CUBE.transformed(corners);
         let swung = chains[joint.node].map(|(start, length)| {
             let beyond = placed.center().distance(nodes[joint.node].translation.into()) + placed.size().length() / 2.0;
             Bounds { min: start, max: start }.grown(Vec3::splat(length + beyond))
@@ -143,6 +169,10 @@ fn joint_boxes(
     })
 }
 
+fn is_cubic(clip: &Clip) -> bool {
+    clip.tracks.iter().any(|track| track.interpolation == Interpolation::Cubic)
+}
+
 /// Every key, and enough between the keys that no limb turns far from one time to the next.
 fn times_of(clip: &Clip) -> Vec<f32> {
     let shared = clip.tracks.chunk_by(|a, b| a.times == b.times).flat_map(|tracks| &tracks[0].times);
@@ -152,11 +182,53 @@ fn times_of(clip: &Clip) -> Vec<f32> {
     if keys.len() > MANY_POSES {
         keys.dedup_by(|key, kept| *key - *kept < 0.03 && *key < clip.duration);
     }
-    let least = if clip.tracks.iter().any(|track| track.interpolation == Interpolation::Cubic) { 4.0 } else { 1.0 };
+    let least = if is_cubic(clip) { 4.0 } else { 1.0 };
     let between = |pair: &[f32]| {
         let (start, gap) = (pair[0], pair[1] - pair[0]);
         let parts = (gap * POSES_PER_SECOND).ceil().clamp(least, MOST_BETWEEN_KEYS);
         (0..parts as u32).map(move |part| start + gap * part as f32 / parts)
     };
     keys.windows(2).flat_map(between).chain([clip.duration]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        import,
+        model::{Target, Track},
+    };
+    use glam::{Quat, Vec4};
+
+    #[test]
+    fn a_long_clip_stays_in_its_box_and_that_is_not_much_larger_than_a_short_ones() {
+        let rng = &mut fastrand::Rng::with_seed(21);
+        let signed = |rng: &mut fastrand::Rng| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+        let skeleton = Skeleton::of(import::mascot().into());
+        let model = &skeleton.model;
+        for vigour in [0.0, 0.2, 1.0] {
+            let mut track = |target, value: &dyn Fn(Vec3) -> Vec4| {
+                Track::linear(target, &[0.0, 0.5, 1.0], [(); 3].map(|()| value(vigour * signed(rng))).into_iter())
+            };
+            let mut tracks =
+                Vec::from_iter((0..model.morphs.len()).map(|at| track(Target::Morph(at), &|by| by.extend(0.0))));
+            for (index, node) in model.nodes.iter().enumerate() {
+                tracks.push(track(Target::Rotation(index), &|by| {
+                    (node.rest.rotation * Quat::from_scaled_axis(by)).into()
+                }));
+                tracks.push(track(Target::Translation(index), &|by| (node.rest.translation + 0.05 * by).extend(0.0)));
+                tracks.push(track(Target::Scale(index), &|by| (1.0 + 0.1 * by).extend(0.0)));
+            }
+            let clips =
+                [1.0, LONG_SECONDS + 1.0].map(|duration| Clip { duration, tracks: tracks.clone(), ..Clip::default() });
+            let [short, long] = clips.each_ref().map(|clip| clip_box(&skeleton, clip).0);
+            assert!(
+                long != short && long.size().cmplt(short.size() + 0.5 * skeleton.extent()).all(),
+                "{long:?} {short:?}"
+            );
+            for time in (0..8).map(|_| rng.f32()) {
+                assert_eq!(long.union(model.posed_bounds(Some(&clips[1]), time, &Pose::new())), long);
+            }
+        }
+    }
 }
