@@ -58,3 +58,19 @@ fn damaged_files_load_or_name_themselves() {
         }
     }
 }
+
+#[test]
+fn a_file_of_the_first_release_opens_whole() {
+    fn values(table: &dyn toml_edit::TableLike, path: &str) -> Vec<String> {
+        let of_entry = |(key, item): (&str, &toml_edit::Item)| match item.as_table_like() {
+            Some(table) => values(table, &format!("{path}{key}.")),
+            None => vec![format!("{path}{key} = {}", item.to_string().trim())],
+        };
+        table.iter().flat_map(of_entry).collect()
+    }
+    let values_in = |text: &str| values(text.parse::<toml_edit::DocumentMut>().unwrap().as_table(), "");
+    let text = include_str!("format-1.toml");
+    let (stored, opened) = (values_in(text), values_in(&load("look.toml", text).unwrap().to_toml()));
+    assert!(stored.len() > 50);
+    assert_eq!(Vec::from_iter(stored.iter().filter(|value| !opened.contains(value))), Vec::<&String>::new());
+}
