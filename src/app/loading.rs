@@ -18,8 +18,9 @@ use std::{
 /// Puts the document that the window starts with on stage.
 pub fn first_job(document: Document, style: Style, gate: Gate) -> Job<App> {
     let mut job = Job::new("Loading".into(), move || {
-        let cast = document.load_cast(&gate)?.enliven(&document.actors);
-        let filming = Filming::load(&document.camera.motion)?;
+        let cast = document.open_cast(&gate)?;
+        let mut filming = Filming::new(document.camera.clone());
+        filming.load()?;
         let prepared = Stage::prepare(&cast.models(), &style, &document.picture.options())?;
         Ok(move |app: &mut App| {
             cast.members.iter().flat_map(Member::file).for_each(|path| app.remember(path));
@@ -30,8 +31,10 @@ pub fn first_job(document: Document, style: Style, gate: Gate) -> Job<App> {
             app.recast(cast, prepared)?;
             app.session.camera = camera.or(|| app.session.camera);
             app.session.framing = camera.eye.or(camera.target).is_none();
-            app.session.touring = filming.is_some();
-            app.session.filming = filming.unwrap_or(Filming::Tour);
+            app.session.touring = filming.moves();
+            if filming.moves() {
+                app.session.filming = filming;
+            }
             Ok(())
         })
     });
@@ -145,7 +148,8 @@ impl App {
                 app.recast(cast, prepared)?;
                 (app.session.time, app.session.playing) = (0.0, true);
                 if let Some(camera) = camera {
-                    (app.session.filming, app.session.touring) = (Filming::Path(path.clone(), camera), true);
+                    app.session.filming.set_path(path.clone(), camera);
+                    app.session.touring = true;
                 }
                 app.opened(&path);
                 warnings.iter().for_each(|warning| app.session.notices.inform(warning));

@@ -74,26 +74,20 @@ impl App {
     }
 
     pub(super) fn copy_command_line(&mut self) -> Result<()> {
-        let words = self.session.document().arguments();
+        let words = arguments(&self.session.document())?;
         let words = ["inkhull"].into_iter().chain(words.iter().map(String::as_str));
         let line = shlex::try_join(words).map_err(|cause| Error::Other(cause.to_string()))?;
         let done = self.clipboard.copy(&line).map_or("There is no clipboard, so here it is", |()| "Copied");
-        self.session.notices.inform(format!("{done}{}:\n{line}", self.omissions()));
+        self.session.notices.inform(format!("{done}:\n{line}"));
         Ok(())
-    }
-
-    /// What no flag can say, as the end of a sentence.
-    fn omissions(&self) -> &'static str {
-        let unsaved = self.session.edited.ramp.is_some() || self.session.unsaved_pose().is_some();
-        if unsaved { " (without the unsaved ramp or pose)" } else { "" }
     }
 
     /// Runs `inkhull bench` on the present scene, so the report is just what that command line gives.
     pub(super) fn record_benchmark(&self) -> Job<Self> {
         // It starts where the clips do, so that two recordings of one scene are of the same frames.
-        let mut arguments = Document { time: 0.0, ..self.session.document() }.arguments();
-        arguments.push(format!("--device={}", self.session.machine.device.index));
+        let (document, device) = (Document { time: 0.0, ..self.session.document() }, self.session.machine.device.index);
         let bench = move |[json, html]: &[PathBuf; 2]| {
+            let arguments = [arguments(&document)?, vec![format!("--device={device}")]].concat();
             let run = |program| {
                 let mut command = Command::new(program);
                 command.arg("bench").args(&arguments).arg("--json").arg(json).arg("--html").arg(html);
@@ -104,17 +98,22 @@ impl App {
             let failure = || Error::Other(format!("the benchmark failed: {}", String::from_utf8_lossy(&output.stderr)));
             output.status.success().then_some(()).ok_or_else(failure)
         };
-        let omissions = self.omissions();
         let mut job = Job::new("Recording a benchmark".into(), move || {
             let [json, html] = into_new_files(Path::new("."), "inkhull-bench", ["json", "html"], bench)?;
             Ok(move |app: &mut App| {
-                app.session.notices.inform(format!("Saved {} and {}{omissions}", json.display(), file_name(&html)));
+                app.session.notices.inform(format!("Saved {} and {}", json.display(), file_name(&html)));
                 Ok(())
             })
         });
         job.needs_the_gpu = true;
         job
     }
+}
+
+/// The flags that make `document`. Where flags cannot say it all, it is saved as a new scene file, which they name.
+fn arguments(document: &Document) -> Result<Vec<String>> {
+    let saved = || into_new_files(Path::new("."), "inkhull", [Document::EXTENSION], |[path]| Ok(document.save(path)?));
+    document.arguments().map_or_else(|| saved().map(|[path]| vec![path.to_string_lossy().into()]), Ok)
 }
 
 /// Saves a style that would otherwise be lost.

@@ -10,7 +10,7 @@ use super::{
     watch::Watcher,
 };
 use crate::{
-    document::{Cast, CrowdPlan, Document, Stage},
+    document::{Cast, CrowdPlan, Document},
     gpu::{self, PresentMode},
     import,
     model::Controls,
@@ -68,11 +68,6 @@ impl Staged {
         let models = |cast: &Cast| cast.members.iter().map(|member| Arc::as_ptr(&member.model)).collect::<Vec<_>>();
         models(&self.cast) == models(cast)
     }
-
-    fn is(&self, cast: &Cast, crowd: CrowdPlan) -> bool {
-        let same_clips = self.cast.members.iter().zip(&cast.members).all(|(a, b)| a.clip == b.clip);
-        self.has_models_of(cast) && same_clips && self.crowd == crowd
-    }
 }
 
 /// Settings that the device has been able to draw.
@@ -122,7 +117,7 @@ impl App {
         };
         // The built-in character keeps the user company during a long load.
         let stand_in = if first.ends_within(FIRST_LOAD_WAIT) { Default::default() } else { import::mascot() };
-        let edited = EditedStyle { style, origin, ramp: None };
+        let edited = EditedStyle { style, origin, ramp: document.style.ramp };
         let mut session = Session::new(Cast::of(stand_in), edited, saved, document.picture.options(), machine);
         (session.present_mode, session.shaders) = (present_mode, document.shaders);
         let waiting = session.shaders.iter().map(|_| Request::ReloadShaders).collect();
@@ -149,10 +144,9 @@ impl App {
     /// Gives the renderer the session's cast and crowd, if it has others. On an error it keeps what it had.
     pub fn stage(&mut self, prepared: Vec<PreparedModel>) -> Result<()> {
         let session = &mut self.session;
-        if self.staged.as_ref().is_some_and(|staged| staged.is(&session.cast, session.crowd)) {
+        if !session.stage.update(&mut self.renderer, &session.cast, prepared, session.crowd)? {
             return Ok(());
         }
-        session.stage = Stage::set(&mut self.renderer, &session.cast, prepared, session.crowd)?;
         session.bounds = session.stage.bounds(&session.cast.controls);
         session.machine.largest_crowd = self.renderer.largest_crowd(&session.stage.scene.models);
         if session.frames_itself() {

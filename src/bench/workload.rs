@@ -74,7 +74,7 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
     };
     let hashes = |paths: Vec<PathBuf>| paths.iter().map(motion).reduce(|all, next| format!("{all}+{next}"));
     let motions: Vec<_> = cast.members.iter().map(|member| hashes(member.motions())).collect();
-    let no_physics = Vec::from_iter(cast.members.iter().map(|member| member.physics == Some(false)));
+    let no_physics = Vec::from_iter(cast.members.iter().map(|member| member.actor.physics == Some(false)));
     let mut fields = vec![
         ("motions", json!(motions)),
         ("no_physics", json!(no_physics)),
@@ -89,7 +89,30 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
             json!({ flag_value(&document.crowd.kind): rounded(stage.spacing), "scenery": document.crowd.scenery });
         fields.extend([("crowd", crowd), ("spacing", Value::Null)]);
     }
-    if let Some(path) = document.camera.motion.file() {
+    if let Some(image) = &document.picture.background_image {
+        fields.push(("background", json!({ "color": document.picture.background, "image": motion(image) })));
+    }
+    // The scene's instances show neither props nor speeds, nor which of several crowds wander.
+    let actors = Vec::from_iter(cast.members.iter().map(|member| &member.actor));
+    if actors.iter().any(|actor| !actor.fills_crowd() || actor.speed != 1.0) {
+        let each = actors.iter().zip(cast.sockets()).map(|(actor, socket)| {
+            json!([
+                actor.position,
+                actor.rotation,
+                actor.scale,
+                actor.hidden,
+                actor.start,
+                actor.speed,
+                actor.crowd,
+                socket
+            ])
+        });
+        let (actors, crowd) = (Vec::from_iter(each), document.crowd);
+        fields.extend([("crowd", json!({ "actors": actors, "shared": crowd })), ("spacing", Value::Null)]);
+    }
+    if matches!(document.camera.motion, CameraMotion::Keys | CameraMotion::Follow) {
+        fields.push(("camera", json!(document.camera)));
+    } else if let Some(path) = document.camera.motion.file() {
         fields.push(("camera", json!({ "motion": motion(path) })));
     } else if document.camera.motion != CameraMotion::Still {
         fields.push(("camera", json!({ "motion": document.camera.motion, "fov": document.camera.fov })));

@@ -3,7 +3,7 @@
 
 use super::{Failure, usage, values};
 use crate::{
-    document::{Actor, BuiltIn, CameraMotion, CrowdKind, Document, Scenery},
+    document::{Actor, BuiltIn, CameraMotion, CrowdKind, Document, Scenery, StyleChoice},
     files::Gate,
     gpu::{self, Check, Fault},
     render::{DebugView, Pipeline},
@@ -23,7 +23,8 @@ pub fn put<T>(place: &mut T, given: Option<impl Into<T>>) {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
-    /// Models: glTF, GLB, VRM, FBX, PMX, PMD or XPS. Several are mixed in the crowd; with none, the built-in character
+    /// Models: glTF, GLB, VRM, FBX, PMX, PMD or XPS, or a .scene.toml file. Several are mixed in the crowd, and a room
+    /// among them is their stage; with none, the built-in character
     #[arg(value_name = "FILE", help_heading = None)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -31,6 +32,9 @@ pub struct SceneArgs {
     /// Gives one of the flags above to the Nth FILE alone, as in 2:clip=walk; repeats
     #[arg(long, value_name = "N:FLAG=VALUE", value_parser = ActorArgs::parse_numbered)]
     actor: Vec<(usize, ActorArgs)>,
+    /// Adds a model as a stage, which keeps its size and place; repeats
+    #[arg(long, value_name = "FILE")]
+    stage: Vec<PathBuf>,
     /// Seconds into the clip, which loops [default: 0]
     #[arg(long, value_name = "S", value_parser = values::seconds, allow_hyphen_values = true)]
     time: Option<f64>,
@@ -46,20 +50,44 @@ pub struct SceneArgs {
     /// Multiplies the model's size [default: 1]
     #[arg(long, value_name = "S", value_parser = values::positive, allow_negative_numbers = true)]
     scale: Option<f32>,
+    /// Has all of the crowd at the same point in their clips
+    #[arg(long)]
+    in_step: bool,
     /// What stands among the crowd [default: none]
     #[arg(long, value_name = "KIND", value_enum)]
     scenery: Option<Scenery>,
 }
 
 impl SceneArgs {
-    pub fn change(&self, mut document: Document) -> Result<Document, Failure> {
-        if !self.files.is_empty() {
-            document.actors = self.files.iter().cloned().map(Some).map(Actor::of).collect();
+    /// What the flags start from: the scene file among the files, a built-in scene, or the default.
+    pub fn base(&self, built_in: Option<BuiltIn>) -> Result<Document, Failure> {
+        match (&Vec::from_iter(self.files.iter().filter(|file| Document::is_scene_file(file)))[..], built_in) {
+            ([], _) => Ok(built_in.map(BuiltIn::document).unwrap_or_default()),
+            ([file], None) => Ok(Document::open(file)?),
+            ([_], Some(_)) => Err(usage("--scene starts from a built-in scene, and cannot be used with a scene file")),
+            _ => Err(usage("there can be one scene file at most")),
         }
+    }
+
+    pub fn change(&self, mut document: Document) -> Result<Document, Failure> {
+        let models = self.files.iter().filter(|file| !Document::is_scene_file(file));
+        // Models join a scene file's actors, and replace any others.
+        document.actors.retain(|_| document.file.is_some() || self.files.is_empty());
+        document.actors.extend(models.cloned().map(Some).map(Actor::of));
+        document
+            .actors
+            .extend(self.stage.iter().map(|file| Actor { stage: Some(true), ..Actor::of(Some(file.clone())) }));
         for (number, actor) in (1..).zip(&mut document.actors) {
+            // A scene file's clip, even its `none`, would play in place of a motion that is given here.
+            let mut given = self.actor.iter().filter(|(other, _)| *other == number).map(|(_, own)| own);
+            let is_moved = given.any(|own| !own.animation.is_empty())
+                || actor.is_figure() && !self.all_actors.animation.is_empty();
+            actor.clips.retain(|_| !is_moved || document.file.is_none());
             // Clips add up among themselves, but replace those that were given less closely. So do motions.
-            self.all_actors.make_room(actor);
-            self.all_actors.change(actor);
+            if actor.is_figure() {
+                self.all_actors.make_room(actor);
+                self.all_actors.change(actor);
+            }
             self.actor.iter().filter(|(other, _)| *other == number).for_each(|(_, own)| own.make_room(actor));
         }
         let last = document.actors.len();
@@ -68,17 +96,20 @@ impl SceneArgs {
             own.change(document.actors.get_mut(number - 1).ok_or_else(lacking)?);
         }
         put(&mut document.time, self.time);
-        put(&mut document.crowd.kind, self.crowd);
-        put(&mut document.crowd.count, self.count);
-        put(&mut document.crowd.spacing, self.spacing);
-        put(&mut document.crowd.scale, self.scale);
-        put(&mut document.crowd.scenery, self.scenery);
+        for crowd in document.crowds_mut() {
+            put(&mut crowd.kind, self.crowd);
+            put(&mut crowd.count, self.count);
+            put(&mut crowd.spacing, self.spacing);
+            put(&mut crowd.scale, self.scale);
+            put(&mut crowd.scenery, self.scenery);
+            crowd.in_step |= self.in_step;
+        }
         Ok(document)
     }
 
-    /// The default or a built-in document, changed by these flags and by `picture`.
+    /// The [base](Self::base), changed by these flags and by `picture`.
     pub fn document(&self, picture: &PictureArgs) -> Result<Document, Failure> {
-        self.change(picture.change(picture.built_in.map(BuiltIn::document).unwrap_or_default()))
+        self.change(picture.change(self.base(picture.built_in)?))
     }
 }
 
@@ -134,6 +165,7 @@ impl ActorArgs {
     fn make_room(&self, actor: &mut Actor) {
         actor.clips.retain(|_| self.clip.is_empty());
         actor.motions.retain(|_| self.animation.is_empty());
+        actor.bones.take_if(|_| self.pose.is_some());
     }
 
     fn change(&self, actor: &mut Actor) {
@@ -185,6 +217,9 @@ pub struct PictureArgs {
     /// What is behind the scene
     #[arg(long, value_name = "#RRGGBB|transparent", value_parser = values::background)]
     background: Option<values::Background>,
+    /// A picture behind the scene, which fills the frame and keeps its shape
+    #[arg(long, value_name = "FILE")]
+    background_image: Option<PathBuf>,
     /// How vertices get to the rasteriser; all give the same picture [default: auto]
     #[arg(long, value_enum)]
     pipeline: Option<Pipeline>,
@@ -202,8 +237,13 @@ pub struct PictureArgs {
 
 impl PictureArgs {
     pub fn change(&self, mut document: Document) -> Document {
-        let Document { style, camera, picture, .. } = &mut document;
-        put(&mut style.name, self.style.clone());
+        let Document { file, style, camera, picture, .. } = &mut document;
+        if let Some(name) = &self.style {
+            // A scene file's changes were made to its own style.
+            let set = style.set.iter().filter(|_| file.is_none()).cloned().collect();
+            *style = StyleChoice { name: name.clone(), set, ramp: None };
+        }
+        style.ramp.take_if(|_| self.set.iter().any(|assignment| assignment.trim().starts_with("ramp.image")));
         style.set.extend_from_slice(&self.set);
         // A camera that is given a place stays there, also in a built-in scene.
         put(&mut camera.motion, self.camera.clone().or(self.eye.or(self.target).map(|_| CameraMotion::Still)));
@@ -213,6 +253,8 @@ impl PictureArgs {
         put(&mut picture.size, self.size);
         put(&mut picture.msaa, self.msaa);
         put(&mut picture.background, self.background.map(|background| background.0));
+        picture.background_image.take_if(|_| self.background.is_some());
+        put(&mut picture.background_image, self.background_image.clone());
         put(&mut picture.pipeline, self.pipeline);
         put(&mut picture.lod, self.lod);
         put(&mut picture.debug_view, self.debug_view);
@@ -291,7 +333,7 @@ fn a_document_comes_back_from_its_flags_and_from_json() {
         animation=./n.vmd look-at=-5,2.5 show=hat hide=cape";
     let of_all = "time=-0.1234567891 count=7 spacing=0 scale=0.1 style=anime set=rim.power=7 set=shadow.tint=1 \
         eye=-1,2,3 target=0,-1e-9,0 fov=45 size=3x4 msaa=1 background=transparent pipeline=vertex lod=1.5 \
-        debug-view=outline-normals crowd=wander scenery=town";
+        debug-view=outline-normals crowd=wander scenery=town in-step background-image=./sky.png";
     let mut random = fastrand::Rng::with_seed(14);
     for _ in 0..200 {
         let files = random.usize(0..4);
@@ -301,14 +343,14 @@ fn a_document_comes_back_from_its_flags_and_from_json() {
         }
         words.extend(of_all.split(' ').filter(|_| random.bool()).map(|flag| format!("--{flag}")));
         let document = parse(words);
-        assert_eq!(parse(document.arguments()), document);
+        assert_eq!(parse(document.arguments().unwrap()), document);
         assert_eq!(serde_json::from_str::<Document>(&serde_json::to_string(&document).unwrap()).unwrap(), document);
     }
     let filmed = parse(vec!["--camera=./tour.vmd".into()]);
-    assert_eq!(parse(filmed.arguments()), filmed);
+    assert_eq!(parse(filmed.arguments().unwrap()), filmed);
     assert_eq!(serde_json::from_str::<Document>(&serde_json::to_string(&filmed).unwrap()).unwrap(), filmed);
     for scene in <BuiltIn as clap::ValueEnum>::value_variants() {
-        assert_eq!(parse(scene.document().arguments()), scene.document());
+        assert_eq!(parse(scene.document().arguments().unwrap()), scene.document());
     }
-    assert!(Document::default().arguments().is_empty());
+    assert_eq!(Document::default().arguments(), Some(Vec::new()));
 }

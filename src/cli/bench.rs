@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     bench::{self, Length, Output, Schedule},
-    document::{BuiltIn, Document, Filming, Stage},
+    document::{Document, Filming, Stage},
     files::{Gate, Refusal},
     gpu,
     render::{self, Frame, Limits, Measure, Pixels, Renderer},
@@ -98,7 +98,7 @@ impl Plan {
     fn of(args: &Args, case: &sweep::Case) -> Result<Self, Failure> {
         let swept =
             RunArgs::try_parse_from(["inkhull bench".into()].into_iter().chain(case.iter().map(sweep::as_flag)))?;
-        let document = swept.picture.built_in.or(args.run.picture.built_in).map(BuiltIn::document).unwrap_or_default();
+        let document = args.run.scene.base(swept.picture.built_in.or(args.run.picture.built_in))?;
         let length = Length::Time(Duration::from_secs(3));
         let schedule = Schedule { warmup: 20, length, repeats: 1, statistics: args.stats };
         Self { document, schedule, limits: Limits::default() }.with(&args.run)?.with(&swept)
@@ -174,7 +174,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 struct Live<'a> {
     output: &'a mut dyn Output,
     stage: &'a mut Stage,
-    filming: Option<Filming>,
+    filming: Filming,
 }
 
 fn is_interrupted(output: &dyn Output) -> bool {
@@ -187,7 +187,7 @@ impl Output for Live<'_> {
     }
 
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
-        self.output.draw(renderer, &self.filming.iter().fold(*frame, |frame, filming| filming.film(self.stage, frame)))
+        self.output.draw(renderer, &self.filming.film(self.stage, *frame))
     }
 
     fn falls_back(&mut self, reason: &'static str) {

@@ -6,7 +6,7 @@ use super::{
     joints, setup, values,
 };
 use crate::{
-    document::{CameraMotion, Document, Viewpoint},
+    document::{CameraMotion, Viewpoint},
     files::Gate,
     gpu,
     style::Style,
@@ -36,7 +36,7 @@ pub struct Args {
 const MAX_TRIANGLES: u64 = 50_000_000;
 
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
-    let mut document = args.scene.change(Document::default())?;
+    let mut document = args.scene.change(args.scene.base(None)?)?;
     if args.joints.is_none() {
         // No camera plays a part, so none is worked out.
         document.camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
@@ -48,7 +48,9 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
     let style = Style::default();
     let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
     let each = loaded.cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
-    if args.output.is_some() && each.saturating_mul(document.crowd.count as u64) > MAX_TRIANGLES {
+    let copies =
+        document.actors.iter().map(|actor| actor.crowd.count - 1).fold(document.crowd.count, usize::saturating_add);
+    if args.output.is_some() && each.saturating_mul(copies as u64) > MAX_TRIANGLES {
         return Err(format!(
             "an export holds {MAX_TRIANGLES} triangles at most, which is a crowd of {}",
             MAX_TRIANGLES / each

@@ -2,6 +2,7 @@
 
 use super::{Failure, print};
 use crate::{
+    document::{Cast, CrowdKind, Document, flag_value},
     gpu, import,
     model::{Head, Material, Model},
 };
@@ -9,12 +10,12 @@ use serde_json::json;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Write,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model or a motion; with none, the built-in character
+    /// A model, a motion or a scene file; with none, the built-in character
     file: Option<PathBuf>,
     /// Prints JSON
     #[arg(long)]
@@ -22,6 +23,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
+    if let Some(path) = args.file.as_deref().filter(|path| Document::is_scene_file(path)) {
+        return Ok(print(&scene(path, args.json)?)?);
+    }
     let show = |model: &Model| if args.json { Ok(format!("{:#}\n", as_json(model))) } else { as_text(model) };
     let text = match (args.file.as_deref().map_or_else(|| Ok(import::mascot()), import::load), &args.file) {
         (Err(import::Error::OnlyMotion { .. }), Some(path)) => {
@@ -38,6 +42,37 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         }
     };
     Ok(print(&text)?)
+}
+
+/// What is on stage, and then each actor's model. Whatever cannot be had is listed, and is no error.
+fn scene(path: &Path, wants_json: bool) -> Result<String, Failure> {
+    let document = Document::open(path)?;
+    let (cast, _) = Cast::load_what_there_is(&document.actors, document.crowd.kind);
+    let (mut text, mut actors) = (format!("{}\n", path.display()), Vec::new());
+    for (member, name) in cast.members.iter().zip(cast.names()) {
+        let (actor, mut model) = (&member.actor, Model::clone(&member.model));
+        import::add_built_in_clips(&mut model);
+        let crowd = if actor.fills_crowd() { document.crowd } else { actor.crowd };
+        let kind = match &actor.attach {
+            Some(attach) => format!("prop on {} of {}", attach.bone, attach.to),
+            None if actor.is_stage() => "stage".into(),
+            None if crowd.count == 1 && crowd.kind == CrowdKind::Grid => "character".into(),
+            None => format!("in a crowd of {} ({})", crowd.count, flag_value(&crowd.kind)),
+        };
+        writeln!(text, "\n{name}: {kind}{}", if actor.hidden { ", hidden" } else { "" })?;
+        member.lacks.iter().try_for_each(|lack| writeln!(text, "  {:<12} {lack}", "missing"))?;
+        let model = Some(&model).filter(|_| !member.is_missing());
+        let of_model = model.map(as_text).transpose()?.unwrap_or_default();
+        of_model.lines().skip(1).try_for_each(|line| writeln!(text, "{line}"))?;
+        actors.push(
+            json!({ "name": name, "stage": actor.is_stage(), "missing": member.lacks, "model": model.map(as_json) }),
+        );
+    }
+    Ok(if wants_json {
+        format!("{:#}\n", json!({ "scene": serde_json::to_value(&document)?, "actors": actors }))
+    } else {
+        text
+    })
 }
 
 /// The nodes that vertices are bound to, or that a motion moves. One node can be a joint of several skins.

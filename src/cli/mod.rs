@@ -19,3 +19,18 @@ mod window;
 
 use console::{Failure, print, printable, progress_bar, usage, warn};
 pub use program::main;
+
+/// For the fuzzer: saves a scene file, if it opens, over its own comments and afresh. Both must read back the same.
+pub fn resave_scene(path: &std::path::Path) {
+    use crate::document::Document;
+    let Ok(document) = Document::open(path) else { return };
+    let saved = |file: Option<&std::path::Path>| {
+        let copy = path.with_file_name("copy.scene.toml");
+        _ = std::fs::remove_file(&copy);
+        let mut changed = Document { file: file.map(Into::into), time: 0.5, ..document.clone() };
+        changed.actors.reverse();
+        changed.actors.iter_mut().for_each(|actor| actor.hidden ^= true);
+        changed.save(&copy).and_then(|()| Document::open(&copy)).ok().map(|copy| copy.with_paths(|_| String::new()))
+    };
+    assert_eq!(saved(Some(path)), saved(None));
+}

@@ -42,13 +42,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Draws a picture, or a moving one, with no display needed
-    Render(render::Args),
+    Render(Box<render::Args>),
     /// Times frames and passes, with no display needed
     Bench(Box<bench::Args>),
     /// Says what got faster or slower between two benchmark reports
     Compare(compare::Args),
     /// Writes the posed triangles as an OBJ file
-    Export(export::Args),
+    Export(Box<export::Args>),
     /// Describes a model; needs no GPU
     Inspect(inspect::Args),
     /// Prints a style as commented TOML, to save and edit

@@ -6,22 +6,23 @@ use crate::{
     files::Gate,
     gpu::{self, Gpu},
     render::{Frame, PreparedModel, Renderer},
-    scene::Camera,
-    style::Style,
+    style::{Picture, Style},
 };
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 /// A cast, and those of its models that the renderer has yet to take.
 pub struct Loaded {
     pub cast: Cast,
     prepared: Vec<PreparedModel>,
+    background: Option<Arc<Picture>>,
 }
 
 impl Loaded {
     pub fn new(document: &Document, style: &Style, gate: &Gate) -> Result<Self, Failure> {
         let cast = document.load_cast(gate)?;
         cast.warnings().for_each(|warning| warn(&warning));
-        Ok(Self { prepared: Stage::prepare(&cast.models(), style, &document.picture.options())?, cast })
+        let background = document.picture.load_background(gate)?;
+        Ok(Self { prepared: Stage::prepare(&cast.models(), style, &document.picture.options())?, cast, background })
     }
 
     /// Gives `renderer` the document's shaders and crowd, and makes the frame at the document's time.
@@ -30,8 +31,9 @@ impl Loaded {
         renderer: &mut Renderer,
         document: &Document,
         style: &'a Style,
-    ) -> Result<(Stage, Option<Filming>, Frame<'a>), Failure> {
-        let filming = Filming::load(&document.camera.motion)?;
+    ) -> Result<(Stage, Filming, Frame<'a>), Failure> {
+        let mut filming = Filming::new(document.camera.clone());
+        filming.load()?;
         #[cfg(feature = "app")]
         if let Some(folder) = &document.shaders {
             renderer.set_shaders(crate::render::Shaders::compile(folder)?);
@@ -44,14 +46,13 @@ impl Loaded {
         }) {
             warn(&format!("no material matches {:?}; `inkhull inspect` lists them", unused.pattern));
         }
-        let (options, controls) = (document.picture.options(), &self.cast.controls);
-        let (time, fov) = (document.time, document.camera.fov);
-        let framing = || Camera::framing_from(stage.scene.front(), stage.bounds(controls), options.aspect(), fov);
-        let (camera, roll) = match &filming {
-            Some(filming) => filming.camera(&stage, time, fov),
-            None => (document.camera.or(framing), 0.0),
-        };
-        Ok((stage, filming, Frame { time, controls, options, roll, ..Frame::new(style, camera) }))
+        let (options, controls, time) = (document.picture.options(), &self.cast.controls, document.time);
+        let (camera, roll) = filming.camera(&stage, time, options.aspect());
+        Ok((
+            stage,
+            filming,
+            Frame { time, controls, options, roll, background: self.background.as_ref(), ..Frame::new(style, camera) },
+        ))
     }
 }
 

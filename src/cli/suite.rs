@@ -25,12 +25,13 @@ fn value<'a>(case: &'a Case, name: &str) -> Option<&'a str> {
 }
 
 impl Suite {
-    /// Growing grids, and then the built-in scenes, of the actors of `document`.
+    /// Growing grids, and then the built-in scenes, of the actors of `document`. A scene file is a scene already.
     pub fn new(document: &Document, software: bool) -> Self {
         let grids = [1, 10, 100, 1000, 10_000].map(|count| vec![pair("count", count)]);
         // Only the built-in character has the hair.
         let has_files = document.actors.iter().any(|actor| actor.model.is_some());
         let scenes = BuiltIn::value_variants().iter().filter(|&&scene| !has_files || scene != BuiltIn::Hair);
+        let scenes = scenes.filter(|_| document.file.is_none());
         let scenes =
             scenes.map(|scene| vec![pair("scene", flag_value(scene)), pair("count", if software { 10 } else { 1000 })]);
         let in_each_pipeline = |case: Case| {

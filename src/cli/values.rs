@@ -1,6 +1,6 @@
 //! Parsers for the values of flags.
 
-use crate::document::CameraMotion;
+use crate::document::{CameraMotion, parse_background};
 use glam::{Vec2, Vec3};
 use std::ops::Range;
 
@@ -80,12 +80,7 @@ pub fn msaa(text: &str) -> Result<u32, String> {
 pub struct Background(pub Option<[u8; 3]>);
 
 pub fn background(text: &str) -> Result<Background, String> {
-    let digits = text.strip_prefix('#').unwrap_or(text);
-    match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
-        Ok([_, rgb @ ..]) if digits.len() == 6 && !digits.starts_with('+') => Ok(Background(Some(rgb))),
-        _ if text.eq_ignore_ascii_case("transparent") => Ok(Background(None)),
-        _ => Err("expected '#RRGGBB' or transparent".into()),
-    }
+    parse_background(text).map(Background)
 }
 
 /// `NAME=WEIGHT`, or `NAME` for a weight of 1.

@@ -1,12 +1,24 @@
 //! A document as the flags that make it.
 
-use super::{Actor, CameraMotion, Document};
+use super::{Actor, CameraMotion, Document, Export, spelling};
 use glam::Vec3;
 use std::path::Path;
 
 impl Document {
-    /// Arguments that the window, `render` and `bench` all take. Flags that hold their default are left out.
-    pub fn arguments(&self) -> Vec<String> {
+    /// Arguments that the window, `render` and `bench` all take. Flags that hold their default are left out. There
+    /// are none if it takes a scene file to say it all.
+    pub fn arguments(&self) -> Option<Vec<String>> {
+        let (camera, is_alone) = (&self.camera, self.actors.len() == 1);
+        let has_own_path = !camera.keys.is_empty()
+            || camera.follow.is_some()
+            || matches!(camera.motion, CameraMotion::Keys | CameraMotion::Follow);
+        let is_named = |actor: &Actor| has_only_flags(actor) && (is_alone || actor.model.is_some());
+        let has_more = has_own_path || self.style.ramp.is_some() || self.export != Export::default();
+        (!has_more && self.actors.iter().all(is_named)).then(|| self.nearest_arguments())
+    }
+
+    /// As much of it as flags can say.
+    pub fn nearest_arguments(&self) -> Vec<String> {
         let mut words: Vec<String> = self.actors.iter().flat_map(|actor| actor.model.as_deref().map(file)).collect();
         let by_actor: Vec<_> = self.actors.iter().map(settings).collect();
         // An actor's own clips replace those that all have, and so do its motions.
@@ -31,11 +43,12 @@ impl Document {
 
     /// All but the actors.
     fn flags(&self) -> Vec<String> {
-        let Self { actors: _, crowd, time, camera, style, picture, shaders } = self;
+        let Self { file: _, actors: _, export: _, crowd, time, camera, style, picture, shaders } = self;
         let point = |Vec3 { x, y, z }| format!("{x},{y},{z}");
-        let color = |[r, g, b]: [u8; 3]| format!("#{r:02X}{g:02X}{b:02X}");
+        // Flags give a camera a motion or a place, and not both.
+        let placed = |place: Option<Vec3>| place.filter(|_| camera.motion == CameraMotion::Still).map(point);
         let motion = match &camera.motion {
-            CameraMotion::Still => "still".into(),
+            CameraMotion::Still | CameraMotion::Keys | CameraMotion::Follow => "still".into(),
             CameraMotion::Tour => "tour".into(),
             CameraMotion::File(path) => file(path),
         };
@@ -47,12 +60,13 @@ impl Document {
             ("scale", Some(crowd.scale.to_string())),
             ("scenery", Some(flag_value(&crowd.scenery))),
             ("camera", Some(motion)),
-            ("eye", camera.eye.map(point)),
-            ("target", camera.target.map(point)),
+            ("eye", placed(camera.eye)),
+            ("target", placed(camera.target)),
             ("fov", Some(camera.fov.to_string())),
             ("size", picture.size.map(|[width, height]| format!("{width}x{height}"))),
             ("msaa", Some(picture.msaa.to_string())),
-            ("background", Some(picture.background.map_or("transparent".into(), color))),
+            ("background", Some(spelling::background::to_text(picture.background))),
+            ("background-image", picture.background_image.as_deref().map(file)),
             ("pipeline", Some(flag_value(&picture.pipeline))),
             ("lod", Some(picture.lod.to_string())),
             ("debug-view", Some(flag_value(&picture.debug_view))),
@@ -60,13 +74,33 @@ impl Document {
             ("style", Some(style.name.clone())),
         ];
         let changes = style.set.iter().map(|assignment| ("set", Some(assignment.clone())));
-        flags.into_iter().chain(changes).filter_map(|(name, value)| Some(format!("--{name}={}", value?))).collect()
+        let flags = flags.into_iter().chain(changes).filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
+        flags.chain(crowd.in_step.then(|| "--in-step".into())).collect()
     }
+}
+
+fn has_only_flags(actor: &Actor) -> bool {
+    let Actor { model, clips, in_place, physics, motions, pose, morphs, expressions, look_at, items, hair, .. } =
+        actor.clone();
+    *actor
+        == Actor {
+            clips,
+            in_place,
+            physics,
+            motions,
+            pose,
+            morphs,
+            expressions,
+            look_at,
+            items,
+            hair,
+            ..Actor::of(model)
+        }
 }
 
 /// An actor's flags, without their dashes.
 fn settings(actor: &Actor) -> Vec<String> {
-    let Actor { model: _, clips, in_place, physics, motions, pose, morphs, expressions, look_at, items, hair } = actor;
+    let Actor { clips, in_place, physics, motions, pose, morphs, expressions, look_at, items, hair, .. } = actor;
     (clips.iter().map(|clip| format!("clip={clip}")))
         .chain(in_place.then(|| "in-place".into()))
         .chain((*physics == Some(false)).then(|| "no-physics".into()))

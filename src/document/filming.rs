@@ -1,63 +1,124 @@
-//! A camera that moves by itself.
+//! The camera at any time.
 
-use super::{CameraMotion, Error, Stage};
+use super::{CameraMotion, Error, Stage, Viewpoint};
 use crate::{
     import::{CameraPath, Shot},
     render::Frame,
-    scene::{Camera, Town},
+    scene::{Camera, CameraKey, Town},
 };
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
-/// A [`CameraMotion`] other than standing still, loaded.
-#[derive(Clone)]
-pub enum Filming {
-    Tour,
-    Path(PathBuf, CameraPath),
+/// A [`Viewpoint`], loaded.
+#[derive(Clone, Default)]
+pub struct Filming {
+    pub viewpoint: Viewpoint,
+    /// The last file that was read.
+    path: Option<(PathBuf, Arc<CameraPath>)>,
+}
+
+impl PartialEq for Filming {
+    fn eq(&self, other: &Self) -> bool {
+        self.viewpoint == other.viewpoint
+    }
 }
 
 impl Filming {
-    pub fn load(motion: &CameraMotion) -> Result<Option<Self>, Error> {
-        Ok(match motion {
-            CameraMotion::Still => None,
-            CameraMotion::Tour => Some(Self::Tour),
-            CameraMotion::File(path) => Some(Self::Path(path.clone(), CameraPath::open(path)?)),
-        })
+    /// One that is to follow a file stands still until it is [loaded](Self::load).
+    pub fn new(viewpoint: Viewpoint) -> Self {
+        Self { viewpoint, path: None }
     }
 
-    #[cfg(feature = "app")]
-    pub fn motion(&self) -> CameraMotion {
-        match self {
-            Self::Tour => CameraMotion::Tour,
-            Self::Path(path, _) => CameraMotion::File(path.clone()),
+    /// Reads the file that it is to follow, if there is one.
+    pub fn load(&mut self) -> Result<(), Error> {
+        if let Some(file) = self.viewpoint.motion.file() {
+            self.path = Some((file.clone(), Arc::new(CameraPath::open(file)?)));
         }
+        Ok(())
+    }
+
+    /// Has it follow a file that has been read.
+    pub fn set_path(&mut self, file: PathBuf, path: CameraPath) {
+        (self.viewpoint.motion, self.path) = (CameraMotion::File(file.clone()), Some((file, Arc::new(path))));
+    }
+
+    /// Has it go along with the actor of this name, so that at `time` it is `camera`.
+    pub fn follow(&mut self, name: String, camera: Camera, stage: &Stage, time: f64) {
+        (self.viewpoint.motion, self.viewpoint.follow) = (CameraMotion::Follow, Some(name));
+        let way = self.followed(stage).and_then(|member| Some(stage.track(member, time)? - stage.track(member, 0.0)?));
+        let (viewpoint, way) = (&mut self.viewpoint, way.unwrap_or_default());
+        (viewpoint.eye, viewpoint.target, viewpoint.fov) =
+            (Some(camera.eye - way), Some(camera.target - way), camera.fov);
+    }
+
+    fn followed(&self, stage: &Stage) -> Option<usize> {
+        stage.cast()?.names().iter().position(|name| Some(name) == self.viewpoint.follow.as_ref())
+    }
+
+    fn path(&self) -> Option<&CameraPath> {
+        self.path.as_ref().filter(|(file, _)| Some(file) == self.viewpoint.motion.file()).map(|(_, path)| &**path)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.viewpoint.motion != CameraMotion::Still
     }
 
     /// How long it takes, where the longest clip takes `clip`.
     pub fn seconds(&self, clip: f32) -> f32 {
-        match self {
-            Self::Tour => Town::TOUR_SECONDS as f32,
-            Self::Path(_, path) => path.duration().max(clip),
+        match self.viewpoint.motion {
+            CameraMotion::Tour => Town::TOUR_SECONDS as f32,
+            CameraMotion::Keys => self.viewpoint.keys.last().map_or(clip, |last| clip.max(last.time as f32)),
+            _ => self.path().map_or(clip, |path| path.duration().max(clip)),
         }
     }
 
-    /// The camera at `time`, and its roll. A file brings its own `fov`.
-    pub fn camera(&self, stage: &Stage, time: f64, fov: f32) -> (Camera, f32) {
-        let Self::Path(_, path) = self else { return (stage.tour(time, fov), 0.0) };
-        let first = stage.scene.instances.first().copied().unwrap_or_default();
-        let model = stage.scene.models.get(first.model);
-        // The two seldom end in the same frame, and would drift apart if each looped alone.
-        let dance = model.zip(first.clip).map(|(model, clip)| &model.clips[clip]);
-        let dance = dance.filter(|clip| clip.is_take_of(path.duration()));
-        let Shot { eye, target, up, fov } = path.shot(dance.map_or(time, |clip| clip.wrap(time).into()));
-        let turn = model.map(|model| model.facing()).unwrap_or_default();
-        let camera = Camera { eye: turn * eye * first.scale, target: turn * target * first.scale, fov };
-        let ([right, level_up, _], up) = (camera.axes(), turn * up);
-        (camera, up.dot(right).atan2(up.dot(level_up)))
+    /// The camera at `time` for a picture of this `aspect`, and its roll. Keys and files bring their own `fov`.
+    pub fn camera(&self, stage: &Stage, time: f64, aspect: f32) -> (Camera, f32) {
+        let fov = self.viewpoint.fov;
+        let moving = match self.viewpoint.motion {
+            CameraMotion::Still => None,
+            CameraMotion::Tour => stage.tour(time, fov).map(|camera| (camera, 0.0)),
+            CameraMotion::Keys => {
+                CameraKey::at(&self.viewpoint.keys, time).map(|key| (key.camera(), key.roll.to_radians()))
+            }
+            CameraMotion::Follow => self.following(stage, time, aspect).map(|camera| (camera, 0.0)),
+            CameraMotion::File(_) => self.path().map(|path| shot(path, stage, time)),
+        };
+        moving.unwrap_or_else(|| (self.viewpoint.or(|| stage.framing(aspect, fov)), 0.0))
     }
 
-    /// `frame`, as it sees it.
+    fn following(&self, stage: &Stage, time: f64, aspect: f32) -> Option<Camera> {
+        let member = self.followed(stage)?;
+        let way = stage.track(member, time)? - stage.track(member, 0.0)?;
+        let first = self.viewpoint.or(|| {
+            let body = stage.bounds_of(member, 0.0).expect("one who has a track is shown");
+            // With room to raise its arms, and to run ahead of the camera.
+            let body = body.grown(glam::Vec3::splat(0.1 * body.size().max_element()));
+            Camera::framing_from(stage.front(), body, aspect, self.viewpoint.fov)
+        });
+        Some(Camera { eye: first.eye + way, target: first.target + way, ..first })
+    }
+
+    /// `frame`, as it sees it. One that stands still leaves the frame's camera alone.
     pub fn film<'a>(&self, stage: &Stage, frame: Frame<'a>) -> Frame<'a> {
-        let (camera, roll) = self.camera(stage, frame.time, frame.camera.fov);
+        if !self.moves() {
+            return frame;
+        }
+        let (camera, roll) = self.camera(stage, frame.time, frame.options.aspect());
         Frame { camera, roll, ..frame }
     }
+}
+
+/// A file's camera is meant for the first character, at the origin or where the document's crowd has found room.
+fn shot(path: &CameraPath, stage: &Stage, time: f64) -> (Camera, f32) {
+    let first = stage.instance(stage.lead(), time).unwrap_or_default();
+    let model = stage.scene.models.get(first.model);
+    // The two seldom end in the same frame, and would drift apart if each looped alone.
+    let dance = model.zip(first.clip).filter(|(model, clip)| model.clips[*clip].is_take_of(path.duration()));
+    let Shot { eye, target, up, fov } = path.shot(dance.map_or(time, |_| stage.clip_time(&first, time).into()));
+    let turn = model.map(|model| model.facing()).unwrap_or_default();
+    let shared = stage.troupe_of(first.model).filter(|troupe| troupe.owner.is_none());
+    let point = |point| shared.map(|troupe| troupe.place.position).unwrap_or_default() + turn * point * first.scale;
+    let camera = Camera { eye: point(eye), target: point(target), fov };
+    let ([right, level_up, _], up) = (camera.axes(), turn * up);
+    (camera, up.dot(right).atan2(up.dot(level_up)))
 }

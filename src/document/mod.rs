@@ -1,31 +1,48 @@
 //! The one description of a scene, and the way from it to a frame.
 //!
-//! Flags, sweeps and the window each make a [`Document`]. Its actors load as a [`Cast`], which a [`Stage`] stands
-//! in a renderer. The window goes back the same way, from its cast to a document and on to flags.
+//! Flags, scene files, sweeps and the window each make a [`Document`]. Its actors load as a [`Cast`], which a [`Stage`]
+//! stands in a renderer. The window goes back the same way, from its cast to a document and on to flags or a file.
+#![allow(dead_code, reason = "the window does not make all of these edits yet")]
 
+mod arranging;
+mod bones;
 mod built_in;
 mod cast;
+mod check;
 mod command_line;
 mod data;
 mod error;
+mod file;
+#[cfg(test)]
+mod file_tests;
 mod filming;
 mod house;
 mod load;
+mod member;
+mod merge;
 mod names;
+mod props;
 mod repertoire;
+mod shape;
+mod spelling;
 mod stage;
+#[cfg(test)]
+mod stage_tests;
+mod troupe;
 mod walking;
+mod whereabouts;
 
+pub use bones::BoneNames;
 pub use built_in::BuiltIn;
 pub use cast::Cast;
-#[cfg(feature = "app")]
-pub use cast::Member;
 pub use command_line::flag_value;
-#[cfg(feature = "app")]
-pub use data::StyleChoice;
-pub use data::{Actor, CameraMotion, CrowdKind, CrowdPlan, Document, Scenery, Viewpoint};
+pub use data::{
+    Actor, Attachment, CameraMotion, CrowdKind, CrowdPlan, Document, Export, Scenery, StyleChoice, Viewpoint,
+};
 pub use error::Error;
 pub use filming::Filming;
+pub use member::Member;
 #[cfg(feature = "app")]
 pub use repertoire::Choice;
+pub use spelling::background::parse as parse_background;
 pub use stage::Stage;

@@ -2,6 +2,7 @@
 
 use super::{Actor, Error};
 use crate::model::{Item, Model};
+use std::collections::BTreeMap;
 
 /// A kind of thing that models have by name.
 pub struct Kind {
@@ -50,39 +51,46 @@ pub fn has_gaze(model: &Model) -> bool {
     model.avatar.iter().any(|avatar| avatar.look_at.is_some())
 }
 
-/// Fails on a name that none of the actors who ask for it has. In a mixed crowd, one is enough.
-pub fn check(cast: &[(&Actor, &Model)]) -> Result<(), Error> {
-    let who = |asks: &dyn Fn(&Actor) -> bool| Vec::from_iter(cast.iter().filter(|x| asks(x.0)).map(|x| x.1));
+/// The names that none of the actors who ask for them has, each with one who asks. In a mixed crowd, one is enough.
+pub fn check(cast: &[(&Actor, &Model)]) -> Vec<(usize, Error)> {
+    let mut faults = Vec::new();
     for kind in [CLIP, MORPH, ITEM, EXPRESSION] {
-        for name in cast.iter().flat_map(|(actor, _)| (kind.wanted)(actor)) {
-            let models = who(&|actor| (kind.wanted)(actor).contains(&name));
+        let mut askers = BTreeMap::<_, Vec<_>>::new();
+        for (index, (actor, _)) in cast.iter().enumerate() {
+            (kind.wanted)(actor).into_iter().for_each(|name| askers.entry(name).or_default().push(index));
+        }
+        for (name, askers) in askers {
+            let models = Vec::from_iter(askers.iter().map(|&index| cast[index].1));
             if !models.iter().any(|model| (kind.has)(model, name)) {
-                return Err(unknown(&kind, name, &models));
+                let names = || models.iter().flat_map(|model| (kind.names)(model));
+                faults
+                    .extend(askers.iter().map(|&index| (index, unknown(kind.word, name, &models, names().collect()))));
             }
         }
     }
-    match who(&|actor| actor.look_at.is_some()).as_slice() {
-        all @ [first, ..] if !all.iter().any(|model| has_gaze(model)) => {
-            Err(Error::Lacking(format!("--look-at needs a VRM avatar whose eyes move, and {} is none", first.name)))
-        }
-        _ => Ok(()),
+    let gazing = Vec::from_iter(cast.iter().enumerate().filter(|(_, (actor, _))| actor.look_at.is_some()));
+    if !gazing.iter().any(|(_, (_, model))| has_gaze(model)) {
+        let lacking =
+            |model: &Model| format!("--look-at needs a VRM avatar whose eyes move, and {} is none", model.name);
+        faults.extend(gazing.iter().map(|(index, (_, model))| (*index, Error::Lacking(lacking(model)))));
     }
+    faults
 }
 
 /// Offers the names that there are.
-fn unknown(kind: &Kind, wanted: &str, models: &[&Model]) -> Error {
+pub fn unknown(kind: &str, wanted: &str, models: &[&Model], mut names: Vec<&str>) -> Error {
     const LISTED: usize = 12;
-    let mut names: Vec<&str> = models.iter().flat_map(|model| (kind.names)(model)).collect();
+    let lister = if kind == "bone" { "export --joints" } else { "inspect" };
     names.sort_by_cached_key(|name| (strsim::levenshtein(name, wanted), *name));
     names.dedup();
     let offer = match names.len() {
         0 => "it has none".into(),
         1..=LISTED => format!("it has {}", names.join(", ")),
         count => {
-            format!("the nearest of its {count} are {} (`inkhull inspect` lists all)", names[..LISTED / 2].join(", "))
+            format!("the nearest of its {count} are {} (`inkhull {lister}` lists all)", names[..LISTED / 2].join(", "))
         }
     };
     let file = |model: &&Model| model.sources.first().map_or(model.name.clone(), |path| path.display().to_string());
     let files: Vec<_> = models.iter().map(file).collect();
-    Error::Lacking(format!("{} has no {} {wanted:?}; {offer}", files.join(" with "), kind.word))
+    Error::Lacking(format!("{} has no {kind} {wanted:?}; {offer}", files.join(" with ")))
 }

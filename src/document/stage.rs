@@ -1,27 +1,36 @@
-//! Stands a cast in a renderer.
+//! Stands a cast in a renderer, and keeps the renderer up with it.
 
-use super::{Cast, CrowdKind, CrowdPlan, Scenery, house::HOUSE, walking::Walking};
+use super::{Actor, Cast, CrowdPlan, Member, house::HOUSE, props::Props, troupe::Troupe};
 use crate::{
     model::{Bounds, Controls, Model},
-    render::{Error, Needs, Options, PreparedModel, Renderer},
-    scene::{Camera, Instance, Scene, Town},
+    render::{Error, InstanceId, ModelId, Needs, Options, PreparedModel, Renderer},
+    scene::{Instance, Place, Scene, free_floor},
     style::Style,
 };
 use glam::Vec3;
 use rayon::prelude::*;
-use std::{borrow::Cow, cell::OnceCell, sync::Arc};
+use std::{borrow::Cow, cell::RefCell, collections::HashMap, sync::Arc};
 
-/// A crowd that a renderer has.
+/// A cast that a renderer has.
 #[derive(Default)]
 pub struct Stage {
-    /// The grid, from which a crowd that wanders starts.
+    /// All that is shown, but for props and scenery. Its models go by member. A crowd that wanders starts from here.
     pub scene: Scene,
+    /// That of the largest crowd.
     pub spacing: f32,
-    walking: Option<Walking>,
-    /// What stands among the crowd.
+    /// What stands among the crowds.
     pub scenery: Scene,
-    /// Laid out when scenery or a tour needs it.
-    town: OnceCell<Town>,
+    /// None until the renderer has all of one.
+    pub(super) cast: Option<Cast>,
+    crowd: CrowdPlan,
+    pub(super) troupes: Vec<Troupe>,
+    /// By member: the one and the node that carry it.
+    pub(super) sockets: Vec<Option<(usize, usize)>>,
+    props: Props,
+    /// By member.
+    models: Vec<ModelId>,
+    /// By member: the box that it stays in by its own axes, and the controls that it was found for.
+    pub(super) reaches: RefCell<HashMap<usize, (Controls, Bounds)>>,
 }
 
 impl Stage {
@@ -30,24 +39,117 @@ impl Stage {
         models.par_iter().map(|model| PreparedModel::new(model.clone(), Needs::of(model, style, options))).collect()
     }
 
-    /// Replaces the renderer's scene. A model that it lacks should be among the `prepared`, or is prepared here.
-    /// On an error it keeps the scene that it had.
+    /// Replaces the renderer's scene, as [`Self::update`] does for a new stage.
     pub fn set(
         renderer: &mut Renderer,
         cast: &Cast,
         prepared: Vec<PreparedModel>,
         crowd: CrowdPlan,
     ) -> Result<Self, Error> {
-        let (count, fits) = (crowd.count, renderer.largest_crowd(&cast.models()));
+        let mut stage = Self::default();
+        stage.update(renderer, cast, prepared, crowd).map(|_| stage)
+    }
+
+    /// Has the renderer show `cast`, and says whether that has taken more than its controls. A move costs only the
+    /// instances that move, and the renderer keeps the models that it has. One that it lacks should be among the
+    /// `prepared`, or is prepared here. After an error, the earlier cast can be shown again.
+    pub fn update(
+        &mut self,
+        renderer: &mut Renderer,
+        cast: &Cast,
+        prepared: Vec<PreparedModel>,
+        crowd: CrowdPlan,
+    ) -> Result<bool, Error> {
+        let staged = self.cast.as_mut().filter(|_| self.crowd == crowd);
+        if let Some(staged) = staged.filter(|staged| staged.members == cast.members) {
+            if staged.controls != cast.controls {
+                staged.controls.clone_from(&cast.controls);
+            }
+            return Ok(false);
+        }
+        let models = cast.models();
+        match self.moved(cast, &models).filter(|_| self.crowd == crowd) {
+            Some(moved) => self.shift(renderer, cast, &moved)?,
+            None => self.lay_out(renderer, cast, (models, prepared), crowd)?,
+        }
+        (self.cast, self.crowd) = (Some(cast.clone()), crowd);
+        Ok(true)
+    }
+
+    /// The cast that it shows.
+    pub fn cast(&self) -> Option<&Cast> {
+        self.cast.as_ref()
+    }
+
+    /// The crowd of those who have no place of their own.
+    pub fn crowd(&self) -> CrowdPlan {
+        self.crowd
+    }
+
+    /// The members who have another place in `cast`, if nothing else has changed that the renderer knows of.
+    fn moved(&self, cast: &Cast, models: &[Arc<Model>]) -> Option<Vec<usize>> {
+        let staged = self.cast.as_ref().filter(|staged| staged.members.len() == cast.members.len())?;
+        let mut moved = Vec::new();
+        for (index, (old, new)) in staged.members.iter().zip(&cast.members).enumerate() {
+            let (Actor { position, rotation, scale, .. }, name) = (&old.actor, old.actor.name.clone());
+            let unmoved = Actor { position: *position, rotation: *rotation, scale: *scale, name, ..new.actor.clone() };
+            if unmoved != old.actor || !old.plays_as(new) || !Arc::ptr_eq(&models[index], &self.scene.models[index]) {
+                return None;
+            }
+            if (new.actor.position, new.actor.rotation, new.actor.scale) != (*position, *rotation, *scale) {
+                moved.push(index);
+            }
+        }
+        let has_shared = self.troupes.iter().any(|troupe| troupe.owner.is_none());
+        let is_free = |&index: &usize| {
+            let (actor, own) =
+                (&cast.members[index].actor, self.troupe_of(index).filter(|troupe| troupe.owner.is_some()));
+            // The document's crowd finds its place on a stage.
+            actor.attach.is_some()
+                || own.is_some_and(Troupe::is_rigid) && !actor.fills_crowd() && !(actor.is_stage() && has_shared)
+        };
+        moved.iter().all(is_free).then_some(moved)
+    }
+
+    fn shift(&mut self, renderer: &mut Renderer, cast: &Cast, moved: &[usize]) -> Result<(), Error> {
+        self.cast = None;
+        for &index in moved {
+            let place = cast.members[index].actor.place();
+            match self.troupes.iter_mut().find(|troupe| troupe.owner == Some(index)) {
+                Some(troupe) => troupe.set_place(renderer, place)?,
+                None => self.props.set_place(renderer, self.models[index], place)?,
+            }
+        }
+        self.scene.instances = self.troupes.iter().flat_map(Troupe::instances).collect();
+        Ok(())
+    }
+
+    fn lay_out(
+        &mut self,
+        renderer: &mut Renderer,
+        cast: &Cast,
+        (models, prepared): (Vec<Arc<Model>>, Vec<PreparedModel>),
+        crowd: CrowdPlan,
+    ) -> Result<(), Error> {
+        let copies = |member: &Member| member.actor.crowd.count.saturating_sub(1);
+        let (count, fits) =
+            (cast.members.iter().map(copies).fold(crowd.count, usize::saturating_add), renderer.largest_crowd(&models));
         if count > fits {
             return Err(Error::CrowdTooLarge { count, fits });
         }
-        let members: Vec<_> = cast.members.iter().map(|member| (member.model.clone(), member.clip)).collect();
-        let (scene, spacing) = crowd.grid().scene_and_spacing(&members);
-        let mut stage = Self { scene, spacing, ..Self::default() };
-        if crowd.scenery == Scenery::Town {
-            stage.scenery = Scene { models: vec![HOUSE.clone()], instances: stage.town().houses().collect() };
+        let mut troupes = Troupe::all_of(cast, &models, crowd);
+        if let Some(shared) = troupes.first_mut().filter(|troupe| troupe.owner.is_none()) {
+            shared.place.position = on_the_floor(shared, cast).unwrap_or_default();
         }
+        let houses = Vec::from_iter(troupes.iter().flat_map(Troupe::houses));
+        let stage = Self {
+            scene: Scene { models, instances: troupes.iter().flat_map(Troupe::instances).collect() },
+            spacing: troupes.iter().rev().max_by_key(|troupe| troupe.plan.count).map_or(0.0, |troupe| troupe.spacing),
+            scenery: Scene { models: Vec::from_iter(houses.first().map(|_| HOUSE.clone())), instances: houses },
+            sockets: cast.sockets(),
+            troupes,
+            ..Self::default()
+        };
         let earlier = renderer.models().len();
         let added = prepared.into_iter().try_for_each(|model| renderer.add_model(model).map(drop));
         if let Err(error) = added.and_then(|()| renderer.set_scene(&stage.whole())) {
@@ -56,12 +158,18 @@ impl Stage {
             }
             return Err(error);
         }
-        stage.walking =
-            (crowd.kind == CrowdKind::Wander).then(|| Walking::new(renderer, &stage.scene, spacing)).transpose()?;
-        Ok(stage)
+        let (models, props) =
+            (renderer.models()[..cast.members.len()].into(), Props::new(renderer, cast, &stage.sockets));
+        *self = Self { models, props, ..stage };
+        let mut ids = &renderer.scene_instances().to_vec()[..];
+        for troupe in &mut self.troupes {
+            let own = ids.split_off(..troupe.grid.instances.len()).unwrap_or_default();
+            troupe.start(renderer, own, cast, &self.props)?;
+        }
+        Ok(())
     }
 
-    /// The crowd, and then the scenery.
+    /// The scene, and then the scenery.
     fn whole(&self) -> Cow<'_, Scene> {
         let mut whole = Cow::Borrowed(&self.scene);
         if !self.scenery.instances.is_empty() {
@@ -73,46 +181,38 @@ impl Stage {
         whole
     }
 
-    fn town(&self) -> Town {
-        *self.town.get_or_init(|| Town::around(&self.scene))
+    pub(super) fn troupe_of(&self, member: usize) -> Option<&Troupe> {
+        self.troupes.iter().find(|troupe| troupe.firsts.iter().any(|first| first.model == member))
     }
 
-    /// Where a camera that tours the crowd is at `time`.
-    pub fn tour(&self, time: f64, fov: f32) -> Camera {
-        self.town().tour(time, fov)
+    /// The member that a picked instance is a copy of.
+    pub fn member_of(&self, instance: InstanceId) -> Option<usize> {
+        self.models.iter().position(|&model| model == instance.model())
     }
 
     pub fn wanders(&self) -> bool {
-        self.walking.is_some()
+        self.troupes.iter().any(Troupe::wanders)
     }
 
     /// Puts everyone where they are at `time`. It comes before each frame.
     pub fn move_to(&mut self, renderer: &mut Renderer, time: f64) -> Result<(), Error> {
-        self.walking.iter_mut().try_for_each(|walking| walking.move_to(renderer, time))
+        self.troupes.iter_mut().try_for_each(|troupe| troupe.move_to(renderer, &self.props, time))
     }
+}
 
-    /// One of the crowd, where it is at `time`.
-    pub fn instance(&self, index: usize, time: f64) -> Option<Instance> {
-        let on_grid = *self.scene.instances.get(index)?;
-        let step = self.walking.as_ref().map(|walking| walking.wander.step(index, time));
-        Some(step.map_or(on_grid, |step| Instance {
-            translation: step.translation(),
-            rotation: step.rotation() * self.scene.models[on_grid.model].facing().inverse(),
-            ..on_grid
-        }))
-    }
+/// The models of a cast's stages, each with its place.
+pub(super) fn stages(cast: &Cast) -> Vec<(&Model, Place)> {
+    let stages = cast.members.iter().filter(|member| member.is_stage() && !member.is_missing());
+    stages.map(|member| (&*member.model, member.actor.place())).collect()
+}
 
-    /// The box that the crowd and the scenery stay in. `controls` go by model.
-    pub fn bounds(&self, controls: &[Controls]) -> Bounds {
-        self.crowd_bounds(controls).union(self.scenery.bounds(&[]))
-    }
-
-    fn crowd_bounds(&self, controls: &[Controls]) -> Bounds {
-        let bodies = self.scene.bounds(controls);
-        let Some(area) = self.walking.as_ref().map(|walking| walking.wander.area()) else { return bodies };
-        // A body can turn its farthest reach to any side.
-        let stands: Bounds = self.scene.instances.iter().map(|instance| instance.translation).collect();
-        let reach = Vec3::splat((bodies.max - stands.max).max(stands.min - bodies.min).with_y(0.0).max_element());
-        Bounds { min: (area.min - reach).with_y(bodies.min.y), max: (area.max + reach).with_y(bodies.max.y) }
-    }
+/// Where the cast's stages have room for a troupe, as the middle of a room is often taken by its furniture.
+fn on_the_floor(troupe: &Troupe, cast: &Cast) -> Option<Vec3> {
+    let (stages, first) = (Some(stages(cast)).filter(|stages| !stages.is_empty())?, troupe.firsts.first()?);
+    let stands = Vec::from_iter(
+        troupe.grid.instances.iter().skip(troupe.firsts.len()).chain(&troupe.firsts).map(|one| one.translation),
+    );
+    // A crowd goes where the stage's author meant it to.
+    let stands = Some(&stands[..]).filter(|stands| stands.len() <= 16)?;
+    free_floor(&stages, &[], Vec3::ZERO, (cast.members[first.model].size() * first.scale, stands))
 }

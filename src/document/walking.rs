@@ -1,9 +1,10 @@
 //! Feeds a wandering crowd to a renderer, through the calls that any program has for its instances.
 
+use super::props::Props;
 use crate::{
     model::{Material, Model, Role},
     render::{ClipId, Error, InstanceId, InstanceState, Layer, ModelId, Renderer},
-    scene::{Pause, Scene, Wander, idle_clip, random},
+    scene::{Pause, Place, Scene, Wander, idle_clip, random},
 };
 use glam::{Quat, Vec3};
 use std::sync::{Mutex, PoisonError};
@@ -100,39 +101,35 @@ impl Group {
 }
 
 impl Walking {
-    /// Takes over the instances of `grid`, with which the renderer's scene starts.
-    pub fn new(renderer: &mut Renderer, grid: &Scene, spacing: f32) -> Result<Self, Error> {
-        let group = |(index, (&model, data)): (usize, (&ModelId, &std::sync::Arc<Model>))| {
-            let playing =
-                grid.instances.iter().find(|instance| instance.model == index).and_then(|instance| instance.clip);
-            let idle = idle_clip(data, playing).and_then(|idle| renderer.clip(model, idle));
-            Group {
-                model,
-                to_front: data.facing().inverse(),
-                idle,
-                tinted: tinted_materials(data),
-                walkers: Vec::new(),
-            }
-        };
-        let mut groups: Vec<_> = renderer.models().iter().zip(&grid.models).enumerate().map(group).collect();
-        for (path, instance) in grid.instances.iter().enumerate() {
-            let id = renderer.scene_instances()[path];
-            groups[instance.model].dress(renderer, id, Walker { path: path as u32, number: 0, stage: NO_STAGE })?;
+    /// Takes over the `instances` of `grid`, whose models are the renderer's.
+    pub fn new(renderer: &mut Renderer, grid: &Scene, instances: &[InstanceId], spacing: f32) -> Result<Self, Error> {
+        let mut groups = Vec::<Group>::new();
+        for ((instance, &id), path) in grid.instances.iter().zip(instances).zip(0..) {
+            let index = groups.iter().position(|group| group.model == id.model()).unwrap_or_else(|| {
+                let (model, data) = (id.model(), &grid.models[instance.model]);
+                let idle = idle_clip(data, instance.clip).and_then(|idle| renderer.clip(model, idle));
+                let (to_front, tinted) = (data.facing().inverse(), tinted_materials(data));
+                groups.push(Group { model, to_front, idle, tinted, walkers: Vec::new() });
+                groups.len() - 1
+            });
+            groups[index].dress(renderer, id, Walker { path, number: 0, stage: NO_STAGE })?;
         }
         Ok(Self { wander: Wander::new(grid, spacing), groups })
     }
 
-    pub fn move_to(&mut self, renderer: &mut Renderer, time: f64) -> Result<(), Error> {
+    /// `place` is the whole crowd's. Those who arrive get their `props`.
+    pub fn move_to(&mut self, renderer: &mut Renderer, place: Place, props: &Props, time: f64) -> Result<(), Error> {
+        let place = Some(place).filter(|&place| place != Place::default());
         for group in &mut self.groups {
             let changing = Mutex::new(Vec::new());
             renderer.update_instances(group.model, |id, state| {
                 let walker = group.walkers[id.index()];
                 let step = self.wander.step(walker.path as usize, time);
-                *state = InstanceState {
-                    translation: step.translation(),
-                    rotation: step.rotation() * group.to_front,
-                    ..*state
-                };
+                let (mut translation, mut rotation) = (step.translation(), step.rotation() * group.to_front);
+                if let Some(place) = place {
+                    (translation, rotation) = (place.point(translation), place.rotation * rotation);
+                }
+                *state = InstanceState { translation, rotation, ..*state };
                 let now = Walker { number: step.walker, stage: step.stage, ..walker };
                 if now != walker {
                     changing.lock().unwrap_or_else(PoisonError::into_inner).push((id, now));
@@ -144,6 +141,7 @@ impl Walking {
                     renderer.remove_instance(id)?;
                     id = renderer.add_instance(group.model, &state)?;
                     group.dress(renderer, id, walker)?;
+                    props.hand_to(renderer, id)?;
                 }
                 group.walkers[id.index()] = walker;
                 let pause = self.wander.pause(walker.path as usize, time);

@@ -31,7 +31,7 @@ pub struct Take<'a> {
     pub(super) output: &'a Output,
     renderer: &'a mut Renderer,
     stage: Stage,
-    filming: Option<Filming>,
+    filming: Filming,
     /// Frame 0, before the camera moves.
     pub(super) first: Frame<'a>,
     /// The frames of the whole run.
@@ -63,14 +63,14 @@ impl<'a> Take<'a> {
     pub fn new(
         output: &'a Output,
         renderer: &'a mut Renderer,
-        (stage, filming, mut first): (Stage, Option<Filming>, Frame<'a>),
+        (stage, filming, mut first): (Stage, Filming, Frame<'a>),
         frames_itself: bool,
     ) -> Result<Self> {
         if output.turntable && frames_itself {
             let swept = swept(stage.bounds(first.controls), first.camera);
             first.camera = first.camera.fitted(swept, first.options.aspect());
         }
-        let count = output.frames.unwrap_or_else(|| length(&stage, filming.as_ref(), output.fps, output.turntable));
+        let count = output.frames.unwrap_or_else(|| length(&stage, &filming, output.fps, output.turntable));
         let range = if output.format == Format::Still { 0..1 } else { output.range.clone().unwrap_or(0..count) };
         if range.end > count {
             return Err(Error::Range { last: range.end - 1, count });
@@ -89,7 +89,7 @@ impl<'a> Take<'a> {
             frame.camera.orbit(Vec2::X * TAU * number as f32 / self.count as f32);
         }
         self.stage.move_to(self.renderer, frame.time)?;
-        Ok(self.filming.iter().fold(frame, |frame, filming| filming.film(&self.stage, frame)))
+        Ok(self.filming.film(&self.stage, frame))
     }
 
     /// Springs feel the way that walkers have come, so the frames before `number` are played through.
@@ -161,16 +161,13 @@ impl<'a> Take<'a> {
 }
 
 /// The frames of one loop of the longest clip, or of the camera's motion.
-pub fn length(stage: &Stage, filming: Option<&Filming>, fps: u16, turntable: bool) -> u32 {
-    let scene = &stage.scene;
-    let clips =
-        scene.instances.iter().filter_map(|instance| Some(scene.models[instance.model].clips[instance.clip?].duration));
-    let clip = match clips.fold(0.0, f32::max) {
+pub fn length(stage: &Stage, filming: &Filming, fps: u16, turntable: bool) -> u32 {
+    let clip = match stage.seconds() {
         clip if !turntable => clip,
         clip if clip > 0.0 => clip * (TURN_SECONDS / clip).ceil(),
         _ => TURN_SECONDS,
     };
-    let seconds = filming.map_or(clip, |filming| filming.seconds(clip));
+    let seconds = filming.seconds(clip);
     (seconds * f32::from(fps)).round().clamp(1.0, 1e6) as u32
 }
 

@@ -26,6 +26,7 @@ pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, host: O
     }
     let picture = Picture::of_camera(encoder, plan, host.map(|host| host.bindings))?;
     draw(encoder, (plan, &plan.camera), shadows, &picture)?;
+    background::record(encoder, plan, scene.textures.background().filter(|_| host.is_none()), &picture)?;
     bloom::record(encoder, plan, &picture)?;
     let picture = picture.finish(encoder);
     host.iter().try_for_each(|host| composite::record(encoder, host, &picture))?;

@@ -1,10 +1,16 @@
 //! All that decides a frame, besides the scene.
 
 use super::viewpoint::Viewpoint;
-use crate::{gpu::Gpu, model::Controls, open::Open, scene::Camera, style::Style};
+use crate::{
+    gpu::Gpu,
+    model::Controls,
+    open::Open,
+    scene::Camera,
+    style::{Picture, Style},
+};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 /// One picture of the scene.
 #[derive(Clone, Copy)]
@@ -24,6 +30,8 @@ pub struct Frame<'a> {
     /// Morphs, expressions, items and bones, for the instances that have none of their own: by model, in the order
     /// of [`Renderer::models`](super::Renderer::models). Models past its end are as they were loaded.
     pub controls: &'a [Controls],
+    /// An image that covers [`Options::background`]. It keeps its shape, and two of its sides may be cut off.
+    pub background: Option<&'a Arc<Picture>>,
     /// The picture's size and quality, and how it is drawn.
     pub options: Options,
     #[doc(hidden)]
@@ -41,6 +49,7 @@ impl<'a> Frame<'a> {
             time: 0.0,
             history: History::Still,
             controls: &[],
+            background: None,
             options: Options::default(),
             _open: Open,
         }

@@ -306,7 +306,7 @@ fn begin<'a>(commands: &'a mut Commands, target: Option<&HostTarget>, measure: M
     Ok(recording)
 }
 
-fn check(Frame { options, camera, roll, viewpoint, time, history, controls, .. }: &Frame) -> Result<()> {
+fn check(Frame { options, camera, roll, viewpoint, time, history, controls, background, .. }: &Frame) -> Result<()> {
     let [width, height] = options.size;
     let start = if let History::Since(start) = history { *start } else { *time };
     Err(invalid(if width.min(height) == 0 || width.max(height) > Options::MAX_SIDE {
@@ -319,6 +319,10 @@ fn check(Frame { options, camera, roll, viewpoint, time, history, controls, .. }
         "an orthographic view cannot be culled for another camera".into()
     } else if !(time.abs() < 1e9 && start.abs() < 1e9) {
         format!("the time is {time}, and must be a number of seconds under a billion")
+    } else if background.is_some_and(|image| {
+        image.rgba.is_empty() || image.rgba.len() as u128 != 4 * u128::from(image.width) * u128::from(image.height)
+    }) {
+        "the background's image needs four bytes for each of its pixels, and one pixel at least".into()
     } else if let Some(fault) = controls.iter().find_map(|controls| controls.fault()) {
         fault
     } else {

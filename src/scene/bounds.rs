@@ -49,7 +49,7 @@ pub(crate) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Contr
 }
 
 /// The same without its scenery.
-pub(super) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+pub(crate) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
     let figure = swept(model, clip, controls, |vertex| !model.is_scenery(vertex));
     if figure == Bounds::EMPTY { motion_bounds(model, clip, controls) } else { figure }
 }

@@ -43,6 +43,12 @@ impl Crowd {
         if first.facing() == model.facing() { Quat::IDENTITY } else { first.facing() * model.facing().inverse() }
     }
 
+    /// What brings a model of this `size` to the units of the `first`.
+    pub(crate) fn to_units(first: f32, size: f32) -> f32 {
+        let ratio = first / size;
+        if ratio.is_normal() && ratio.max(ratio.recip()) > SAME_UNITS { ratio } else { 1.0 }
+    }
+
     pub(crate) fn scene_and_spacing(&self, cast: &[(Arc<Model>, Option<usize>)]) -> (Scene, f32) {
         let clip_of = |index: usize| cast[index].1.and_then(|clip| cast[index].0.clips.get(clip));
         let size_of = |index: usize| motion_bounds(&cast[index].0, clip_of(index), &Controls::default()).size();
@@ -51,10 +57,7 @@ impl Crowd {
             model if model.scenery.is_empty() => sizes[index],
             model => figure_motion_bounds(model, clip_of(index), &Controls::default()).size(),
         };
-        let scale_of = |index: usize| {
-            let ratio = figure_of(0).max_element() / figure_of(index).max_element();
-            self.scale * if ratio.is_normal() && ratio.max(ratio.recip()) > SAME_UNITS { ratio } else { 1.0 }
-        };
+        let scale_of = |index| self.scale * Self::to_units(figure_of(0).max_element(), figure_of(index).max_element());
         let scales: Vec<f32> = (0..cast.len()).map(scale_of).collect();
         let widest = sizes.iter().zip(&scales).map(|(size, scale)| size.x.max(size.z) * scale).fold(0.0, f32::max);
         let spacing = self.spacing.unwrap_or(1.1 * widest);

@@ -3,16 +3,22 @@
 mod bounds;
 mod camera;
 mod crowd;
+mod flooring;
 mod gait;
+mod keys;
+mod place;
 mod root_motion;
 mod town;
 mod wander;
 
-pub(crate) use bounds::{floor, motion_bounds};
+pub(crate) use bounds::{figure_motion_bounds, floor, motion_bounds};
 pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;
+pub(crate) use flooring::{free_floor, is_room};
 pub(crate) use gait::{idle_clip, walk_clip};
+pub(crate) use keys::CameraKey;
+pub(crate) use place::Place;
 pub(crate) use root_motion::RootMotion;
 pub(crate) use town::Town;
 pub(crate) use wander::random;

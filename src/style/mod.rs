@@ -7,6 +7,7 @@ mod picture;
 mod ramp;
 mod read;
 mod settings;
+pub(crate) mod toml_file;
 mod value;
 mod write;
 
@@ -16,10 +17,9 @@ pub use ramp::{Gradient, Stop};
 pub use settings::*;
 pub use value::{Kind, Value};
 
-use crate::{files, model::Role};
+use crate::model::Role;
 use std::{
     collections::BTreeMap,
-    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -58,7 +58,7 @@ pub enum StyleError {
 }
 
 impl StyleError {
-    fn file(path: &Path, cause: impl ToString) -> Self {
+    pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.into(), cause: cause.to_string() }
     }
 }
@@ -118,7 +118,7 @@ impl Style {
 
     /// A `.fx` file's constants, or a TOML style file.
     pub fn open(path: &Path) -> Result<Self, StyleError> {
-        let text = read_text(path).map_err(|cause| StyleError::file(path, cause))?;
+        let text = toml_file::read_text(path).map_err(|cause| StyleError::file(path, cause))?;
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fx")) {
             fx::parse(&text, path)
         } else {
@@ -213,16 +213,8 @@ impl Style {
 
     /// Applies `KEY=VALUE`, or `materials.PATTERN.KEY=VALUE` for some materials only.
     pub fn set(&mut self, assignment: &str) -> Result<(), StyleError> {
-        let mut quoted = false;
-        let outside_quotes = |c: char| {
-            quoted ^= c == '"';
-            c == '=' && !quoted
-        };
-        let (key, text) = assignment
-            .split_once(outside_quotes)
-            .ok_or_else(|| StyleError::Invalid(format!("`{assignment}` needs a value, as in outline.thickness=0.5")))?;
-        let (pattern, key) = split_pattern(key.trim())?;
-        self.put(pattern, Setting::find(key)?, Value::Text(unquote(text).into()))
+        let (pattern, setting, value, _) = split_assignment(assignment)?;
+        self.put(pattern, setting, value)
     }
 
     /// Gives a setting a value, for the materials that match `pattern` or for all.
@@ -304,8 +296,25 @@ impl Style {
     }
 }
 
-fn read_text(path: &Path) -> io::Result<String> {
-    Ok(files::text(&files::read(path, 4 << 20)?).into_owned())
+/// The pattern, the setting and the value of `KEY=VALUE`, and `KEY` as it is written.
+fn split_assignment(assignment: &str) -> Result<(Option<&str>, &'static Setting, Value, &str), StyleError> {
+    let mut quoted = false;
+    let outside_quotes = |c: char| {
+        quoted ^= c == '"';
+        c == '=' && !quoted
+    };
+    let (key, text) = assignment
+        .split_once(outside_quotes)
+        .ok_or_else(|| StyleError::Invalid(format!("`{assignment}` needs a value, as in outline.thickness=0.5")))?;
+    let (pattern, name) = split_pattern(key.trim())?;
+    Ok((pattern, Setting::find(name)?, Value::Text(unquote(text).into()), key))
+}
+
+/// Checks an argument of [`Style::set`], and gives the picture file that it names, if any, the name that `rename` says.
+pub(crate) fn with_picture_renamed(assignment: &str, rename: impl Fn(&str) -> String) -> Result<String, StyleError> {
+    let (_, setting, value, key) = split_assignment(assignment)?;
+    let value = setting.accept(&value)?;
+    Ok(read::picture_file(setting, &value).map_or(assignment.into(), |name| format!("{key}={}", rename(name))))
 }
 
 /// Splits `materials.PATTERN.group.name`. The pattern may hold dots, as `Material.001` does.
@@ -325,7 +334,7 @@ fn unquote(text: &str) -> &str {
 }
 
 /// Ends a sentence about an unknown name with the nearest known one.
-fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let name: String = name.to_lowercase().chars().take(100).collect();
     let likeness = |candidate: &str| {
         let candidate = candidate.to_lowercase();

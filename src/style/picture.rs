@@ -27,7 +27,7 @@ impl std::fmt::Debug for Picture {
 }
 
 impl Picture {
-    pub(super) fn open(path: &Path) -> Result<Self, StyleError> {
+    pub(crate) fn open(path: &Path) -> Result<Self, StyleError> {
         let decode = || -> image::ImageResult<_> {
             let mut reader = ImageReader::new(Cursor::new(files::read(path, 256 << 20)?));
             // TGA has no signature, so only its name tells.

@@ -4,7 +4,8 @@ use super::Picture;
 use glam::{Vec3, vec3};
 
 /// A ramp before it becomes pixels.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Gradient {
     /// Its colours, in any order.
     pub stops: Vec<Stop>,
@@ -13,7 +14,8 @@ pub struct Gradient {
 }
 
 /// A colour at a place in a [`Gradient`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stop {
     /// From 0, the dark end, to 1.
     pub position: f32,

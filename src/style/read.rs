@@ -1,23 +1,18 @@
 //! Reads style files.
 
-use super::{FORMAT_VERSION, Gradient, Kind, MATERIALS, Setting, Style, StyleError, Value, did_you_mean};
-use std::{ops::Range, path::Path};
-use toml_edit::{Document, Item, TableLike};
+use super::{
+    FORMAT_VERSION, Gradient, Kind, MATERIALS, Setting, Style, StyleError, Value, did_you_mean,
+    toml_file::{Source, Span, beside, entries},
+};
+use std::path::Path;
+use toml_edit::Item;
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Style, StyleError> {
-    let file = File { text, path };
-    let document = Document::parse(text).map_err(|error| file.error(error.span(), error.message().trim()))?;
-    let root = document.as_table();
-
-    if let Some(version) = root.get("version")
-        && version.as_value().and_then(|value| Value::from_toml(value).number()) != Some(FORMAT_VERSION as f32)
-    {
-        let cause = format!("this inkhull reads style files of version {FORMAT_VERSION} only");
-        return Err(file.error(version.span(), cause));
-    }
+    let file = Source { text, path };
+    let root = &file.parse("style", FORMAT_VERSION)?;
     let mut style = match root.get("base") {
         None => Style::default(),
-        Some(base) => Style::built_in(base.as_str().unwrap_or(base.to_string().trim()))
+        Some(base) => Style::built_in(base.as_str().unwrap_or(&text[base.span().unwrap_or_default()]))
             .map_err(|cause| file.error(base.span(), cause))?,
     };
     for (name, item, span) in entries(root) {
@@ -40,18 +35,7 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Style, StyleError> {
 
 const OVERRIDE_FORM: &str = "an override is a table named for its materials, as in [materials.\"hair*\"]";
 
-type Span = Option<Range<usize>>;
-
-fn entries(table: &dyn TableLike) -> impl Iterator<Item = (&str, &Item, Span)> {
-    table.iter().map(|(name, item)| (name, item, table.key(name).and_then(|key| key.span())))
-}
-
-struct File<'a> {
-    text: &'a str,
-    path: &'a Path,
-}
-
-impl File<'_> {
+impl Source<'_> {
     /// Applies a value, or everything in a table.
     fn apply(
         &self,
@@ -71,12 +55,6 @@ impl File<'_> {
             style.put(pattern, setting, locate(setting, value, self.path))
         };
         put().map_err(|cause| self.error(span, cause))
-    }
-
-    fn error(&self, span: Span, cause: impl ToString) -> StyleError {
-        let before = self.text.bytes().take(span.map_or(0, |span| span.start));
-        let line = before.filter(|&byte| byte == b'\n').count() + 1;
-        StyleError::AtLine { path: self.path.into(), line, cause: cause.to_string() }
     }
 }
 
@@ -114,6 +92,5 @@ pub(super) fn picture_file<'a>(setting: &Setting, value: &'a Value) -> Option<&'
 /// Finds a picture file from the style file that names it, on whichever system that was written.
 pub(super) fn locate(setting: &Setting, value: Value, style_file: &Path) -> Value {
     let Some(name) = picture_file(setting, &value) else { return value };
-    let folder = style_file.parent().unwrap_or(Path::new(""));
-    Value::Text(folder.join(name.replace('\\', "/")).to_string_lossy().into())
+    Value::Text(beside(style_file, name).to_string_lossy().into())
 }

@@ -1,12 +1,11 @@
 //! Writes style files.
 
-use super::{FORMAT_VERSION, MATERIALS, Setting, Style, StyleError, Value, read, read_text};
-use crate::files;
-use std::{
-    io,
-    path::{Component, Path, PathBuf},
+use super::{
+    FORMAT_VERSION, MATERIALS, Setting, Style, StyleError, Value, read,
+    toml_file::{self, forget_position, relative_to, replace},
 };
-use toml_edit::{DocumentMut, Item, Key, Table, TableLike};
+use std::path::Path;
+use toml_edit::{Item, Key, Table, TableLike};
 
 impl Style {
     /// A style file with every setting and a comment on each, to save and edit. Its pictures have absolute
@@ -76,24 +75,14 @@ impl Style {
         self.save_as(path, path)
     }
 
-    /// Writes to `path`, with the comments and layout of the style file `original`, if that exists.
+    /// Writes to `path`, with the comments and layout of the style file `original`, if that can be read.
     pub fn save_as(&self, original: &Path, path: &Path) -> Result<(), StyleError> {
-        let text = match read_text(original) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            text => text.map_err(|cause| StyleError::file(original, cause))?,
-        };
-        read::parse(&text, original)?;
-        let mut document: DocumentMut = text.parse().map_err(|cause| StyleError::file(original, cause))?;
-        self.update(&mut document, path);
-        let mut updated = document.to_string();
-        if text.contains("\r\n") {
-            updated = updated.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
-        files::write(path, |file| file.write_all(updated.as_bytes())).map_err(|cause| StyleError::file(path, cause))
+        let (text, _) = toml_file::template(original, path, |text| read::parse(text, original))?;
+        let text = toml_file::edited(&text, |root| self.update(root, path));
+        toml_file::write_text(path, &text.map_err(|cause| StyleError::file(original, cause))?)
     }
 
-    fn update(&self, document: &mut DocumentMut, path: &Path) {
-        let root = document.as_table_mut();
+    fn update(&self, root: &mut Table, path: &Path) {
         root.entry("version").or_insert(toml_edit::value(FORMAT_VERSION));
         if root.get("base").and_then(Item::as_str) != Some(self.base) {
             replace(root, "base", self.base.into());
@@ -168,39 +157,4 @@ fn write(table: &mut dyn TableLike, setting: &Setting, value: &Value, style_file
     } else if let Some(group) = child(table, setting.group(), |group| group.set_dotted(dotted)) {
         replace(group, setting.name(), written);
     }
-}
-
-/// Sets a value, and keeps the comments above and after it.
-fn replace(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
-    match table.get_mut(name).and_then(Item::as_value_mut) {
-        Some(old) => {
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-        }
-        None => _ = table.insert(name, Item::Value(value)),
-    }
-}
-
-/// Lets a table be written where its parent lists it.
-fn forget_position(item: &mut Item) {
-    if let Some(table) = item.as_table_mut() {
-        table.set_position(None);
-        table.iter_mut().for_each(|(_, child)| forget_position(child));
-    }
-}
-
-/// The way from a style file's folder to a picture, so that the two can move together.
-fn relative_to(style_file: &Path, picture: &Path) -> String {
-    let resolve = |path: &Path| {
-        let path = std::path::absolute(path).ok()?;
-        path.parent()?.canonicalize().ok()
-    };
-    let relative = || {
-        let (from, to) = (resolve(style_file)?, resolve(picture)?);
-        let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-        let up = from.components().skip(shared).map(|_| Component::ParentDir);
-        let folder: PathBuf = if shared > 1 { up.chain(to.components().skip(shared)).collect() } else { to };
-        Some(folder.join(picture.file_name()?))
-    };
-    relative().unwrap_or_else(|| picture.into()).to_string_lossy().replace('\\', "/")
 }

@@ -135,7 +135,7 @@ pub fn draw(ui: &Ui, session: &mut Session) {
 
 /// What the window shows, at any time.
 fn flags(session: &Session) -> Vec<String> {
-    Document { time: 0.0, ..session.document() }.arguments()
+    Document { time: 0.0, ..session.document() }.nearest_arguments()
 }
 
 /// Makes the frames since the last change the baseline.

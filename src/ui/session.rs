@@ -97,7 +97,7 @@ impl Session {
             camera: Camera::framing(bounds, 1.0, Camera::DEFAULT_FOV),
             framing: true,
             touring: false,
-            filming: Filming::Tour,
+            filming: Filming::new(Viewpoint { motion: CameraMotion::Tour, ..Viewpoint::default() }),
             roll: 0.0,
             aspect: 1.0,
             time: 0.0,
@@ -120,30 +120,33 @@ impl Session {
         }
     }
 
-    /// What the window shows, but for a ramp or a pose that is in no file.
+    /// What the window shows.
     pub fn document(&self) -> Document {
         let (Camera { eye, target, fov }, style) = (self.camera, &self.edited.style);
         let style = match &self.edited.origin {
             // `./` keeps it from being taken for a built-in style.
             Origin::File(path) if style == self.saved_style() => {
-                StyleChoice { name: Path::new(".").join(path).to_string_lossy().into(), set: Vec::new() }
+                StyleChoice { name: Path::new(".").join(path).to_string_lossy().into(), ..StyleChoice::default() }
             }
             _ => StyleChoice {
                 name: style.base().into(),
                 set: Style::built_in(style.base()).map_or(Vec::new(), |base| style.assignments_from(&base)),
+                ramp: None,
             },
         };
+        let (style, path) = (StyleChoice { ramp: self.edited.ramp.clone(), ..style }, self.filming.viewpoint.clone());
         Document {
             actors: self.cast.actors(),
             crowd: self.crowd,
             time: if self.depends_on_time() { self.time } else { 0.0 },
             camera: match self.touring {
-                true => Viewpoint { eye: None, target: None, fov, motion: self.filming.motion() },
-                false => Viewpoint { eye: Some(eye), target: Some(target), fov, motion: CameraMotion::Still },
+                true => Viewpoint { fov, ..path },
+                false => Viewpoint { eye: Some(eye), target: Some(target), fov, motion: CameraMotion::Still, ..path },
             },
             style,
             picture: self.options.into(),
             shaders: self.shaders.clone(),
+            ..Document::default()
         }
     }
 
@@ -238,14 +241,15 @@ impl Session {
     pub fn follow_tour(&mut self) {
         self.roll = 0.0;
         if self.touring {
-            (self.camera, self.roll) = self.filming.camera(&self.stage, self.time, self.camera.fov);
+            self.filming.viewpoint.fov = self.camera.fov;
+            (self.camera, self.roll) = self.filming.camera(&self.stage, self.time, self.aspect);
             self.framing = false;
         }
     }
 
     /// Shows the whole scene from the front, clear of the bar along the bottom.
     pub fn frame_scene(&mut self) {
-        self.camera = Camera::framing_from(self.stage.scene.front(), self.bounds, self.aspect, self.camera.fov);
+        self.camera = Camera::framing_from(self.stage.front(), self.bounds, self.aspect, self.camera.fov);
         self.camera.zoom(1.04);
         self.camera.pan(glam::vec2(0.0, -0.035));
         (self.framing, self.touring) = (true, false);

@@ -19,6 +19,7 @@ mod motions;
 mod movies;
 #[cfg(unix)]
 mod outputs;
+mod scene_files;
 mod scenes;
 #[cfg(feature = "app")]
 mod shaders;

@@ -60,6 +60,8 @@ pub struct FramePlan<'a> {
     /// By how many pixels a level of detail may stray; 0 for full detail.
     pub lod: f32,
     pub finishing: Finishing,
+    /// The background's colour, if an image lies on it. `finishing` then leaves it out.
+    pub under_image: Option<Vec4>,
     pub bloom: Bloom,
     pub wireframe: bool,
     pub pipeline: Pipeline,
@@ -104,8 +106,10 @@ impl<'a> FramePlan<'a> {
             let shadowed = shadowed(extent, &ground);
             cascades = shadows::cascades(&mut camera, focus, to_light, shadowed, &settings.cast_shadows);
         }
+        let background = background.map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0));
+        let under_image = (frame.background.is_some() && probe == Probe::Unprobed).then_some(background);
         let finishing = Finishing {
-            background: background.map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0)),
+            background: under_image.map_or(background, |_| Vec4::ZERO),
             ground,
             detailing: finishing::detailing(frame.style, &models, &camera, to_light),
         };
@@ -150,6 +154,7 @@ impl<'a> FramePlan<'a> {
             cull_camera,
             lod: options.lod.max(0.0),
             finishing,
+            under_image,
             bloom: settings.bloom.clone(),
             wireframe: options.debug_view == DebugView::Wireframe,
             models,

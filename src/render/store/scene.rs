@@ -310,6 +310,7 @@ impl GpuScene {
             self.style = Some(frame.style.clone());
         }
         self.options = frame.options;
+        self.textures.set_background(frame.background)?;
         let (settings, plain, mut changed) = (frame.style.settings(), Controls::default(), Vec::new());
         for (index, &id) in self.order.iter().enumerate() {
             let model = &mut self.models[id];

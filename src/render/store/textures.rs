@@ -88,6 +88,7 @@ pub struct TextureCache {
     staged_bytes: usize,
     white: Rc<Uploaded>,
     white_sampler: Sampler,
+    background: Option<(Rc<Uploaded>, Binding)>,
 }
 
 impl TextureCache {
@@ -99,6 +100,7 @@ impl TextureCache {
             samplers: HashMap::new(),
             staged_bytes: 0,
             white,
+            background: None,
             white_sampler: sampler_for(gpu, model::Sampler::default())?,
         })
     }
@@ -111,6 +113,25 @@ impl TextureCache {
     /// A stand-in for a texture that is never read.
     pub fn blank(&self) -> Binding {
         self.white.0.sampled(&self.white_sampler)
+    }
+
+    pub fn background(&self) -> Option<Binding> {
+        self.background.as_ref().map(|&(_, binding)| binding)
+    }
+
+    pub fn set_background(&mut self, picture: Option<&Arc<Picture>>) -> Result<()> {
+        let clamped = (model::Sampler { wrap: [Wrap::Clamp; 2], nearest: false }, Minify::Mipmaps);
+        self.background = picture.map(|picture| self.sampled(Source::Map(picture.clone()), clamped)).transpose()?;
+        Ok(())
+    }
+
+    fn sampled(&mut self, source: Source, sampler: (model::Sampler, Minify)) -> Result<(Rc<Uploaded>, Binding)> {
+        if !self.samplers.contains_key(&sampler) {
+            self.samplers.insert(sampler, minifying_sampler(&self.gpu, sampler)?);
+        }
+        let image = self.image(source, None)?;
+        let binding = image.0.sampled(&self.samplers[&sampler]);
+        Ok((image, binding))
     }
 
     pub fn for_material(
@@ -136,11 +157,8 @@ impl TextureCache {
 
         let (mut bindings, mut images) = (Vec::new(), Vec::new());
         for (name, source, sampler) in wanted {
-            if !self.samplers.contains_key(&sampler) {
-                self.samplers.insert(sampler, minifying_sampler(&self.gpu, sampler)?);
-            }
-            let image = self.image(source, None)?;
-            bindings.push((name, image.0.sampled(&self.samplers[&sampler])));
+            let (image, binding) = self.sampled(source, sampler)?;
+            bindings.push((name, binding));
             images.push(image);
         }
         Ok(Textures { bindings, _images: images })

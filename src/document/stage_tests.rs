@@ -1,0 +1,78 @@
+//! What the window does to a stage, against what a new stage makes of the same document.
+
+use super::{house::HOUSE, *};
+use crate::{
+    gpu::{self, Check, Gpu},
+    render::{Frame, Renderer},
+    scene::{Camera, Place},
+    style::Style,
+};
+use glam::{Quat, Vec3};
+
+fn vertices(renderer: &mut Renderer, stage: &mut Stage, time: f64) -> Vec<Vec3> {
+    let (style, controls) = (Style::default(), stage.cast().unwrap().controls.clone());
+    stage.move_to(renderer, time).unwrap();
+    let frame = Frame { time, controls: &controls, ..Frame::new(&style, stage.framing(1.0, Camera::DEFAULT_FOV)) };
+    renderer.posed_mesh(&frame).unwrap().positions
+}
+
+#[test]
+fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
+    let validation = gpu::Validation { checks: vec![Check::Core, Check::Sync], ..Default::default() };
+    let log = validation.log.clone();
+    let gpu = Gpu::new(&gpu::Options { validation: Some(validation), ..Default::default() }).unwrap();
+    let renderer = &mut Renderer::new(&gpu).unwrap();
+    let walker = Actor { clips: vec!["walk".into()], physics: Some(false), ..Actor::default() };
+    let (mut cast, mut crowd) = (Cast::load(&[walker.clone(), walker], CrowdKind::Grid).unwrap(), CrowdPlan::default());
+    let mut stage = Stage::set(renderer, &cast, Vec::new(), crowd).unwrap();
+    let (second, models) = (stage.instance(1, 0.0).unwrap(), renderer.models().to_vec());
+    let mut update = |stage: &mut Stage, cast: &Cast, crowd| stage.update(renderer, cast, Vec::new(), crowd).unwrap();
+    assert!(!update(&mut stage, &cast, crowd));
+
+    let place = Place { position: Vec3::new(3.0, 0.0, 1.0), rotation: Quat::from_rotation_y(1.0), scale: 2.0 };
+    cast.set_place(0, place, &stage, &mut crowd);
+    assert!(update(&mut stage, &cast, crowd) && stage.instance(1, 0.0) == Some(second));
+    let house = cast.add(Cast::of(crate::model::Model::clone(&HOUSE)), &stage);
+    update(&mut stage, &cast, crowd);
+    assert!(stage.bounds_of(house, 0.0).unwrap().max.x > stage.bounds_of(0, 0.0).unwrap().max.x);
+    let hand = BoneNames::of(&cast.members[0].model).find("rightHand").unwrap();
+    assert!(cast.attach(house, Some((0, hand)), &stage, 0.0) && !cast.attach(0, Some((house, 0)), &stage, 0.0));
+    update(&mut stage, &cast, crowd);
+
+    let copy = cast.duplicate(0, &stage);
+    assert_eq!(cast.parents(), [None, None, Some(0), None, Some(copy)]);
+    let mut follow = Some(cast.names()[copy].clone());
+    assert!(!cast.rename(copy, "mascot 2", &mut follow) && cast.rename(copy, "Cy", &mut follow));
+    (cast.members[copy].actor.speed, cast.members[copy].actor.start) = (-0.5, 0.3);
+    update(&mut stage, &cast, crowd);
+    assert_eq!((&renderer.models()[..2], follow.as_deref()), (&models[..], Some("Cy")));
+
+    // A move keeps every handle, and so every spring.
+    let instances = renderer.scene_instances().to_vec();
+    cast.set_place(copy, place.inverse(), &stage, &mut crowd);
+    cast.set_place(copy + 1, Place { scale: 0.1, ..place }, &stage, &mut crowd);
+    stage.update(renderer, &cast, Vec::new(), crowd).unwrap();
+    assert!(renderer.scene_instances() == instances && stage.member_of(instances[2]) == Some(copy));
+    let shown = vertices(renderer, &mut stage, 0.7);
+    let on_gpu: crate::model::Bounds = shown[shown.len() - HOUSE.vertices.len()..].iter().copied().collect();
+    let on_cpu = stage.bounds_of(copy + 1, 0.7).unwrap();
+    assert!(
+        on_gpu.min.abs_diff_eq(on_cpu.min, 1e-3) && on_gpu.max.abs_diff_eq(on_cpu.max, 1e-3),
+        "{on_gpu:?} {on_cpu:?}"
+    );
+
+    // The house has no file to come back from.
+    let actors = Vec::from_iter(cast.actors().into_iter().filter(|actor| actor.attach.is_none()));
+    assert!(cast.remove(copy + 1, &stage, &mut crowd) && cast.remove(house, &stage, &mut crowd));
+    stage.update(renderer, &cast, Vec::new(), crowd).unwrap();
+    let shown = vertices(renderer, &mut stage, 0.7);
+    let mut fresh = Stage::set(renderer, &Cast::load(&actors, crowd.kind).unwrap(), Vec::new(), crowd).unwrap();
+    assert!(shown == vertices(renderer, &mut fresh, 0.7));
+
+    assert!(cast.remove(0, &fresh, &mut crowd));
+    assert_eq!(cast.names(), ["mascot 2", "Cy"]);
+    cast.members.iter_mut().for_each(|member| member.actor.hidden = true);
+    fresh.update(renderer, &cast, Vec::new(), crowd).unwrap();
+    assert!(fresh.instance(0, 0.0).is_none() && fresh.framing(1.0, 30.0).is_valid());
+    assert!(log.messages().is_empty(), "{:?}", log.messages());
+}
