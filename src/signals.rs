@@ -12,6 +12,8 @@ type Listener = Box<dyn FnOnce() -> bool + Send>;
 
 static LISTENER: Mutex<Option<Listener>> = Mutex::new(None);
 
+static LAST_DEEDS: Mutex<Vec<Box<dyn Fn() + Send>>> = Mutex::new(Vec::new());
+
 /// Takes over the signals that would end the program. One that it was started to ignore stays ignored.
 pub fn watch() -> io::Result<()> {
     _ = ctrlc::try_set_handler(ctrl_c);
@@ -36,6 +38,12 @@ pub fn on_ctrl_c(listener: impl FnOnce() -> bool + Send + 'static) {
     _ = ctrlc::set_handler(ctrl_c);
 }
 
+/// Has `deed` done before a signal ends the program, on the signal's thread.
+#[cfg(feature = "app")]
+pub fn before_the_end(deed: impl Fn() + Send + 'static) {
+    LAST_DEEDS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(deed));
+}
+
 fn ctrl_c() {
     let listener = LISTENER.lock().unwrap_or_else(PoisonError::into_inner).take();
     if !listener.is_some_and(|listener| listener()) {
@@ -45,6 +53,7 @@ fn ctrl_c() {
 
 /// Dies of the signal itself, as a shell leaves its loop only then.
 fn end(signal: c_int) {
+    LAST_DEEDS.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|deed| deed());
     files::discard_drafts(|| _ = emulate_default_handler(signal));
 }
 

@@ -29,21 +29,14 @@ impl Default for Config {
     }
 }
 
-fn path() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("inkhull"))
-}
-
-/// The folder, which is made if it is not there.
-pub fn folder() -> Result<PathBuf> {
-    let path = path().ok_or_else(|| Error::Other("this user has no configuration folder".into()))?;
-    std::fs::create_dir_all(&path).map_err(|cause| Error::File { path: path.clone(), cause })?;
-    Ok(path)
+pub fn folder() -> PathBuf {
+    dirs::config_dir().unwrap_or_else(std::env::temp_dir).join("inkhull")
 }
 
 impl Config {
     /// Nothing here is worth an error: a file that cannot be used gives the defaults.
     pub fn load() -> Self {
-        let read = || serde_json::from_str(&files::text(&files::read(&path()?.join(FILE), 1 << 20).ok()?)).ok();
+        let read = || serde_json::from_str(&files::text(&files::read(&folder().join(FILE), 1 << 20).ok()?)).ok();
         let config: Self = read().unwrap_or_default();
         Self { window_size: config.window_size.map(|side| side.clamp(320, 8192)), ..config }
     }
@@ -61,8 +54,11 @@ impl Config {
         if self.format_version > FORMAT_VERSION {
             return Ok(());
         }
-        let path = folder()?.join(FILE);
-        files::write(&path, |file| serde_json::to_writer_pretty(file, self).map_err(io::Error::from))
+        let path = folder().join(FILE);
+        std::fs::create_dir_all(folder())
+            .and_then(|()| {
+                files::write(&path, |file| serde_json::to_writer_pretty(file, self).map_err(io::Error::from))
+            })
             .map_err(|cause| Error::File { path, cause })
     }
 }

@@ -1,12 +1,15 @@
 //! The event loop.
 
-use super::{App, Error, Job, Launch, Result, config, loading, no_display, saving};
+use super::{
+    App, Error, Job, Launch, Result, no_display,
+    opening::{self, Look},
+};
 use crate::{
-    files::Gate,
+    files::{self, Gate},
     import, signals,
     ui::{Purpose, Request},
 };
-use std::time::Instant;
+use std::{path::Path, time::Instant};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -16,15 +19,19 @@ use winit::{
 
 /// Opens the window, and returns when it closes.
 pub fn run(launch: Launch, gate: &Gate) -> Result<()> {
-    let events = match EventLoop::with_user_event().build() {
+    let look = Look::load(&launch.document, gate)?;
+    let mut builder = EventLoop::with_user_event();
+    // That menu's Cmd+Q would end the app without a question. Without it, the keys come here.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let events = match builder.build() {
         Ok(events) => events,
         // A wrong file is the first thing to mend.
         Err(error) => return Err(launch.document.load_cast(gate).map_or_else(Error::from, |_| no_display(error))),
     };
     let proxy = events.create_proxy();
-    // Ctrl-C in the terminal keeps an unsaved style.
     signals::on_ctrl_c(move || proxy.send_event(Request::Interrupt).is_ok());
-    let first = loading::first_job(launch.document.clone(), launch.style.clone(), gate.clone());
+    let first = (look.clone(), opening::first_job(launch.document.clone(), look, gate.clone()));
     let mut handler =
         Handler { start: Some((launch, first)), app: None, proxy: events.create_proxy(), outcome: Ok(()) };
     let ran = events.run_app(&mut handler);
@@ -38,15 +45,18 @@ impl App {
             WindowEvent::CloseRequested => {
                 // The question must be seen, even if the window was closed from the task bar.
                 self.shell.window.set_minimized(false);
-                self.quits = !self.session.has_unsaved_work();
-                self.panels.ask_before(Request::Quit);
+                self.session.requests.push(Request::Quit);
             }
             WindowEvent::DroppedFile(path) => {
                 let requests = &mut self.session.requests;
-                // A model opens before what was dropped with it.
-                let place =
-                    if crate::files::has_extension(path, &import::MODEL_EXTENSIONS) { 0 } else { requests.len() };
-                requests.insert(place, Request::Chosen(Purpose::Open, path.clone()));
+                // A model opens before what was dropped with it, and joins a scene or another model.
+                let is_model = |path: &Path| files::has_extension(path, &import::MODEL_EXTENSIONS);
+                let is_for_model = |request: &&Request| matches!(request, Request::Chosen(_, path) if is_model(path));
+                let models = requests.iter().take_while(is_for_model).count();
+                let place = if is_model(path) { models } else { requests.len() };
+                let joins = is_model(path) && (models > 0 || self.session.is_scene());
+                let request = Request::Chosen(if joins { Purpose::Add } else { Purpose::Open }, path.clone());
+                self.session.requests.insert(place, request);
             }
             WindowEvent::ScaleFactorChanged { .. } => self.shell.fonts_are_stale = true,
             _ => {}
@@ -59,30 +69,18 @@ impl App {
         Ok(())
     }
 
-    /// Remembers the window, and after a failure keeps the unsaved style.
+    /// Remembers the window, and after a failure keeps the unsaved work.
     fn close(mut self, outcome: Result<()>) -> Result<()> {
         self.config.remember(&self.shell.window, self.panels.remembered.clone());
         if let Err(error) = self.config.save() {
             self.session.notices.error(error);
         }
-        match outcome {
-            Err(error) if self.session.style_is_unsaved() => {
-                let kept = config::folder().and_then(|folder| saving::rescue(&self.session.edited.style, &folder));
-                Err(Error::Other(match kept {
-                    Ok(path) => format!("{error}\nYour unsaved style is in {}", path.display()),
-                    Err(cause) => format!(
-                        "{error}\nYour style could not be saved ({cause}):\n{}",
-                        self.session.edited.style.to_toml()
-                    ),
-                }))
-            }
-            outcome => outcome,
-        }
+        self.leave(outcome)
     }
 }
 
 struct Handler {
-    start: Option<(Launch, Job<App>)>,
+    start: Option<(Launch, (Look, Job<App>))>,
     app: Option<App>,
     proxy: EventLoopProxy<Request>,
     outcome: Result<()>,
@@ -133,7 +131,7 @@ impl ApplicationHandler<Request> for Handler {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go while the display is still connected.
         if let Some(app) = self.app.take() {
-            let cut_off = || Error::Other("the connection to the display was lost".into());
+            let cut_off = || Error::Other("the display has gone, or the system has ended the app".into());
             let outcome = if app.quits { Ok(()) } else { Err(cut_off()) };
             self.outcome = app.close(outcome);
         }

@@ -1,9 +1,13 @@
 //! One frame of the window, and when the next is due.
 
-use super::{App, Error, Result, state::Drawn};
+use super::{
+    App, Error, Result,
+    state::{Drawn, Workload},
+};
 use crate::{
     present,
     render::{Frame, History, Options},
+    ui::Snapshot,
 };
 use glam::{UVec2, Vec2};
 use std::time::{Duration, Instant};
@@ -15,14 +19,15 @@ impl App {
     pub(super) fn schedule(&mut self, now: Instant) -> Option<Instant> {
         let (pace, news_passes) = (&mut self.pace, self.session.notices.deadline());
         let stirred = pace.is_stirred() || now < pace.awake_until || news_passes.is_some_and(|end| end <= now);
+        let job = self.job.as_ref().or(self.staging.job.as_ref());
         // A benchmark gets the GPU to itself.
-        let runs = self.job.as_ref().map_or(self.session.is_moving(), |job| !job.needs_the_gpu);
+        let runs = job.map_or(self.session.is_moving(), |job| !job.needs_the_gpu);
         if (stirred || runs) && !self.shell.is_minimized() {
             self.shell.window.request_redraw();
         } else {
             pace.rests = true;
         }
-        self.job.as_ref().map(|_| now + JOB_POLL).or(news_passes.filter(|&end| end > now))
+        job.map(|_| now + JOB_POLL).or(news_passes.filter(|&end| end > now))
     }
 
     pub(super) fn frame(&mut self) -> Result<()> {
@@ -40,25 +45,35 @@ impl App {
             self.pace.stir();
         }
         self.session.search_crowd();
-        match self.stage(Vec::new()).and_then(|()| self.draw(elapsed)) {
-            Ok(()) => self.keep_as_drawn(),
-            Err(error) => self.go_back(error)?,
-        }
-        Ok(())
+        self.draw(elapsed).or_else(|error| self.go_back(error))
     }
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
+        self.stage()?;
         self.shell.load_fonts()?;
         self.calibration.step(&mut self.renderer, &self.session, &mut self.pace, self.job.is_some())?;
         self.session.follow_tour();
-        let Self { shell, session, panels, renderer, .. } = self;
+        let Self { shell, session, panels, .. } = self;
         let started = Instant::now();
         shell.imgui.io_mut().update_delta_time(elapsed);
         let ui = shell.imgui.new_frame();
         let corner = panels.draw(ui, session);
         shell.platform.prepare_render(ui, &shell.window);
-        let overlay = shell.imgui.render();
+        // A whole drag is one step of undo.
+        let is_settled = !ui.is_any_item_active() && !ui.is_any_mouse_down() && session.search.is_none();
         let ui_time = started.elapsed();
+        let staged = self.stage();
+        let snapshot = (self.pace.is_stirred() || self.session.search.is_some()).then(|| self.session.snapshot());
+        if let Some(snapshot) = snapshot.as_ref().filter(|_| staged.is_ok()) {
+            self.review();
+            is_settled.then(|| self.session.checkpoint(snapshot.clone()));
+        }
+        self.highlight();
+        let staged = staged.and_then(|()| self.pick());
+        let Self { shell, session, renderer, .. } = self;
+        // imgui's frame must end even after an error.
+        let overlay = shell.imgui.render();
+        staged?;
 
         let corner = (corner * shell.window.scale_factor() as f32).as_uvec2();
         let view = UVec2::from(<[u32; 2]>::from(shell.window.inner_size())).saturating_sub(corner).as_vec2();
@@ -72,7 +87,8 @@ impl App {
             roll: session.roll,
             time: session.time,
             history: History::Live,
-            controls: &session.cast.controls,
+            controls: &session.stage.cast().unwrap_or(&session.cast).controls,
+            background: session.background.as_ref(),
             options: session.options,
             ..Frame::new(&style, session.camera)
         };
@@ -94,41 +110,39 @@ impl App {
         session.stats.add(timings, ui_time);
         session.machine.memory_bytes = renderer.gpu().reserved_bytes();
 
-        let models: Vec<&str> = session.cast.members.iter().map(|member| member.model.name.as_str()).collect();
-        let unsaved = if session.has_unsaved_work() { "*" } else { "" };
-        shell.set_title(format!("{} | {}{unsaved} - inkhull", models.join(", "), session.edited.origin.name()));
+        let unsaved = if self.has_unsaved_work { "*" } else { "" };
+        shell.set_title(format!("{} | {}{unsaved} - inkhull", session.title(), session.edited.origin.name()));
+        self.keep_as_drawn(snapshot);
         Ok(())
     }
 
-    fn keep_as_drawn(&mut self) {
-        let session = &self.session;
-        let drawn = self.staged.clone().map(|staged| Drawn {
-            staged,
+    fn keep_as_drawn(&mut self, snapshot: Option<Snapshot>) {
+        let (session, before) = (&self.session, self.drawn.take());
+        let workload = Workload {
+            stage: self.staging.version,
             edited: session.edited.clone(),
             options: session.options,
-            resolution: session.resolution,
             controls: session.cast.controls.clone(),
             camera: (!session.touring).then_some(session.camera),
             present_mode: session.present_mode,
-        });
-        if !drawn.as_ref().zip(self.drawn.as_ref()).is_some_and(|(now, before)| now.is_work_of(before)) {
+        };
+        if before.as_ref().is_none_or(|before| before.workload != workload) {
             self.session.stats.restart();
         }
-        self.drawn = drawn;
+        // A cast that is still being prepared has not been drawn.
+        let snapshot = snapshot.filter(|_| self.staging.job.is_none()).or(before.map(|before| before.snapshot));
+        self.drawn = snapshot.map(|snapshot| Drawn { snapshot, resolution: self.session.resolution, workload });
         if self.session.awaits_timings() {
             self.pace.stir();
         }
     }
 
     /// Returns to the last settings that could be drawn, and says why. A second failure ends the app.
-    fn go_back(&mut self, error: Error) -> Result<()> {
+    pub(super) fn go_back(&mut self, error: Error) -> Result<()> {
         let Some(drawn) = self.drawn.take().filter(|_| !error.is_fatal()) else { return Err(error) };
         let session = &mut self.session;
-        if !drawn.staged.has_models_of(&session.cast) {
-            session.set_cast(drawn.staged.cast.clone());
-        }
-        (session.crowd, session.options, session.resolution) = (drawn.staged.crowd, drawn.options, drawn.resolution);
-        (session.edited, session.search) = (drawn.edited, None);
+        session.restore(drawn.snapshot);
+        session.resolution = drawn.resolution;
         session.notices.error(error);
         self.pace.stir();
         Ok(())

@@ -1,7 +1,7 @@
 //! The window: the event loop, and all that the panels in `ui` ask to have done. docs/app.md describes it.
 //!
-//! `events` runs the loop. It has `requests` serve the panels, through `loading` and `saving`, and `frame` draw.
-//! They all work on the `App` of `state`.
+//! `events` runs the loop. It has `requests` serve the panels, through `opening`, `loading` and `saving`, and
+//! `frame` draw. They all work on the `App` of `state`.
 
 mod bench_window;
 mod calibration;
@@ -13,10 +13,14 @@ mod frame;
 mod input;
 mod job;
 mod loading;
+mod opening;
 mod pace;
+mod recovery;
 mod requests;
+mod safety;
 mod saving;
 mod shell;
+mod staging;
 mod state;
 mod watch;
 

@@ -1,7 +1,10 @@
 //! Serves the panels' requests, and watches the files that make more.
 
 use super::{App, Error, Job, Result, loading};
-use crate::ui::{Origin, Purpose, Request};
+use crate::{
+    style::Style,
+    ui::{Origin, Purpose, Request, Stake},
+};
 use std::time::Duration;
 
 impl App {
@@ -9,16 +12,22 @@ impl App {
     pub(super) fn serve(&mut self) -> Result<()> {
         if let Some(job) = self.job.take_if(|job| job.ends_within(Duration::ZERO)) {
             let essential = job.essential;
-            match job.finish(self) {
+            match job.finish(self).and_then(|()| self.stage().or_else(|error| self.go_back(error))) {
                 Err(error) if essential => return Err(error),
                 outcome => self.report(outcome)?,
             }
+        }
+        if let Some(job) = self.staging.job.take_if(|job| job.ends_within(Duration::ZERO)) {
+            let outcome = job.finish(self).and_then(|()| self.stage().or_else(|error| self.go_back(error)));
+            self.report(outcome)?;
         }
         for request in std::mem::take(&mut self.session.requests) {
             let outcome = self.take_up(request);
             self.report(outcome)?;
         }
         while self.job.is_none()
+            && self.held.is_none()
+            && self.staging.job.is_none()
             && let Some(request) = self.waiting.pop_front()
         {
             self.job = self.job_for(request);
@@ -27,15 +36,32 @@ impl App {
         if self.job.is_none() && self.pace.is_stirred() {
             self.job = self.font_job();
         }
-        self.session.notices.busy = self.job.as_ref().map(|job| job.label.clone()).or_else(|| self.calibration.label());
+        let job = self.job.as_ref().or(self.staging.job.as_ref());
+        self.session.notices.busy = job.map(|job| job.label.clone()).or_else(|| self.calibration.label());
         self.watch();
         Ok(())
     }
 
     fn take_up(&mut self, request: Request) -> Result<()> {
         match request {
-            Request::Interrupt if self.session.style_is_unsaved() => return Err(Error::Interrupted),
-            Request::Quit | Request::Interrupt => self.quits = true,
+            Request::Interrupt if self.session.has_unsaved_work() => return Err(Error::Interrupted),
+            Request::Quit | Request::Interrupt => self.once_safe(Stake::All, |app| {
+                app.quits = true;
+                Ok(())
+            })?,
+            Request::Answer(goes_on) => self.held.take().filter(|_| goes_on).map_or(Ok(()), |deed| deed(self))?,
+            Request::ChooseStyle(name) => self.once_safe(Stake::Style, move |app| {
+                app.session.set_style(Origin::BuiltIn(name), Style::built_in(name)?);
+                Ok(())
+            })?,
+            Request::ChooseRamp(setting, name) => self.once_safe(Stake::Ramp, move |app| {
+                app.session.put(None, setting, name);
+                Ok(())
+            })?,
+            Request::PutOffRecovery => drop(self.take_orphan(None)),
+            Request::DiscardRecovery => self.take_orphan(None).map_or(Ok(()), |slot| slot.discard())?,
+            Request::Complain(error) => self.session.notices.error(error),
+            Request::Chosen(Purpose::SaveScene, path) => self.save_scene(path)?,
             Request::Browse(purpose) => self.panels.browse(purpose, &self.session),
             Request::Chosen(Purpose::SaveStyle, path) => self.save_style(path)?,
             Request::Chosen(Purpose::SaveRamp, path) => self.save_ramp(&path)?,
@@ -49,6 +75,8 @@ impl App {
 
     fn report(&mut self, outcome: Result<()>) -> Result<()> {
         self.pace.stir();
+        // A window that is minimised draws no frame, which would do this.
+        self.review();
         match outcome {
             Err(error) if !error.is_fatal() => self.session.notices.error(error),
             outcome => outcome?,
@@ -61,7 +89,11 @@ impl App {
             Request::Chosen(Purpose::Picture(pattern, setting), path) => Some(loading::picture(pattern, setting, path)),
             Request::Chosen(Purpose::Open, path) => self.open(path),
             Request::Chosen(Purpose::Motion, path) => Some(self.motion(path)),
-            Request::LoadModel(path) => Some(self.model(path)),
+            Request::Chosen(Purpose::Add, path) => Some(self.add(path)),
+            Request::Chosen(Purpose::Background, path) => Some(loading::background(path)),
+            Request::NewScene => Some(self.model(None)),
+            Request::ReopenLast => Some(Self::last_scene()),
+            Request::Recover => self.recover(),
             Request::ReloadModels => Some(self.reload_models()),
             Request::ReloadStyle => Some(self.reload_style()),
             Request::ReloadShaders => self.session.shaders.clone().map(loading::shaders),

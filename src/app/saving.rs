@@ -1,11 +1,11 @@
-//! Styles, ramps, poses, screenshots and benchmark reports.
+//! Scenes, styles, ramps, poses, screenshots and benchmark reports.
 
 use super::{App, Error, Job, Result};
 use crate::{
     document::Document,
     files::Gate,
     import,
-    style::{Kind, Setting, Style, Value},
+    style::{Kind, Setting, Value},
     ui::{Origin, file_name},
 };
 use std::{
@@ -16,7 +16,19 @@ use std::{
 };
 
 impl App {
+    pub(super) fn save_scene(&mut self, path: PathBuf) -> Result<()> {
+        self.admit(&path, &["toml"])?;
+        self.session.document().save(&path)?;
+        self.saved(&path, "");
+        self.session.mark_as_saved(path);
+        self.keep_as_last();
+        Ok(())
+    }
+
     pub(super) fn save_style(&mut self, path: PathBuf) -> Result<()> {
+        if Document::is_scene_file(&path) {
+            return Err(Error::Other(format!("{} is the name of a scene, not of a style", file_name(&path))));
+        }
         // A style that was opened under another kind of name is still saved to its own file.
         if self.session.edited.origin.saved_to() != Some(&path) {
             self.admit(&path, &["toml"])?;
@@ -48,7 +60,7 @@ impl App {
         Ok(())
     }
 
-    /// A style, a ramp or a pose may replace its own file, and no other that the scene is made of.
+    /// A scene, a style, a ramp or a pose may replace its own file, and no other that the scene is made of.
     fn admit(&self, path: &Path, extensions: &'static [&'static str]) -> Result<()> {
         let (gate, members) = (Gate::default(), &self.session.cast.members);
         let of_models = members.iter().flat_map(|member| member.model.files());
@@ -66,6 +78,10 @@ impl App {
 
     /// Saves the picture, without the panels.
     pub(super) fn screenshot(&mut self) -> Result<()> {
+        if self.is_highlighted() {
+            self.session.selection.end_highlight();
+            self.frame()?;
+        }
         let pixels = self.renderer.pixels()?;
         let save = |path: &Path| pixels.save(path).map_err(|cause| Error::File { path: path.into(), cause });
         let [path] = into_new_files(Path::new("."), "inkhull", ["png"], |[path]| save(path))?;
@@ -116,13 +132,8 @@ fn arguments(document: &Document) -> Result<Vec<String>> {
     document.arguments().map_or_else(|| saved().map(|[path]| vec![path.to_string_lossy().into()]), Ok)
 }
 
-/// Saves a style that would otherwise be lost.
-pub fn rescue(style: &Style, folder: &Path) -> Result<PathBuf> {
-    into_new_files(folder, "unsaved", ["toml"], |[path]| Ok(style.save(path)?)).map(|[path]| path)
-}
-
 /// Has `fill` write `NAME-001.EXTENSION` for each extension, with the first number that no file has.
-fn into_new_files<const N: usize>(
+pub fn into_new_files<const N: usize>(
     folder: &Path,
     name: &str,
     extensions: [&str; N],
@@ -143,13 +154,4 @@ fn into_new_files<const N: usize>(
         return fill(&paths).inspect_err(|_| _ = fs::remove_file(&paths[0])).map(|()| paths);
     }
     unreachable!("no folder holds that many files")
-}
-
-#[test]
-fn a_rescued_style_reads_back_and_replaces_nothing() {
-    let (folder, mut style) = (tempfile::tempdir().unwrap(), Style::default());
-    let first = rescue(&style, folder.path()).unwrap();
-    style.set("rim.power=7").unwrap();
-    let second = rescue(&style, folder.path()).unwrap();
-    assert_eq!([Style::open(&first).unwrap(), Style::open(&second).unwrap()], [Style::default(), style]);
 }

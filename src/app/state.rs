@@ -1,25 +1,28 @@
-//! All that the window holds, and how its renderer follows its session.
+//! All that the window holds.
 
 use super::{
     Job, Result,
     calibration::Calibration,
-    config::Config,
+    config::{self, Config},
     input::Input,
+    opening::Look,
     pace::Pace,
+    recovery::{Copy, Keeper, Slot},
+    safety::Held,
     shell::{Clipboard, Shell},
+    staging::Staging,
     watch::Watcher,
 };
 use crate::{
-    document::{Cast, CrowdPlan, Document},
+    document::{Cast, Document},
     gpu::{self, PresentMode},
     import,
     model::Controls,
-    render::{Options, PreparedModel, Renderer},
+    render::{Options, Renderer},
     scene::Camera,
-    style::Style,
-    ui::{EditedStyle, Machine, Origin, Panels, Request, Session},
+    ui::{EditedStyle, Machine, Panels, Request, Session, Snapshot},
 };
-use std::{collections::VecDeque, path::Path, sync::Arc, time::Duration};
+use std::{collections::VecDeque, path::Path, time::Duration};
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
 /// A model that loads within this time is there in the first frame.
@@ -29,8 +32,6 @@ const FIRST_LOAD_WAIT: Duration = Duration::from_millis(400);
 pub struct Launch {
     pub gpu: gpu::Options,
     pub document: Document,
-    /// The document's style, loaded.
-    pub style: Style,
     pub present_mode: PresentMode,
 }
 
@@ -41,14 +42,20 @@ pub struct App {
     pub session: Session,
     pub panels: Panels,
     pub config: Config,
-    /// The models and crowd that the renderer has, and the settings of the last frame that it could draw.
-    pub staged: Option<Arc<Staged>>,
+    pub staging: Staging,
+    /// The settings of the last frame that it could draw.
     pub drawn: Option<Drawn>,
     pub pace: Pace,
     pub input: Input,
     /// One job runs at a time, so that a pose which is dropped with its model finds it on stage.
     pub job: Option<Job<Self>>,
     pub waiting: VecDeque<Request>,
+    /// What waits for the answer to a question about unsaved work. No job starts meanwhile.
+    pub held: Option<Held>,
+    pub has_unsaved_work: bool,
+    pub keeper: Keeper,
+    /// The recovery copies that are on offer.
+    pub orphans: Vec<Slot>,
     pub watcher: Watcher,
     pub clipboard: Clipboard,
     pub calibration: Calibration,
@@ -57,57 +64,39 @@ pub struct App {
     pub quits: bool,
 }
 
-/// The models and the crowd that the renderer has.
-pub struct Staged {
-    pub cast: Cast,
-    pub crowd: CrowdPlan,
-}
-
-impl Staged {
-    pub fn has_models_of(&self, cast: &Cast) -> bool {
-        let models = |cast: &Cast| cast.members.iter().map(|member| Arc::as_ptr(&member.model)).collect::<Vec<_>>();
-        models(&self.cast) == models(cast)
-    }
-}
-
 /// Settings that the device has been able to draw.
 pub struct Drawn {
-    pub staged: Arc<Staged>,
+    pub snapshot: Snapshot,
+    pub resolution: f32,
+    pub workload: Workload,
+}
+
+/// All that the timings depend on.
+#[derive(PartialEq)]
+pub struct Workload {
+    pub stage: u64,
     pub edited: EditedStyle,
     pub options: Options,
-    pub resolution: f32,
     pub controls: Vec<Controls>,
     /// None on a tour.
     pub camera: Option<Camera>,
     pub present_mode: PresentMode,
 }
 
-impl Drawn {
-    /// Whether the timings of one stand for the other too.
-    pub fn is_work_of(&self, other: &Self) -> bool {
-        let switches = |drawn: &Self| (drawn.options, drawn.camera, drawn.present_mode);
-        Arc::ptr_eq(&self.staged, &other.staged)
-            && (switches(self), &self.edited, &self.controls) == (switches(other), &other.edited, &other.controls)
-    }
-}
-
 impl App {
     pub fn new(
         events: &ActiveEventLoop,
         launch: Launch,
-        first: Job<Self>,
+        (look, first): (Look, Job<Self>),
         proxy: EventLoopProxy<Request>,
     ) -> Result<Self> {
-        let (Launch { gpu, document, style, present_mode }, config) = (launch, Config::load());
-        let mut shell = Shell::new(events, &gpu, document.picture.size, &config)?;
+        let (Launch { gpu, document, present_mode }, config) = (launch, Config::load());
+        // A scene file has the size of its output.
+        let size = document.picture.size.filter(|_| document.file.is_none());
+        let mut shell = Shell::new(events, &gpu, size, &config)?;
         let renderer = Renderer::new(shell.swapchain.gpu())?;
         shell.load_fonts()?;
 
-        let saved = Style::load(&document.style.name)?;
-        let origin = match Style::built_in(&document.style.name) {
-            Ok(style) => Origin::BuiltIn(style.base()),
-            Err(_) => Origin::File(document.style.name.into()),
-        };
         let machine = Machine {
             device: renderer.gpu().info().clone(),
             present_modes: shell.swapchain.modes().into(),
@@ -117,51 +106,40 @@ impl App {
         };
         // The built-in character keeps the user company during a long load.
         let stand_in = if first.ends_within(FIRST_LOAD_WAIT) { Default::default() } else { import::mascot() };
-        let edited = EditedStyle { style, origin, ramp: document.style.ramp };
-        let mut session = Session::new(Cast::of(stand_in), edited, saved, document.picture.options(), machine);
+        let mut session =
+            Session::new(Cast::of(stand_in), look.edited, look.saved, document.picture.options(), machine);
+        let is_bare = document.file.is_none() && document.actors.iter().all(|actor| actor.model.is_none());
+        session.notices.offers.last_scene = Copy::last().label().filter(|_| is_bare).map(|(title, _)| title);
         (session.present_mode, session.shaders) = (present_mode, document.shaders);
+        session.settle(&Default::default());
+        let (recovery, complaints) = (config::folder().join("recovery"), proxy.clone());
+        let complain =
+            move |error| _ = complaints.send_event(Request::Complain(format!("There is no recovery copy: {error}")));
         let waiting = session.shaders.iter().map(|_| Request::ReloadShaders).collect();
-        Ok(Self {
+        let mut app = Self {
             renderer,
             shell,
             session,
             panels: Panels::new(config.panels.clone()),
             config,
-            staged: None,
+            staging: Staging::default(),
             drawn: None,
             pace: Pace::default(),
             input: Input::default(),
             job: Some(first),
             waiting,
+            held: None,
+            has_unsaved_work: false,
+            orphans: Slot::orphans(&recovery),
+            keeper: Keeper::new(recovery, complain),
             watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
             clipboard: Clipboard::default(),
             calibration: Calibration::Due,
             told_of_fallback: false,
             quits: false,
-        })
-    }
-
-    /// Gives the renderer the session's cast and crowd, if it has others. On an error it keeps what it had.
-    pub fn stage(&mut self, prepared: Vec<PreparedModel>) -> Result<()> {
-        let session = &mut self.session;
-        if !session.stage.update(&mut self.renderer, &session.cast, prepared, session.crowd)? {
-            return Ok(());
-        }
-        session.bounds = session.stage.bounds(&session.cast.controls);
-        session.machine.largest_crowd = self.renderer.largest_crowd(&session.stage.scene.models);
-        if session.frames_itself() {
-            session.frame_scene();
-        }
-        self.staged = Some(Arc::new(Staged { cast: session.cast.clone(), crowd: session.crowd }));
-        Ok(())
-    }
-
-    /// Puts `cast` on stage, or leaves all as it was.
-    pub fn recast(&mut self, cast: Cast, prepared: Vec<PreparedModel>) -> Result<()> {
-        let earlier = std::mem::replace(&mut self.session.cast, cast);
-        let staged = self.stage(prepared);
-        let cast = std::mem::replace(&mut self.session.cast, earlier);
-        staged.map(|()| self.session.set_cast(cast))
+        };
+        app.offer_orphans();
+        Ok(app)
     }
 
     pub fn remember(&mut self, path: &Path) {

@@ -29,6 +29,5 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         return Err(format!("--shaders {}: there is no such folder", folder.display()).into());
     }
     document.protect(gate)?;
-    let style = document.style.load(gate)?;
-    Ok(app::run(Launch { gpu: gpu.clone(), document, style, present_mode: args.present_mode }, gate)?)
+    Ok(app::run(Launch { gpu: gpu.clone(), document, present_mode: args.present_mode }, gate)?)
 }

@@ -2,6 +2,7 @@
 
 use super::{Purpose, Request, Session, theme, widgets};
 use crate::{
+    document::Document,
     files::has_extension,
     import::{MODEL_EXTENSIONS, MOTION_EXTENSIONS, POSE_EXTENSIONS},
 };
@@ -12,6 +13,10 @@ use std::path::{Path, PathBuf};
 pub const PICTURE_EXTENSIONS: [&str; 6] = ["png", "tga", "bmp", "jpg", "jpeg", "webp"];
 /// How the names of styles end.
 pub const STYLE_EXTENSIONS: [&str; 2] = ["toml", "fx"];
+
+fn fits(path: &Path, extensions: &[&str]) -> bool {
+    has_extension(path, extensions) || extensions == [Document::EXTENSION] && Document::is_scene_file(path)
+}
 
 pub struct Browser {
     purpose: Purpose,
@@ -34,11 +39,23 @@ impl Browser {
         let openable =
             [&MODEL_EXTENSIONS[..], &STYLE_EXTENSIONS, &PICTURE_EXTENSIONS, &MOTION_EXTENSIONS, &POSE_EXTENSIONS];
         let (title, extensions, typed) = match purpose {
-            Purpose::Open => ("Open a model, style, ramp, pose or animation", openable.concat(), String::new()),
+            Purpose::Open => ("Open a scene, model, style, ramp, pose or animation", openable.concat(), String::new()),
             Purpose::Motion => {
                 ("Open a motion", [&MOTION_EXTENSIONS[..], &["fbx", "glb", "gltf"]].concat(), String::new())
             }
-            Purpose::Picture(..) => ("Choose a picture", PICTURE_EXTENSIONS.into(), String::new()),
+            Purpose::Add => ("Add a character, a prop or a stage", MODEL_EXTENSIONS.into(), String::new()),
+            Purpose::SaveScene => {
+                let name = format!(
+                    "{}.{}",
+                    session.cast.names()[session.stage.lead().min(session.cast.members.len() - 1)],
+                    Document::EXTENSION
+                );
+                let own = session.scene_file().map(|path| widgets::file_name(&path).into_owned());
+                ("Save the scene", vec![Document::EXTENSION], own.unwrap_or(name))
+            }
+            Purpose::Picture(..) | Purpose::Background => {
+                ("Choose a picture", PICTURE_EXTENSIONS.into(), String::new())
+            }
             Purpose::SaveStyle => ("Save the style", vec!["toml"], "style.toml".into()),
             Purpose::SaveRamp => ("Save the ramp", vec!["png"], "ramp.png".into()),
             Purpose::SavePose => ("Save the pose", vec!["pose"], format!("{}.pose", session.member().model.name)),
@@ -65,7 +82,10 @@ impl Browser {
     }
 
     fn saves(&self) -> bool {
-        !matches!(self.purpose, Purpose::Open | Purpose::Motion | Purpose::Picture(..))
+        !matches!(
+            self.purpose,
+            Purpose::Open | Purpose::Add | Purpose::Motion | Purpose::Picture(..) | Purpose::Background
+        )
     }
 
     fn enter(&mut self, folder: &Path) {
@@ -77,7 +97,7 @@ impl Browser {
                     .map(|entry| entry.path())
                     .filter(|path| !widgets::file_name(path).starts_with('.'));
                 self.entries = paths.map(|path| (!path.is_dir(), path)).collect();
-                self.entries.retain(|(is_file, path)| !is_file || has_extension(path, &self.extensions));
+                self.entries.retain(|(is_file, path)| !is_file || fits(path, &self.extensions));
                 self.entries.sort_by_cached_key(|(is_file, path)| (*is_file, widgets::file_name(path).to_lowercase()));
                 (self.folder, self.problem, self.to_replace) = (folder, None, None);
             }
@@ -183,8 +203,12 @@ impl Browser {
             self.typed.clear();
             return None;
         }
-        if self.saves() && !has_extension(&path, &self.extensions) {
-            path.add_extension(self.extensions[0]);
+        if self.saves() && !fits(&path, &self.extensions) {
+            // `mine.toml` and `mine.scene` both mean `mine.scene.toml`.
+            if has_extension(&path, &Vec::from_iter(self.extensions[0].split('.'))) {
+                path.set_extension("");
+            }
+            path.as_mut_os_string().push(format!(".{}", self.extensions[0]));
         }
         let must_exist = if self.saves() { path.parent()? } else { &path };
         if !must_exist.exists() {

@@ -1,22 +1,30 @@
 //! The table of commands, from which the menus, the keys and the list of shortcuts all follow.
 
-use super::{Panels, Purpose, Request, Session, theme, widgets};
+use super::{Panels, Purpose, Request, Session, gizmo::Tool, theme, widgets};
 use imgui::{Condition, Key, Ui, WindowFlags};
 
 /// Its menu, its label, its keys, and what it does.
 type Command = (&'static str, &'static str, &'static str, fn(&mut Panels, &mut Session));
 
-const COMMANDS: [Command; 16] = [
+const COMMANDS: &[Command] = &[
     ("File", "Open…", "Ctrl+O", |panels, session| panels.browse(Purpose::Open, session)),
     ("File", "Open a motion…", "Ctrl+M", |panels, session| panels.browse(Purpose::Motion, session)),
-    ("File", "Open the built-in character", "", |panels, _| panels.ask_before(Request::LoadModel(None))),
-    ("File", "Save style", "Ctrl+S", |_, session| session.requests.push(session.save_request())),
+    ("File", "Add a model…", "Ctrl+I", |panels, session| panels.browse(Purpose::Add, session)),
+    ("File", "Open the built-in character", "", |_, session| session.requests.push(Request::NewScene)),
+    ("File", "Save scene", "Ctrl+S", |_, session| session.requests.push(session.save_scene())),
+    ("File", "Save scene as…", "Ctrl+Shift+S", |panels, session| panels.browse(Purpose::SaveScene, session)),
+    ("File", "Save style", "Ctrl+S", |_, session| session.requests.push(session.save_style())),
     ("File", "Save style as…", "Ctrl+Shift+S", |panels, session| panels.browse(Purpose::SaveStyle, session)),
     ("File", "Save a screenshot", "F12", |_, session| session.requests.push(Request::Screenshot)),
-    ("File", "Quit", "Ctrl+Q", |panels, _| panels.ask_before(Request::Quit)),
+    ("File", "Quit", "Ctrl+Q", |_, session| session.requests.push(Request::Quit)),
     ("Edit", "Undo", "Ctrl+Z", |_, session| session.step(-1)),
     ("Edit", "Redo", "Ctrl+Shift+Z", |_, session| session.step(1)),
     ("", "Redo", "Ctrl+Y", |_, session| session.step(1)),
+    ("Edit", "Duplicate", "Ctrl+D", |_, session| session.duplicate()),
+    ("Edit", "Remove", "Delete", |_, session| session.remove()),
+    ("", "Move what is selected", "W", |_, session| session.use_tool(Tool::Move)),
+    ("", "Turn it", "E", |_, session| session.use_tool(Tool::Turn)),
+    ("", "Scale it", "R", |_, session| session.use_tool(Tool::Scale)),
     ("Edit", "Copy the command line", "Ctrl+Shift+C", |_, session| session.requests.push(Request::CopyCommandLine)),
     ("View", "Play or pause", "Space", |_, session| session.playing ^= true),
     ("View", "Frame the scene", "F", |_, session| session.frame_scene()),
@@ -30,7 +38,8 @@ const COMMANDS: [Command; 16] = [
     ("Help", "Shortcuts", "F1", |panels, _| panels.shows_shortcuts ^= true),
 ];
 
-const GESTURES: [(&str, &str); 6] = [
+const GESTURES: &[(&str, &str)] = &[
+    ("Select an actor and a material", "Click"),
     ("Orbit", "Drag"),
     ("Pan", "Right, middle or Shift+drag"),
     ("Zoom", "Wheel"),
@@ -39,12 +48,20 @@ const GESTURES: [(&str, &str); 6] = [
     ("Type a slider's value", "Ctrl+click"),
 ];
 
+/// The keys that save go to the style, until there is a scene to save.
+fn has_keys(label: &str, session: &Session) -> bool {
+    let saves = |what| label.strip_prefix("Save ").is_some_and(|rest| rest.starts_with(what));
+    !(saves("scene") && !session.is_scene() || saves("style") && session.is_scene())
+}
+
 impl Panels {
     /// Runs the command that has these keys, such as `Ctrl+Shift+S`, and says whether it did. A dialog or a
     /// text field keeps the keys for itself.
     pub fn press(&mut self, keys: &str, session: &mut Session) -> bool {
-        let is_free = self.browser.is_none() && self.held.is_none() && !self.takes_text;
-        let command = COMMANDS.iter().find(|command| is_free && command.2.eq_ignore_ascii_case(keys));
+        let is_free = self.browser.is_none() && self.at_stake.is_none() && !self.takes_text;
+        let command = COMMANDS
+            .iter()
+            .find(|command| is_free && command.2.eq_ignore_ascii_case(keys) && has_keys(command.1, session));
         command.inspect(|(.., run)| run(self, session)).is_some()
     }
 }
@@ -56,7 +73,12 @@ pub fn menu_bar(ui: &Ui, panels: &mut Panels, session: &mut Session) -> f32 {
         let Some(_menu) = ui.begin_menu(title) else { continue };
         for (_, label, keys, run) in COMMANDS.iter().filter(|command| command.0 == title) {
             let enabled = [("Undo", -1), ("Redo", 1)].iter().all(|(name, by)| name != label || session.can_step(*by));
-            if ui.menu_item_config(label).shortcut(keys).enabled(enabled).build() {
+            if ui
+                .menu_item_config(label)
+                .shortcut(if has_keys(label, session) { keys } else { "" })
+                .enabled(enabled)
+                .build()
+            {
                 run(panels, session);
             }
             if *label == "Open…" {
@@ -97,9 +119,9 @@ pub fn list(ui: &Ui, shown: &mut bool) {
         .opened(shown)
         .build(|| {
             let keys = COMMANDS.iter().map(|&(_, label, keys, _)| (label, keys)).filter(|(_, keys)| !keys.is_empty());
-            for (label, keys) in GESTURES.into_iter().chain(keys) {
+            for (label, keys) in GESTURES.iter().copied().chain(keys) {
                 ui.text(label.trim_end_matches('…'));
-                ui.same_line_with_pos(220.0);
+                ui.same_line_with_pos(250.0);
                 ui.text_colored(theme::ACCENT, keys);
             }
         });

@@ -1,6 +1,9 @@
 //! The style that is being edited, and where it came from.
 
-use crate::style::{Gradient, Setting, Style};
+use crate::{
+    document::StyleChoice,
+    style::{Gradient, Override, Setting, Style},
+};
 use std::{
     borrow::Cow,
     path::{Path, PathBuf},
@@ -47,6 +50,29 @@ impl EditedStyle {
             style.to_mut().preview_ramp(ramp.picture());
         }
         style
+    }
+
+    /// As a document has it: its file, and the changes from the style that is `saved` there.
+    pub fn choice(&self, saved: &Style) -> StyleChoice {
+        // A change can add to a file, and take nothing from it.
+        let holds = |(old, new): (&Override, &Override)| {
+            old.pattern == new.pattern && old.values.keys().all(|key| new.values.contains_key(key))
+        };
+        let kept = saved.overrides().iter().zip(self.style.overrides()).filter(|&pair| holds(pair)).count();
+        match &self.origin {
+            Origin::File(path) if kept == saved.overrides().len() => StyleChoice {
+                // `./` keeps it from being taken for a built-in style.
+                name: Path::new(".").join(path).to_string_lossy().into(),
+                set: self.style.assignments_from(saved),
+                ramp: self.ramp.clone(),
+            },
+            _ => self.choice_without_file(),
+        }
+    }
+
+    pub fn choice_without_file(&self) -> StyleChoice {
+        let set = Style::built_in(self.style.base()).map_or(Vec::new(), |base| self.style.assignments_from(&base));
+        StyleChoice { name: self.style.base().into(), set, ramp: self.ramp.clone() }
     }
 
     /// Follows a file that has changed from `old` to `new`. Unsaved edits stay, unless the file has

@@ -8,19 +8,28 @@ pub struct History<T> {
     current: usize,
 }
 
-impl<T: PartialEq> History<T> {
-    pub fn new(first: T) -> Self {
-        Self { states: vec![first], current: 0 }
+impl<T> Default for History<T> {
+    fn default() -> Self {
+        Self { states: Vec::new(), current: 0 }
+    }
+}
+
+impl<T> History<T> {
+    pub fn current(&self) -> Option<&T> {
+        self.states.get(self.current)
     }
 
-    /// Adds a step, if `state` is new. That ends what could be redone.
+    /// Adds a step. That ends what could be redone.
     pub fn record(&mut self, state: T) {
-        if state != self.states[self.current] {
-            self.states.truncate(self.current + 1);
-            self.states.push(state);
-            self.states.drain(..self.states.len().saturating_sub(MOST_STEPS));
-            self.current = self.states.len() - 1;
-        }
+        self.states.truncate(self.current + 1);
+        self.states.push(state);
+        self.states.drain(..self.states.len().saturating_sub(MOST_STEPS));
+        self.current = self.states.len() - 1;
+    }
+
+    /// Replaces the current state.
+    pub fn amend(&mut self, state: T) {
+        self.states[self.current] = state;
     }
 
     pub fn can_step(&self, by: isize) -> bool {
@@ -35,16 +44,18 @@ impl<T: PartialEq> History<T> {
         })
     }
 
-    /// Changes every state.
-    pub fn rewrite(&mut self, change: impl FnMut(&mut T)) {
-        self.states.iter_mut().for_each(change);
+    /// Forgets what could be redone, and the states that are not wanted.
+    pub fn retain(&mut self, is_wanted: impl FnMut(&T) -> bool) {
+        self.states.truncate(self.current + 1);
+        self.states.retain(is_wanted);
+        self.current = self.states.len().saturating_sub(1);
     }
 }
 
 #[test]
 fn a_new_step_replaces_what_was_undone() {
-    let mut history = History::new(1);
-    [1, 2, 2, 3].into_iter().for_each(|state| history.record(state));
+    let mut history = History::default();
+    [1, 2, 3].into_iter().for_each(|state| history.record(state));
     assert_eq!(history.step(-1), Some(&2));
     history.record(4);
     assert_eq!([1, -1, -1, -1, 1].map(|by| history.step(by).copied()), [None, Some(2), Some(1), None, Some(2)]);

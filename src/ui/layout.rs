@@ -1,7 +1,8 @@
 //! Puts the panels in their places.
 
 use super::{
-    Panels, Session, View, character, commands, debug, look, motion, notices, performance, unsaved, viewport, widgets,
+    Panels, Session, View, character, commands, debug, look, materials, motion, notices, performance, unsaved,
+    viewport, widgets,
 };
 use glam::{Vec2, vec2};
 use imgui::{Condition, StyleVar, TreeNodeFlags, Ui, WindowFlags};
@@ -35,18 +36,14 @@ impl Panels {
             }
         }
         let beside_card = View { size: view.size - Vec2::X * performance::card_width(session), ..view };
-        notices::draw(ui, beside_card, &mut session.notices);
+        session.requests.extend(notices::draw(ui, beside_card, &mut session.notices));
         commands::list(ui, &mut self.shows_shortcuts);
         if let Some(browser) = &mut self.browser {
             if !browser.draw(ui, session) {
                 self.browser = None;
             }
         } else if session.requests.is_empty() {
-            unsaved::dialog(ui, &mut self.held, session);
-        }
-        // A whole drag is one step of undo.
-        if !ui.is_any_item_active() && !ui.is_any_mouse_down() {
-            session.checkpoint();
+            unsaved::dialog(ui, &mut self.at_stake, session);
         }
         corner
     }
@@ -57,9 +54,9 @@ impl Panels {
         motion::essentials(ui, session);
         ui.spacing();
         let open = &mut self.remembered.open_sections;
-        section(ui, open, "Scene", || self.lights.draw(ui, session));
+        section(ui, open, "Scene", || self.outliner.draw(ui, session, &mut self.lights));
         section(ui, open, "All settings", || look::all_settings(ui, session, None));
-        section(ui, open, "Materials", || self.materials.draw(ui, session));
+        section(ui, open, "Materials", || materials::draw(ui, session));
         section(ui, open, "Ramp editor", || self.ramp.draw(ui, session));
         section(ui, open, "Character", || character::draw(ui, session));
         section(ui, open, "Pose", || self.pose.draw(ui, session));

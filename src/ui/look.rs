@@ -1,6 +1,6 @@
 //! The style's settings as widgets, all made from the table of settings.
 
-use super::{Origin, Purpose, Request, Session, widgets};
+use super::{Purpose, Request, Session, widgets};
 use crate::style::{Gradient, Kind, Setting, Settings, Style, Value};
 use imgui::{Drag, Ui};
 
@@ -23,10 +23,8 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
     let current = format!("{}{unsaved}", session.edited.origin.name());
     let help = "A built-in style. File > Open takes a .toml or .fx style.";
     let presets = Style::NAMES.map(|name| (name, name));
-    if let Some(name) = widgets::row(ui, "Style", help, || widgets::pick(ui, &current, presets))
-        && let Ok(style) = Style::built_in(name)
-    {
-        session.set_style(Origin::BuiltIn(name), style);
+    if let Some(name) = widgets::row(ui, "Style", help, || widgets::pick(ui, &current, presets)) {
+        session.requests.push(Request::ChooseStyle(name));
     }
 }
 
@@ -79,10 +77,17 @@ impl<'a> Rows<'a> {
         }
     }
 
+    fn put(&self, session: &mut Session, setting: &'static Setting, value: Value) {
+        match (self.pattern, setting.kind()) {
+            (None, Kind::Ramp) => session.requests.push(Request::ChooseRamp(setting, value)),
+            _ => session.put(self.pattern, setting, value),
+        }
+    }
+
     fn draw(&self, ui: &Ui, session: &mut Session, label: &str, setting: &'static Setting) {
         let help = format!("{}\n\n{}: {}", setting.help(), setting.key(), setting.kind());
         match widgets::row(ui, label, &help, || edit(ui, setting.kind(), setting.get(&self.values))) {
-            Some(Edit::To(value)) => session.put(self.pattern, setting, value),
+            Some(Edit::To(value)) => self.put(session, setting, value),
             Some(Edit::Browse) => {
                 session.requests.push(Request::Browse(Purpose::Picture(self.pattern.map(Into::into), setting)));
             }
@@ -90,7 +95,7 @@ impl<'a> Rows<'a> {
         }
         if widgets::reset(ui, label, self.is_changed(session, setting)) {
             match self.pattern {
-                None => session.put(None, setting, setting.get(&self.base)),
+                None => self.put(session, setting, setting.get(&self.base)),
                 Some(pattern) => session.edited.style.remove_override(pattern, Some(setting)),
             }
         }

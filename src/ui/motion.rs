@@ -1,6 +1,6 @@
 //! Clip, crowd and camera, and the bar that plays the clip.
 
-use super::{Session, View, theme, widgets};
+use super::{Purpose, Request, Session, View, theme, widgets};
 use crate::document::{Choice, CrowdKind};
 use clap::ValueEnum;
 use glam::{U8Vec3, Vec2, Vec3, vec2};
@@ -8,10 +8,11 @@ use imgui::{Condition, Ui};
 
 pub fn essentials(ui: &Ui, session: &mut Session) {
     if session.cast.members.len() > 1 {
-        let models = session.cast.members.iter().map(|member| &member.model.name).zip(0..);
-        let help = "Which model the clip and the sections below belong to.";
-        let picked = widgets::row(ui, "Model", help, || widgets::pick(ui, &session.member().model.name, models));
-        session.selected = picked.unwrap_or(session.selected);
+        let names = session.cast.names();
+        let help = "Whom the clip and the sections below belong to.";
+        let picked =
+            widgets::row(ui, "Selected", help, || widgets::pick(ui, &names[session.selected], names.iter().zip(0..)));
+        picked.into_iter().for_each(|member| session.select(member));
     }
 
     let member = session.member();
@@ -29,10 +30,10 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
     // A slip of the hand must not give a CPU minutes of work for each frame.
     let far_end = if session.machine.device.is_software() { 1000 } else { 100_000 };
     let far_end = far_end.min(session.machine.largest_crowd).max(2) as u32;
-    let mut count = session.crowd.count as u32;
+    let mut count = session.own_crowd().count as u32;
     let help = "How many characters there are, each posed and skinned on its own. Ctrl+click to type a number.";
     if widgets::row(ui, "Crowd", help, || widgets::count_slider(ui, &mut count, [1, far_end])) {
-        (session.crowd.count, session.framing, session.search) = (count.max(1) as usize, true, None);
+        (session.own_crowd().count, session.framing, session.search) = (count.max(1) as usize, true, None);
     }
 }
 
@@ -51,20 +52,34 @@ pub fn staging(ui: &Ui, session: &mut Session) {
         session.options.background = Some((color.clamp(Vec3::ZERO, Vec3::ONE) * 255.0).round().as_u8vec3().into());
     }
 
-    let (before, help) = (session.crowd.kind, "Whether the characters stay on their grid, or walk about on it.");
-    widgets::choice(ui, "Crowd kind", help, &mut session.crowd.kind, CrowdKind::value_variants());
-    if session.crowd.kind != before {
-        session.cast.members.iter_mut().for_each(|member| member.change_crowd(before, session.crowd.kind));
+    let name = session.background_file.as_deref().map_or("none".into(), widgets::file_name);
+    let help = "A picture that fills the background. It keeps its shape, so two of its sides may be cut off.";
+    if widgets::row(ui, "Picture behind", help, || {
+        ui.button_with_size(widgets::plain(&name), [widgets::field_width(ui), 0.0])
+    }) {
+        session.requests.push(Request::Browse(Purpose::Background));
     }
-    if session.stage.scene.instances.len() > 1 || session.crowd.kind == CrowdKind::Wander {
+    if widgets::reset(ui, "picture", session.background_file.is_some()) {
+        (session.background_file, session.background) = (None, None);
+    }
+
+    let (before, help) = (*session.own_crowd(), "Whether the characters stay on their grid, or walk about on it.");
+    widgets::choice(ui, "Crowd kind", help, &mut session.own_crowd().kind, CrowdKind::value_variants());
+    let (kind, is_shared) = (session.own_crowd().kind, session.member().actor.fills_crowd());
+    for (index, member) in session.cast.members.iter_mut().enumerate().filter(|_| kind != before.kind) {
+        if member.is_figure() && (index == session.selected || is_shared && member.actor.fills_crowd()) {
+            member.change_crowd(before.kind, kind);
+        }
+    }
+    if before.count > 1 || is_shared && session.cast.members.len() > 1 || kind == CrowdKind::Wander {
         let mut spacing = session.stage.spacing;
         let range = [0.0, 4.0 * session.bounds.size().y];
         if widgets::row(ui, "Spacing", "The distance between neighbours.", || {
             widgets::slider(ui, &mut spacing, range, "%.2f")
         }) {
-            session.crowd.spacing = Some(spacing.max(0.0));
+            session.own_crowd().spacing = Some(spacing.max(0.0));
         }
-        session.crowd.spacing.take_if(|_| widgets::reset(ui, "spacing", true));
+        session.own_crowd().spacing.take_if(|_| widgets::reset(ui, "spacing", true));
     }
     let Choice { clips, mut in_place } = session.member().choice();
     let help = "Plays the clip without its travel over the ground.";
@@ -75,7 +90,7 @@ pub fn staging(ui: &Ui, session: &mut Session) {
         session.frame_scene();
     }
     let kinds = crate::document::Scenery::value_variants();
-    widgets::choice(ui, "Scenery", "What stands among the crowd.", &mut session.crowd.scenery, kinds);
+    widgets::choice(ui, "Scenery", "What stands among the crowd.", &mut session.own_crowd().scenery, kinds);
     let help = "The camera moves through the crowd and cuts, or follows the VMD camera that was last opened.";
     widgets::row(ui, "Camera tour", help, || ui.checkbox("##tour", &mut session.touring));
 }

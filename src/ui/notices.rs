@@ -1,6 +1,6 @@
 //! Messages over the picture, and what the app is busy with.
 
-use super::{View, theme, widgets};
+use super::{Request, View, offers::Offers, theme, widgets};
 use glam::{Vec2, vec2};
 use imgui::{Ui, WindowFlags};
 use std::time::{Duration, Instant};
@@ -14,6 +14,7 @@ pub struct Notices {
     error: Option<String>,
     /// The work in hand, and when it began.
     pub busy: Option<(String, Instant)>,
+    pub offers: Offers,
 }
 
 fn echo(text: impl ToString) -> String {
@@ -37,7 +38,7 @@ impl Notices {
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &String> {
-        self.news.iter().map(|(text, _)| text).chain(&self.error)
+        self.news.iter().map(|(text, _)| text).chain(&self.error).chain(self.offers.texts())
     }
 
     /// When the picture must be drawn again for the news to pass.
@@ -46,14 +47,15 @@ impl Notices {
     }
 }
 
-pub fn draw(ui: &Ui, view: View, Notices { news, error, busy }: &mut Notices) {
+pub fn draw(ui: &Ui, view: View, Notices { news, error, busy, offers }: &mut Notices) -> Option<Request> {
     news.take_if(|(_, until)| *until <= Instant::now());
-    if news.is_none() && error.is_none() && busy.is_none() {
-        return;
+    if news.is_none() && error.is_none() && busy.is_none() && offers.is_empty() {
+        return None;
     }
     let window = widgets::fixed_window(ui, "notices", view.corner + Vec2::splat(10.0), Vec2::ZERO);
     window.flags(widgets::FIXED | WindowFlags::ALWAYS_AUTO_RESIZE).build(|| {
         let _wrap = ui.push_text_wrap_pos_with_pos((view.size.x - 64.0).clamp(160.0, 520.0));
+        let request = offers.draw(ui);
         if let Some((work, since)) = busy {
             let seconds = since.elapsed().as_secs_f32();
             ui.text(format!("{work}… {seconds:.1} s"));
@@ -68,7 +70,8 @@ pub fn draw(ui: &Ui, view: View, Notices { news, error, busy }: &mut Notices) {
                 *error = None;
             }
         }
-    });
+        request
+    })?
 }
 
 /// A progress bar for work of unknown length.

@@ -1,6 +1,6 @@
 //! What the panels keep from frame to frame, and from run to run.
 
-use super::{Purpose, Request, Session, browser, lights, materials, pose, ramp};
+use super::{Purpose, Session, Stake, browser, lights, outliner, pose, ramp};
 use std::{collections::BTreeSet, path::PathBuf};
 
 /// What the panels remember from one run to the next.
@@ -31,11 +31,13 @@ pub struct Panels {
     pub(super) shows_shortcuts: bool,
     /// Whether a text field has the keyboard.
     pub(super) takes_text: bool,
+    /// Whether the button is down in the view, and the pointer has not yet moved enough for a drag.
+    pub(super) is_clicking: bool,
     pub(super) browser: Option<browser::Browser>,
-    /// What waits for the user's word on unsaved changes.
-    pub(super) held: Option<Request>,
+    /// What the user is being asked about, before it is discarded.
+    pub(super) at_stake: Option<Stake>,
+    pub(super) outliner: outliner::Panel,
     pub(super) lights: lights::Panel,
-    pub(super) materials: materials::Panel,
     pub(super) ramp: ramp::Panel,
     pub(super) pose: pose::Panel,
 }
@@ -56,8 +58,13 @@ impl Panels {
         self.browser = Some(browser::Browser::new(purpose, session, &self.remembered.recent));
     }
 
-    /// Passes `request` on once the user has saved or given up what it would lose.
-    pub fn ask_before(&mut self, request: Request) {
-        self.held = Some(request);
+    /// Has the user save or give up what is unsaved of `stake`. [`Answer`](super::Request::Answer) follows.
+    pub fn ask(&mut self, stake: Stake) {
+        self.at_stake = Some(stake);
+    }
+
+    /// Unfolds the list of what is on stage.
+    pub fn show_scene(&mut self) {
+        self.remembered.open_sections.insert("Scene".into());
     }
 }

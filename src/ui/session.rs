@@ -1,21 +1,18 @@
 //! Everything that the panels show and edit.
 
 use super::{
-    EditedStyle, Origin, Request, baseline::Baseline, crowd_search::CrowdSearch, history::History, notices::Notices,
-    stats::Stats,
+    EditedStyle, Origin, Request, Snapshot, baseline::Baseline, crowd_search::CrowdSearch, history::History,
+    notices::Notices, selection::Selection, stats::Stats, work::Home,
 };
 use crate::{
-    document::{CameraMotion, Cast, CrowdKind, CrowdPlan, Document, Filming, Member, Stage, StyleChoice, Viewpoint},
+    document::{CameraMotion, Cast, CrowdPlan, Export, Filming, Member, Stage, Viewpoint},
     gpu::{DeviceInfo, Log, PresentMode},
     model::{Bounds, Controls, Pose},
     render::Options,
     scene::Camera,
-    style::{Setting, Style, Value},
+    style::{Picture, Setting, Style, Value},
 };
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::{cell::RefCell, collections::HashMap, path::PathBuf, rc::Rc, sync::Arc};
 
 /// What the app tells the panels about the device.
 pub struct Machine {
@@ -26,21 +23,14 @@ pub struct Machine {
     pub largest_crowd: usize,
 }
 
-/// What undo brings back.
-#[derive(Clone, PartialEq)]
-struct Snapshot {
-    edited: EditedStyle,
-    poses: Vec<Option<Pose>>,
-}
-
-fn poses(cast: &Cast) -> Vec<Option<Pose>> {
-    cast.controls.iter().map(|controls| controls.pose.clone()).collect()
-}
-
 pub struct Session {
     pub cast: Cast,
     /// Index of the member that the panels edit.
     pub selected: usize,
+    pub selection: Selection,
+    /// How often the cast's files have been read again.
+    pub reloads: u32,
+    /// What those members fill who have no place of their own.
     pub crowd: CrowdPlan,
     /// The cast as the renderer has it, and the box around it.
     pub stage: Stage,
@@ -54,7 +44,7 @@ pub struct Session {
     /// What it does on its tour.
     pub filming: Filming,
     pub roll: f32,
-    aspect: f32,
+    pub(super) aspect: f32,
 
     pub time: f64,
     pub playing: bool,
@@ -63,9 +53,15 @@ pub struct Session {
     pub edited: EditedStyle,
     /// Each style as its origin holds it.
     pub saved: HashMap<Origin, Style>,
-    /// The style that the command line gave, which needs no saving.
-    given: Style,
-    history: History<Snapshot>,
+    pub(super) home: Rc<RefCell<Home>>,
+    pub(super) history: History<Snapshot>,
+
+    /// The file of the picture behind the scene, and that picture if it could be read.
+    pub background_file: Option<PathBuf>,
+    pub background: Option<Arc<Picture>>,
+    /// With none, the output has the size of the view.
+    pub output_size: Option<[u32; 2]>,
+    pub export: Export,
 
     /// The app sets the size, from the window's and from `resolution`.
     pub options: Options,
@@ -88,9 +84,11 @@ impl Session {
     pub fn new(cast: Cast, edited: EditedStyle, saved: Style, options: Options, machine: Machine) -> Self {
         let bounds = Bounds { min: glam::Vec3::ZERO, max: glam::Vec3::ONE };
         Self {
-            history: History::new(Snapshot { edited: edited.clone(), poses: poses(&cast) }),
+            history: History::default(),
             cast,
             selected: 0,
+            selection: Selection::default(),
+            reloads: 0,
             crowd: CrowdPlan::default(),
             stage: Stage::default(),
             bounds,
@@ -104,7 +102,11 @@ impl Session {
             playing: true,
             speed: 1.0,
             saved: HashMap::from([(edited.origin.clone(), saved)]),
-            given: edited.style.clone(),
+            home: Rc::new(RefCell::new(Home { file: None, document: None, look: edited.clone() })),
+            background_file: None,
+            background: None,
+            output_size: None,
+            export: Export::default(),
             edited,
             options,
             resolution: 1.0,
@@ -117,36 +119,6 @@ impl Session {
             search: None,
             notices: Notices::default(),
             requests: Vec::new(),
-        }
-    }
-
-    /// What the window shows.
-    pub fn document(&self) -> Document {
-        let (Camera { eye, target, fov }, style) = (self.camera, &self.edited.style);
-        let style = match &self.edited.origin {
-            // `./` keeps it from being taken for a built-in style.
-            Origin::File(path) if style == self.saved_style() => {
-                StyleChoice { name: Path::new(".").join(path).to_string_lossy().into(), ..StyleChoice::default() }
-            }
-            _ => StyleChoice {
-                name: style.base().into(),
-                set: Style::built_in(style.base()).map_or(Vec::new(), |base| style.assignments_from(&base)),
-                ramp: None,
-            },
-        };
-        let (style, path) = (StyleChoice { ramp: self.edited.ramp.clone(), ..style }, self.filming.viewpoint.clone());
-        Document {
-            actors: self.cast.actors(),
-            crowd: self.crowd,
-            time: if self.depends_on_time() { self.time } else { 0.0 },
-            camera: match self.touring {
-                true => Viewpoint { fov, ..path },
-                false => Viewpoint { eye: Some(eye), target: Some(target), fov, motion: CameraMotion::Still, ..path },
-            },
-            style,
-            picture: self.options.into(),
-            shaders: self.shaders.clone(),
-            ..Document::default()
         }
     }
 
@@ -168,11 +140,15 @@ impl Session {
         own.or(self.member().model.pose.as_ref()).cloned().unwrap_or_default()
     }
 
-    /// Puts other models on stage. Undo then leaves their poses alone, as the bones are others.
-    pub fn set_cast(&mut self, cast: Cast) {
-        self.history.rewrite(|snapshot| snapshot.poses = poses(&cast));
-        self.selected = self.selected.min(cast.members.len() - 1);
-        self.cast = cast;
+    /// Whether the stage has caught up with who is in the cast, so that it can say where they are.
+    pub fn is_staged(&self) -> bool {
+        let files = |cast: &Cast| Vec::from_iter(cast.members.iter().map(|member| member.actor.model.clone()));
+        self.stage.cast().is_some_and(|staged| files(staged) == files(&self.cast))
+    }
+
+    /// The crowd that the selected member is in.
+    pub fn own_crowd(&mut self) -> &mut CrowdPlan {
+        self.cast.crowd_mut(self.selected, &mut self.crowd)
     }
 
     /// The text from users' files that the panels may show.
@@ -189,7 +165,8 @@ impl Session {
                 .chain(model.items.iter().map(|item| &item.name))
                 .chain(of_avatar.chain(&model.warnings).chain([&model.name]))
         });
-        of_models.chain(self.notices.texts()).map(String::as_str)
+        let of_actors = self.cast.members.iter().flat_map(|member| member.lacks.iter().chain(&member.actor.name));
+        of_models.chain(of_actors).chain(self.notices.texts()).map(String::as_str)
     }
 
     /// Whether frames differ from one another without the user's doing.
@@ -202,25 +179,26 @@ impl Session {
         self.baseline.is_some() && self.stats.digest.frames < 5
     }
 
-    fn depends_on_time(&self) -> bool {
+    pub(super) fn depends_on_time(&self) -> bool {
         let scrolls = |member: &Member| {
             let mut looks = member.model.materials.iter().flat_map(|material| &material.mtoon);
             looks.any(|look| look.uv_scroll != glam::Vec2::ZERO || look.uv_rotation != 0.0)
         };
         self.touring
-            || self.crowd.kind == CrowdKind::Wander
+            || self.stage.wanders()
             || self.cast.members.iter().any(|member| member.clip.is_some() || scrolls(member))
     }
 
     pub(super) fn start_crowd_search(&mut self) {
         self.search = Some(CrowdSearch::new(self.machine.largest_crowd));
-        (self.crowd.count, self.framing) = (1, true);
+        (self.own_crowd().count, self.framing) = (1, true);
     }
 
     /// Moves the search on, if there is one.
     pub fn search_crowd(&mut self) {
         let Some(search) = &mut self.search else { return };
-        if let Some(result) = search.go_on(&mut self.crowd.count, &self.stats, self.options.size) {
+        let crowd = self.cast.crowd_mut(self.selected, &mut self.crowd);
+        if let Some(result) = search.go_on(&mut crowd.count, &self.stats, self.options.size) {
             self.notices.inform(result);
             self.search = None;
         }
@@ -266,52 +244,7 @@ impl Session {
 
     /// Starts editing another style.
     pub fn set_style(&mut self, origin: Origin, style: Style) {
-        if self.style_is_unsaved() || self.edited.ramp.is_some() {
-            self.notices.inform("Undo (Ctrl+Z) brings your unsaved style back");
-        }
         self.saved.insert(origin.clone(), style.clone());
         self.edited = EditedStyle { style, origin, ramp: None };
-    }
-
-    /// The edited style as its origin holds it.
-    pub fn saved_style(&self) -> &Style {
-        &self.saved[&self.edited.origin]
-    }
-
-    pub fn style_is_unsaved(&self) -> bool {
-        let same = |other: &Style| {
-            other.settings() == self.edited.style.settings() && other.overrides() == self.edited.style.overrides()
-        };
-        !same(self.saved_style()) && !same(&self.given)
-    }
-
-    pub fn has_unsaved_work(&self) -> bool {
-        self.style_is_unsaved() || self.edited.ramp.is_some() || self.unsaved_pose().is_some()
-    }
-
-    /// Index of a member whose pose is in no file.
-    pub fn unsaved_pose(&self) -> Option<usize> {
-        self.cast.members.iter().zip(&self.cast.controls).position(|(member, controls)| {
-            let in_file = member.pose_file.as_ref().map(|(_, pose)| pose);
-            controls.pose.as_ref().is_some_and(|pose| !pose.is_empty() && Some(pose) != in_file)
-        })
-    }
-
-    /// Makes the changes since the last call one step of undo.
-    pub(super) fn checkpoint(&mut self) {
-        self.history.record(Snapshot { edited: self.edited.clone(), poses: poses(&self.cast) });
-    }
-
-    pub(super) fn can_step(&self, by: isize) -> bool {
-        self.history.can_step(by)
-    }
-
-    /// Undoes for -1, and redoes for 1.
-    pub(super) fn step(&mut self, by: isize) {
-        self.checkpoint();
-        if let Some(Snapshot { edited, poses }) = self.history.step(by).cloned() {
-            self.edited = edited;
-            self.cast.controls.iter_mut().zip(poses).for_each(|(controls, pose)| controls.pose = pose);
-        }
     }
 }

@@ -1,6 +1,6 @@
-//! The pointer in the picture: orbit, pan, zoom, and the handles.
+//! The pointer in the picture: orbit, pan, zoom, clicks and the handles.
 
-use super::{Lens, Panels, Session, View, lights, skeleton, widgets};
+use super::{Lens, Panels, Session, View, lights, selection, skeleton, widgets};
 use glam::{Vec2, vec2};
 use imgui::{ButtonFlags, Condition, MouseButton, StyleVar, Ui, WindowFlags};
 
@@ -29,8 +29,17 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panels: &mut Panels) {
     let lighting = panels.lights.is_open && panels.lights.handles(ui, session.lens(view), session);
     let pose = &mut panels.pose;
     let posing = (pose.is_open || session.shows_skeleton) && skeleton::draw(ui, view, session, pose);
+    let (lens, has_gizmo) = (session.lens(view), session.selection.is_shown && !panels.pose.is_open && !panels.hidden);
+    let placing = has_gizmo && selection::handles(ui, lens, session);
+    let is_taken = posing || lighting || placing;
+    panels.is_clicking =
+        !is_taken && (ui.is_item_clicked() || panels.is_clicking && !ui.is_mouse_dragging(MouseButton::Left));
+    if panels.is_clicking && !ui.is_mouse_down(MouseButton::Left) {
+        session.selection.asked = Some((Vec2::from(io.mouse_pos) - lens.view.corner) / lens.view.size);
+        panels.is_clicking = false;
+    }
     let drag = Vec2::from(io.mouse_delta);
-    if dragged && !posing && !lighting && drag != Vec2::ZERO {
+    if dragged && !is_taken && !panels.is_clicking && drag != Vec2::ZERO {
         if io.key_shift || !ui.is_mouse_down(MouseButton::Left) {
             session.camera.pan(vec2(-drag.x, drag.y) / view.size.y);
         } else if let Some(light) = lights::held(ui) {
@@ -45,6 +54,10 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panels: &mut Panels) {
         let offset = (Vec2::from(io.mouse_pos) - view.corner - view.size / 2.0) / view.size.y;
         session.camera.pan(vec2(offset.x, -offset.y) * (1.0 - factor));
         session.camera.zoom(factor);
+    }
+    selection::flash(ui, lens, &mut session.selection);
+    if has_gizmo {
+        selection::toolbar(ui, view, session);
     }
     session.framing &= session.camera == before;
     session.touring &= session.camera == before;

@@ -172,6 +172,28 @@ pub fn pick<T, L: AsRef<str>>(ui: &Ui, current: &str, entries: impl IntoIterator
     picked
 }
 
+/// A long drop-down list, with a field in which `typed` narrows it.
+pub fn search<T>(ui: &Ui, current: &str, typed: &mut String, entries: impl FnOnce() -> Vec<(String, T)>) -> Option<T> {
+    let _list = ui.begin_combo_with_flags("##search", plain(current), imgui::ComboBoxFlags::HEIGHT_LARGE)?;
+    if ui.is_window_appearing() {
+        typed.clear();
+        ui.set_keyboard_focus_here();
+    }
+    ui.set_next_item_width(220.0);
+    let takes_first = ui.input_text("##typed", typed).hint("Search").enter_returns_true(true).build();
+    let wanted = typed.trim().to_lowercase();
+    let found = entries().into_iter().filter(|(label, _)| label.to_lowercase().contains(&wanted));
+    let mut picked = None;
+    for (index, (label, value)) in found.enumerate() {
+        let _id = ui.push_id_usize(index);
+        if ui.selectable(plain(&label)) || takes_first && index == 0 {
+            picked = Some(value);
+            ui.close_current_popup();
+        }
+    }
+    picked
+}
+
 /// A row that picks one of `values`, by the names that the command line has for them.
 pub fn choice<T: clap::ValueEnum>(ui: &Ui, label: &str, help: &str, value: &mut T, values: &[T]) {
     let entries = values.iter().map(|value| (flag_value(value), value));

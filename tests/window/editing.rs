@@ -61,7 +61,8 @@ fn the_copied_command_line_renders_the_screenshot() {
     let [shot, again] = ["inkhull-002.png", "again.png"].map(|name| image::open(desktop.home.path(name)).unwrap());
     assert!(shot == again);
     assert_eq!(desktop.home.read("inkhull-001.png"), "mine");
-    app.act("key ctrl+z");
+    // The crowd, and the light.
+    app.act("key ctrl+z ctrl+z");
     app.quit();
 }
 
@@ -88,8 +89,8 @@ fn a_switch_sets_the_crowd_walking_as_render_would_show_it() {
     app.act("key space");
     let grid = app.picture();
     app.click(at::CAMERA_AND_CROWD);
-    app.click([220, 539]);
-    app.click([220, 590]);
+    app.click([220, 569]);
+    app.click([220, 620]);
     assert!(app.picture() != grid);
 
     app.send("key F12");

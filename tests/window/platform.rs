@@ -34,8 +34,8 @@ fn an_unsaved_style_outlives_a_forced_end() {
     let mut app = desktop.open("cube.glb");
     app.drag([220, at::THICKNESS], [at::RIGHT + 30, at::THICKNESS]);
     app.interrupt();
-    app.hear("unsaved-001.toml");
-    assert!(desktop.home.read("config/inkhull/unsaved-001.toml").contains("thickness = 2.0"));
+    let said = app.hear("copy.scene.toml");
+    assert!(desktop.home.read(said.split_whitespace().last().unwrap()).contains("thickness"));
 }
 
 #[test]

@@ -1,0 +1,240 @@
+//! The list of what is on stage, and the place and the timing of what is selected in it.
+
+use super::{Purpose, Request, Session, lights, theme, widgets};
+use crate::{
+    document::Cast,
+    model::{Bone, Model, Side},
+    scene::Place,
+};
+use glam::{EulerRot, Quat, Vec3};
+use imgui::{Drag, StyleColor, Ui};
+
+/// The list scrolls from this many rows on.
+const MOST_ROWS: usize = 8;
+
+#[derive(Default)]
+pub struct Panel {
+    /// Whether the lights' row is selected, in place of an actor's.
+    pub shows_lights: bool,
+    /// The fields' degrees, which a rotation alone would not give back past 90.
+    angles: Vec3,
+    /// The member that is being renamed, and what has been typed.
+    renaming: Option<(usize, String)>,
+    search: String,
+}
+
+impl Session {
+    /// Stands more models beside those on stage.
+    pub fn add(&mut self, more: Cast) {
+        let first = self.cast.add(more, &self.stage);
+        self.welcome(first);
+    }
+
+    /// Selects a new member, and sees to it that it is in the picture.
+    fn welcome(&mut self, member: usize) {
+        self.select(member);
+        let (size, position) = (glam::vec2(self.aspect, 1.0), self.member().actor.place().position);
+        let is_seen = self.camera.project(position, size).is_some_and(|at| (0.1..0.9).contains(&(at.x / size.x)));
+        self.framing |= self.member().is_figure() && !is_seen;
+    }
+
+    pub(super) fn duplicate(&mut self) {
+        if self.is_staged() {
+            let copy = self.cast.duplicate(self.selected, &self.stage);
+            self.welcome(copy);
+        }
+    }
+
+    pub(super) fn remove(&mut self) {
+        if !self.is_staged() {
+            return;
+        }
+        let name = self.cast.names().swap_remove(self.selected);
+        if self.cast.remove(self.selected, &self.stage, &mut self.crowd) {
+            (self.selected, self.selection.is_shown) = (0, false);
+            self.notices.inform(format!("Removed {name}. Undo (Ctrl+Z) brings it back"));
+        } else {
+            self.notices.inform("A scene needs somebody in it. File > Open replaces the model");
+        }
+    }
+
+    /// What a member is, if not a lone actor.
+    fn kind_of(&mut self, index: usize) -> String {
+        let (count, member) = (self.cast.crowd_mut(index, &mut self.crowd).count, &self.cast.members[index]);
+        match &member.actor.attach {
+            _ if member.is_missing() => "missing".into(),
+            Some(attachment) => format!("on {}", attachment.to),
+            None if member.is_stage() => "stage".into(),
+            None if count > 1 => format!("crowd of {}", widgets::grouped(count as u64)),
+            None => String::new(),
+        }
+    }
+
+    /// Puts the selected actor right on a bone of another, at the size that it has, or lets it go where it is.
+    fn attach(&mut self, holder: Option<(usize, usize)>) {
+        if !self.cast.attach(self.selected, holder, &self.stage, self.time) {
+            self.notices.error("A prop cannot hold what holds it, and a chain of props ends at eight");
+        }
+        self.selection.is_shown = true;
+    }
+}
+
+impl Panel {
+    pub fn draw(&mut self, ui: &Ui, session: &mut Session, lights: &mut lights::Panel) {
+        self.shows_lights &= !session.selection.is_shown;
+        let names = session.cast.names();
+        let height = (names.len() + 1).min(MOST_ROWS) as f32 * (ui.frame_height() + 2.0) + 2.0;
+        ui.child_window("list").size([0.0, height]).build(|| self.list(ui, session, &names));
+        if self.shows_lights {
+            return lights.draw(ui, session);
+        }
+        let buttons =
+            [("Add…", "A character, a prop or a stage (Ctrl+I)"), ("Duplicate", "Ctrl+D"), ("Remove", "Delete")];
+        match widgets::buttons(ui, &buttons) {
+            Some(0) => session.requests.push(Request::Browse(Purpose::Add)),
+            Some(1) => session.duplicate(),
+            Some(_) => session.remove(),
+            None => {}
+        }
+        // The stage follows the cast in the next frame.
+        if session.is_staged() {
+            session.member().lacks.iter().for_each(|lack| widgets::paragraph(ui, theme::WARNING, lack));
+            self.name(ui, session, &names);
+            self.place(ui, session);
+            self.holder(ui, session, &names);
+            timing(ui, session);
+        }
+    }
+
+    fn list(&mut self, ui: &Ui, session: &mut Session, names: &[String]) {
+        let _tight = ui.push_style_var(imgui::StyleVar::ItemSpacing([6.0, 2.0]));
+        let _chosen = ui.push_style_color(StyleColor::Header, theme::FILL);
+        let _centred = ui.push_style_var(imgui::StyleVar::SelectableTextAlign([0.0, 0.5]));
+        let entry = |name: &str, kind: &str, is_selected| {
+            let (left, right) = (ui.cursor_pos()[0], ui.window_content_region_max()[0] - 6.0);
+            let entry = ui.selectable_config(widgets::plain(name)).size([0.0, ui.frame_height()]);
+            let clicked = entry.selected(is_selected).build();
+            if left + ui.calc_text_size(format!("{name}  {kind}"))[0] < right {
+                let _faint =
+                    ui.push_style_color(StyleColor::Text, if is_selected { theme::TEXT } else { theme::FAINT });
+                widgets::right_aligned(ui, right, kind);
+            }
+            clicked
+        };
+        ui.set_cursor_pos([0.0, 2.0]);
+        for (index, name) in names.iter().enumerate() {
+            let _id = ui.push_id_usize(index);
+            let hidden = &mut session.cast.members[index].actor.hidden;
+            *hidden ^= ui.checkbox("##shown", &mut !*hidden);
+            widgets::tooltip(ui, "Show or hide it");
+            ui.same_line();
+            if entry(name, &session.kind_of(index), index == session.selected && !self.shows_lights) {
+                session.select(index);
+                self.shows_lights = false;
+            }
+        }
+        ui.dummy([ui.frame_height(); 2]);
+        ui.same_line();
+        if entry("Lights", "", self.shows_lights) {
+            (self.shows_lights, session.selection.is_shown) = (true, false);
+        }
+    }
+
+    fn name(&mut self, ui: &Ui, session: &mut Session, names: &[String]) {
+        let (index, mut name) = self.renaming.take().unwrap_or((session.selected, names[session.selected].clone()));
+        widgets::row(ui, "Name", "", || ui.input_text("##name", &mut name).auto_select_all(true).build());
+        if ui.is_item_active() {
+            self.renaming = Some((index, name));
+        } else if names.get(index).is_some_and(|old| *old != name)
+            && !session.cast.rename(index, name.trim(), &mut session.filming.viewpoint.follow)
+        {
+            session.notices.error("An actor needs a name that no other has");
+        }
+    }
+
+    fn place(&mut self, ui: &Ui, session: &mut Session) {
+        let before = session.place();
+        let Place { mut position, mut rotation, mut scale } = before;
+        let turned = |degrees: Vec3| {
+            let radians = degrees.map(f32::to_radians);
+            Quat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z)
+        };
+        if turned(self.angles).dot(rotation).abs() < 1.0 - 1e-6 {
+            let (y, x, z) = rotation.to_euler(EulerRot::YXZ);
+            self.angles = (Vec3::new(x, y, z).map(f32::to_degrees) * 100.0).round() / 100.0 + 0.0;
+        }
+        let field = |speed: f32, format| Drag::new("##field").speed(speed).display_format(format);
+        let (help, step) = ("Drag a number, or double-click to type it.", session.camera.distance() / 1000.0);
+        widgets::row(ui, "Position", help, || field(step, "%.2f").build_array(ui, position.as_mut()));
+        if widgets::row(ui, "Turn", help, || field(0.5, "%.0f°").build_array(ui, self.angles.as_mut())) {
+            rotation = turned(self.angles);
+        }
+        widgets::row(ui, "Scale", help, || field(scale / 200.0, "%.4g").build(ui, &mut scale));
+        let place = Place { position, rotation, scale };
+        if place != before && position.abs().max_element() < 1e9 && rotation.is_finite() && (1e-6..1e6).contains(&scale)
+        {
+            session.set_place(place);
+        }
+    }
+
+    fn holder(&mut self, ui: &Ui, session: &mut Session, names: &[String]) {
+        let attachment = session.member().actor.attach.clone();
+        if names.len() > 1 {
+            let others = names.iter().map(String::as_str).zip(0..).filter(|&(_, other)| other != session.selected);
+            let entries = [("nobody", None)].into_iter().chain(others.map(|(name, other)| (name, Some(other))));
+            let (current, help) = (attachment.as_ref().map_or("nobody", |held| &held.to), "Makes it a prop on a bone.");
+            if let Some(holder) = widgets::row(ui, "Held by", help, || widgets::pick(ui, current, entries)) {
+                let first_bone = |holder: usize| {
+                    sockets(&session.cast.members[holder].model).first().map(|&(_, node)| (holder, node))
+                };
+                session.attach(holder.and_then(first_bone));
+            }
+        }
+        let Some(attachment) = attachment else {
+            let (mut is_stage, help) = (
+                session.member().is_stage(),
+                "A stage keeps its size, and the camera frames only those who are on it.",
+            );
+            if widgets::row(ui, "Is a stage", help, || ui.checkbox("##stage", &mut is_stage)) {
+                session.member_mut().actor.stage = Some(is_stage);
+            }
+            return;
+        };
+        let Some(holder) = names.iter().position(|name| *name == attachment.to) else { return };
+        let model = &session.cast.members[holder].model;
+        let picked = widgets::row(ui, "On the bone", "", || {
+            widgets::search(ui, &attachment.bone, &mut self.search, || sockets(model))
+        });
+        if let Some(node) = picked {
+            session.attach(Some((holder, node)));
+        }
+    }
+}
+
+/// The nodes that can hold a prop, the likeliest first.
+fn sockets(model: &Model) -> Vec<(String, usize)> {
+    let usual = [("Right hand", Bone::Hand(Side::Right)), ("Left hand", Bone::Hand(Side::Left)), ("Head", Bone::Head)];
+    let usual =
+        usual.into_iter().filter_map(|(label, bone)| Some((label.into(), *model.humanoid.as_ref()?.bones.get(&bone)?)));
+    usual.chain(model.nodes.iter().map(|node| node.name.clone()).zip(0..)).collect()
+}
+
+fn timing(ui: &Ui, session: &mut Session) {
+    let member = session.member();
+    let Some(duration) = member.clip.map(|clip| member.model.clips[clip].duration) else { return };
+    let actor = &mut session.member_mut().actor;
+    let help = "How far into its clip it is when the scene begins. Actors with one clip, start and speed are in step.";
+    widgets::row(ui, "Starts at", help, || widgets::bounded_slider(ui, &mut actor.start, [0.0, duration], "%.2f s"));
+    if widgets::reset(ui, "start", actor.start != 0.0) {
+        actor.start = 0.0;
+    }
+    widgets::row(ui, "Speed", "", || widgets::bounded_slider(ui, &mut actor.speed, [0.0, 4.0], "%.2f×"));
+    if widgets::reset(ui, "speed", actor.speed != 1.0) {
+        actor.speed = 1.0;
+    }
+    let crowd = session.own_crowd();
+    if crowd.count > 1 {
+        let help = "The whole crowd moves as one, as dancers do.";
+        widgets::row(ui, "In step", help, || ui.checkbox("##in step", &mut crowd.in_step));
+    }
+}

@@ -1,0 +1,141 @@
+//! Choosing an actor and a material in the view, and the gizmo on the chosen actor.
+
+use super::{
+    Lens, Session, View,
+    gizmo::{Gizmo, Tool},
+    theme, widgets,
+};
+use crate::{model::Transform, scene::Place};
+use glam::{Quat, Vec2, Vec3, vec2};
+use imgui::{StyleColor, Ui, WindowFlags};
+
+/// In seconds of frames that were shown.
+const FLASH_TIME: f32 = 1.2;
+/// What the material's colours are multiplied by, in linear light. No cloth or skin looks like it.
+const FLASH_TINT: Vec3 = Vec3::new(2.5, 1.1, 0.05);
+
+const TOOLS: [(Tool, &str, &str); 3] = [
+    (Tool::Move, "Move", "W"),
+    (Tool::Turn, "Turn", "E. Hold Ctrl for steps of 15°."),
+    (Tool::Scale, "Scale", "R. Hold Ctrl for steps of a tenth."),
+];
+
+#[derive(Default)]
+pub struct Selection {
+    /// Whether the selected actor has the gizmo, as it does from a click on it to a click on nothing.
+    pub is_shown: bool,
+    pub tool: Tool,
+    /// Where the renderer is to look, in shares of the picture from its top left.
+    pub asked: Option<Vec2>,
+    /// The pattern whose override is being edited; `None` for the first material's.
+    pub material: Option<String>,
+    flash: Option<Flash>,
+    gizmo: Gizmo,
+}
+
+/// Materials that show themselves for a moment. Any longer, and their colours could not be judged.
+struct Flash {
+    member: usize,
+    materials: Vec<usize>,
+    /// Where their name is shown.
+    point: Option<Vec3>,
+    age: f32,
+}
+
+impl Selection {
+    /// The member, the indices of the materials, and the tint that they have now.
+    pub fn highlight(&self) -> Option<(usize, &[usize], Vec3)> {
+        let Flash { member, materials, age, .. } = self.flash.as_ref()?;
+        Some((*member, materials, FLASH_TINT.lerp(Vec3::ONE, (age / FLASH_TIME).powi(4))))
+    }
+
+    pub fn end_highlight(&mut self) {
+        self.flash = None;
+    }
+}
+
+impl Session {
+    /// Makes a member the one that the panels edit, and gives it the gizmo.
+    pub fn select(&mut self, member: usize) {
+        (self.selected, self.selection.is_shown) = (member, true);
+    }
+
+    pub(super) fn use_tool(&mut self, tool: Tool) {
+        (self.selection.tool, self.selection.is_shown) = (tool, true);
+    }
+
+    /// Takes the renderer's answer to a click: a member, its material and the point, or nothing.
+    pub fn picked(&mut self, hit: Option<(usize, usize, Vec3)>) {
+        self.selection.is_shown = false;
+        let Some((member, material, point)) = hit else { return };
+        // The answer is two frames old.
+        let Some(found) = self.cast.members.get(member).and_then(|member| member.model.materials.get(material)) else {
+            return;
+        };
+        let name = found.name.clone();
+        self.select(member);
+        self.choose_material(name, Some(point));
+    }
+
+    /// Starts editing the override with this pattern, and shows what it holds for.
+    pub(super) fn choose_material(&mut self, pattern: String, point: Option<Vec3>) {
+        self.selection.flash =
+            Some(Flash { member: self.selected, materials: self.matching(&pattern), point, age: 0.0 });
+        self.selection.material = Some(pattern);
+    }
+
+    /// Where the selected actor stands: in the world, or on the bone that carries it.
+    pub(super) fn place(&self) -> Place {
+        self.stage.place(self.selected)
+    }
+
+    pub(super) fn set_place(&mut self, place: Place) {
+        self.cast.set_place(self.selected, place, &self.stage, &mut self.crowd);
+        // The camera must not chase what is being dragged.
+        self.framing = false;
+    }
+}
+
+/// Call it right after the view's button. It says whether the pointer is the gizmo's.
+pub fn handles(ui: &Ui, lens: Lens, session: &mut Session) -> bool {
+    if !session.is_staged() || session.stage.instance(session.selected, session.time).is_none() {
+        return false;
+    }
+    let carrier = session.stage.carrier(session.selected, session.time);
+    let Place { position, rotation, scale } = carrier * session.place();
+    let place = Transform { translation: position, rotation, scale: Vec3::splat(scale) };
+    let Selection { gizmo, tool, .. } = &mut session.selection;
+    // An actor slides over the floor, and a prop along itself.
+    let is_own = *tool != Tool::Move || session.cast.members[session.selected].actor.attach.is_some();
+    if let Some(new) = gizmo.draw(ui, lens, *tool, place, if is_own { rotation } else { Quat::IDENTITY }) {
+        let moved = Place { position: new.translation, rotation: new.rotation, scale: new.scale.x };
+        session.set_place(carrier.inverse() * moved);
+    }
+    session.selection.gizmo.has_pointer()
+}
+
+/// The gizmo's tools, at the left edge of the view.
+pub fn toolbar(ui: &Ui, view: View, session: &mut Session) {
+    let _padding = ui.push_style_var(imgui::StyleVar::WindowPadding([6.0; 2]));
+    let bar = widgets::fixed_window(ui, "tools", view.corner + vec2(10.0, view.size.y / 2.0), vec2(0.0, 0.5));
+    bar.flags(widgets::FIXED | WindowFlags::ALWAYS_AUTO_RESIZE).build(|| {
+        for (tool, label, help) in TOOLS {
+            let _lit = (tool == session.selection.tool).then(|| ui.push_style_color(StyleColor::Button, theme::FILL));
+            if ui.button_with_size(label, [56.0, 0.0]) {
+                session.selection.tool = tool;
+            }
+            widgets::tooltip(ui, help);
+        }
+    });
+}
+
+/// Lets the highlight fade, and names what it shows.
+pub fn flash(ui: &Ui, lens: Lens, selection: &mut Selection) {
+    let Some(flash) = &mut selection.flash else { return };
+    // The first frame may have waited for shaders.
+    flash.age += ui.io().delta_time.min(FLASH_TIME / 5.0);
+    if let (Some(at), Some(name)) = (flash.point.and_then(|point| lens.project(point)), &selection.material) {
+        widgets::badge(ui, &ui.get_window_draw_list(), at - Vec2::Y * 20.0, name, theme::WARNING);
+    }
+    selection.flash.take_if(|flash| flash.age >= FLASH_TIME);
+}

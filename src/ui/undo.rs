@@ -1,0 +1,106 @@
+//! The steps of undo. They go by the whole document, so whatever is added to that can be undone.
+
+use super::{EditedStyle, Request, Session, work::Home};
+use crate::{
+    document::{Cast, Document, Filming, Viewpoint},
+    style::Picture,
+};
+use std::{cell::RefCell, rc::Rc, sync::Arc};
+
+/// A document, and what has been loaded for it.
+#[derive(Clone)]
+pub struct Snapshot {
+    document: Document,
+    home: Rc<RefCell<Home>>,
+    cast: Cast,
+    edited: EditedStyle,
+    filming: Filming,
+    background: Option<Arc<Picture>>,
+    /// How often the models had been reloaded.
+    reloads: u32,
+    /// Whether only the camera has moved since the step before.
+    is_glance: bool,
+}
+
+impl Snapshot {
+    fn is_but_for_camera(&self, other: &Self) -> bool {
+        let rest = |Self { document, .. }: &Self| Document {
+            file: None,
+            style: Default::default(),
+            camera: Viewpoint { eye: None, target: None, fov: 0.0, ..document.camera.clone() },
+            ..document.clone()
+        };
+        Rc::ptr_eq(&self.home, &other.home) && self.edited == other.edited && rest(self) == rest(other)
+    }
+}
+
+impl Session {
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            document: self.steady_document(),
+            home: self.home.clone(),
+            cast: self.cast.clone(),
+            edited: self.edited.clone(),
+            filming: self.filming.clone(),
+            background: self.background.clone(),
+            reloads: self.reloads,
+            is_glance: false,
+        }
+    }
+
+    /// Brings all back but the camera's place, which only goes back with another scene.
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        let Snapshot { document, home, cast, edited, filming, background, reloads, .. } = snapshot;
+        (self.cast, self.edited, self.filming, self.background) = (cast, edited, filming, background);
+        self.adopt(&document);
+        if !Rc::ptr_eq(&std::mem::replace(&mut self.home, home), &self.home) {
+            self.look_from(&document.camera);
+        }
+        self.requests.extend((reloads != self.reloads).then_some(Request::ReloadModels));
+    }
+
+    /// Starts the steps of a scene that has been opened. Those of the one before stay, but no older ones, as they
+    /// keep their models in memory.
+    pub(super) fn begin_history(&mut self) {
+        let before = self.history.current().map(|last| last.home.clone());
+        self.history.retain(|step| before.as_ref().is_some_and(|home| Rc::ptr_eq(home, &step.home)));
+        self.history.record(self.snapshot());
+    }
+
+    pub fn forget_history(&mut self) {
+        self.history = Default::default();
+        self.begin_history();
+    }
+
+    /// Makes the changes since the last call one step. The camera's moves are one until something else changes, and
+    /// none while there is something to redo.
+    pub fn checkpoint(&mut self, now: Snapshot) {
+        let Some(last) = self.history.current() else { return };
+        let (has_moved, is_glance) = (now.document.camera != last.document.camera, last.is_glance);
+        if !now.is_but_for_camera(last) {
+            self.history.record(now);
+        } else if has_moved && self.history.can_step(1) {
+        } else if has_moved && !is_glance {
+            self.history.record(Snapshot { is_glance: true, ..now });
+        } else {
+            self.history.amend(Snapshot { is_glance, ..now });
+        }
+    }
+
+    pub(super) fn can_step(&self, by: isize) -> bool {
+        self.history.can_step(by)
+    }
+
+    /// Undoes for -1, and redoes for 1.
+    pub(super) fn step(&mut self, by: isize) {
+        self.checkpoint(self.snapshot());
+        let from = self.history.current().map(|last| last.document.camera.clone());
+        let Some(snapshot) = self.history.step(by).cloned() else { return };
+        let (camera, members) = (snapshot.document.camera.clone(), self.cast.members.len());
+        self.restore(snapshot);
+        self.selection.is_shown &= self.cast.members.len() == members;
+        if from.as_ref() != Some(&camera) {
+            self.look_from(&camera);
+        }
+    }
+}
