@@ -76,6 +76,8 @@ HOST const uint HULL_OF_OPEN_SHELL = 512u;
 HOST const uint HULL_INSIDE_OUT = 1024u;       // it moves against the normals, and its front faces are drawn
 HOST const uint HULL_OF_SHEET = 2048u;         // it spreads in its plane, and has the faces that the body has
 HOST const uint HULL_TAPER_SHIFT = 24u;        // the top byte: how much of its width the thinnest parts lose
+// The outline normal of a vertex inside a sheet is this short. Its hull goes to whichever side is away from the eye.
+HOST const float INNER_LENGTH = 0.25;
 
 readonly buffer Vertices { Vertex vertices[]; };
 readonly buffer Details { Detail details[]; };

@@ -91,6 +91,10 @@ vec3 hull_position(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_
     }
     vec3 normal = has(range, HULL_BY_SHADING_NORMAL) ? vertex.normal : vertex.outline_normal;
     precise vec3 direction = transform_normal(world_from_bind, has(range, HULL_INSIDE_OUT) ? -normal : normal);
+    if (has(range, HULL_OF_SHEET) && dot(normal, normal) < 4.0 * INNER_LENGTH * INNER_LENGTH) {
+        precise vec3 ray = ORTHOGRAPHIC ? view.forward : position - view.eye;
+        direction *= sign(exact_dot(direction, ray, 0.0));
+    }
     vec3 clip = transform_point(view.clip_from_world, position);
     if (has(range, HULL_ACROSS_SCREEN)) {
         // The way that the normal points on the screen.

@@ -51,6 +51,8 @@ impl Buffer {
         unsafe {
             let created = gpu.device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None);
             let mut raw = Owned::new(gpu, name, created, ash::Device::destroy_buffer)?;
+            // The others come and go with every upload and picture.
+            raw.is_replayable = memory == Memory::Device;
             let requirements = gpu.device.get_buffer_memory_requirements(raw.handle);
             let memory = raw.memory.insert(gpu.allocate(name, requirements, location, true)?);
             gpu.device.bind_buffer_memory(raw.handle, memory.memory(), memory.offset())?;

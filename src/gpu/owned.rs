@@ -15,6 +15,8 @@ pub(super) struct Owned<H: Copy + 'static> {
     pub gpu: Rc<Gpu>,
     pub handle: H,
     pub memory: Option<Allocation>,
+    /// Whether commands that are replayed can refer to it.
+    pub is_replayable: bool,
     destroy: Destroy<H>,
 }
 
@@ -23,7 +25,7 @@ impl<H: vk::Handle + Copy> Owned<H> {
     pub fn new(gpu: &Rc<Gpu>, name: &str, created: VkResult<H>, destroy: Destroy<H>) -> Result<Self> {
         let handle = created?;
         gpu.name(handle, name);
-        Ok(Self { gpu: gpu.clone(), handle, memory: None, destroy })
+        Ok(Self { gpu: gpu.clone(), handle, memory: None, is_replayable: true, destroy })
     }
 }
 
@@ -35,6 +37,7 @@ impl<H: Copy> Drop for Owned<H> {
             unsafe { destroy(&gpu.device, handle, None) };
             memory.into_iter().for_each(|memory| gpu.free(memory));
         };
+        self.gpu.deletions.dropped.update(|count| count + u64::from(self.is_replayable));
         self.gpu.deletions.add(&self.gpu, Box::new(delete));
     }
 }
@@ -56,9 +59,9 @@ impl DeletionQueue {
     fn add(&self, gpu: &Gpu, deletion: Deletion) {
         let last_use = if self.open_recordings.get() > 0 { UNSUBMITTED } else { gpu.queue.submitted.get() };
         self.waiting.borrow_mut().push((last_use, deletion));
-        self.dropped.update(|count| count + 1);
     }
 
+    /// Of the objects that replays can refer to.
     pub fn dropped_so_far(&self) -> u64 {
         self.dropped.get()
     }

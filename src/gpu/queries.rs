@@ -170,7 +170,13 @@ impl Queries {
             let ms = elapsed_ms(pair[0][0], pair[1][0], gpu.adapter.timestamp_bits, gpu.limits().timestamp_period);
             match *span {
                 Span::Pass(name) => name.into_iter().for_each(|name| add(&(name, ms))),
-                Span::Replay(index) => replays[index].passes.iter().for_each(&mut add),
+                Span::Replay(index) => {
+                    let passes = &replays[index].passes;
+                    passes.iter().for_each(&mut add);
+                    // What lies outside its own stamps counts as its last pass.
+                    let rest = (ms - passes.iter().map(|pass| pass.1).sum::<f64>()).max(0.0);
+                    passes.last().into_iter().for_each(|&(name, _)| add(&(name, rest)));
+                }
             }
         }
         if self.counting {

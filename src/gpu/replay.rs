@@ -12,7 +12,8 @@ pub(super) struct Replay {
 
 impl Recording<'_> {
     /// Submits what has been recorded, and then what `record` records and submits. `record` is not called if it was
-    /// given the same `key` at this place in the last recording. The recording must be one that can be cut.
+    /// given the same `key` at this place in the last recording. The recording must be one that can be cut, and
+    /// `record` may use only buffers on the device.
     pub fn replay<E: From<Error>>(
         &mut self,
         key: impl Hash,

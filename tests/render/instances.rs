@@ -258,13 +258,14 @@ fn the_cpu_records_as_much_for_a_large_crowd_as_for_a_small_one_and_still_draws_
     let models = [small_ball([1.0, 0.0, 0.0, 1.0]), Arc::new(model(&scaled(Shape::sphere(12), 0.2), glass))];
     let mut style = style("xps", "cast_shadows.enabled=true cast_shadows.resolution=256");
     let mut studio = Studio::new();
-    let (whole, small) = (studio.limits(), Limits { batch_bytes: 1, ..studio.limits() });
+    let (whole, small) = (studio.limits(), Limits { batch_bytes: 1 << 12, ..studio.limits() });
     let mut recorded = Vec::new();
-    for (count, thickness) in [(24, 1), (48, 1), (48, 3)] {
+    for (count, thickness) in [(24, 1), (262, 1), (262, 3)] {
         style.set(&format!("outline.thickness={thickness}")).unwrap();
         let place = |index: usize| Instance {
             model: index % 2,
-            translation: vec3((index % 7) as f32 - 3.0, (index / 7) as f32 - 3.0, 0.0) * 0.35,
+            translation: vec3((index % 17) as f32 - 8.0, (index / 17) as f32 - 8.0, 0.0) * 0.17,
+            scale: 0.5,
             ..Instance::default()
         };
         studio.set_scene(&Scene { models: models.to_vec(), instances: (0..count).map(place).collect() }).unwrap();
@@ -274,6 +275,10 @@ fn the_cpu_records_as_much_for_a_large_crowd_as_for_a_small_one_and_still_draws_
         studio.set_limits(small);
         let first = studio.render(&frame).unwrap();
         (0..5).for_each(|_| studio.draw(&frame).unwrap());
+        // An edit that is uploaded changes no batch.
+        let first_one = studio.scene_instances()[0];
+        studio.teleport(first_one).unwrap();
+        (0..3).for_each(|_| studio.draw(&frame).unwrap());
         let before = studio.recorded_count();
         let replayed = studio.render(&frame).unwrap();
         recorded.push(studio.recorded_count() - before);
@@ -281,10 +286,10 @@ fn the_cpu_records_as_much_for_a_large_crowd_as_for_a_small_one_and_still_draws_
         let passes = |timing: &Timing| Vec::from_iter(timing.passes.iter().map(|pass| pass.0));
         let last = timings.last().unwrap();
         assert!(["skin", "toon", "outline", "blend"].iter().all(|pass| passes(last).contains(pass)));
-        assert_eq!(last.statistics, timings[timings.len() - 7].statistics);
 
         studio.set_limits(whole);
         let wanted = studio.render(&frame).unwrap();
+        assert_eq!(studio.take_timings().last().unwrap().statistics[0], last.statistics[0]);
         assert!(differing(&first, &wanted) <= 3 && differing(&replayed, &first) == 0, "{count}, {thickness}");
         // The next round starts with a replay that is stale.
         studio.set_limits(small);

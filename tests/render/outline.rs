@@ -68,6 +68,10 @@ fn sheets_sleeves_and_holes_never_fill_with_ink() {
         let normal = vec3((TAU * around).cos(), (TAU * around).sin(), 0.0);
         (0.6 * normal + Vec3::Z * (2.0 * along - 1.0), normal)
     });
+    let cape = Shape::grid(40, 40, |across, down| {
+        let normal = vec3((2.0 * across - 1.0).sin(), 0.0, (2.0 * across - 1.0).cos());
+        (normal + vec3(0.0, 2.0 * down - 1.0, -1.0), normal)
+    });
     let two_sided = Material { two_sided: true, ..Material::default() };
     let slotted = |alpha| {
         let material = Material { alpha, base_texture: Some(Texture::new(0)), ..Material::default() };
@@ -76,6 +80,8 @@ fn sheets_sleeves_and_holes_never_fill_with_ink() {
     let glass = Material { alpha: Alpha::BLEND, ..colored([1.0, 1.0, 1.0, 0.5]) };
     let models = [
         model(&card(0.0), Material::default()),
+        model(&cape, Material::default()),
+        model(&cape, two_sided.clone()),
         model(&card(0.0), two_sided.clone()),
         model(&sleeve, Material::default()),
         model(&sleeve, two_sided),
@@ -96,7 +102,7 @@ fn sheets_sleeves_and_holes_never_fill_with_ink() {
                     .filter(|at| (0..16).all(|cell| is_inked(at + cell / 4 * side + cell % 4)))
                     .count();
                 assert_eq!(blots, 0, "model {index} from {eye} in {units}");
-                let is_unseen = index == 0 && eye.z < 0.0;
+                let is_unseen = index < 2 && eye.z < 0.0;
                 assert_eq!(count(&pixels, BLACK) > 30, !is_unseen, "model {index} has no line from {eye} in {units}");
             }
         }

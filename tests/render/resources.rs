@@ -151,13 +151,14 @@ fn each_frame_reports_its_passes_and_counts() {
 }
 
 #[test]
-fn a_mean_that_the_hardware_takes_is_the_one_that_the_shaders_take() {
-    let (mut studio, style) = (Studio::of([ball(16)]), style("xps", ""));
+fn samples_last_from_batch_to_batch_and_resolve_as_in_culled() {
+    let (mut studio, style) = (Studio::new(), style("xps", ""));
+    let place = |x| Instance { translation: Vec3::X * x, scale: 0.4, ..Instance::default() };
+    studio.set_scene(&Scene { instances: [-1.0, 0.0, 1.0].map(place).into(), ..Scene::of(ball(16)) }).unwrap();
     let frame = Frame { options: Options { msaa: 4, background: None, ..frame(&style).options }, ..frame(&style) };
     let wanted = in_pipeline(&mut studio, &frame, Pipeline::Culled);
     assert!(wanted.rgba.iter().filter(|pixel| (1..255).contains(&pixel[3])).count() > 50);
     for batch_bytes in [1, u64::MAX] {
-        studio.set_scene(&Scene { instances: vec![Instance::default(); 3], ..Scene::of(ball(16)) }).unwrap();
         studio.set_limits(Limits { batch_bytes, ..Limits::default() });
         assert!(differing(&in_pipeline(&mut studio, &frame, Pipeline::Compute), &wanted) <= 3);
     }

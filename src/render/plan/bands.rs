@@ -49,8 +49,7 @@ impl Bands {
         let by_layers = if is_layered { (most_layers as f32 / layers_per_pixel) as u64 } else { u64::MAX };
         let most_pixels = bytes.checked_div(bytes_per_pixel).unwrap_or(u64::MAX).min(by_layers).min(MAX_BAND_PIXELS);
         let fit = (most_pixels / width as u64) as i32;
-        // Rather than draw the aprons over and over for a few rows, a band takes more memory than it was given.
-        let finished = if fit >= height { height } else { (fit - above - below).max(fit / 4).max(1) };
+        let finished = if fit >= height { height } else { (fit - above - below).max(1) };
         let rows = (finished + above + below).min(height);
         let band = |top: i32| Band {
             finished: IVec2::new(top, (top + finished).min(height)),
@@ -78,13 +77,4 @@ fn blended_share(list: &DrawList) -> f32 {
         calls.map(|call| list.items[call.item].mesh.triangles.len()).sum::<usize>() as f32
     };
     triangles(Step::Blend) / (triangles(Step::Blend) + triangles(Step::Toon)).max(1.0)
-}
-
-#[test]
-fn aprons_never_make_the_bands_many() {
-    let tuning = Tuning::new(crate::render::Limits { visibility_bytes: 128 << 20, ..Default::default() });
-    for (side, apron, most) in [(8192, [257, 17], 35), (16384, [129, 33], 175), (8192, [4000, 4000], 64)] {
-        let view = View { size: IVec2::splat(side), ..View::default() };
-        assert!(Bands::new(&DrawList::default(), &view, (32, apron), &tuning).all.len() <= most, "{side}");
-    }
 }

@@ -39,6 +39,11 @@ pub fn ground(settings: &Settings, Extent { bounds, floor }: Extent) -> Ground {
     }
 }
 
+/// The rows above and below a band that its samples look at: inner lines to all sides, the fringe's shadow upward.
+pub fn apron(&Detailing { width, reach, .. }: &Detailing, fringe_shadow: bool) -> [i32; 2] {
+    [if fringe_shadow { reach.max(2 * width) } else { 2 * width } + 1, 2 * width + 1]
+}
+
 pub fn detailing(style: &Style, models: &[&GpuModel], camera: &View, to_light: Vec3) -> Detailing {
     let settings = style.settings();
     let (lines, outline, height) = (&settings.lines, &settings.outline, camera.size.y as f32);
@@ -57,4 +62,14 @@ pub fn detailing(style: &Style, models: &[&GpuModel], camera: &View, to_light: V
         reach: ((LONGEST_FRINGE_SHADOW * height) as i32).min(APRON_PIXELS / camera.size.x),
         ..Detailing::default()
     }
+}
+
+#[test]
+fn the_largest_picture_has_few_bands_and_they_fit_the_least_device() {
+    use super::{DrawList, Tuning, bands::Bands};
+    let limits = crate::render::Limits { visibility_bytes: 128 << 20, ..Default::default() };
+    let view = View { size: glam::IVec2::splat(crate::render::Options::MAX_SIDE as i32), ..View::default() };
+    let apron = apron(&detailing(&Style::default(), &[], &view, Vec3::Y), true);
+    let bands = Bands::new(&DrawList::default(), &view, (32, apron), &Tuning::new(limits));
+    assert!(bands.all.len() < 50 && 32 * bands.pixels <= limits.visibility_bytes, "{}", bands.all.len());
 }

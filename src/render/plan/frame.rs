@@ -15,7 +15,7 @@ use super::{
 use crate::{
     gpu::Gpu,
     render::{
-        abi::{Detailing, Finishing, Ground, LineWidth, Probe, Sliders, Variant, View},
+        abi::{Finishing, Ground, LineWidth, Probe, Sliders, Variant, View},
         error::Result,
         material,
         options::{DebugView, Frame, Pipeline},
@@ -122,10 +122,8 @@ impl<'a> FramePlan<'a> {
             let variant = Variant { skin_in_vertex: pipeline == Pipeline::Vertex, dual_quaternions, ..variant };
             let (list, samples) =
                 (DrawList::new(&models, variant, sliders, options), if variant.msaa { options.msaa } else { 1 });
-            let Detailing { width, reach, .. } = finishing.detailing;
-            // Inner lines look to all sides, and the fringe's shadow upward.
-            let above = if variant.fringe_shadow { reach.max(2 * width) } else { 2 * width };
-            let apron = if variant.guided { [above + 1, 2 * width + 1] } else { [0; 2] };
+            let apron =
+                if variant.guided { finishing::apron(&finishing.detailing, variant.fringe_shadow) } else { [0; 2] };
             // The graphics pipelines' targets hold the whole picture.
             let buffer = if pipeline == Pipeline::Culled { (8 * u64::from(samples), apron) } else { (0, [0; 2]) };
             let bands = Bands::new(&list, &view, buffer, tuning);

@@ -123,14 +123,13 @@ impl<'a> Surface<'a> {
         let mut hulls = Vec::new();
         for point in points {
             let (vertices, after) = (self.vertices.of(point), fans[point as usize].take().unwrap_or_default());
-            let change = hull_change(hull[vertices[0] as usize].outline_normal, self.fans[point as usize], after);
-            if change.length() > NOTICEABLE {
-                let hull =
-                    (change * Vec4::new(0.5, 0.5, 0.5, 1.0) * f32::from(i16::MAX)).round().as_i16vec4().to_array();
-                hulls.extend(vertices.iter().map(|&vertex| Delta {
-                    body: MorphDelta { vertex, position: Vec3::ZERO, normal: Vec3::ZERO },
-                    hull,
-                }));
+            for &vertex in vertices {
+                let change = hull_change(hull[vertex as usize].outline_normal, self.fans[point as usize], after);
+                if change.length() > NOTICEABLE {
+                    let hull = (change * Vec4::new(0.5, 0.5, 0.5, 1.0) * f32::from(i16::MAX)).round().as_i16vec4();
+                    let body = MorphDelta { vertex, position: Vec3::ZERO, normal: Vec3::ZERO };
+                    hulls.push(Delta { body, hull: hull.to_array() });
+                }
             }
         }
         morph.deltas.iter().for_each(|delta| offsets[delta.vertex as usize] = Vec3::ZERO);
@@ -148,7 +147,7 @@ impl<'a> Surface<'a> {
 /// What is added to an outline `normal`, and to the size, where a fan changes so.
 fn hull_change(normal: Vec3, before: Vec4, after: Vec4) -> Vec4 {
     let direction = |fan: Vec4| (fan.truncate().length() > 1e-2).then(|| fan.truncate().normalize());
-    let from = direction(before).unwrap_or(normal);
+    let from = direction(before).unwrap_or(normal.normalize_or(Vec3::Z));
     let turn = direction(after).map_or(Vec3::ZERO, |to| Quat::from_rotation_arc(from, to) * normal - normal);
     match (after.w.max(0.0) / before.w).sqrt() {
         size if size < SHRUNK => Vec3::ZERO.extend(size - 1.0),

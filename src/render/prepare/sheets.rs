@@ -1,6 +1,9 @@
-//! The hull of a flat sheet. One that moved along the normal would show nowhere, so it spreads in the sheet's plane.
+//! The hull of a flat sheet. One that moved along the normal would show nowhere, so its edge spreads in the sheet's plane.
 
-use crate::model::{Alpha, Model, Shell, Vertex};
+use crate::{
+    model::{Alpha, Model, Shell, Vertex},
+    render::abi::INNER_LENGTH,
+};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -30,7 +33,7 @@ pub fn spread<'a>(model: &Model, vertices: &'a [Vertex], parts: &[&[[u32; 3]]]) 
             let (normal, away) = (vertices[index as usize].outline_normal, outward[&point(index)]);
             let in_plane = away.reject_from_normalized(normal);
             spread.to_mut()[index as usize].outline_normal =
-                if in_plane.length() > 1e-2 { in_plane.normalize() } else { normal.any_orthonormal_vector() };
+                if in_plane.length() > 1e-2 { in_plane.normalize() } else { INNER_LENGTH * normal };
         }
     }
     spread
