@@ -20,6 +20,7 @@ mod xps;
 
 pub use crate::mascot::{mascot_glb, mascot_rig};
 pub use error::Error;
+pub use humanoid::helper_bones;
 pub use input::{MODEL_EXTENSIONS, MOTION_EXTENSIONS, POSE_EXTENSIONS};
 pub use mmd::{CameraPath, Shot};
 pub use motion::{Motion, add_built_in_clips, load_motion};

@@ -217,6 +217,18 @@ impl Model {
         pose.clone().into_iter().chain(turned).collect()
     }
 
+    /// The IK chains of the body, each as the nodes that it turns and those by which a pose steers it.
+    pub(super) fn steered_chains(&self) -> Vec<(Vec<usize>, Vec<usize>)> {
+        let Some(linkage) = &self.linkage else { return Vec::new() };
+        let is_body = self.body_nodes();
+        let chain = |rule: &Rule| {
+            let Rule::Ik(ik) = rule else { return None };
+            let links = Some(rule.moved()).filter(|links| links.iter().any(|&node| is_body[node]))?;
+            Some((links, self.lineage(ik.goal).filter(|&node| !is_body[node]).collect()))
+        };
+        linkage.rules.iter().filter_map(chain).collect()
+    }
+
     /// Adds to a pose what follows from it. A limb goes by its IK bone only where the pose has that bone, and can
     /// otherwise be turned directly.
     pub(super) fn carry_dependents(&self, linkage: &Linkage, Appearance { pose, morphs, .. }: &mut Appearance) {

@@ -138,8 +138,8 @@ impl Model {
         moved
     }
 
-    /// Each node's place in the model at `time` in `clip`, without constraints or springs.
-    pub fn node_matrices(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Vec<Affine3A> {
+    /// Each node's place in its parent at `time` in `clip`.
+    pub(super) fn node_transforms(&self, clip: Option<&Clip>, time: f32) -> Vec<Transform> {
         let mut locals: Vec<Transform> = self.nodes.iter().map(|node| node.rest).collect();
         for track in clip.iter().flat_map(|clip| &clip.tracks) {
             match track.target {
@@ -149,6 +149,12 @@ impl Model {
                 Target::Morph(_) => {}
             }
         }
+        locals
+    }
+
+    /// Each node's place in the model at `time` in `clip`, without constraints or springs.
+    pub fn node_matrices(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Vec<Affine3A> {
+        let locals = self.node_transforms(clip, time);
         let mut matrices: Vec<Affine3A> = Vec::with_capacity(locals.len());
         for (index, (node, local)) in self.nodes.iter().zip(locals).enumerate() {
             let local = local.offset_by(pose.get(&index).copied().unwrap_or_default()).matrix();

@@ -26,6 +26,7 @@ mod mmd;
 mod motions;
 mod paths;
 mod poses;
+mod posing;
 mod retargeting;
 mod roles;
 mod scenery;

@@ -13,7 +13,7 @@ pub(super) use names::without_namespace;
 pub(super) use stance::{ByBone, Place, Stance, nearest_axis};
 
 use super::{error::Result, folder::Folder};
-use crate::model::{Bone, Humanoid, Model, Pose, Side};
+use crate::model::{Bone, Humanoid, Model, Pose, Rule, Side};
 use glam::Vec3;
 use limbs::{Limb, Limbs};
 use std::{collections::BTreeMap, path::Path};
@@ -26,6 +26,20 @@ pub(super) fn find(model: &Model) -> Option<Humanoid> {
     let declared = model.avatar.as_ref().map(|avatar| declared(&avatar.humanoid));
     let declared = declared.filter(|bones| bones.contains_key(&Bone::Hips));
     Some(facing(model, declared.or_else(|| whole_body(model)).or_else(|| by_vrm_names(model))?))
+}
+
+/// For each node, whether it is a helper, which is seldom posed by hand: its name says that it twists, adjusts or
+/// steers another bone, it follows other bones or a spring, or no skin hangs from it. A humanoid's bone is never one.
+pub fn helper_bones(model: &Model) -> Vec<bool> {
+    let tree = Tree::new(model, &model.node_matrices(None, 0.0, &Pose::new()));
+    let is_helper = |node| tree.is(node, names::Part::Helper) || tree.carried[node] == 0.0;
+    let mut helpers = Vec::from_iter((0..model.nodes.len()).map(is_helper));
+    let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
+    let rules = model.linkage.iter().flat_map(|linkage| &linkage.rules);
+    let appended = rules.filter(|rule| matches!(rule, Rule::Append(_))).flat_map(Rule::moved);
+    swinging.chain(appended).for_each(|node| helpers[node] = true);
+    model.humanoid.iter().flat_map(|humanoid| humanoid.bones.values()).for_each(|&node| helpers[node] = false);
+    helpers
 }
 
 /// Applies the user's corrections, from the file beside `path`.

@@ -39,7 +39,7 @@ const WORDS: &[(Part, &str)] = &[
     (
         Part::Helper,
         "twist roll ik ctrl ctr control pole target helper adj sec end nub tip top dummy share corrective mch tweak \
-         socket slot 捩 ＩＫ",
+         socket slot adjust adjustment 捩 ＩＫ ダミー 調整 補助",
     ),
     (Part::Toes, "toe toes toebase ball つま先 足先"),
     (Part::Finger(Finger::Thumb), "thumb 親指"),

@@ -1,15 +1,9 @@
 //! A model's humanoid, as it follows a performance.
 
-use super::{
-    feet,
-    legs::Legs,
-    performance::Performance,
-    skin::Skin,
-    t_pose::{self, Hinge},
-};
+use super::{feet, legs::Legs, performance::Performance, skin::Skin, t_pose};
 use crate::{
     import::humanoid::{ByBone, Place, Stance},
-    model::{Bone, Humanoid, Model, Pose, Side, Target, Track, facing, rotation_of},
+    model::{Bone, Humanoid, Model, Pose, Target, Track, facing, rotation_of},
 };
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use rayon::prelude::*;
@@ -62,8 +56,7 @@ impl<'a> Body<'a> {
             .filter(|_| rest.stands())
             .map(|(legs, feet)| feet.y - legs.ankle);
         let home = rest.between(Bone::UpperLeg).unwrap_or_default().with_y(floor.unwrap_or(0.0));
-        let mut riders: BTreeMap<usize, Bone> = humanoid.bones.iter().map(|(&bone, &node)| (node, bone)).collect();
-        add_twist_bones(&mut riders, model, &matrices, &rest);
+        let riders = model.riders(humanoid, &matrices);
         let (forward, originals) = (humanoid.forward, model.originals());
         Self { model, forward, riders, originals, matrices, rest, from_rest, links, legs, home }
     }
@@ -176,26 +169,5 @@ impl<'a> Body<'a> {
             false => Some(track.held()).filter(|track| !track.sample(0.0).abs_diff_eq(rest, 1e-5)),
         };
         tracks.into_iter().filter_map(needed).collect()
-    }
-}
-
-/// A Biped's twist bones hang beside the limb that they lie in, and rely on constraints that no file keeps.
-fn add_twist_bones(riders: &mut BTreeMap<usize, Bone>, model: &Model, matrices: &[Affine3A], rest: &Stance) {
-    const MOST: usize = 256;
-    let hinges = || Side::BOTH.into_iter().flat_map(Hinge::both);
-    let is_free = |node: usize| model.constraints.iter().all(|constraint| constraint.node != node);
-    let twisting = (0..model.nodes.len()).filter(|&node| model.nodes[node].name.to_lowercase().contains("twist"));
-    for node in twisting.take(MOST).filter(|&node| is_free(node)) {
-        let lies_in = |&(from, to): &(Bone, Bone)| {
-            let Some((from, to)) = rest.at(from).zip(rest.at(to)) else { return false };
-            let (along, offset) = (to - from, Vec3::from(matrices[node].translation) - from);
-            let share = offset.dot(along) / along.length_squared();
-            (-0.02..0.98).contains(&share) && offset.distance(along * share) < 0.05 * along.length()
-        };
-        let limb = hinges().flat_map(|hinge| [(hinge.upper, hinge.lower), (hinge.lower, hinge.end)]).find(lies_in);
-        let carrier = model.lineage(node).find_map(|above| riders.get(&above).copied());
-        if let Some((bone, _)) = limb.filter(|&(bone, _)| Some(bone) > carrier) {
-            riders.insert(node, bone);
-        }
     }
 }

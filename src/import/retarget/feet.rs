@@ -4,14 +4,10 @@
 //! about, and longer feet dig in. The hips take up as much of the difference as they can, since a leg that is nearly
 //! straight bends visibly for a very small change of length.
 
-use super::{
-    legs::Legs,
-    performance::Performance,
-    t_pose::{Hinge, aim},
-};
+use super::{legs::Legs, performance::Performance};
 use crate::{
     import::humanoid::Stance,
-    model::{Bone, Side},
+    model::{Bone, Hinge, Side, aim, fold},
 };
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
@@ -211,11 +207,9 @@ fn reach(pose: &mut Stance, leg: Hinge, goal: Vec3) {
         (old.cross(pose.places[leg.upper].rotation * Vec3::X).normalize_or_zero(), thigh.reject_from_normalized(old));
     let pole =
         aim(Quat::IDENTITY, Some(old), new) * (bulge + front * (0.03 - bulge.dot(front)).max(0.0)).normalize_or_zero();
-    let distance = goal.distance(hip).min(upper + lower).max((upper - lower).abs());
-    let along = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
-    let to_knee = new * along + pole * (upper * upper - along * along).max(0.0).sqrt();
+    let [to_knee, to_ankle] = fold([upper, lower], new, goal.distance(hip), pole);
     let turn = |from: Vec3, to: Vec3| aim(Quat::IDENTITY, Some(from), to.normalize_or(from)).to_scaled_axis();
-    let turns = [turn(thigh, to_knee), turn(shin, new * distance - to_knee)];
+    let turns = [turn(thigh, to_knee), turn(shin, to_ankle)];
     let share = (MOST_TURN / turns[0].length().max(turns[1].length())).min(1.0);
     for (bone, turn) in [leg.upper, leg.lower].into_iter().zip(turns) {
         pose.places[bone].rotation = Quat::from_scaled_axis(turn * share) * pose.places[bone].rotation;

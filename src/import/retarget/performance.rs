@@ -3,11 +3,11 @@
 use super::{
     legs::Legs,
     source::{Convention, Source},
-    t_pose::{self, Hinge, aim},
+    t_pose,
 };
 use crate::{
     import::humanoid::{ByBone, Stance, nearest_axis},
-    model::{Bone, Clip, Humanoid, Model, Pose, Side, facing},
+    model::{Bone, Clip, Hinge, Humanoid, Model, Pose, Side, aim, facing},
 };
 use glam::{Quat, Vec3};
 use rayon::prelude::*;

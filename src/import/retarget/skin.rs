@@ -1,9 +1,9 @@
 //! What a character's skin says where its bones do not: how its soles are shaped, and where an arm with no hand points.
 
-use super::{legs::Outlines, t_pose::aim};
+use super::legs::Outlines;
 use crate::{
     import::humanoid::{ByBone, Stance},
-    model::{Bone, Humanoid, Model, Pose, Side},
+    model::{Bone, Humanoid, Model, Pose, Side, aim},
 };
 use glam::{Quat, Vec3};
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 
 use crate::{
     import::humanoid::{ByBone, Stance, nearest_axis},
-    model::{Bone, Finger, Model, Side, facing},
+    model::{Bone, Finger, Hinge, Model, Side, aim, facing, spin},
 };
 use glam::{Mat3, Quat, Vec3};
 use std::{collections::BTreeMap, f32::consts::FRAC_1_SQRT_2};
@@ -89,12 +89,10 @@ impl<'a> Straightening<'a> {
 
     /// The roll after `turn` that makes a limb bend the right way, if `frames` agree on how it bends.
     fn roll(&self, hinge: Hinge, turn: Quat, frames: &[Stance]) -> Quat {
-        /// The sine of the least bend that tells anything.
-        const BENT: f32 = 0.4;
         let to_t_pose = turn * self.pose.places[hinge.upper].rotation;
         let bend = |frame: &Stance| {
             let lower = frame.places[hinge.upper].rotation.inverse() * frame.direction(hinge.lower, hinge.end)?;
-            Some((to_t_pose * lower).reject_from_normalized(hinge.along)).filter(|bend| bend.length() > BENT)
+            Some((to_t_pose * lower).reject_from_normalized(hinge.along)).filter(|bend| bend.length() > Hinge::BENT)
         };
         let (sum, total) = frames
             .iter()
@@ -136,57 +134,6 @@ impl<'a> Straightening<'a> {
         let ups = places[..places.len().div_ceil(4)].iter().map(|place| place.rotation.inverse() * Vec3::Y);
         (self.pose.places[foot].rotation * ups.sum::<Vec3>()).try_normalize()
     }
-}
-
-/// An elbow or a knee.
-#[derive(Clone, Copy)]
-pub(super) struct Hinge {
-    pub upper: Bone,
-    pub lower: Bone,
-    pub end: Bone,
-    /// Where the limb points in the T-pose.
-    pub along: Vec3,
-    /// Where its end goes from there as it bends.
-    bends: Vec3,
-}
-
-impl Hinge {
-    pub fn elbow(side: Side) -> Self {
-        Self {
-            upper: Bone::UpperArm(side),
-            lower: Bone::LowerArm(side),
-            end: Bone::Hand(side),
-            along: side.outward(),
-            bends: Vec3::Z,
-        }
-    }
-
-    pub fn knee(side: Side) -> Self {
-        Self {
-            upper: Bone::UpperLeg(side),
-            lower: Bone::LowerLeg(side),
-            end: Bone::Foot(side),
-            along: Vec3::NEG_Y,
-            bends: Vec3::NEG_Z,
-        }
-    }
-
-    pub fn both(side: Side) -> [Self; 2] {
-        [Self::elbow(side), Self::knee(side)]
-    }
-}
-
-/// `turn`, and then the shortest turn that brings a unit `direction` onto the unit `axis`.
-pub(super) fn aim(turn: Quat, direction: Option<Vec3>, axis: Vec3) -> Quat {
-    // glam's arc takes angles under a twentieth of a degree for none, which shows as a foot's tremor.
-    let arc =
-        |from: Vec3| glam::Vec4::from((from.cross(axis), 1.0 + from.dot(axis))).try_normalize().map(Quat::from_vec4);
-    direction.and_then(|direction| arc(turn * direction)).map_or(turn, |arc| arc * turn)
-}
-
-/// The turn about a unit `axis` that brings `from` nearest to `to`, which is square to the axis.
-fn spin(axis: Vec3, from: Vec3, to: Vec3) -> Quat {
-    Quat::from_axis_angle(axis, from.cross(to).dot(axis).atan2(from.dot(to)))
 }
 
 /// A bone's own axes nearly always run along and across it. So a rotation that is close to leaving them on the
