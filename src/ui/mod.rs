@@ -1,6 +1,7 @@
 //! The app's panels. They edit a [`Session`], and leave files and the device to `app`, through [`Request`]s.
 
 mod baseline;
+mod bones;
 mod browser;
 mod character;
 mod commands;

@@ -23,8 +23,12 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
         let mut choice = member.choice();
         choice.clips.retain(|&other| ui.io().key_ctrl && clip.is_some_and(|clip| clip != other));
         choice.clips.extend(clip);
+        let was_still = member.clip.is_none();
         session.member_mut().choose(choice);
         session.time = 0.0;
+        if was_still {
+            session.yield_to_clip();
+        }
     }
 
     // A slip of the hand must not give a CPU minutes of work for each frame.

@@ -1,10 +1,22 @@
-//! Posing: the tree of bones, and the chosen bone's angles.
+//! Posing: the tools, the tree of bones, and the chosen bone's numbers.
 
-use super::{Purpose, Request, Session, theme, widgets};
-use crate::model::{Model, Transform};
+use super::{
+    Purpose, Request, Session,
+    bones::Bones,
+    gizmo::{Gizmo, Tool},
+    widgets,
+};
+use crate::model::{Clip, Controls, Poser, Side, Transform};
 use glam::{EulerRot, Quat, Vec2, Vec3};
-use imgui::{Condition, TreeNodeFlags, Ui};
-use std::collections::HashSet;
+use imgui::Ui;
+
+const TOOLS: [(Tool, (&str, &str)); 3] = [
+    (Tool::Turn, ("Turn", "Rings turn the chosen bone. Hold Ctrl for steps of 15°.")),
+    (Tool::Move, ("Move", "Arrows move the chosen bone. A hand or a foot takes its limb along.")),
+    (Tool::Stretch, ("Scale", "The dot scales the chosen bone evenly, and each knob along one axis.")),
+];
+/// The section's other rows, with its title. The tree takes the rest of the window's height.
+const ROWS_BESIDE_TREE: f32 = 12.0;
 
 #[derive(Default)]
 pub struct Panel {
@@ -12,40 +24,25 @@ pub struct Panel {
     pub is_open: bool,
     /// Index of the chosen node.
     pub bone: Option<usize>,
-    /// The ring that is being dragged in the view.
+    pub bones: Bones,
+    pub gizmo: Gizmo,
     pub grab: Option<Grab>,
-    search: String,
-    folded: HashSet<usize>,
-    reveals_bone: bool,
+    /// Where the last click in the view was, and the bone that it chose.
+    pub click: Option<(Vec2, usize)>,
+    /// In [`TOOLS`].
+    tool: usize,
     /// The sliders' degrees, which a rotation alone would not give back past 90.
     angles: Vec3,
 }
 
-/// A ring under the pointer.
-#[derive(Clone, Copy)]
+/// A drag in the view as it began. Each frame's pose is worked out from here, so going back undoes it.
 pub struct Grab {
-    pub axis: usize,
-    /// The way across the screen in which the bone turns forward.
-    pub tangent: Vec2,
-    pub start: Transform,
-}
-
-/// The nodes that move some vertex and are not hidden, each with the nearest such node above it.
-pub fn bones(model: &Model) -> Vec<(usize, Option<usize>)> {
-    let mut moves = vec![false; model.nodes.len()];
-    model.joints.iter().for_each(|joint| moves[joint.node] = true);
-    for (index, node) in model.nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent {
-            moves[parent] |= moves[index];
-        }
-    }
-    let (mut bones, mut nearest) = (Vec::new(), Vec::<Option<usize>>::new());
-    for (index, node) in model.nodes.iter().enumerate() {
-        let (above, listed) = (node.parent.and_then(|parent| nearest[parent]), moves[index] && !node.hidden);
-        nearest.push(if listed { Some(index) } else { above });
-        bones.extend(listed.then_some((index, above)));
-    }
-    bones
+    pub node: usize,
+    /// The node's, in the world.
+    pub place: Transform,
+    pub controls: Controls,
+    pub pointer: Vec2,
+    pub is_cancelled: bool,
 }
 
 fn rotation(degrees: Vec3) -> Quat {
@@ -54,46 +51,107 @@ fn rotation(degrees: Vec3) -> Quat {
 }
 
 impl Session {
-    /// Sets a bone's offset from rest.
-    pub(super) fn move_bone(&mut self, bone: usize, offset: Transform) {
-        let mut pose = self.pose();
-        pose.insert(bone, offset);
-        pose.retain(|_, offset| *offset != Transform::IDENTITY);
-        self.controls().pose = Some(pose);
+    fn edit_pose(&mut self, edit: impl FnOnce(&mut Poser)) {
+        let model = self.member().model.clone();
+        let mut poser = Poser::new(&model, self.controls());
+        edit(&mut poser);
+        self.take_pose(poser.controls());
+    }
+
+    pub(super) fn take_pose(&mut self, controls: Controls) {
+        *self.controls() = controls;
+        // Framing anew would pull the bone from under the pointer.
+        self.framing = false;
+    }
+
+    /// The selected member's clip, and how far into it the view shows it.
+    pub(super) fn shown_frame(&self) -> Option<(&Clip, f32)> {
+        let clip = &self.member().model.clips[self.member().clip?];
+        let offset = self.stage.instance(self.selected, self.time).map_or(0.0, |instance| instance.time_offset);
+        Some((clip, clip.wrap(self.time + f64::from(offset))))
+    }
+
+    /// Stops the clip, and makes its present frame the pose. A pose file holds no clip, so what is seen is what is saved.
+    pub(super) fn hold_frame(&mut self) {
+        let Some((clip, time)) = self.shown_frame() else { return };
+        let mut poser = Poser::new(&self.member().model, &self.cast.controls[self.selected]);
+        poser.take_frame(clip, time);
+        self.take_pose(poser.controls());
+        self.member_mut().choose(Default::default());
+    }
+
+    /// Lets the clip that has just started have the bones that it moves, as it would play bent on top of a pose.
+    pub fn yield_to_clip(&mut self) {
+        let (model, controls) = (&self.member().model, &self.cast.controls[self.selected]);
+        let Some((clip, _)) = self.shown_frame().filter(|_| controls.pose.is_some()) else { return };
+        let mut poser = Poser::new(model, controls);
+        poser.yield_to(clip);
+        if poser.controls() != *controls {
+            *self.controls() = poser.controls();
+            self.notices.inform("The clip has taken over. Undo (Ctrl+Z) brings your pose back");
+        }
     }
 }
 
 impl Panel {
-    /// A pose file holds no clip, so choosing a bone stops the clip: what is seen is what is saved.
-    pub fn choose(&mut self, bone: usize, session: &mut Session) {
-        (self.bone, self.reveals_bone) = (Some(bone), true);
-        session.member_mut().choose(Default::default());
-        let nodes = &session.member().model.nodes;
-        for ancestor in std::iter::successors(nodes[bone].parent, |&node| nodes[node].parent) {
-            self.folded.remove(&ancestor);
+    pub fn tool(&self) -> Tool {
+        TOOLS[self.tool].0
+    }
+
+    /// Lets go of a bone that is another model's, or that a clip moves.
+    pub fn follow(&mut self, session: &Session) {
+        if self.bones.follow(&session.member().model) || session.member().clip.is_some() {
+            (self.bone, self.grab) = (None, None);
         }
+    }
+
+    pub fn choose(&mut self, bone: usize, session: &mut Session) {
+        session.hold_frame();
+        self.bone = Some(bone);
     }
 
     pub fn draw(&mut self, ui: &Ui, session: &mut Session) {
         self.is_open = true;
-        let model = session.member().model.clone();
-        self.bone.take_if(|bone| *bone >= model.nodes.len());
-        ui.set_next_item_width(-1.0);
-        ui.input_text("##search", &mut self.search).hint("Search the bones").build();
-        ui.child_window("bones").size([0.0, 150.0]).horizontal_scrollbar(true).build(|| self.tree(ui, &model, session));
-        match self.bone {
-            Some(bone) => self.sliders(ui, bone, session),
-            None => widgets::hint(ui, "Choose a bone here or in the view, then drag its rings."),
+        self.follow(session);
+        self.tool = widgets::tabs(ui, &TOOLS.map(|(_, words)| words), self.tool);
+        let height = (ui.window_size()[1] - ROWS_BESIDE_TREE * ui.frame_height_with_spacing()).max(150.0);
+        if let Some(bone) = self.bones.draw(ui, &session.member().model, &session.pose(), self.bone, height) {
+            self.choose(bone, session);
+        }
+        let mirrors = [
+            ("Mirror", "Swaps the figure's left and right."),
+            ("Left to right", "Poses the figure's right side like its left."),
+            ("Right to left", "Poses the figure's left side like its right."),
+        ];
+        if let Some(button) = widgets::buttons(ui, &mirrors) {
+            session.hold_frame();
+            session.edit_pose(|poser| match button {
+                0 => poser.mirror(),
+                side => poser.copy_side(Side::BOTH[side - 1]),
+            });
         }
         match widgets::buttons(
             ui,
-            &[("Reset all", ""), ("Open…", "An XPS .pose file."), ("Save…", "As a .pose file that XPS reads.")],
+            &[("Reset all", ""), ("Open…", "A .pose or .vpd file."), ("Save…", "As a .pose file that XPS reads.")],
         ) {
-            Some(0) => session.controls().pose = Some(Default::default()),
+            Some(0) => {
+                session.member_mut().choose(Default::default());
+                session.controls().pose = Some(Default::default());
+            }
             Some(1) => session.requests.push(Request::Browse(Purpose::Open)),
-            Some(_) => session.requests.push(Request::Browse(Purpose::SavePose)),
+            Some(_) => {
+                session.hold_frame();
+                session.requests.push(Request::Browse(Purpose::SavePose));
+            }
             None => {}
         }
+        let end = ui.cursor_pos()[1] + 6.0 * ui.frame_height_with_spacing();
+        match self.bone {
+            Some(bone) => self.sliders(ui, bone, session),
+            None => start(ui, session),
+        }
+        // The section keeps its height, so that all of it is in view when a bone is chosen.
+        ui.dummy([0.0, (end - ui.cursor_pos()[1]).max(0.0)]);
     }
 
     fn sliders(&mut self, ui: &Ui, bone: usize, session: &mut Session) {
@@ -101,84 +159,40 @@ impl Panel {
         let mut offset = before;
         if rotation(self.angles) != offset.rotation {
             let (y, x, z) = offset.rotation.to_euler(EulerRot::YXZ);
-            self.angles = Vec3::new(x, y, z).map(f32::to_degrees) + 0.0;
+            self.angles = Vec3::new(x, y, z).map(f32::to_degrees);
         }
         for (axis, label) in ["Turn X", "Turn Y", "Turn Z"].into_iter().enumerate() {
-            if widgets::row(ui, label, "", || {
-                widgets::bounded_slider(ui, &mut self.angles[axis], [-180.0, 180.0], "%.0f°")
-            }) {
+            let mut angle = self.angles[axis].round() + 0.0;
+            if widgets::row(ui, label, "", || widgets::bounded_slider(ui, &mut angle, [-180.0, 180.0], "%.0f°")) {
+                self.angles[axis] = angle;
                 offset.rotation = rotation(self.angles);
             }
         }
-        let step =
-            imgui::Drag::new("##move").speed(session.bounds.size().y / 1000.0).range(-1e6, 1e6).display_format("%.3f");
+        // A bone's offset is in its parent's units, which need not be the model's.
+        let nodes = &session.member().model.nodes;
+        let unit: f32 = session.member().model.lineage(bone).skip(1).map(|node| nodes[node].rest.scale.y).product();
+        let speed = session.bounds.size().y / 1000.0 / unit.abs().max(1e-6);
+        let step = imgui::Drag::new("##move").speed(speed).range(-1e6, 1e6).display_format("%.3f");
         widgets::row(ui, "Move", "", || step.build_array(ui, offset.translation.as_mut()));
+        let factor = imgui::Drag::new("##scale").speed(0.005).range(0.01, 100.0).display_format("%.2f");
+        widgets::row(ui, "Scale", "", || factor.build_array(ui, offset.scale.as_mut()));
         if widgets::buttons(ui, &[("Reset this bone", "")]).is_some() {
             offset = Transform::IDENTITY;
         }
-        if offset != before && offset.translation.is_finite() {
-            session.move_bone(bone, offset);
+        if offset != before {
+            session.edit_pose(|poser| poser.set_offset(bone, offset));
         }
-    }
-
-    fn tree(&mut self, ui: &Ui, model: &Model, session: &mut Session) {
-        let (rows, pose) = (self.rows(model), session.pose());
-        let _tight = ui.push_style_var(imgui::StyleVar::ItemSpacing([4.0, 2.0]));
-        let height = ui.text_line_height_with_spacing();
-        if std::mem::take(&mut self.reveals_bone)
-            && let Some(row) = rows.iter().position(|row| Some(row.node) == self.bone)
-        {
-            ui.set_scroll_y((row as f32 - 3.0) * height);
-        }
-        for row in imgui::ListClipper::new(rows.len() as i32).items_height(height).begin(ui).iter() {
-            let Row { node, depth, has_children } = rows[row as usize];
-            let mut flags =
-                TreeNodeFlags::NO_TREE_PUSH_ON_OPEN | TreeNodeFlags::OPEN_ON_ARROW | TreeNodeFlags::SPAN_FULL_WIDTH;
-            flags.set(TreeNodeFlags::LEAF, !has_children);
-            flags.set(TreeNodeFlags::SELECTED, self.bone == Some(node));
-            let _id = ui.push_id_usize(node);
-            let _posed = pose.contains_key(&node).then(|| ui.push_style_color(imgui::StyleColor::Text, theme::WARNING));
-            let _chosen = ui.push_style_color(imgui::StyleColor::Header, theme::FILL);
-            ui.set_cursor_pos([ui.cursor_pos()[0] + 9.0 * depth as f32, ui.cursor_pos()[1]]);
-            let entry = ui.tree_node_config(widgets::plain(&model.nodes[node].name)).flags(flags);
-            entry.opened(!self.folded.contains(&node), Condition::Always).push();
-            if ui.is_item_toggled_open() {
-                if !self.folded.remove(&node) {
-                    self.folded.insert(node);
-                }
-            } else if ui.is_item_clicked() {
-                self.choose(node, session);
-                self.reveals_bone = false;
-            }
-        }
-    }
-
-    /// The unfolded bones from the top down, or all that the search finds.
-    fn rows(&self, model: &Model) -> Vec<Row> {
-        let listed = bones(model);
-        let search = self.search.trim().to_lowercase();
-        if !search.is_empty() {
-            let found = listed.iter().filter(|(node, _)| model.nodes[*node].name.to_lowercase().contains(&search));
-            return found.map(|&(node, _)| Row { node, depth: 0, has_children: false }).collect();
-        }
-        let (mut children, mut stack) = (vec![Vec::new(); model.nodes.len()], Vec::new());
-        for &(node, parent) in listed.iter().rev() {
-            parent.map_or_else(|| stack.push((node, 0)), |parent| children[parent].push(node));
-        }
-        let mut rows = Vec::new();
-        while let Some((node, depth)) = stack.pop() {
-            rows.push(Row { node, depth, has_children: !children[node].is_empty() });
-            if !self.folded.contains(&node) {
-                stack.extend(children[node].iter().map(|&child| (child, depth + 1)));
-            }
-        }
-        rows
     }
 }
 
-#[derive(Clone, Copy)]
-struct Row {
-    node: usize,
-    depth: usize,
-    has_children: bool,
+/// What there is to do while no bone is chosen.
+fn start(ui: &Ui, session: &mut Session) {
+    let help = "Stops the clip, and makes what it shows the pose. Taking hold of a bone does that too.";
+    if session.member().clip.is_some() && widgets::buttons(ui, &[("Start from this frame", help)]).is_some() {
+        session.hold_frame();
+    }
+    if session.member().model.humanoid.is_some() {
+        widgets::hint(ui, "Drag a hand, a foot, an elbow, a knee or the hips by its blue dot.");
+    }
+    widgets::hint(ui, "Click a bone to choose it, and again for the next one in that place.");
 }

@@ -28,7 +28,7 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panels: &mut Panels) {
     let (hovered, dragged) = (ui.is_item_hovered(), ui.is_item_active() && !ui.is_item_activated());
     let lighting = panels.lights.is_open && panels.lights.handles(ui, session.lens(view), session);
     let pose = &mut panels.pose;
-    let posing = (pose.is_open || session.shows_skeleton) && skeleton::draw(ui, view, session, pose);
+    let posing = (pose.is_open || session.shows_skeleton) && skeleton::draw(ui, session.lens(view), session, pose);
     let (lens, has_gizmo) = (session.lens(view), session.selection.is_shown && !panels.pose.is_open && !panels.hidden);
     let placing = has_gizmo && selection::handles(ui, lens, session);
     let is_taken = posing || lighting || placing;

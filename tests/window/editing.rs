@@ -132,29 +132,3 @@ fn an_edited_ramp_shows_and_is_saved_as_a_picture() {
     assert!(desktop.home.read("look.toml").contains("image = \"mine.png\""));
     assert!(desktop.open("ball.glb --style look.toml").picture() == edited);
 }
-
-#[test]
-fn a_bone_is_found_turned_and_saved() {
-    let desktop = Desktop::new();
-    let mut app = desktop.open("--clip none");
-    app.click(at::POSE);
-    app.click([100, 449]);
-    app.act("type leftuppera");
-    app.click([100, 476]);
-    let before = app.picture();
-    // Turn Z.
-    app.click([190, 695]);
-    assert!(app.picture() != before);
-
-    app.act("key ctrl+q");
-    app.act("key Return");
-    app.choose("arm");
-    app.hear("Saved arm.pose");
-    app.ends();
-    let model = import::mascot();
-    let mut pose = import::load_pose(&desktop.home.path("arm.pose"), &model).unwrap();
-    pose.retain(|_, offset| !offset.rotation.is_near_identity());
-    let turned = pose.iter().map(|(&node, offset)| (model.nodes[node].name.as_str(), offset.rotation.to_scaled_axis()));
-    let [("leftUpperArm", turn)] = turned.collect::<Vec<_>>()[..] else { panic!("{pose:?}") };
-    assert!(turn.truncate().length() < 1e-4 && (-1.6..-0.9).contains(&turn.z), "{turn}");
-}

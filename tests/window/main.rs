@@ -13,6 +13,7 @@ mod gltf;
 #[path = "../support/mmd.rs"]
 mod mmd;
 mod platform;
+mod posing;
 mod timing;
 
 // What the figure calls it.
