@@ -10,8 +10,9 @@ use imgui_winit_support::{HiDpiMode, WinitPlatform};
 use std::{collections::BTreeSet, sync::Arc};
 use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
-    event::{Event, WindowEvent},
+    event::{Event, MouseScrollDelta, TouchPhase, WindowEvent},
     event_loop::ActiveEventLoop,
+    keyboard::NamedKey,
     window::Window,
 };
 
@@ -80,6 +81,12 @@ impl Shell {
     }
 
     pub fn pass_on(&mut self, event: WindowEvent) {
+        if let WindowEvent::KeyboardInput { event: key, .. } = &event {
+            // Escape closes a menu or a list only under keyboard navigation, which would otherwise take Space too.
+            let is_escape = key.state.is_pressed() && key.logical_key == NamedKey::Escape;
+            self.imgui.io_mut().config_flags.set(imgui::ConfigFlags::NAV_ENABLE_KEYBOARD, is_escape);
+        }
+        let event = in_notches(event, self.window.scale_factor());
         let event = Event::<()>::WindowEvent { window_id: self.window.id(), event };
         self.platform.handle_event(self.imgui.io_mut(), &self.window, &event);
     }
@@ -96,6 +103,25 @@ impl Shell {
         let size = self.window.inner_size();
         size.width == 0 || size.height == 0 || !self.window.has_focus() && self.window.is_minimized() == Some(true)
     }
+}
+
+/// Makes a touchpad's scrolling or pinching a turn of the wheel. imgui's back end would take each of its many small
+/// steps for a whole notch.
+fn in_notches(event: WindowEvent, scale: f64) -> WindowEvent {
+    const POINTS_PER_NOTCH: f64 = 50.0;
+    /// So that the picture grows about as the fingers spread.
+    const NOTCHES_PER_PINCH: f64 = 8.0;
+    let (device_id, [x, y]) = match event {
+        WindowEvent::MouseWheel { device_id, delta: MouseScrollDelta::PixelDelta(by), .. } => {
+            (device_id, [by.x, by.y].map(|pixels| pixels / scale / POINTS_PER_NOTCH))
+        }
+        WindowEvent::PinchGesture { device_id, delta, .. } if delta.is_finite() => {
+            (device_id, [0.0, delta * NOTCHES_PER_PINCH])
+        }
+        other => return other,
+    };
+    let delta = MouseScrollDelta::LineDelta(x as f32, y as f32);
+    WindowEvent::MouseWheel { device_id, delta, phase: TouchPhase::Moved }
 }
 
 /// The system's clipboard, which is opened on first use. On X11 what was copied lasts only as long as this.
@@ -122,4 +148,13 @@ impl imgui::ClipboardBackend for Clipboard {
     fn set(&mut self, text: &str) {
         _ = self.copy(text);
     }
+}
+
+#[test]
+fn a_touchpad_zooms_by_how_far_the_fingers_go() {
+    let wheel =
+        |delta| WindowEvent::MouseWheel { device_id: winit::event::DeviceId::dummy(), delta, phase: TouchPhase::Moved };
+    let (step, notch) = (MouseScrollDelta::PixelDelta((0.0, 10.0).into()), MouseScrollDelta::LineDelta(0.0, 1.0));
+    assert_eq!(in_notches(wheel(step), 2.0), wheel(MouseScrollDelta::LineDelta(0.0, 0.1)));
+    assert_eq!(in_notches(wheel(notch), 2.0), wheel(notch));
 }
