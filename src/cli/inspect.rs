@@ -176,8 +176,11 @@ fn as_text(model: &Model) -> Result<String, std::fmt::Error> {
 pub fn devices() -> Result<(), Failure> {
     let mut text = String::new();
     for device in gpu::devices()? {
-        let gpu::DeviceInfo { index, name, kind, driver, vulkan, memory_mib, .. } = &device;
-        writeln!(text, "{index}: {name} ({kind}, {memory_mib} MiB)\n   Vulkan {vulkan}, {driver}")?;
+        let gpu::DeviceInfo { index, name, kind, driver, vulkan, memory_mib, subgroup_size, .. } = &device;
+        writeln!(
+            text,
+            "{index}: {name} ({kind}, {memory_mib} MiB, subgroups of {subgroup_size})\n   Vulkan {vulkan}, {driver}"
+        )?;
         let lacks = [
             ("cannot be used", device.lacks.join(", ")),
             ("cannot run --pipeline culled", device.lacks_for_culling.join(", ")),

@@ -18,8 +18,10 @@ pub struct DeviceInfo {
     pub driver: String,
     /// The Vulkan version that it offers.
     pub vulkan: String,
-    /// The size of its own memory.
+    /// The size of its own memory or, for an integrated GPU, of the host's memory that it may use, if that is more.
     pub memory_mib: u64,
+    /// How many threads run in step.
+    pub subgroup_size: u32,
     /// What it lacks to run inkhull at all.
     pub lacks: Vec<&'static str>,
     /// What it lacks for the `culled` pipeline.
@@ -59,6 +61,8 @@ pub(super) struct Adapter {
     pub info: DeviceInfo,
     pub limits: vk::PhysicalDeviceLimits,
     pub features: vk::PhysicalDeviceFeatures,
+    /// A bit for each type of memory that is not the device's own.
+    pub host_memory_types: u32,
     pub queue_family: u32,
     pub timestamp_bits: u32,
     rank: usize,
@@ -140,8 +144,14 @@ impl Adapter {
         let queue_family = families.iter().position(|family| family.queue_flags.contains(both));
         let timestamp_bits = queue_family.map_or(0, |family| families[family].timestamp_valid_bits);
         let rank = KINDS.iter().position(|(kind, _)| *kind == properties.device_type);
-        let own_heaps =
-            memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        // An APU may call as little as 256 MiB its own, and is as fast in the rest.
+        let is_integrated = properties.device_type == vk::PhysicalDeviceType::INTEGRATED_GPU;
+        let is_own = |heap: &vk::MemoryHeap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
+        let heaps = memory.memory_heaps_as_slice();
+        let types = memory.memory_types_as_slice().iter().zip(0..);
+        let of_host = types.filter(|(kind, _)| !is_own(&heaps[kind.heap_index as usize]));
+        let host_memory_types = of_host.map(|(_, index)| 1_u32 << index).sum();
+        let usable = heaps.iter().filter(|heap| is_integrated || is_own(heap));
         let text =
             |text: std::result::Result<&CStr, _>| text.map(CStr::to_string_lossy).unwrap_or_default().into_owned();
         let missing = |needs: &[(bool, &'static str)]| needs.iter().filter(|need| !need.0).map(|need| need.1).collect();
@@ -153,7 +163,8 @@ impl Adapter {
             vulkan: [vk::api_version_major, vk::api_version_minor, vk::api_version_patch]
                 .map(|part| part(version).to_string())
                 .join("."),
-            memory_mib: own_heaps.map(|heap| heap.size >> 20).max().unwrap_or(0),
+            memory_mib: usable.map(|heap| heap.size >> 20).max().unwrap_or(0),
+            subgroup_size: subgroups.subgroup_size,
             lacks: missing(&[
                 (version >= vk::API_VERSION_1_3, "Vulkan 1.3"),
                 (queue_family.is_some(), "a queue for both graphics and compute"),
@@ -169,6 +180,6 @@ impl Adapter {
             timestamps: timestamp_bits > 0,
         };
         let (queue_family, rank) = (queue_family.unwrap_or(0) as u32, rank.unwrap_or(KINDS.len()));
-        Self { raw, info, limits, features, queue_family, timestamp_bits, rank }
+        Self { raw, info, limits, features, host_memory_types, queue_family, timestamp_bits, rank }
     }
 }

@@ -37,6 +37,7 @@ pub struct Gpu {
     /// `None` only while the device is being made or destroyed.
     allocator: RefCell<Option<memory::Allocator>>,
     allocations_until_failure: Cell<Option<u32>>,
+    own_memory_is_full: Cell<bool>,
     validation: Option<Validation>,
     /// Whether the layer changes the shaders, to check them or to let them print.
     pub(crate) instrumented: bool,
@@ -94,6 +95,7 @@ impl Gpu {
             deletions: DeletionQueue::default(),
             allocator: RefCell::new(None),
             allocations_until_failure: Cell::new(None),
+            own_memory_is_full: Cell::new(false),
             instrumented: instruments(validation.as_ref()),
             validation,
             device,
@@ -136,6 +138,12 @@ impl Gpu {
         self.allocations_until_failure.set(Some(count));
     }
 
+    /// Makes allocations go as if the device's own memory were full, to test that the host's takes them.
+    #[doc(hidden)]
+    pub fn fill_own_memory(&self) {
+        self.own_memory_is_full.set(true);
+    }
+
     pub(crate) fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.adapter.limits
     }
@@ -160,8 +168,17 @@ impl Gpu {
         self.allocations_until_failure.set(countdown.and_then(|count| count.checked_sub(1)));
         let allocation_scheme = memory::AllocationScheme::GpuAllocatorManaged;
         let desc = memory::AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        // The allocator never leaves a heap that is full. Slower memory is better than no picture.
+        let memory_type_bits = requirements.memory_type_bits & self.adapter.host_memory_types;
+        let on_host = memory::AllocationCreateDesc {
+            requirements: vk::MemoryRequirements { memory_type_bits, ..requirements },
+            location: if location == MemoryLocation::GpuOnly { MemoryLocation::Unknown } else { location },
+            ..desc
+        };
+        let mut tries = [desc, on_host].into_iter().skip(self.own_memory_is_full.get().into());
         let mut allocator = self.allocator.borrow_mut();
-        let allocation = allocator.as_mut().filter(|_| countdown != Some(0)).and_then(|a| a.allocate(&desc).ok());
+        let allocator = allocator.as_mut().filter(|_| countdown != Some(0));
+        let allocation = allocator.and_then(|allocator| tries.find_map(|desc| allocator.allocate(&desc).ok()));
         allocation.ok_or_else(|| Error::OutOfMemory { name: name.into(), mib: requirements.size.div_ceil(1 << 20) })
     }
 

@@ -2,7 +2,10 @@
 
 use super::{Check, Error, Log, Result, Validation};
 use ash::{ext, vk};
-use std::ffi::{CStr, c_char};
+use std::{
+    ffi::{CStr, c_char},
+    path::PathBuf,
+};
 
 const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -21,8 +24,7 @@ pub(super) struct Instance {
 impl Instance {
     /// `extensions` are those that a window needs.
     pub fn new(validation: Option<&Validation>, extensions: &[*const c_char]) -> Result<Self> {
-        // SAFETY: loading the system's Vulkan loader runs its initialisers, which we have to trust.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(error.to_string()))?;
+        let entry = loader().map_err(|error| Error::NoDriver(error.to_string()))?;
         let offers = |layer: Option<&CStr>, wanted: &CStr| {
             // SAFETY: takes no handles.
             let offered = unsafe { entry.enumerate_instance_extension_properties(layer) };
@@ -95,6 +97,40 @@ impl Instance {
     }
 }
 
+fn loader() -> std::result::Result<ash::Entry, ash::LoadingError> {
+    // macOS searches none of the folders that the SDK and Homebrew put the loader in.
+    let sdk = std::env::var_os("VULKAN_SDK").map(PathBuf::from).filter(|sdk| sdk.is_absolute());
+    let prefixes = sdk.into_iter().chain(["/usr/local", "/opt/homebrew"].map(PathBuf::from));
+    let mut files = prefixes.filter(|_| cfg!(target_os = "macos")).map(|prefix| prefix.join("lib/libvulkan.1.dylib"));
+    // SAFETY: loading the system's Vulkan loader runs its initialisers, which we have to trust.
+    unsafe { ash::Entry::load().or_else(|error| files.find_map(|file| ash::Entry::load_from(file).ok()).ok_or(error)) }
+}
+
+/// How to get a driver on this machine.
+pub(super) fn driver_advice() -> &'static str {
+    advice_for(std::env::consts::OS, &std::fs::read_to_string("/etc/os-release").unwrap_or_default())
+}
+
+/// `release` is the text of `/etc/os-release`.
+fn advice_for(system: &str, release: &str) -> &'static str {
+    let ids = release.lines().filter_map(|line| line.strip_prefix("ID=").or(line.strip_prefix("ID_LIKE=")));
+    let is_like = |family: &str| ids.clone().flat_map(|ids| ids.split([' ', '"', '\''])).any(|id| id == family);
+    match system {
+        "windows" => "Install the newest driver from the maker of your graphics card",
+        "macos" => "Install the Vulkan SDK, or run `brew install molten-vk vulkan-loader`",
+        _ if is_like("debian") || is_like("ubuntu") => {
+            "Install your graphics card's driver or, to draw on the CPU, the packages libvulkan1 and mesa-vulkan-drivers"
+        }
+        _ if is_like("fedora") => {
+            "Install your graphics card's driver or, to draw on the CPU, the packages vulkan-loader and mesa-vulkan-drivers"
+        }
+        _ if is_like("arch") => {
+            "Install your graphics card's driver or, to draw on the CPU, the packages vulkan-icd-loader and vulkan-swrast"
+        }
+        _ => "Install the Vulkan loader, and your graphics card's driver or Mesa's",
+    }
+}
+
 fn layer_features(checks: &[Check]) -> (Vec<vk::ValidationFeatureEnableEXT>, Vec<vk::ValidationFeatureDisableEXT>) {
     let enabled = checks.iter().filter_map(|check| match check {
         Check::Core => None,
@@ -119,5 +155,19 @@ impl Drop for Instance {
             }
             self.raw.destroy_instance(None);
         }
+    }
+}
+
+#[test]
+fn the_advice_on_drivers_suits_the_system() {
+    for (system, release, words) in [
+        ("windows", "", "maker"),
+        ("macos", "", "molten-vk"),
+        ("linux", "ID=pop\nID_LIKE=\"ubuntu debian\"", "libvulkan1"),
+        ("linux", "ID=fedora", "vulkan-loader and"),
+        ("linux", "ID=steamos\nID_LIKE=arch", "vulkan-swrast"),
+        ("linux", "VARIANT_ID=arch\nID=nixos", "the Vulkan loader"),
+    ] {
+        assert!(advice_for(system, release).contains(words), "{system} {release}");
     }
 }

@@ -54,10 +54,7 @@ use ash::vk;
 #[non_exhaustive]
 pub enum Error {
     /// There is no Vulkan loader, or no driver behind it.
-    #[error(
-        "no Vulkan driver was found ({0}). Install your graphics card's driver or, to draw on the CPU, \
-         the packages libvulkan1 and mesa-vulkan-drivers"
-    )]
+    #[error("no Vulkan driver was found ({0}). {advice}", advice = instance::driver_advice())]
     NoDriver(String),
     /// Validation was asked for, and its layer is missing.
     #[error(
