@@ -27,8 +27,16 @@ pub fn calibrate(renderer: &mut Renderer) -> Result<(), Error> {
         return Ok(());
     }
     let mut probe = Renderer::new(renderer.gpu())?;
-    let speeds =
-        Speeds { compute: measure(&mut probe, Pipeline::Compute)?, culled: measure(&mut probe, Pipeline::Culled)? };
+    let (compute, rule) = (measure(&mut probe, Pipeline::Compute)?, Speeds::default());
+    // A device that cannot cull gets the fixed rule's gain, so that `auto` says so where it would have helped.
+    let culled = match renderer.gpu().info().lacks_for_culling.is_empty() {
+        true => measure(&mut probe, Pipeline::Culled)?,
+        false => Cost {
+            per_sample: compute.per_sample * rule.culled.per_sample / rule.compute.per_sample,
+            per_triangle: compute.per_triangle * rule.culled.per_triangle / rule.compute.per_triangle,
+        },
+    };
+    let speeds = Speeds { compute, culled };
     // Without a cache it is measured again the next time, and no more is lost.
     let has_folder = |path: &PathBuf| path.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok());
     if let Some(path) = cache_file(&probe).filter(has_folder) {
