@@ -37,7 +37,7 @@ pub struct SceneArgs {
     stage: Vec<PathBuf>,
     /// Seconds into the clip, which loops [default: 0]
     #[arg(long, value_name = "S", value_parser = values::seconds, allow_hyphen_values = true)]
-    time: Option<f64>,
+    pub time: Option<f64>,
     /// What the crowd does [default: grid]
     #[arg(long, value_name = "KIND", value_enum)]
     crowd: Option<CrowdKind>,

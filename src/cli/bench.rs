@@ -3,15 +3,14 @@
 use super::{
     Failure,
     args::{GpuArgs, PictureArgs, SceneArgs, put},
-    print, printable,
-    setup::{self, Loaded},
+    print, printable, setup,
     suite::{self, Suite},
     sweep::{self, Axis},
     values,
 };
 use crate::{
     bench::{self, Length, Output, Schedule},
-    document::{Document, Filming, Stage},
+    document::{Document, Filming, Loaded, Stage},
     files::{Gate, Refusal},
     gpu,
     render::{self, Frame, Limits, Measure, Pixels, Renderer},
@@ -210,7 +209,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate, started: Instant) -> Re
     signals::on_ctrl_c(|| !INTERRUPTED.swap(true, Ordering::Relaxed));
     #[cfg(feature = "app")]
     if let Some(mode) = args.window {
-        let loaded = Loaded::new(&plan.document, &style, gate)?;
+        let loaded = setup::load(&plan.document, &style, gate)?;
         let (mut window, mut renderer) =
             crate::app::BenchWindow::open(gpu, plan.document.picture.options().size, mode)?;
         return run_on(args, gate, &mut renderer, &mut window, (plan, loaded), started);
@@ -248,7 +247,7 @@ fn run_on(
         progress.set_message(Run { swept: case.clone(), ..Run::default() }.label());
         let style = plan.document.load_style(gate)?;
         if !plan.document.has_cast_of(loaded_for) {
-            (loaded, loaded_for) = (Loaded::new(&plan.document, &style, gate)?, &plan.document);
+            (loaded, loaded_for) = (setup::load(&plan.document, &style, gate)?, &plan.document);
         }
         if let Some(run) = run_one(args, renderer, output, (plan, &style, &mut loaded), started)? {
             report.runs.push(Run { swept: case.clone(), ..run });
@@ -278,7 +277,7 @@ fn run_one(
     started: Instant,
 ) -> Result<Option<Run>, Failure> {
     renderer.set_limits(*limits);
-    let (mut stage, filming, mut first) = loaded.stage(renderer, document, style)?;
+    let (mut stage, filming, mut first) = setup::stage(loaded, renderer, document, style)?;
     first.options.measure = if args.no_timestamps { Measure::Nothing } else { Measure::Times };
     let scene = stage.scene.clone();
     let run =

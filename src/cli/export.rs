@@ -57,7 +57,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         )
         .into());
     }
-    let (stage, _, frame) = loaded.stage(&mut renderer, &document, &style)?;
+    let (stage, _, frame) = setup::stage(&mut loaded, &mut renderer, &document, &style)?;
     if let Some(path) = &args.joints {
         gate.save(path, |file| Ok(writeln!(file, "{:#}", joints::describe(&stage, &frame))?))?;
     }

@@ -6,7 +6,7 @@ use super::{
     setup, usage, values, warn,
 };
 use crate::{
-    document::CameraMotion,
+    document::{CameraMotion, Export},
     files::Gate,
     film::{self, Format, Output, Progress, Take},
     gpu,
@@ -28,16 +28,16 @@ pub struct Args {
     /// A .png for a still; an .mp4, .webm, .gif or .apng, or a .png with #### for the frame's number, for a moving picture
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
-    /// Takes the mean of N by N pictures, for smoother edges
-    #[arg(long, value_name = "N", default_value = "1")]
+    /// Takes the mean of N by N pictures, for smoother edges [default: 1]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Renderer::MAX_SUPERSAMPLING)))]
-    supersample: u32,
+    supersample: Option<u32>,
     /// The length of a moving picture [default: one loop of the clip, or of a tour; for a turntable, 4 s or more]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
-    /// Its frames a second
-    #[arg(long, value_name = "N", default_value = "25", value_parser = clap::value_parser!(u16).range(1..=1000))]
-    fps: u16,
+    /// Its frames a second [default: 25]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    fps: Option<u16>,
     /// Moves the camera once around the scene
     #[arg(long, conflicts_with = "camera")]
     turntable: bool,
@@ -55,20 +55,34 @@ pub struct Args {
     pub gpu: GpuArgs,
 }
 
+impl Args {
+    /// What a scene file's `export` comes to under these flags.
+    fn output(&self, format: Format, export: &Export) -> Output {
+        let export = film::at_rate(export, self.fps.unwrap_or(export.fps));
+        let output = Output::of(&export, self.output.clone(), format);
+        // The file's range is of the file's own film.
+        let is_own_film = !self.turntable && self.frames.is_none();
+        Output {
+            supersample: self.supersample.unwrap_or(output.supersample),
+            frames: self.frames.or(output.frames.filter(|_| is_own_film)),
+            range: self.range.clone().or(output.range.filter(|_| is_own_film)),
+            turntable: self.turntable,
+            sound: self.sound.clone().or(output.sound),
+            ..output
+        }
+    }
+}
+
 pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> {
     let started = Instant::now();
     let moves = args.turntable || args.frames.is_some() || args.range.is_some();
-    let output = Output {
-        path: args.output.clone(),
-        format: Format::of(&args.output, moves).map_err(failure)?,
-        supersample: args.supersample,
-        fps: args.fps,
-        frames: args.frames,
-        range: args.range.clone(),
-        turntable: args.turntable,
-        sound: args.sound.clone(),
-    };
+    let format = Format::of(&args.output, moves).map_err(failure)?;
     let mut document = args.scene.document(&args.picture)?;
+    let output = args.output(format, &document.export);
+    // A scene file's time is that of its still.
+    if format != Format::Still && args.scene.time.is_none() {
+        document.time = 0.0;
+    }
     if args.turntable {
         document.camera.motion = CameraMotion::Still;
     }
@@ -82,7 +96,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
     }
 
     let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
-    let staged = loaded.stage(&mut renderer, &document, &style)?;
+    let staged = setup::stage(&mut loaded, &mut renderer, &document, &style)?;
     let take = Take::new(&output, &mut renderer, staged, document.camera.eye.is_none()).map_err(failure)?;
     let summary = film::film(take, gate, &Progress::new(super::progress_bar(1))).map_err(failure)?;
     summary.fallback.into_iter().for_each(setup::warn_of_fallback);

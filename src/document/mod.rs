@@ -18,6 +18,7 @@ mod file_tests;
 mod filming;
 mod house;
 mod load;
+mod loaded;
 mod member;
 mod merge;
 mod names;
@@ -41,6 +42,7 @@ pub use data::{
 };
 pub use error::Error;
 pub use filming::Filming;
+pub use loaded::Loaded;
 pub use member::Member;
 #[cfg(feature = "app")]
 pub use repertoire::Choice;

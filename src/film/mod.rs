@@ -13,7 +13,7 @@ mod writing;
 mod yuv;
 
 pub use error::Error;
-pub use output::{Format, Output};
+pub use output::{Format, Output, at_rate};
 pub use progress::Progress;
 pub use take::Take;
 pub use writing::film;

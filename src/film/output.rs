@@ -1,14 +1,15 @@
 //! What is to be written, and whether it can be.
 
 use super::error::{Error, Result};
-use crate::files::Gate;
+use crate::{document::Export, files::Gate};
 use std::{
     ops::Range,
     path::{Path, PathBuf},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
+    #[default]
     Still,
     Numbered,
     Apng,
@@ -83,16 +84,30 @@ pub struct Output {
 }
 
 impl Output {
-    /// Refuses all that can be known to fail before the scene has been loaded.
-    pub fn admit(&self, gate: &Gate, is_transparent: bool) -> Result<()> {
+    /// Takes those of a document's settings that the format has a use for.
+    pub fn of(export: &Export, path: PathBuf, format: Format) -> Self {
+        let &Export { supersample, fps, frames, range, ref sound } = export;
+        let range = range.map(|[first, last]| first..last.saturating_add(1));
+        let sound = sound.clone().filter(|_| format.has_sound());
+        Self { path, format, supersample, fps, frames, range, turntable: false, sound }
+    }
+
+    /// Whether the format can do what is asked of it.
+    pub fn check(&self, is_transparent: bool) -> Result<()> {
         let unsuited = |why: &str| Err(Error::Unsuited(why.into()));
         if self.fps > self.format.most_fps() {
             return unsuited("a GIF plays at 50 frames a second at most");
         } else if is_transparent && !self.format.has_alpha() {
-            return unsuited("an MP4 cannot be transparent: write a .webm, or give the background a colour");
+            return unsuited("an MP4 cannot be transparent: make it a WebM, or give the background a colour");
         } else if self.sound.is_some() && !self.format.has_sound() {
             return unsuited("only an .mp4 or a .webm can have sound");
         }
+        Ok(())
+    }
+
+    /// Refuses all that can be known to fail before the scene has been loaded.
+    pub fn admit(&self, gate: &Gate, is_transparent: bool) -> Result<()> {
+        self.check(is_transparent)?;
         if let Some(sound) = &self.sound {
             // A pipe could block for ever.
             let is_file = sound.metadata().map_err(|cause| Error::File(sound.clone(), cause))?.is_file();
@@ -131,4 +146,20 @@ impl Output {
         let mut telling = names.next().into_iter().chain(names.filter(|name| name.symlink_metadata().is_ok()));
         Ok(telling.try_for_each(|name| gate.admit(&name, &["png"]))?)
     }
+}
+
+/// The frames that a film of this length has.
+pub fn frames_in(seconds: f32, fps: u16) -> u32 {
+    (seconds * f32::from(fps)).round().clamp(1.0, 1e6) as u32
+}
+
+/// The same settings at another frame rate. The length and the range keep their seconds.
+pub fn at_rate(export: &Export, fps: u16) -> Export {
+    let same_time = |frame: u32| (f64::from(frame) * f64::from(fps) / f64::from(export.fps)).round() as u32;
+    let frames = export.frames.map(|frames| same_time(frames).clamp(1, 1_000_000));
+    let range = export.range.map(|[first, last]| {
+        let last = same_time(last.saturating_add(1)).max(1) - 1;
+        [same_time(first).min(last), last]
+    });
+    Export { fps, frames, range, ..export.clone() }
 }

@@ -3,7 +3,7 @@
 use super::{
     darkroom::Darkroom,
     error::{Error, Result},
-    output::{Format, Output},
+    output::{Format, Output, frames_in},
     progress::Progress,
 };
 use crate::{
@@ -161,14 +161,13 @@ impl<'a> Take<'a> {
 }
 
 /// The frames of one loop of the longest clip, or of the camera's motion.
-pub fn length(stage: &Stage, filming: &Filming, fps: u16, turntable: bool) -> u32 {
+fn length(stage: &Stage, filming: &Filming, fps: u16, turntable: bool) -> u32 {
     let clip = match stage.seconds() {
         clip if !turntable => clip,
         clip if clip > 0.0 => clip * (TURN_SECONDS / clip).ceil(),
         _ => TURN_SECONDS,
     };
-    let seconds = filming.seconds(clip);
-    (seconds * f32::from(fps)).round().clamp(1.0, 1e6) as u32
+    frames_in(filming.seconds(clip), fps)
 }
 
 /// The space that `bounds` passes through, as it turns before the camera.

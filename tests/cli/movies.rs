@@ -131,6 +131,20 @@ fn an_mp4_has_the_frames_their_colours_and_the_sound_of_its_range() {
 }
 
 #[test]
+fn a_scene_file_has_its_own_settings_and_flags_override_them() {
+    let desk = Desk::new().with_cube("cube.glb");
+    let export = "[export]\nfps = 2\nframes = 6\nrange = [2, 3]\nsound = \"song.wav\"";
+    desk.write("a.scene.toml", format!("version = 1\ntime = 1.5\n{export}\n[[actors]]\nmodel = \"cube.glb\"\n"));
+    for flags in ["-o still.png", "-o a##.png", "--fps 4 -o b##.png"] {
+        desk.draw(&format!("render a.scene.toml --size 24x24 {flags}"));
+    }
+    let pictures = Vec::from_iter(desk.names().into_iter().filter(|name| name.ends_with(".png")));
+    assert_eq!(pictures.join(" "), "a02.png a03.png b04.png b05.png b06.png b07.png still.png");
+    let [still, a2, a3, b6] = ["still.png", "a02.png", "a03.png", "b06.png"].map(|name| desk.picture(name));
+    assert!(still == a3 && a3 == b6 && a2 != a3);
+}
+
+#[test]
 fn a_webm_keeps_transparency_and_an_odd_size() {
     let desk = Desk::new().with_cube("cube.glb");
     desk.draw(&format!("{RISE} --background transparent -o ##.png"));
@@ -150,7 +164,7 @@ fn a_video_that_fails_says_why_and_changes_nothing() {
     desk.write("song.mp3", "no song");
     let (before, rise) = (desk.names(), format!("{RISE} --size 16x16 -o rise.mp4"));
     for (flags, status, words) in [
-        ("--background transparent", 2, ".webm"),
+        ("--background transparent", 2, "WebM"),
         ("--sound song.mp3 -o rise.gif", 2, "can have sound"),
         ("--sound gone.mp3", 1, "gone.mp3"),
         ("--sound rise.mp4", 1, "is an input"),
