@@ -171,7 +171,7 @@ fn a_motion_in_either_encoding_is_as_baking_makes_it() {
     let figure = Figure { unit: 100.0, ..Figure::new() }.with_random_axes(&mut random);
     let layered = |layers: &[(&Properties, f64)]| {
         let mut file = Fbx::capture(&figure, 1.0, Posture::dance, true);
-        layers.iter().for_each(|&(layer, gap)| file.correct(layer, 1.0, gap, 5));
+        layers.iter().for_each(|&(layer, gap)| file.correct(layer, 1.3, gap, 5));
         file.square("a mesh; with {marks}: *", &[]);
         file.text()
     };
@@ -182,6 +182,7 @@ fn a_motion_in_either_encoding_is_as_baking_makes_it() {
     };
     let pivots = ["RotationPivot", "RotationOffset", "ScalingPivot", "ScalingOffset"];
     let (half, by_channel) = (("Weight", &[40.0][..]), ("RotationAccumulationMode", &[1.0][..]));
+    let curved = |text: String| text.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 24840");
     let variants = [
         plain.clone(),
         with(&[("PostRotation", &[10.0, 20.0, 30.0]), ("RotationOrder", &[4.0])]),
@@ -193,7 +194,8 @@ fn a_motion_in_either_encoding_is_as_baking_makes_it() {
         layered(&[(&[half, by_channel, ("ScaleAccumulationMode", &[0.0])], frame), (&[half], 0.25)]),
         layered(&[(&[("BlendMode", &[1.0])], 0.5), (&[("BlendMode", &[2.0]), half], frame)]),
         layered(&[(&[], frame), (&[by_channel], frame)]),
-        layered(&[(&[], 0.25)]).replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 24840"),
+        curved(layered(&[(&[], 0.25)])),
+        curved(layered(&[(&[], 0.5)])),
     ];
     let folder = Folder::new();
     for (index, text) in variants.iter().enumerate() {

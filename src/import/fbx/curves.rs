@@ -27,6 +27,11 @@ pub(super) enum Curve {
 }
 
 impl Curve {
+    /// The times of its keys, if it changes.
+    pub fn frames(&self) -> Option<&Arc<[f64]>> {
+        if let Self::Frames { seconds, .. } = self { Some(seconds) } else { None }
+    }
+
     /// `hint` is the index of the key that `time` is likely to be at.
     pub fn at(&self, time: f64, hint: usize) -> f32 {
         match self {
@@ -64,7 +69,7 @@ pub(super) fn read(file: &[u8], scene: &Scene) -> Option<Vec<Curve>> {
     // A sparse curve is left open.
     let curve = |(&[_, values, flags, slopes, _], (seconds, are_frames)): (&[Array; 5], &(Arc<[f64]>, bool))| {
         let values = values.unpack::<f32>(b'f').filter(|values| values.len() == seconds.len())?;
-        let first = *values.first()?;
+        let first = values.first().copied().filter(|first| first.is_finite())?;
         let is_level = || Some(slopes.unpack::<f32>(b'f')?.chunks_exact(4).all(|key| key[..2] == [0.0; 2]));
         if values.iter().all(|&value| value == first) && (*are_frames || is_level()?) {
             return Some(Some(Curve::Constant(first)));
@@ -80,7 +85,8 @@ pub(super) fn read(file: &[u8], scene: &Scene) -> Option<Vec<Curve>> {
     if 8 * sparse.iter().copied().map(keys).sum::<usize>() > stored.iter().map(keys).sum() {
         return None;
     }
-    let mut sampled = sample(&sparse, scene)?.into_iter();
+    let longest = curves.iter().flatten().filter_map(Curve::frames).max_by_key(|seconds| seconds.len());
+    let mut sampled = sample(&sparse, longest, scene)?.into_iter();
     let finish = |(curve, own): (Option<Curve>, &AnimCurve)| {
         let curve = curve.or_else(|| sampled.next())?;
         let holds =
@@ -90,9 +96,9 @@ pub(super) fn read(file: &[u8], scene: &Scene) -> Option<Vec<Curve>> {
     curves.into_iter().zip(&scene.anim_curves).map(finish).collect()
 }
 
-/// Sparse curves, such as a layer of corrections has, at their keys and as often as they would be baked. `ufbx` works
-/// out their tangents, from a file that holds nothing else.
-fn sample(sparse: &[&[Array; 5]], scene: &Scene) -> Option<Vec<Curve>> {
+/// Sparse curves, such as a layer of corrections has, at the `frames` of the others. One that lasts longer is sampled as
+/// it would be baked. `ufbx` works out their tangents, from a file that holds nothing else.
+fn sample(sparse: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene: &Scene) -> Option<Vec<Curve>> {
     if sparse.is_empty() {
         return Some(Vec::new());
     }
@@ -116,17 +122,25 @@ fn sample(sparse: &[&[Array; 5]], scene: &Scene) -> Option<Vec<Curve>> {
     let options = ufbx::LoadOpts { result_allocator: convert::allocator(), ..Default::default() };
     let own = ufbx::load_memory((text + "}\n").as_bytes(), options).ok()?;
     let rate = convert::sample_rate(scene);
-    let samples: f64 = own.anim_curves.iter().map(|curve| (curve.max_time - curve.min_time).abs() * rate).sum();
+    let shared = |curve: &AnimCurve| {
+        frames.filter(|frames| frames[0] <= curve.min_time && curve.max_time <= frames[frames.len() - 1])
+    };
+    let count = |curve: &AnimCurve| {
+        shared(curve).map_or((curve.max_time - curve.min_time).abs() * rate, |frames| frames.len() as f64)
+    };
+    let samples: f64 = (&own.anim_curves).into_iter().map(count).sum();
     if own.metadata.ktime_second != scene.metadata.ktime_second || samples > (MOST_KEYS / 4) as f64 {
         return None;
     }
     let sampled = |index: usize| {
         let curve = &own.anim_curves[index];
-        let frames = (curve.min_time * rate).ceil() as i64..(curve.max_time * rate).ceil() as i64;
-        let keys = curve.keyframes.iter().map(|key| key.time);
-        let seconds = merged(keys.chain(frames.map(|frame| frame as f64 / rate)).collect());
+        let seconds = shared(curve).cloned().unwrap_or_else(|| {
+            let steps = (curve.min_time * rate).ceil() as i64..(curve.max_time * rate).ceil() as i64;
+            let keys = curve.keyframes.iter().map(|key| key.time);
+            merged(keys.chain(steps.map(|step| step as f64 / rate)).collect()).into()
+        });
         let values = seconds.iter().map(|&time| ufbx::evaluate_curve(curve, time, 0.0) as f32).collect();
-        if seconds.len() > 1 { Curve::Frames { seconds: seconds.into(), values } } else { Curve::Uneven }
+        if seconds.len() > 1 { Curve::Frames { seconds, values } } else { Curve::Uneven }
     };
     Some((0..own.anim_curves.len()).into_par_iter().map(sampled).collect())
 }

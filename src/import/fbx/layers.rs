@@ -92,10 +92,7 @@ impl<'a> Property<'a> {
 
     /// The times of each of its curves that changes.
     pub fn frames(&self) -> impl Iterator<Item = &'a Arc<[f64]>> {
-        self.0.iter().flat_map(Layer::all_numbers).filter_map(|curve| match curve {
-            Curve::Frames { seconds, .. } => Some(seconds),
-            _ => None,
-        })
+        self.0.iter().flat_map(Layer::all_numbers).filter_map(Curve::frames)
     }
 
     /// `hint` is as for [`Curve::at`].
