@@ -122,6 +122,12 @@ impl Track {
         (!parts.is_empty()).then(|| Self::linear(target, &times, times.iter().map(sum)))
     }
 
+    /// The value of each key, padded as [`Track::sample`] pads it.
+    pub(crate) fn key_values(&self) -> impl Iterator<Item = Vec4> {
+        let (width, is_cubic) = (self.target.width(), self.interpolation == Interpolation::Cubic);
+        self.values.chunks(width).skip(is_cubic.into()).step_by(if is_cubic { 3 } else { 1 }).map(padded)
+    }
+
     /// The last key up to `time`, or else the first. Most tracks have evenly spaced keys, which need no search.
     fn key_at(&self, time: f32) -> usize {
         let (times, last) = (&self.times, self.times.len() - 1);

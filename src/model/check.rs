@@ -39,7 +39,8 @@ fn is_share(number: f32) -> bool {
 }
 
 fn are_finite(numbers: &[f32]) -> bool {
-    numbers.iter().all(|number| number.is_finite())
+    // With no early end, the compiler checks many at once.
+    numbers.iter().fold(true, |all, number| all & number.is_finite())
 }
 
 fn check_transform(transform: &Transform) -> Verdict {

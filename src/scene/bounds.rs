@@ -93,7 +93,7 @@ fn telling_times(clip: &Clip) -> Vec<f32> {
     let moves = clip.tracks.par_iter().filter(|track| !matches!(track.target, Target::Rotation(_)));
     let peaks = moves.flat_map_iter(|track| {
         let mut extremes = Extremes::default();
-        (0..).zip(&track.times).for_each(|(key, &time)| extremes.add(key, track.sample(time).truncate()));
+        (0..).zip(track.key_values()).for_each(|(key, value)| extremes.add(key, value.truncate()));
         extremes.indices().map(|key| track.times[key as usize])
     });
     let even = (0..=POSES).map(|pose| clip.duration * pose as f32 / POSES as f32);

@@ -139,6 +139,6 @@ pub(super) fn mirrors(model: &Model, clip: &Clip) -> bool {
     clip.tracks.iter().any(|track| {
         let Target::Scale(node) = track.target else { return false };
         let at_rest = if model.nodes[node].rest.scale.element_product() < 0.0 { -1.0 } else { 1.0 };
-        track.times.iter().any(|&time| track.sample(time).truncate().element_product() * at_rest < 0.0)
+        track.key_values().any(|scale| scale.truncate().element_product() * at_rest < 0.0)
     })
 }
