@@ -104,7 +104,11 @@ impl App {
             Ok(move |app: &mut App| {
                 let index = find(&app.session.cast)?;
                 let own = &mut app.session.cast.members[index];
+                let was_still = own.clip.is_none();
                 (own.model, own.clip, own.repertoire) = (member.model, member.clip, member.repertoire);
+                if was_still {
+                    app.session.yield_to_clip(index);
+                }
                 (app.session.time, app.session.playing) = (0.0, true);
                 if let Some(camera) = camera {
                     app.session.filming.set_path(path.clone(), camera);

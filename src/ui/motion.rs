@@ -27,7 +27,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
         session.member_mut().choose(choice);
         session.time = 0.0;
         if was_still {
-            session.yield_to_clip();
+            session.yield_to_clip(session.selected);
         }
     }
 

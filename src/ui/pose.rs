@@ -80,14 +80,13 @@ impl Session {
         self.member_mut().choose(Default::default());
     }
 
-    /// Lets the clip that has just started have the bones that it moves, as it would play bent on top of a pose.
-    pub fn yield_to_clip(&mut self) {
-        let (model, controls) = (&self.member().model, &self.cast.controls[self.selected]);
-        let Some((clip, _)) = self.shown_frame().filter(|_| controls.pose.is_some()) else { return };
-        let mut poser = Poser::new(model, controls);
-        poser.yield_to(clip);
-        if poser.controls() != *controls {
-            *self.controls() = poser.controls();
+    /// Lets the clip that a member has just started have the bones that it moves, as it would play bent on top of a pose.
+    pub fn yield_to_clip(&mut self, index: usize) {
+        let (member, controls) = (&self.cast.members[index], &mut self.cast.controls[index]);
+        let Some(clip) = member.clip.filter(|_| controls.pose.is_some()) else { return };
+        let mut poser = Poser::new(&member.model, controls);
+        poser.yield_to(&member.model.clips[clip]);
+        if std::mem::replace(controls, poser.controls()) != *controls {
             self.notices.inform("The clip has taken over. Undo (Ctrl+Z) brings your pose back");
         }
     }
