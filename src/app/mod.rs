@@ -15,6 +15,7 @@ mod job;
 mod loading;
 mod opening;
 mod pace;
+mod quoting;
 mod recovery;
 mod requests;
 mod safety;

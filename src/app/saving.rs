@@ -92,7 +92,7 @@ impl App {
     pub(super) fn copy_command_line(&mut self) -> Result<()> {
         let words = arguments(&self.session.document())?;
         let words = ["inkhull"].into_iter().chain(words.iter().map(String::as_str));
-        let line = shlex::try_join(words).map_err(|cause| Error::Other(cause.to_string()))?;
+        let line = super::quoting::command_line(words).map_err(|cause| Error::Other(cause.to_string()))?;
         let done = self.clipboard.copy(&line).map_or("There is no clipboard, so here it is", |()| "Copied");
         self.session.notices.inform(format!("{done}:\n{line}"));
         Ok(())
