@@ -1,8 +1,8 @@
 //! A window's surface and swapchain.
 
 use super::{
-    Error, Gpu, Image, ImageDesc, Options, PresentMode, Recording, Result, adapter::Adapter, instance::Instance,
-    owned::Owned,
+    Error, Gpu, Image, ImageDesc, Options, PresentMode, Recording, Result, Sampler, adapter::Adapter,
+    instance::Instance, owned::Owned,
 };
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
@@ -36,12 +36,16 @@ impl Drop for Surface {
 pub struct Swapchain {
     /// The mode to use from the next frame on. One that the window lacks falls back to `Fifo`.
     pub mode: PresentMode,
+    /// For stretching a picture over the window.
+    pub(crate) sampler: Sampler,
     modes: Vec<PresentMode>,
     api: khr::swapchain::Device,
     raw: vk::SwapchainKHR,
     format: vk::SurfaceFormatKHR,
     /// The window's size and the mode that the swapchain was made for; `None` when it is out of date.
     made_for: Option<([u32; 2], PresentMode)>,
+    /// Whether it has been made anew for being suboptimal, and no frame has been optimal since.
+    stays_suboptimal: bool,
     /// Each with the semaphore that its presentation waits for.
     images: Vec<(Image, Owned<vk::Semaphore>)>,
     /// Used in turn, each with the submission that last waited for it.
@@ -90,18 +94,29 @@ impl Swapchain {
             )
         };
         // Pictures and imgui's colours are sRGB-encoded already.
-        let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM];
-        let format = formats.into_iter().find(|offer| plain.contains(&offer.format));
-        let format = format.ok_or_else(|| Error::NoDevice("the display has no 8-bit format".into()))?;
+        let plain = [
+            vk::Format::B8G8R8A8_UNORM,
+            vk::Format::R8G8B8A8_UNORM,
+            // X11 at a depth of 30 bits offers only these.
+            vk::Format::A2R10G10B10_UNORM_PACK32,
+            vk::Format::A2B10G10R10_UNORM_PACK32,
+        ];
+        let plain = plain.map(|format| vk::SurfaceFormatKHR { format, color_space: vk::ColorSpaceKHR::SRGB_NONLINEAR });
+        let format = plain.into_iter().find(|format| formats.contains(format));
+        let format = format.ok_or_else(|| Error::NoDevice("the display has no 8-bit or 10-bit sRGB format".into()))?;
         let gpu = Gpu::open(instance, adapter, options, &[khr::swapchain::NAME.as_ptr()])?;
         let all_modes = [PresentMode::Fifo, PresentMode::Mailbox, PresentMode::Immediate].into_iter();
+        let (filter, edge) = (vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_EDGE);
+        let smooth = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
         Ok(Self {
             mode: PresentMode::default(),
+            sampler: Sampler::new(&gpu, "window", &smooth.address_mode_u(edge).address_mode_v(edge))?,
             modes: all_modes.filter(|mode| modes.contains(&mode.raw())).collect(),
             api: khr::swapchain::Device::new(&gpu.instance.raw, &gpu.device),
             raw: vk::SwapchainKHR::null(),
             format,
             made_for: None,
+            stays_suboptimal: false,
             images: Vec::new(),
             acquired: (0..3).map(|_| Ok((semaphore(&gpu, "image acquired")?, 0))).collect::<Result<_>>()?,
             surface,
@@ -119,7 +134,6 @@ impl Swapchain {
         &self.modes
     }
 
-    #[cfg(feature = "app")]
     pub(crate) fn format(&self) -> vk::Format {
         self.format.format
     }
@@ -151,7 +165,8 @@ impl Swapchain {
         &self.images[index as usize].0
     }
 
-    /// Submits `commands`, which drew the acquired image, and shows it, just after `notify`.
+    /// Submits `commands`, which drew the acquired image, and shows it. `notify` comes just before that, if frames are
+    /// to wait for the display: on Wayland it holds the next one back until the compositor has shown this.
     pub(crate) fn present(&mut self, mut commands: Recording, index: u32, notify: impl FnOnce()) -> Result<()> {
         let drawn = [self.images[index as usize].1.handle];
         commands.swapchain_semaphores = Some([self.acquired[0].0.handle, drawn[0]]);
@@ -160,14 +175,24 @@ impl Swapchain {
         let (swapchains, indices) = ([self.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
-        notify();
+        if self.offered(self.mode) == PresentMode::Fifo {
+            notify();
+        }
         // SAFETY: the image was acquired, and the submission above signals the semaphore.
         match self.gpu.blocking(|| unsafe { self.api.queue_present(self.gpu.queue.raw, &info) }) {
-            Ok(false) => {}
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
+            // MoltenVK stays suboptimal on a display of another scale, however often the swapchain is made anew.
+            Ok(is_suboptimal) => {
+                self.made_for.take_if(|_| is_suboptimal && !self.stays_suboptimal);
+                self.stays_suboptimal = is_suboptimal;
+            }
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
             Err(other) => return Err(other.into()),
         }
         Ok(())
+    }
+
+    fn offered(&self, mode: PresentMode) -> PresentMode {
+        if self.modes.contains(&mode) { mode } else { PresentMode::Fifo }
     }
 
     /// Returns false if the window has no area.
@@ -182,14 +207,7 @@ impl Swapchain {
         if size.contains(&0) || window_size.contains(&0) {
             return Ok(false);
         }
-        let desc = ImageDesc::new(
-            size,
-            self.format.format,
-            vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_DST,
-        );
-        if !offer.supported_usage_flags.contains(desc.usage) {
-            return Err(Error::NoDevice("pictures cannot be copied to this display".into()));
-        }
+        let desc = ImageDesc::new(size, self.format.format, vk::ImageUsageFlags::COLOR_ATTACHMENT);
         // Opaque, wherever that is offered.
         let first_alpha_mode = 1 << offer.supported_composite_alpha.as_raw().trailing_zeros();
         let most_images = if offer.max_image_count == 0 { u32::MAX } else { offer.max_image_count };
@@ -203,7 +221,7 @@ impl Swapchain {
             .image_usage(desc.usage)
             .pre_transform(offer.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(first_alpha_mode))
-            .present_mode(if self.modes.contains(&mode) { mode } else { PresentMode::Fifo }.raw())
+            .present_mode(self.offered(mode).raw())
             .clipped(true);
         // SAFETY: the settings are within what the surface offers, and it has no other swapchain.
         let images = unsafe {

@@ -87,7 +87,7 @@ impl Recording<'_> {
                     self.gpu.device.cmd_copy_buffer_to_image(self.raw, from, image.handle, layout, &[region]);
                 }
             } else {
-                self.blit((&image, level - 1), (&image, level), [0, 0]);
+                self.blit((&image, level - 1), (&image, level));
             }
             self.transition_levels(&image, level..level + 1, Use::COPY_TO, Use::COPY_FROM);
         }
@@ -118,20 +118,17 @@ impl Recording<'_> {
         self.barrier(Use::COPY_TO, Use::HOST_READ);
     }
 
-    /// Stretches one image level over another, from `corner` of that on.
-    pub fn blit(&mut self, from: (&Image, u32), to: (&Image, u32), corner: [u32; 2]) {
-        let corners = |(image, level): (&Image, u32), [left, top]: [u32; 2]| {
+    /// Stretches one image level over another.
+    fn blit(&mut self, from: (&Image, u32), to: (&Image, u32)) {
+        let corners = |(image, level): (&Image, u32)| {
             let [x, y] = image.desc.size.map(|side| (side >> level).max(1) as i32);
-            [
-                vk::Offset3D { x: (left as i32).min(x - 1), y: (top as i32).min(y - 1), z: 0 },
-                vk::Offset3D { x, y, z: 1 },
-            ]
+            [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
         };
         let region = [vk::ImageBlit::default()
             .src_subresource(layers(from.1))
-            .src_offsets(corners(from, [0, 0]))
+            .src_offsets(corners(from))
             .dst_subresource(layers(to.1))
-            .dst_offsets(corners(to, corner))];
+            .dst_offsets(corners(to))];
         let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
         // SAFETY: the region lies within both levels.
         unsafe {

@@ -2,7 +2,7 @@
 
 use super::window::{self, Placement};
 use crate::{
-    gpu::{Attachments, Buffer, Commands, DrawState, Gpu, GraphicsDesc, Image, ImageDesc, Sampler, Swapchain},
+    gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, ImageDesc, Sampler, Swapchain},
     model,
     render::{Encoder, Error, Frame, OverlayConstants, OverlayVertex, Program, Renderer, sampler_for},
 };
@@ -10,8 +10,8 @@ use ash::vk;
 use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
 use std::rc::Rc;
 
-/// Draws a frame, and shows it stretched over the window from `corner` on, with `ui` on top, which must cover the
-/// rest. While the window is minimised or changing, nothing is shown.
+/// Draws a frame, and shows it stretched over the window from `corner` on, with `ui` on top. The rest is
+/// black. While the window is minimised or changing, nothing is shown.
 pub fn show(
     renderer: &mut Renderer,
     frame: &Frame,
@@ -81,37 +81,28 @@ impl<'a> Overlay<'a> {
     pub fn draw(&self, encoder: &mut Encoder, window: &Image) -> Result<(), Error> {
         let (origin, pixels) = (Vec2::from(self.ui.display_pos), UVec2::from(window.desc.size).as_vec2());
         let points = Vec2::from(self.ui.display_size).max(Vec2::ONE);
-        encoder.render(Attachments { color: Some(window), ..Attachments::default() }, |encoder| {
-            let bindings =
-                [("overlay_vertices", self.vertices.binding()), ("font", self.font.image.sampled(&self.font.sampler))];
-            encoder.bind(
-                self.program,
-                &[&bindings],
-                &OverlayConstants { scale: 2.0 / points, offset: -1.0 - 2.0 * origin / points },
-            )?;
-            encoder.state(DrawState {
-                cull: vk::CullModeFlags::NONE,
-                depth_test: vk::CompareOp::ALWAYS,
-                depth_write: false,
-            });
-            encoder.bind_indices(&self.indices);
-            let (mut first_vertex, mut first_index) = (0, 0);
-            for list in self.ui.draw_lists() {
-                for command in list.commands() {
-                    let imgui::DrawCmd::Elements { count, cmd_params: part } = command else { continue };
-                    let clip = Vec4::from(part.clip_rect);
-                    let [min, max] = [clip.xy(), clip.zw()]
-                        .map(|corner| ((corner - origin) * pixels / points).clamp(Vec2::ZERO, pixels).as_uvec2());
-                    let size = max.saturating_sub(min);
-                    let offset = vk::Offset2D { x: min.x as i32, y: min.y as i32 };
-                    encoder.scissor(vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } });
-                    let start = (first_index + part.idx_offset) as u32;
-                    encoder.draw_indexed(start..start + count as u32, (first_vertex + part.vtx_offset) as i32, 1);
-                }
-                (first_vertex, first_index) =
-                    (first_vertex + list.vtx_buffer().len(), first_index + list.idx_buffer().len());
+        let bindings =
+            [("overlay_vertices", self.vertices.binding()), ("font", self.font.image.sampled(&self.font.sampler))];
+        encoder.bind(
+            self.program,
+            &[&bindings],
+            &OverlayConstants { scale: 2.0 / points, offset: -1.0 - 2.0 * origin / points },
+        )?;
+        encoder.bind_indices(&self.indices);
+        let (mut first_vertex, mut first_index) = (0, 0);
+        for list in self.ui.draw_lists() {
+            for command in list.commands() {
+                let imgui::DrawCmd::Elements { count, cmd_params: part } = command else { continue };
+                let clip = Vec4::from(part.clip_rect);
+                let [min, max] = [clip.xy(), clip.zw()]
+                    .map(|corner| ((corner - origin) * pixels / points).clamp(Vec2::ZERO, pixels).as_uvec2());
+                window::scissor(encoder, min, max.saturating_sub(min));
+                let start = (first_index + part.idx_offset) as u32;
+                encoder.draw_indexed(start..start + count as u32, (first_vertex + part.vtx_offset) as i32, 1);
             }
-            Ok(())
-        })
+            (first_vertex, first_index) =
+                (first_vertex + list.vtx_buffer().len(), first_index + list.idx_buffer().len());
+        }
+        Ok(())
     }
 }

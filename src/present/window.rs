@@ -1,9 +1,11 @@
 //! From a frame's picture to a window.
 
 use crate::{
-    gpu::{Image, Swapchain, Use},
-    render::{Encoder, Error, Frame, Renderer},
+    gpu::{Attachments, DrawState, GraphicsDesc, Image, Swapchain, Use},
+    render::{Encoder, Error, Frame, Program, Renderer, WindowConstants},
 };
+use ash::vk;
+use glam::UVec2;
 use std::rc::Rc;
 
 /// Where a picture goes in a window.
@@ -32,7 +34,7 @@ impl Renderer {
     }
 }
 
-/// Copies a frame's picture to the window, lets `overlay` draw on top, submits the frame and shows it, just after
+/// Draws a frame's picture in the window, lets `overlay` draw on top, submits the frame and shows it, just after
 /// `notify`. An image that has been acquired has to be presented, so `overlay` must have done all that can fail.
 pub fn finish(
     mut encoder: Encoder,
@@ -41,19 +43,44 @@ pub fn finish(
     overlay: impl FnOnce(&mut Encoder, &Image) -> Result<(), Error>,
     notify: impl FnOnce(),
 ) -> Result<(), Error> {
+    // Not every driver can blit to a 30-bit window.
+    let graphics =
+        GraphicsDesc { color: Some(swapchain.format()), depth: None, samples: 1, blend: false, wireframe: false };
+    let program = Program::graphics("composite.vert", Some("window.frag"), graphics);
+    encoder.prepare([program])?;
     encoder.flush()?;
     let Some(index) = swapchain.acquire(size)? else { return Ok(encoder.finish().submit()?) };
     // These commands wait for the display to free the image, which is no work of the GPU.
     encoder.begin_pass("acquire");
     encoder.end_pass(None)?;
     let window = swapchain.image(index);
+    let corner = UVec2::from(corner).min(UVec2::from(window.desc.size) - 1);
+    let size = UVec2::from(window.desc.size) - corner;
     encoder.pass("overlay", |encoder| {
-        encoder.transition(window, Use::ANY, Use::COPY_TO);
-        encoder.blit((picture, 0), (window, 0), corner);
-        encoder.transition(window, Use::COPY_TO, Use::COLOR_TARGET);
-        overlay(encoder, window)?;
+        encoder.transition(picture, Use::COPY_FROM, Use::SAMPLED);
+        encoder.transition(window, Use::ANY, Use::COLOR_TARGET);
+        // imgui's panels end on whole points, which at a fractional scale leaves strips beside them.
+        let color_load = vk::AttachmentLoadOp::CLEAR;
+        encoder.render(Attachments { color: Some(window), color_load, ..Attachments::default() }, |encoder| {
+            let constants = WindowConstants { corner: corner.as_vec2(), size: size.as_vec2() };
+            encoder.bind(program, &[&[("shown", picture.sampled(&swapchain.sampler))]], &constants)?;
+            encoder.state(DrawState {
+                cull: vk::CullModeFlags::NONE,
+                depth_test: vk::CompareOp::ALWAYS,
+                depth_write: false,
+            });
+            scissor(encoder, corner, size);
+            encoder.draw(3);
+            overlay(encoder, window)
+        })?;
         encoder.transition(window, Use::COLOR_TARGET, Use::PRESENT);
+        encoder.transition(picture, Use::SAMPLED, Use::COPY_FROM);
         Ok(())
     })?;
     Ok(swapchain.present(encoder.finish(), index, notify)?)
+}
+
+pub fn scissor(encoder: &mut Encoder, corner: UVec2, size: UVec2) {
+    let offset = vk::Offset2D { x: corner.x as i32, y: corner.y as i32 };
+    encoder.scissor(vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } });
 }

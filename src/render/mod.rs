@@ -46,10 +46,10 @@ pub use renderer::Renderer;
 pub use store::{ClipId, InstanceId, InstanceState, Layer, MaskId, ModelId, Turn};
 pub use timing::Timing;
 pub use viewpoint::Viewpoint;
+pub(crate) use {abi::WindowConstants, pipelines::Program};
 #[cfg(feature = "app")]
 pub(crate) use {
     abi::{OverlayConstants, OverlayVertex},
-    pipelines::Program,
     shaders::Shaders,
     store::sampler_for,
 };

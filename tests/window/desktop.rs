@@ -95,14 +95,20 @@ pub struct Desktop {
     _manager: Process,
     _server: Process,
     display: String,
+    scale: f32,
     pub home: Home,
 }
 
 impl Desktop {
     pub fn new() -> Self {
+        Self::with(24, 1.0)
+    }
+
+    /// With this many bits to a pixel, and pixels to a point.
+    pub fn with(depth: u32, scale: f32) -> Self {
         let home = Home::new();
         let mut server = home.command("Xvfb");
-        server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1400x1000x24"]);
+        server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", &format!("1400x1000x{depth}")]);
         let mut server = Process::start(server.stdout(Stdio::piped()).stderr(Stdio::null()));
         let display =
             format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
@@ -110,12 +116,12 @@ impl Desktop {
         manager.args(["--startup", "touch ready"]).env("DISPLAY", &display);
         let manager = Process::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
         wait_for("openbox", || home.path("ready").exists().then_some(()));
-        Self { _manager: manager, _server: server, display, home }
+        Self { _manager: manager, _server: server, display, scale, home }
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = self.home.command(program);
-        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
+        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", self.scale.to_string());
         command
     }
 

@@ -1,4 +1,4 @@
-use crate::desktop::{Desktop, Home, INKHULL, Process, at, wait_for};
+use crate::desktop::{Desktop, Home, INKHULL, Process, at, red, wait_for};
 use std::{fs::File, process::Stdio};
 
 #[test]
@@ -39,8 +39,21 @@ fn an_unsaved_style_outlives_a_forced_end() {
 }
 
 #[test]
-fn bench_runs_in_a_window_and_marks_vsync() {
-    let desktop = Desktop::new();
+fn a_fractional_scale_leaves_no_stale_strips() {
+    let desktop = Desktop::with(24, 1.75);
+    // Neither side is a whole number of points.
+    let app = desktop.open_as_remembered("cube.glb --style xps --background #ff0000 --size 902x601");
+    // This leaves the background in every pixel of the swapchain's images.
+    app.act("key h");
+    app.act("key h");
+    assert!(red(&app.area("20x20+880+570")) == 400);
+    assert_eq!(["902x30+0+0", "580x601+0+0"].map(|panel| red(&app.area(panel))), [0, 0]);
+    app.quit();
+}
+
+#[test]
+fn bench_runs_in_a_window_of_30_bits_and_marks_vsync() {
+    let desktop = Desktop::with(30, 1.0);
     let arguments = "bench ball.glb --window=fifo --validate --size 320x200 --frames 5 --warmup 1 --json out.json";
     assert!(desktop.command(INKHULL).args(arguments.split(' ')).output().unwrap().status.success());
     let report: serde_json::Value = serde_json::from_str(&desktop.home.read("out.json")).unwrap();
@@ -81,4 +94,11 @@ fn it_draws_on_wayland() {
         Some(home.read("log")).filter(has_frames)
     });
     assert!(!log.contains("validation"), "{log}");
+
+    // Asking to hear of the next refresh would hold a mailbox to the display's rate.
+    let mut bench = home.command(INKHULL);
+    bench.args("bench cube.glb --window=mailbox --style xps --size 64x64 --frames 5 --warmup 1".split(' '));
+    let output = bench.env("WAYLAND_DISPLAY", "wayland-test").env("WAYLAND_DEBUG", "client").output().unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && log.matches(".attach(").count() >= 5 && !log.contains(".frame("), "{log}");
 }

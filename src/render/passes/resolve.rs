@@ -29,8 +29,7 @@ impl Picture {
         let desc = |usage| ImageDesc::new(plan.camera.view.size.as_uvec2().into(), COLOR_FORMAT, usage);
         let glow =
             plan.camera.variant.bloom.then(|| encoder.stored_image("the glow", desc(Usage::SAMPLED))).transpose()?;
-        let image = encoder
-            .stored_image("the picture", desc(Usage::TRANSFER_SRC | host.map_or(Usage::empty(), |_| Usage::SAMPLED)))?;
+        let image = encoder.stored_image("the picture", desc(Usage::TRANSFER_SRC | Usage::SAMPLED))?;
         if encoder.gpu.injects(Fault::ImageLayout) {
             encoder.transition(&image, Use::COMPUTE, Use::COPY_FROM);
         }
