@@ -3,7 +3,7 @@
 use crate::{builder::Shape, studio::*};
 use glam::{Vec3, vec3};
 use inkhull::{
-    model::{Alpha, Controls, Material, Texture, Transform},
+    model::{Alpha, Controls, Material, Role, Texture, Transform},
     render::{Frame, Options, Pipeline, Pixels},
     scene::Camera,
 };
@@ -84,6 +84,7 @@ fn sheets_sleeves_and_holes_never_fill_with_ink() {
         model(&cape, two_sided.clone()),
         model(&card(0.0), two_sided.clone()),
         model(&sleeve, Material::default()),
+        model(&sleeve, Material { role: Role::Hair, ..Material::default() }),
         model(&sleeve, two_sided),
         slotted(Alpha::Mask { cutoff: 0.5 }),
         slotted(Alpha::BLEND),

@@ -8,7 +8,7 @@ use crate::{
         abi::{self, AlphaMode, Blending, DrawRange, Ink, LineWidth, Probe, Shading, Sliders, Variant},
         material::{Hull, StyledMaterial, flags},
         options::{DebugView, Options},
-        prepare::{Casting, Mesh, Opacity},
+        prepare::{Casting, Mesh, Opacity, is_sheet},
         store::GpuModel,
     },
 };
@@ -314,10 +314,11 @@ fn fit_hull(hull: Option<Hull>, (material, styled): Styled, shell: Shell) -> (Op
     let Some(hull) = hull.filter(|hull| hull.flags & abi::HULL_AS_AUTHORED == 0) else {
         return (hull, material.two_sided);
     };
-    if shell == Shell::Sheet && material.alpha == Alpha::Opaque && hull.flags & abi::HULL_BY_SHADING_NORMAL == 0 {
-        // What is painted on a face is a line already.
+    if is_sheet(shell, material) && hull.flags & abi::HULL_BY_SHADING_NORMAL == 0 {
         let hull = Hull { flags: hull.flags | abi::HULL_OF_SHEET | abi::HULL_OF_OPEN_SHELL, ..hull };
-        return (Some(hull).filter(|_| !styled.is_of_face()), material.two_sided);
+        // What is painted on a face is a line already.
+        let is_painted = shell == Shell::Sheet && styled.is_of_face();
+        return ((!is_painted).then_some(hull), material.two_sided || shell == Shell::Open);
     }
     // The others' hulls lie against them, and would show wherever they themselves do not.
     if !(matches!(shell, Shell::Closed | Shell::Open) || material.alpha == Alpha::Opaque && material.two_sided) {

@@ -28,4 +28,5 @@ pub use model::PreparedModel;
 pub use needs::Needs;
 pub use opacity::Opacity;
 pub use rig::{Rigging, pose_words, swing_count};
+pub use sheets::is_sheet;
 pub use skeleton::Skeleton;
