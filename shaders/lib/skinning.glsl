@@ -117,6 +117,8 @@ vec3 hull_position(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_
     precise float away = fma(range.hull_depth_offset, scale, has(range, HULL_ACROSS_SCREEN) ? max(width, pixel) : 0.25 * pixel);
     // Layers of hair or cloth lie closer than a wide line, whose hulls would break through and blacken them.
     if (has(range, HULL_OF_OPEN_SHELL)) away = fma(width, 2.0, away);
+    // Its front faces are drawn too, and must stay behind a surface that is seen on a slant.
+    if (has(range, HULL_OF_SHEET)) away = fma(width, 8.0, away);
     precise vec3 pushed = ORTHOGRAPHIC ? fma(view.forward, vec3(away), widened) : fma(widened - view.eye, vec3(away / distance), widened);
     return pushed;
 }

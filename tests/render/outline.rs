@@ -168,3 +168,18 @@ fn a_two_sided_shape_that_is_wound_inside_out_gets_the_same_line() {
         assert!(count(&wanted, BLACK) > 400 && differing(&pixels, &wanted) < 5);
     }
 }
+
+#[test]
+fn open_hair_has_a_line_along_its_free_edges() {
+    let fringe = Shape::grid(16, 4, |across, down| {
+        let normal = vec3((3.0 * across - 1.5).sin(), 0.0, (3.0 * across - 1.5).cos());
+        (normal + Vec3::Y * (down - 0.5), normal)
+    });
+    let mut studio = Studio::new();
+    let inked_in_the_middle = [Role::Cloth, Role::Hair].map(|role| {
+        studio.show([model(&fringe, Material { role, ..Material::default() })]);
+        let pixels = from(&mut studio, FRONT.eye, "outline.thickness=2");
+        pixels.rgba.iter().skip(SIDE as usize / 2).step_by(SIDE as usize).any(|&pixel| pixel == BLACK)
+    });
+    assert_eq!(inked_in_the_middle, [false, true]);
+}

@@ -315,7 +315,7 @@ fn fit_hull(hull: Option<Hull>, (material, styled): Styled, shell: Shell) -> (Op
         return (hull, material.two_sided);
     };
     if is_sheet(shell, material) && hull.flags & abi::HULL_BY_SHADING_NORMAL == 0 {
-        let hull = Hull { flags: hull.flags | abi::HULL_OF_SHEET | abi::HULL_OF_OPEN_SHELL, ..hull };
+        let hull = Hull { flags: hull.flags | abi::HULL_OF_SHEET, ..hull };
         // What is painted on a face is a line already.
         let is_painted = shell == Shell::Sheet && styled.is_of_face();
         return ((!is_painted).then_some(hull), material.two_sided || shell == Shell::Open);
