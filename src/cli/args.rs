@@ -4,7 +4,7 @@
 use super::{Failure, usage, values};
 use crate::{
     document::{Actor, BuiltIn, CameraMotion, CrowdKind, Document, Scenery, StyleChoice},
-    files::Gate,
+    files::{Gate, has_extension},
     gpu::{self, Check, Fault},
     render::{DebugView, Pipeline},
 };
@@ -61,7 +61,7 @@ pub struct SceneArgs {
 impl SceneArgs {
     /// What the flags start from: the scene file among the files, a built-in scene, or the default.
     pub fn base(&self, built_in: Option<BuiltIn>) -> Result<Document, Failure> {
-        match (&Vec::from_iter(self.files.iter().filter(|file| Document::is_scene_file(file)))[..], built_in) {
+        match (&Vec::from_iter(self.files.iter().filter(|file| has_extension(file, &["toml"])))[..], built_in) {
             ([], _) => Ok(built_in.map(BuiltIn::document).unwrap_or_default()),
             ([file], None) => Ok(Document::open(file)?),
             ([_], Some(_)) => Err(usage("--scene starts from a built-in scene, and cannot be used with a scene file")),
@@ -70,9 +70,10 @@ impl SceneArgs {
     }
 
     pub fn change(&self, mut document: Document) -> Result<Document, Failure> {
-        let models = self.files.iter().filter(|file| !Document::is_scene_file(file));
-        // Models join a scene file's actors, and replace any others.
-        document.actors.retain(|_| document.file.is_some() || self.files.is_empty());
+        let models = self.files.iter().filter(|file| !has_extension(file, &["toml"]));
+        // Models join the actors that a scene file has, and replace any others.
+        let has_own = document.file.is_some() && document.actors != [Actor::default()];
+        document.actors.retain(|_| has_own || models.clone().next().is_none());
         document.actors.extend(models.cloned().map(Some).map(Actor::of));
         document
             .actors

@@ -3,6 +3,7 @@
 use super::{Failure, print};
 use crate::{
     document::{Cast, CrowdKind, Document, flag_value},
+    files::has_extension,
     gpu, import,
     model::{Head, Material, Model},
 };
@@ -23,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    if let Some(path) = args.file.as_deref().filter(|path| Document::is_scene_file(path)) {
+    if let Some(path) = args.file.as_deref().filter(|path| has_extension(path, &["toml"])) {
         return Ok(print(&scene(path, args.json)?)?);
     }
     let show = |model: &Model| if args.json { Ok(format!("{:#}\n", as_json(model))) } else { as_text(model) };

@@ -1,12 +1,15 @@
 //! The changes that the window makes to who is on stage, and where. Each takes the [`Stage`] that shows the cast now.
 
 use super::{Actor, Attachment, Cast, CrowdPlan, Stage, bones::BoneNames};
-use crate::scene::{Crowd, Place};
+use crate::{
+    model::facing,
+    scene::{Crowd, Place},
+};
 use std::sync::Arc;
 
 impl Cast {
     /// Returns the index of the first of `more`. Characters come to stand beside the others, in their units and facing
-    /// as they do. A room becomes a stage, and keeps its size and place.
+    /// the front. A room becomes a stage, and keeps its size and place.
     pub fn add(&mut self, more: Self, stage: &Stage) -> usize {
         let first = self.members.len();
         self.members.extend(more.members);
@@ -17,7 +20,8 @@ impl Cast {
         for member in self.members[first..].iter_mut().filter(|member| member.actor.fills_crowd()) {
             let scale = leads_place.scale * Crowd::to_units(lead.size(), member.size());
             let position = stage.room_beside(member.size() * scale);
-            member.actor.set_place(Place { position, rotation: Crowd::rotation(&lead.model, &member.model), scale });
+            let rotation = facing(stage.front()) * member.model.facing().inverse();
+            member.actor.set_place(Place { position, rotation, scale });
         }
         first
     }

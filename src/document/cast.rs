@@ -70,21 +70,20 @@ impl Cast {
 
     /// Makes stages of the rooms among characters, unless their actors say otherwise, and returns those.
     pub(super) fn find_stages(&mut self) -> Vec<usize> {
-        let figures = Vec::from_iter((0..self.members.len()).filter(|&index| self.members[index].actor.is_figure()));
-        let is_room = |&index: &usize| {
-            let Member { actor, model, shape, .. } = &self.members[index];
+        let figures = || self.members.iter().enumerate().filter(|(_, member)| member.actor.is_figure());
+        let breadth = |Member { actor, model, shape, .. }: &Member| {
             let is_open = actor.stage.is_none() && actor.crowd == CrowdPlan::default() && actor.bones.is_none();
-            figures.len() > 1 && is_open && shape.is_room(model)
+            (is_open && figures().count() > 1).then(|| shape.room_breadth(model)).flatten()
         };
-        let (mut rooms, others): (Vec<_>, Vec<_>) = figures.iter().copied().partition(is_room);
-        let is_character = |&index: &usize| {
-            let member = &self.members[index];
-            member.model.humanoid.is_some()
-                || !member.model.clips.is_empty()
-                || member.model.joints.len() > 1
-                || member.is_missing()
+        // A plate or a book has a floor too, but nobody fits on it.
+        let has_guest = |room: f32| {
+            let moves = |model: &Model| model.humanoid.is_some() || !model.clips.is_empty() || model.joints.len() > 1;
+            let mut guests = figures().filter(|(_, guest)| breadth(guest).is_none());
+            guests
+                .any(|(_, guest)| guest.is_missing() || moves(&guest.model) && guest.size() * guest.actor.scale < room)
         };
-        rooms.retain(|_| others.iter().any(is_character));
+        let is_room = |member: &Member| breadth(member).is_some_and(|breadth| has_guest(breadth * member.actor.scale));
+        let rooms = Vec::from_iter(figures().filter(|(_, member)| is_room(member)).map(|(index, _)| index));
         rooms.iter().for_each(|&index| self.members[index].actor.stage = Some(true));
         rooms
     }

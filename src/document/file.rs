@@ -30,7 +30,10 @@ impl Document {
 
     /// Reads a scene file, and none of the files that it names.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Ok(parse(&toml_file::read_text(path).map_err(|cause| StyleError::file(path, cause))?, path)?)
+        match toml_file::read_text(path).map_err(|cause| StyleError::file(path, cause))? {
+            text if text.trim().is_empty() => Err(StyleError::file(path, "it is empty").into()),
+            text => Ok(parse(&text, path)?),
+        }
     }
 
     /// Writes a scene file whole, or not at all. It keeps the comments and layout of the file that it was read from,

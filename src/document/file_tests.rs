@@ -178,6 +178,7 @@ fn a_mistake_is_named_with_its_line() {
         let message = folder.open(&WRITTEN.replacen(from, to, 1)).unwrap_err().to_string();
         assert!(message.contains(&format!("a.scene.toml:{line}: ")) && message.contains(words), "{to}: {message}");
     }
+    assert!(folder.open("\n").unwrap_err().to_string().ends_with("a.scene.toml: it is empty"));
     assert!(folder.open(&"[[actors]]\n".repeat(257)).unwrap_err().to_string().contains("256 entries at most"));
 }
 

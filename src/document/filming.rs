@@ -42,6 +42,7 @@ impl Filming {
     }
 
     /// Has it go along with the actor of this name, so that at `time` it is `camera`.
+    #[allow(dead_code, reason = "the window does not offer it yet")]
     pub fn follow(&mut self, name: String, camera: Camera, stage: &Stage, time: f64) {
         (self.viewpoint.motion, self.viewpoint.follow) = (CameraMotion::Follow, Some(name));
         let way = self.followed(stage).and_then(|member| Some(stage.track(member, time)? - stage.track(member, 0.0)?));
@@ -115,8 +116,9 @@ fn shot(path: &CameraPath, stage: &Stage, time: f64) -> (Camera, f32) {
     // The two seldom end in the same frame, and would drift apart if each looped alone.
     let dance = model.zip(first.clip).filter(|(model, clip)| model.clips[*clip].is_take_of(path.duration()));
     let Shot { eye, target, up, fov } = path.shot(dance.map_or(time, |_| stage.clip_time(&first, time).into()));
-    let turn = model.map(|model| model.facing()).unwrap_or_default();
     let shared = stage.troupe_of(first.model).filter(|troupe| troupe.owner.is_none());
+    let facing = model.map(|model| model.facing()).unwrap_or_default();
+    let turn = shared.map_or_else(|| crate::model::facing(stage.front()), |troupe| troupe.place.rotation * facing);
     let point = |point| shared.map(|troupe| troupe.place.position).unwrap_or_default() + turn * point * first.scale;
     let camera = Camera { eye: point(eye), target: point(target), fov };
     let ([right, level_up, _], up) = (camera.axes(), turn * up);

@@ -2,7 +2,6 @@
 //!
 //! Flags, scene files, sweeps and the window each make a [`Document`]. Its actors load as a [`Cast`], which a [`Stage`]
 //! stands in a renderer. The window goes back the same way, from its cast to a document and on to flags or a file.
-#![allow(dead_code, reason = "the window does not make all of these edits yet")]
 
 mod arranging;
 mod bones;

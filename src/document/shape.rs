@@ -1,13 +1,13 @@
 //! What is worked out from a member's mesh, once and only if it is needed.
 
-use crate::{model::Model, scene::is_room};
+use crate::{model::Model, scene::room_breadth};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 #[derive(Default)]
 pub struct Shape {
     size: OnceLock<f32>,
     whole_size: OnceLock<f32>,
-    is_room: OnceLock<bool>,
+    room_breadth: OnceLock<Option<f32>>,
     stage: Mutex<Option<AsStage>>,
 }
 
@@ -19,8 +19,8 @@ impl Shape {
         *self.size.get_or_init(|| model.figure_bounds().size().max_element())
     }
 
-    pub fn is_room(&self, model: &Model) -> bool {
-        *self.is_room.get_or_init(|| is_room(model))
+    pub fn room_breadth(&self, model: &Model) -> Option<f32> {
+        *self.room_breadth.get_or_init(|| room_breadth(model))
     }
 
     /// `model` as scenery, with the lines of a `figure` of this size in its units. A line's width goes with its model's

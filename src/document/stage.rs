@@ -29,8 +29,8 @@ pub struct Stage {
     props: Props,
     /// By member.
     models: Vec<ModelId>,
-    /// By member: the box that it stays in by its own axes, and the controls that it was found for.
-    pub(super) reaches: RefCell<HashMap<usize, (Controls, Bounds)>>,
+    /// By member: some controls, and under those the box around each pose of its clip, in its own axes.
+    pub(super) reaches: RefCell<HashMap<usize, (Controls, Vec<Bounds>)>>,
 }
 
 impl Stage {
@@ -79,11 +79,6 @@ impl Stage {
     /// The cast that it shows.
     pub fn cast(&self) -> Option<&Cast> {
         self.cast.as_ref()
-    }
-
-    /// The crowd of those who have no place of their own.
-    pub fn crowd(&self) -> CrowdPlan {
-        self.crowd
     }
 
     /// The members who have another place in `cast`, if nothing else has changed that the renderer knows of.
@@ -139,7 +134,7 @@ impl Stage {
         }
         let mut troupes = Troupe::all_of(cast, &models, crowd);
         if let Some(shared) = troupes.first_mut().filter(|troupe| troupe.owner.is_none()) {
-            shared.place.position = on_the_floor(shared, cast).unwrap_or_default();
+            shared.place = on_stage(shared, cast).unwrap_or_default();
         }
         let houses = Vec::from_iter(troupes.iter().flat_map(Troupe::houses));
         let stage = Self {
@@ -206,13 +201,19 @@ pub(super) fn stages(cast: &Cast) -> Vec<(&Model, Place)> {
     stages.map(|member| (&*member.model, member.actor.place())).collect()
 }
 
-/// Where the cast's stages have room for a troupe, as the middle of a room is often taken by its furniture.
-fn on_the_floor(troupe: &Troupe, cast: &Cast) -> Option<Vec3> {
+/// Where a troupe stands on the cast's stages, if there are any. It faces their front, which is +Z, and looks for room,
+/// as the middle of a room is often taken by its furniture.
+fn on_stage(troupe: &Troupe, cast: &Cast) -> Option<Place> {
+    /// More stay where the stage's author has put the origin.
+    const MOST_FITTED: usize = 16;
     let (stages, first) = (Some(stages(cast)).filter(|stages| !stages.is_empty())?, troupe.firsts.first()?);
-    let stands = Vec::from_iter(
-        troupe.grid.instances.iter().skip(troupe.firsts.len()).chain(&troupe.firsts).map(|one| one.translation),
-    );
-    // A crowd goes where the stage's author meant it to.
-    let stands = Some(&stands[..]).filter(|stands| stands.len() <= 16)?;
-    free_floor(&stages, &[], Vec3::ZERO, (cast.members[first.model].size() * first.scale, stands))
+    let (lead, others) = (&cast.members[first.model], troupe.grid.instances.iter().skip(troupe.firsts.len()));
+    let rotation = lead.model.facing().inverse();
+    let stands = Vec::from_iter(troupe.firsts.iter().chain(others).map(|one| rotation * one.translation));
+    let spot = || free_floor(&stages, &[], Vec3::ZERO, (lead.size() * first.scale, &stands));
+    Some(Place {
+        position: (stands.len() <= MOST_FITTED).then(spot).flatten().unwrap_or_default(),
+        rotation,
+        scale: 1.0,
+    })
 }

@@ -69,6 +69,13 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     let mut fresh = Stage::set(renderer, &Cast::load(&actors, crowd.kind).unwrap(), Vec::new(), crowd).unwrap();
     assert!(shown == vertices(renderer, &mut fresh, 0.7));
 
+    // All stay in an upright picture through their whole clips, and fill it from side to side.
+    let (camera, size) = (fresh.framing(9.0 / 16.0, 30.0), glam::Vec2::new(9.0, 16.0));
+    let seen = [0.0, 0.2, 0.5, 0.7].into_iter().flat_map(|time| vertices(renderer, &mut fresh, time));
+    let seen: crate::model::Bounds =
+        seen.map(|point| (camera.project(point, size).unwrap() / size).extend(0.0)).collect();
+    assert!(seen.min.min_element() >= 0.0 && seen.max.max_element() < 1.0 && seen.size().x > 0.75, "{seen:?}");
+
     assert!(cast.remove(0, &fresh, &mut crowd));
     assert_eq!(cast.names(), ["mascot 2", "Cy"]);
     cast.members.iter_mut().for_each(|member| member.actor.hidden = true);

@@ -3,9 +3,10 @@
 use super::{Attachment, CrowdKind, Member, Stage, stage::stages};
 use crate::{
     model::{Bone, Bounds, Controls, rotation_of},
-    scene::{Camera, Instance, Place, figure_motion_bounds, free_floor},
+    scene::{Camera, Instance, Place, figure_poses, free_floor},
 };
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
+use std::cell::Ref;
 
 /// What is framed where nothing is shown.
 const NOTHING: Bounds = Bounds { min: Vec3::new(-1.0, 0.0, -1.0), max: Vec3::new(1.0, 2.0, 1.0) };
@@ -140,8 +141,7 @@ impl Stage {
     /// The box that the characters, their props and the scenery stay in. Stages count only where nothing else is shown.
     /// `controls` go by member.
     pub fn bounds(&self, controls: &[Controls]) -> Bounds {
-        let props = (0..self.sockets.len()).filter(|&member| self.sockets[member].is_some());
-        let figures = props.filter_map(|prop| self.bounds_of(prop, 0.0)).chain(self.troupes_bounds(controls, false));
+        let figures = self.props_bounds().chain(self.troupes_bounds(controls, false));
         let figures = figures.fold(self.scenery.bounds(&[]), Bounds::union);
         let stages = || self.troupes_bounds(controls, true).reduce(Bounds::union).unwrap_or(NOTHING);
         if figures == Bounds::EMPTY { stages() } else { figures }
@@ -149,31 +149,63 @@ impl Stage {
 
     /// Of each troupe that is shown, among the stages or among the others.
     fn troupes_bounds(&self, controls: &[Controls], of_stages: bool) -> impl Iterator<Item = Bounds> {
-        let of_member = |index: usize| {
-            let (Member { model, clip, .. }, plain) = (&self.members()[index], Controls::default());
-            let (controls, reaches) = (controls.get(index).unwrap_or(&plain), &mut *self.reaches.borrow_mut());
-            if reaches.get(&index).is_none_or(|(measured, _)| measured != controls) {
-                let bounds = figure_motion_bounds(model, clip.map(|clip| &model.clips[clip]), controls);
-                reaches.insert(index, (controls.clone(), bounds));
-            }
-            reaches[&index].1
-        };
+        let of_member = |member| self.poses(member, controls).iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let is_wanted =
             move |first: &Instance| self.members().get(first.model).is_some_and(|own| own.is_stage() == of_stages);
         let wanted = self.troupes.iter().filter(move |troupe| troupe.grid.instances.first().is_some_and(is_wanted));
         wanted.map(move |troupe| troupe.bounds(of_member))
     }
 
-    /// The level direction that the characters are seen from. Turning one does not change it.
+    /// The box around each pose of a member's clip, in its own axes.
+    fn poses(&self, member: usize, controls: &[Controls]) -> Ref<'_, [Bounds]> {
+        let (Member { model, clip, .. }, plain) = (&self.members()[member], Controls::default());
+        let controls = controls.get(member).unwrap_or(&plain);
+        if self.reaches.borrow().get(&member).is_none_or(|(measured, _)| measured != controls) {
+            let poses = figure_poses(model, clip.map(|clip| &model.clips[clip]), controls);
+            self.reaches.borrow_mut().insert(member, (controls.clone(), poses));
+        }
+        Ref::map(self.reaches.borrow(), |reaches| &reaches[&member].1[..])
+    }
+
+    /// The level direction that the scene is seen from: +Z on a stage, and else the way that the first character's file
+    /// faces. Turning a character does not change it.
     pub fn front(&self) -> Vec3 {
-        let first = self.members().iter().find(|member| member.is_figure());
+        let has_stage = self.members().iter().any(|member| member.is_stage() && !member.is_missing());
+        let first = self.members().iter().find(|member| member.is_figure() && !has_stage);
         let forward = first.and_then(|first| first.model.humanoid.as_ref()?.forward.with_y(0.0).try_normalize());
         forward.unwrap_or(Vec3::Z)
     }
 
     /// A camera that sees all of [`Self::bounds`] from the front.
     pub fn framing(&self, aspect: f32, fov: f32) -> Camera {
-        Camera::framing_from(self.front(), self.bounds(self.controls()), aspect, fov)
+        /// More are a crowd, which is seen from this many radians higher up in an upright picture.
+        const FEW: usize = 8;
+        const RISE: f32 = 0.4;
+        let bounds = self.bounds(self.controls());
+        let mut camera = Camera::framing_from(self.front(), bounds, aspect, fov);
+        if aspect >= 1.0 {
+            return camera;
+        }
+        // An upright picture is short of width, and has none to spare for the empty corners of one box.
+        let figures = || self.scene.instances.iter().filter(|one| !self.members()[one.model].is_stage());
+        let mut points = Vec::new();
+        if figures().nth(FEW).is_some() {
+            camera.orbit(Vec2::Y * RISE);
+        } else if !self.wanders() && self.scenery.instances.is_empty() {
+            for one in figures() {
+                let poses = self.poses(one.model, self.controls());
+                points.extend(poses.iter().flat_map(|pose| pose.corners()).map(|corner| Place::of(one).point(corner)));
+            }
+        }
+        let boxes = if points.is_empty() { vec![bounds] } else { self.props_bounds().collect() };
+        points.extend(boxes.into_iter().flat_map(Bounds::corners));
+        camera.filled_with(&points, aspect)
+    }
+
+    /// Of each prop that is shown, at time 0.
+    fn props_bounds(&self) -> impl Iterator<Item = Bounds> {
+        let props = (0..self.sockets.len()).filter(|&member| self.sockets[member].is_some());
+        props.filter_map(|prop| self.bounds_of(prop, 0.0))
     }
 
     /// Where a camera that tours the largest crowd is at `time`.

@@ -45,13 +45,18 @@ impl Scene {
 
 /// The box around `model` through the whole of `clip`.
 pub(crate) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
-    swept(model, clip, controls, |_| true)
+    swept(model, clip, controls, |_| true).into_iter().fold(Bounds::EMPTY, Bounds::union)
 }
 
 /// The same without its scenery.
-pub(crate) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+pub(super) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+    figure_poses(model, clip, controls).into_iter().fold(Bounds::EMPTY, Bounds::union)
+}
+
+/// The boxes that that is made of, one for each pose.
+pub(crate) fn figure_poses(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Vec<Bounds> {
     let figure = swept(model, clip, controls, |vertex| !model.is_scenery(vertex));
-    if figure == Bounds::EMPTY { motion_bounds(model, clip, controls) } else { figure }
+    if figure.contains(&Bounds::EMPTY) { swept(model, clip, controls, |_| true) } else { figure }
 }
 
 /// The height of the ground under the figure. It is that of the rest pose if the clip's feet come down to it, so that the
@@ -70,12 +75,12 @@ pub(crate) fn floor(model: &Model, clip: Option<&Clip>) -> f32 {
     if hovers || (lowest - near..=low + near).contains(&rest.min.y) { rest.min.y } else { low }
 }
 
-fn swept(model: &Model, clip: Option<&Clip>, controls: &Controls, counts: impl Fn(u32) -> bool) -> Bounds {
+fn swept(model: &Model, clip: Option<&Clip>, controls: &Controls, counts: impl Fn(u32) -> bool) -> Vec<Bounds> {
     let appearance = model.appearance(controls);
     let outliers = outliers(model, &appearance, counts);
     let times = clip.map_or(vec![0.0], telling_times);
     let bounds = |time| Bounds::from_iter(outliers.posed_positions(clip, time, &appearance.pose));
-    times.into_par_iter().map(bounds).reduce(|| Bounds::EMPTY, Bounds::union)
+    times.into_par_iter().map(bounds).collect()
 }
 
 /// Even steps alone would miss a short jump in a long clip. So the keys count too, with the middles between

@@ -16,6 +16,8 @@ pub struct Camera {
 
 /// Orbiting stops short of the poles, where "up" has no meaning.
 const MAX_PITCH: f32 = 1.55;
+/// How much more than the scene a framing shows.
+const MARGIN: f32 = 1.08;
 
 impl Camera {
     /// A long lens, which keeps faces in shape.
@@ -38,7 +40,6 @@ impl Camera {
 
     /// The same view, from just as far away as shows all of `bounds`.
     pub fn fitted(self, bounds: Bounds, aspect: f32) -> Self {
-        const MARGIN: f32 = 1.08;
         let [right, up, forward] = self.axes();
         let slope = (self.fov.to_radians() / 2.0).tan() / MARGIN;
         let needed = |corner: Vec3| {
@@ -48,6 +49,23 @@ impl Camera {
         let distance = bounds.corners().into_iter().map(needed).fold(0.1 * bounds.size().length(), f32::max);
         let least = 2e-6 * self.target.length();
         Self { eye: self.target - forward * if distance > 0.0 { distance.max(least) } else { 1.0 + least }, ..self }
+    }
+
+    /// The same direction of view, from as near as shows all `points`, and with those in the middle of the picture.
+    pub(crate) fn filled_with(self, points: &[Vec3], aspect: f32) -> Self {
+        let [right, up, forward] = self.axes();
+        let slopes = Vec2::new(aspect, 1.0) * self.view_height() / (2.0 * MARGIN);
+        // Each side of the frustum is pushed in until it touches a point.
+        let (mut lows, mut highs, mut nearest) = (Vec2::INFINITY, Vec2::INFINITY, f32::INFINITY);
+        for offset in points.iter().map(|point| point - self.target) {
+            let (across, depth) = (Vec2::new(offset.dot(right), offset.dot(up)), offset.dot(forward));
+            (lows, highs) = (lows.min(slopes * depth + across), highs.min(slopes * depth - across));
+            nearest = nearest.min(depth);
+        }
+        let (shift, depth) = ((lows - highs) / 2.0, ((lows + highs) / (2.0 * slopes)).min_element());
+        let target = self.target + right * shift.x + up * shift.y;
+        let filled = Self { eye: target + forward * depth, target, ..self };
+        if depth < nearest.min(0.0) && filled.is_valid() { filled } else { self }
     }
 
     /// Its right, up and forward directions.

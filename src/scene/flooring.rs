@@ -29,10 +29,10 @@ fn level_area(triangle: &Triangle) -> Option<f32> {
     (normal.y > 0.9 * normal.length()).then_some(normal.y / 2.0)
 }
 
-/// Whether it is a place to stand in: nothing bends it, and a floor covers a quarter of its ground.
-pub fn is_room(model: &Model) -> bool {
+/// Its shorter side, if it is shaped like a place to stand in: nothing bends it, and a floor covers a quarter of its ground.
+pub fn room_breadth(model: &Model) -> Option<f32> {
     if model.humanoid.is_some() || model.vertices.iter().any(|vertex| vertex.weights.y > 0.0) {
-        return false;
+        return None;
     }
     let all = Vec::from_iter(triangles(model, Place::default()));
     let bounds: Bounds = all.iter().flatten().copied().collect();
@@ -40,7 +40,7 @@ pub fn is_room(model: &Model) -> bool {
     // The top of a table or a box is no floor, but that of a slab is.
     let highest = bounds.min.y + (0.55 * size.y).max(0.15 * breadth);
     let floor: f32 = all.iter().filter(|triangle| triangle[0].y <= highest).filter_map(level_area).sum();
-    breadth > 0.4 * size.y && floor > 0.25 * size.x * size.z
+    (breadth > 0.4 * size.y && floor > 0.25 * size.x * size.z).then_some(breadth)
 }
 
 /// Where on the floor of the `stages` to put a group, whose figures are of this `size` and have their `stands` around

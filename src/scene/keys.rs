@@ -1,5 +1,4 @@
 //! A camera that is keyed at a few times.
-#![allow(dead_code, reason = "the window does not make all of these edits yet")]
 
 use super::Camera;
 use glam::Vec3;

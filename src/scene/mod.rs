@@ -11,11 +11,11 @@ mod root_motion;
 mod town;
 mod wander;
 
-pub(crate) use bounds::{figure_motion_bounds, floor, motion_bounds};
+pub(crate) use bounds::{figure_poses, floor, motion_bounds};
 pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;
-pub(crate) use flooring::{free_floor, is_room};
+pub(crate) use flooring::{free_floor, room_breadth};
 pub(crate) use gait::{idle_clip, walk_clip};
 pub(crate) use keys::CameraKey;
 pub(crate) use place::Place;

@@ -1,5 +1,4 @@
 //! Where something stands.
-#![allow(dead_code, reason = "the window does not make all of these edits yet")]
 
 use super::Instance;
 use glam::{Affine3A, Quat, Vec3};

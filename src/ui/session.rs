@@ -227,7 +227,7 @@ impl Session {
 
     /// Shows the whole scene from the front, clear of the bar along the bottom.
     pub fn frame_scene(&mut self) {
-        self.camera = Camera::framing_from(self.stage.front(), self.bounds, self.aspect, self.camera.fov);
+        self.camera = self.stage.framing(self.aspect, self.camera.fov);
         self.camera.zoom(1.04);
         self.camera.pan(glam::vec2(0.0, -0.035));
         (self.framing, self.touring) = (true, false);

@@ -90,6 +90,12 @@ fn a_room_keeps_its_size_and_a_character_finds_its_floor() {
     assert!((cube.y - 2.0).abs() < 1e-4 && (2.4..3.5).contains(&cube.z), "{cube}");
     let eye: Vec3 = serde_json::from_value(desk.json("a.json")["camera"]["eye"].clone()).unwrap();
     assert!(eye.distance(cube) < 12.0, "{eye}");
+
+    // Nobody fits on a tray, so it joins the crowd.
+    desk.write("tray.glb", Gltf::of(&block([-0.5, 0.0, -0.5], [0.5, 0.02, 0.5])).glb());
+    desk.write("a.scene.toml", "actors = [{ model = 'tray.glb' }, { model = 'room.glb' }, { model = 'cube.glb' }]");
+    let listed = desk.ok("inspect a.scene.toml");
+    assert!(listed.contains("tray: character") && listed.contains("room: stage"), "{listed}");
 }
 
 #[test]
