@@ -9,7 +9,6 @@ use crate::{
     document::{CameraMotion, Viewpoint},
     files::Gate,
     gpu,
-    style::Style,
 };
 use glam::Vec3;
 use std::path::PathBuf;
@@ -26,6 +25,12 @@ pub struct Args {
     /// The camera that --joints writes [default: still]
     #[arg(long, value_name = "still|tour|FILE.vmd", value_parser = values::camera)]
     camera: Option<CameraMotion>,
+    /// The style whose `skinning.method` it follows
+    #[arg(long, value_name = "NAME|FILE")]
+    style: Option<String>,
+    /// Changes a setting, as in skinning.method=dual-quaternion; repeats
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -42,10 +47,12 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         document.camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
     }
     put(&mut document.camera.motion, args.camera.clone());
+    put(&mut document.style.name, args.style.clone());
+    document.style.set.extend_from_slice(&args.set);
     document.protect(gate)?;
     args.output.iter().try_for_each(|path| gate.admit(path, &["obj"]))?;
     args.joints.iter().try_for_each(|path| gate.admit(path, &["json"]))?;
-    let style = Style::default();
+    let style = document.load_style(gate)?;
     let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
     let each = loaded.cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
     let copies =

@@ -13,6 +13,16 @@ fn exported(desk: &Desk, flags: &str) -> (Bounds, usize) {
 }
 
 #[test]
+fn export_skins_as_the_style_says() {
+    let desk = Desk::new();
+    desk.write("round.toml", "[skinning]\nmethod = \"dual-quaternion\"\n");
+    let mesh = |flags: &str| desk.draw(&format!("export --clip wave --time 0.7 {flags} -o -"));
+    let linear = mesh("");
+    assert!(mesh("--style round.toml") != linear);
+    assert!(mesh("--style round.toml --set skinning.method=linear") == linear);
+}
+
+#[test]
 fn export_writes_the_posed_crowd() {
     let desk = Desk::new().with_cube("cube.glb");
     let around = |center: Vec3| Bounds { min: center - 1.0, max: center + 1.0 };

@@ -127,9 +127,7 @@ fn an_input_is_refused_under_any_of_its_names() {
         fs::hard_link(desk.path(&own), desk.path(&hard)).unwrap();
         for output in [&own, &soft, &hard] {
             for input in ["", "--pose", "--animation", "--style"] {
-                if !(flag.starts_with("export") && input == "--style") {
-                    desk.refuses_at_once(&format!("{flag} ./{output} {input} {own}"), 1, "not written over");
-                }
+                desk.refuses_at_once(&format!("{flag} ./{output} {input} {own}"), 1, "not written over");
             }
         }
     }
