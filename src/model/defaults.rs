@@ -2,7 +2,8 @@
 
 use super::{
     Collider, ColliderShape, Constraint, ConstraintKind, GazeRange, Head, Humanoid, Image, Interpolation, Item, Joint,
-    LookAt, MorphDelta, Paint, Part, Shell, SpringJoint, SwingLimit, Target, Texture, Track,
+    LookAt, MaterialMorph, MorphDelta, MorphedProperty, Paint, Part, Shell, SpringJoint, SwingLimit, Target, Texture,
+    Track,
 };
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use std::{collections::BTreeMap, f32::consts::PI, sync::Arc};
@@ -45,6 +46,12 @@ impl Default for MorphDelta {
 impl Default for Paint {
     fn default() -> Self {
         Self { morph: 0, uv: Vec2::ZERO, color: Vec4::ZERO }
+    }
+}
+
+impl Default for MaterialMorph {
+    fn default() -> Self {
+        Self { morph: 0, property: MorphedProperty::Texture, adds: true, value: Vec4::ZERO }
     }
 }
 
