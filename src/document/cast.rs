@@ -1,6 +1,6 @@
 //! A document's actors, loaded.
 
-use super::{Actor, Attachment, CrowdKind, CrowdPlan, Error, Member, bones::BoneNames, names, repertoire::Choice};
+use super::{Actor, Attachment, CrowdKind, CrowdPlan, Error, Member, bones::BoneNames, names};
 use crate::{
     import::Motion,
     model::{Controls, Model},
@@ -125,7 +125,7 @@ impl Cast {
             let is_posed = actor.pose.is_some() || actor.bones.is_some() || member.model.pose.is_some();
             if member.clip.is_none() && actor.clips.is_empty() && !is_posed {
                 let idle = names::find_clip(&member.model, "idle").flatten();
-                member.choose(Choice { clips: Vec::from_iter(idle), in_place: false });
+                member.choose(super::Choice { clips: Vec::from_iter(idle), in_place: false });
             }
         }
         self

@@ -89,13 +89,9 @@ impl Filming {
 
     fn following(&self, stage: &Stage, time: f64, aspect: f32) -> Option<Camera> {
         let member = self.followed(stage)?;
-        let way = stage.track(member, time)? - stage.track(member, 0.0)?;
-        let first = self.viewpoint.or(|| {
-            let body = stage.bounds_of(member, 0.0).expect("one who has a track is shown");
-            // With room to raise its arms, and to run ahead of the camera.
-            let body = body.grown(glam::Vec3::splat(0.1 * body.size().max_element()));
-            Camera::framing_from(stage.front(), body, aspect, self.viewpoint.fov)
-        });
+        let (start, fov) = (stage.track(member, 0.0)?, self.viewpoint.fov);
+        let (way, body) = (stage.track(member, time)? - start, stage.usual_bounds(member, start)?);
+        let first = self.viewpoint.or(|| Camera::framing_from(stage.front(), body, aspect, fov));
         Some(Camera { eye: first.eye + way, target: first.target + way, ..first })
     }
 

@@ -128,6 +128,17 @@ impl Stage {
         Some(Place::of(&instance).point(sum.truncate() / sum.w).with_y(0.0))
     }
 
+    /// A box over `spot` that is as high as a member ever reaches, and as wide as all but its widest poses.
+    pub(super) fn usual_bounds(&self, member: usize, spot: Vec3) -> Option<Bounds> {
+        let (place, poses) = (Place::of(&self.instance(member, 0.0)?), self.poses(member, self.controls()));
+        let whole = poses.iter().copied().fold(Bounds::EMPTY, Bounds::union).transformed(place.matrix());
+        let mut widths = Vec::from_iter(poses.iter().map(|pose| pose.size().with_y(0.0).max_element()));
+        widths.sort_by(f32::total_cmp);
+        // A body is seldom right over its track.
+        let reach = Vec3::splat(0.6 * place.scale * widths.get(widths.len() * 4 / 5)?);
+        Some(Bounds { min: (spot - reach).with_y(whole.min.y), max: (spot + reach).with_y(whole.max.y) })
+    }
+
     /// The box around a member's first copy at `time`; none if it is not shown.
     pub fn bounds_of(&self, member: usize, time: f64) -> Option<Bounds> {
         let (instance, model) = (self.instance(member, time)?, &self.scene.models[member]);

@@ -28,6 +28,7 @@ type Channels = [f32; 8];
 const YAW: usize = 0;
 
 impl CameraKey {
+    #[allow(dead_code, reason = "only the window sets keys")]
     pub fn of(time: f64, Camera { eye, target, fov }: Camera) -> Self {
         Self { time, eye, target, fov, roll: 0.0 }
     }

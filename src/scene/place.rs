@@ -1,4 +1,5 @@
 //! Where something stands.
+#![cfg_attr(not(feature = "app"), allow(dead_code, reason = "some of it is only the window's"))]
 
 use super::Instance;
 use glam::{Affine3A, Quat, Vec3};
