@@ -68,7 +68,13 @@ impl BenchWindow {
 impl crate::bench::Output for BenchWindow {
     fn draw(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<(), render::Error> {
         self.events.pump_app_events(Some(Duration::ZERO), &mut self.listener);
-        crate::present::show(renderer, frame, (&mut self.swapchain, &self.window), [0, 0], None)
+        crate::present::show(
+            renderer,
+            frame,
+            (&mut self.swapchain, &self.window),
+            [glam::UVec2::ZERO, glam::UVec2::MAX],
+            None,
+        )
     }
 
     fn interrupted(&self) -> bool {

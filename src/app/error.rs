@@ -1,6 +1,6 @@
 //! What can go wrong in the window.
 
-use crate::{document, gpu, import, render, style::StyleError};
+use crate::{document, film, gpu, import, render, style::StyleError};
 use std::{io, path::PathBuf};
 
 /// Why the window could not open or go on, or why it could not do what it was asked.
@@ -14,6 +14,8 @@ pub enum Error {
     Render(#[from] render::Error),
     #[error(transparent)]
     Document(#[from] document::Error),
+    #[error(transparent)]
+    Film(#[from] film::Error),
     #[error(transparent)]
     Import(#[from] import::Error),
     #[error(transparent)]

@@ -27,7 +27,7 @@ impl App {
         } else {
             pace.rests = true;
         }
-        job.map(|_| now + JOB_POLL).or(news_passes.filter(|&end| end > now))
+        job.map(|_| now + JOB_POLL).or(self.exporter.alarm()).or(news_passes.filter(|&end| end > now))
     }
 
     pub(super) fn frame(&mut self) -> Result<()> {
@@ -51,13 +51,15 @@ impl App {
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
         self.stage()?;
         self.shell.load_fonts()?;
-        self.calibration.step(&mut self.renderer, &self.session, &mut self.pace, self.job.is_some())?;
+        let is_busy = self.job.is_some() || self.session.exporting.is_some();
+        self.calibration.step(&mut self.renderer, &self.session, &mut self.pace, is_busy)?;
+        self.session.keep_playing(self.panels.export.sets_up_a_film());
         self.session.follow_tour();
         let Self { shell, session, panels, .. } = self;
         let started = Instant::now();
         shell.imgui.io_mut().update_delta_time(elapsed);
         let ui = shell.imgui.new_frame();
-        let corner = panels.draw(ui, session);
+        let area = panels.draw(ui, session);
         shell.platform.prepare_render(ui, &shell.window);
         // A whole drag is one step of undo.
         let is_settled = !ui.is_any_item_active() && !ui.is_any_mouse_down() && session.search.is_none();
@@ -75,8 +77,9 @@ impl App {
         let overlay = shell.imgui.render();
         staged?;
 
-        let corner = (corner * shell.window.scale_factor() as f32).as_uvec2();
-        let view = UVec2::from(<[u32; 2]>::from(shell.window.inner_size())).saturating_sub(corner).as_vec2();
+        let window = UVec2::from(<[u32; 2]>::from(shell.window.inner_size()));
+        let corners = area.map(|corner| (corner * shell.window.scale_factor() as f32).round().as_uvec2().min(window));
+        let view = (corners[1] - corners[0]).as_vec2();
         let scale = session.resolution.min(Options::MAX_SIDE as f32 / view.max_element());
         session.options.size = (view * scale).round().max(Vec2::ONE).as_uvec2().into();
         let started = Instant::now();
@@ -97,7 +100,7 @@ impl App {
             renderer,
             &frame,
             (&mut shell.swapchain, &shell.window),
-            corner.into(),
+            corners,
             shell.font.as_ref().zip(Some(overlay)),
         )?;
         let mut timings = renderer.take_timings();

@@ -21,6 +21,7 @@ impl App {
             let outcome = job.finish(self).and_then(|()| self.stage().or_else(|error| self.go_back(error)));
             self.report(outcome)?;
         }
+        self.look_at_export().map_or(Ok(()), |outcome| self.report(outcome))?;
         for request in std::mem::take(&mut self.session.requests) {
             let outcome = self.take_up(request);
             self.report(outcome)?;
@@ -45,6 +46,7 @@ impl App {
     fn take_up(&mut self, request: Request) -> Result<()> {
         match request {
             Request::Interrupt if self.session.has_unsaved_work() => return Err(Error::Interrupted),
+            Request::Quit if self.session.is_exporting() => self.panels.export.asks_to_stop = true,
             Request::Quit | Request::Interrupt => self.once_safe(Stake::All, |app| {
                 app.quits = true;
                 Ok(())
@@ -66,6 +68,8 @@ impl App {
             Request::Chosen(Purpose::SaveStyle, path) => self.save_style(path)?,
             Request::Chosen(Purpose::SaveRamp, path) => self.save_ramp(&path)?,
             Request::Chosen(Purpose::SavePose, path) => self.save_pose(path)?,
+            Request::Chosen(Purpose::Export(format, _), path) => self.start_export(format, path)?,
+            Request::Chosen(Purpose::Sound, path) => self.session.export.sound = Some(path),
             Request::Screenshot => self.screenshot()?,
             Request::CopyCommandLine => self.copy_command_line()?,
             slow => self.waiting.push_back(slow),

@@ -4,6 +4,7 @@ use super::{
     Job, Result,
     calibration::Calibration,
     config::{self, Config},
+    exporting::Exporter,
     input::Input,
     opening::Look,
     pace::Pace,
@@ -56,6 +57,7 @@ pub struct App {
     pub keeper: Keeper,
     /// The recovery copies that are on offer.
     pub orphans: Vec<Slot>,
+    pub exporter: Exporter,
     pub watcher: Watcher,
     pub clipboard: Clipboard,
     pub calibration: Calibration,
@@ -97,6 +99,7 @@ impl App {
         let renderer = Renderer::new(shell.swapchain.gpu())?;
         shell.load_fonts()?;
 
+        let exporter = Exporter::new(&gpu, renderer.gpu().info().index);
         let machine = Machine {
             device: renderer.gpu().info().clone(),
             present_modes: shell.swapchain.modes().into(),
@@ -132,6 +135,7 @@ impl App {
             has_unsaved_work: false,
             orphans: Slot::orphans(&recovery),
             keeper: Keeper::new(recovery, complain),
+            exporter,
             watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
             clipboard: Clipboard::default(),
             calibration: Calibration::Due,

@@ -14,6 +14,8 @@ mod yuv;
 
 pub use error::Error;
 pub use output::{Format, Output, at_rate};
+#[cfg(feature = "app")]
+pub use output::{frames_in, numbered};
 pub use progress::Progress;
 pub use take::Take;
 pub use writing::film;

@@ -123,25 +123,12 @@ impl Output {
         Ok(())
     }
 
-    /// The frame's number goes in place of the last run of `##`, or else before the extension.
-    pub fn numbered(&self, number: u32) -> PathBuf {
-        let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let name = match name.rfind("##") {
-            Some(at) => {
-                let (before, after) = (name[..at].trim_end_matches('#'), &name[at + 2..]);
-                format!("{before}{number:0width$}{after}.png", width = at + 2 - before.len())
-            }
-            None => format!("{name}-{number:04}.png"),
-        };
-        self.path.with_file_name(name)
-    }
-
     /// Makes the frames' folder, and shows the gate all that they would replace, before the first is drawn.
     pub(super) fn admit_numbered(&self, gate: &Gate, numbers: Range<u32>) -> Result<()> {
         if let Some(folder) = self.path.parent() {
             std::fs::create_dir_all(folder).map_err(|cause| Error::File(folder.into(), cause))?;
         }
-        let mut names = numbers.map(|number| self.numbered(number));
+        let mut names = numbers.map(|number| numbered(&self.path, number));
         // The first stands for all that are new.
         let mut telling = names.next().into_iter().chain(names.filter(|name| name.symlink_metadata().is_ok()));
         Ok(telling.try_for_each(|name| gate.admit(&name, &["png"]))?)
@@ -162,4 +149,17 @@ pub fn at_rate(export: &Export, fps: u16) -> Export {
         [same_time(first).min(last), last]
     });
     Export { fps, frames, range, ..export.clone() }
+}
+
+/// The frame's number goes in place of the last run of `##`, or else before the extension.
+pub fn numbered(path: &Path, number: u32) -> PathBuf {
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = match name.rfind("##") {
+        Some(at) => {
+            let (before, after) = (name[..at].trim_end_matches('#'), &name[at + 2..]);
+            format!("{before}{number:0width$}{after}.png", width = at + 2 - before.len())
+        }
+        None => format!("{name}-{number:04}.png"),
+    };
+    path.with_file_name(name)
 }

@@ -20,6 +20,11 @@ impl Progress {
         Self { bar, cancelled: Arc::default() }
     }
 
+    #[cfg(feature = "app")]
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }

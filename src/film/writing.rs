@@ -3,7 +3,7 @@
 use super::{
     error::{Error, Result},
     ffmpeg::Video,
-    output::Format,
+    output::{Format, numbered},
     progress::Progress,
     take::{Summary, Take},
     yuv,
@@ -26,7 +26,7 @@ pub fn film(mut take: Take, gate: &Gate, progress: &Progress) -> Result<Summary>
                 output.admit_numbered(gate, take.range.clone())?;
             }
             let png = |number, rgba: &mut [_], (): &mut ()| {
-                let path = if is_numbered { output.numbered(number) } else { output.path.clone() };
+                let path = if is_numbered { numbered(&output.path, number) } else { output.path.clone() };
                 progress.go_on()?;
                 Ok(gate.save(&path, |file| Ok(Pixels::write_png_of(size, rgba, file)?))?)
             };

@@ -10,13 +10,16 @@ use ash::vk;
 use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
 use std::rc::Rc;
 
-/// Draws a frame, and shows it stretched over the window from `corner` on, with `ui` on top. The rest is
+/// The side of the squares behind a transparent picture.
+const SQUARE_POINTS: f64 = 10.0;
+
+/// Draws a frame, and shows it stretched between two `corners` in the window, with `ui` on top. The rest is
 /// black. While the window is minimised or changing, nothing is shown.
 pub fn show(
     renderer: &mut Renderer,
     frame: &Frame,
     (swapchain, window): (&mut Swapchain, &winit::window::Window),
-    corner: [u32; 2],
+    corners: [UVec2; 2],
     ui: Option<(&Font, &imgui::DrawData)>,
 ) -> Result<(), Error> {
     renderer.draw_and(frame, None, |mut encoder, picture| {
@@ -24,7 +27,8 @@ pub fn show(
         let overlay = ui.map(|(font, ui)| Overlay::new(&mut encoder, font, ui, swapchain.format())).transpose()?;
         let draw =
             |encoder: &mut Encoder, image: &Image| overlay.iter().try_for_each(|overlay| overlay.draw(encoder, image));
-        let placement = Placement { size: window.inner_size().into(), corner };
+        let square = frame.options.background.map_or((SQUARE_POINTS * window.scale_factor()).round() as f32, |_| 0.0);
+        let placement = Placement { size: window.inner_size().into(), corners, square };
         window::finish(encoder, picture, (swapchain, placement), draw, || window.pre_present_notify())
     })
 }

@@ -12,8 +12,10 @@ use std::rc::Rc;
 pub struct Placement {
     /// The window's, in pixels.
     pub size: [u32; 2],
-    /// The picture is stretched from here to the bottom right.
-    pub corner: [u32; 2],
+    /// The top left and the bottom right, between which the picture is stretched as far as the window reaches.
+    pub corners: [UVec2; 2],
+    /// The side of the checkerboard's squares behind what is transparent; 0 for none.
+    pub square: f32,
 }
 
 impl Renderer {
@@ -23,7 +25,7 @@ impl Renderer {
         if !Rc::ptr_eq(self.gpu(), swapchain.gpu()) {
             return Err(Error::Invalid("a renderer can present only to the swapchain whose device it has".into()));
         }
-        let placement = Placement { size: frame.options.size, corner: [0, 0] };
+        let placement = Placement { size: frame.options.size, corners: [UVec2::ZERO, UVec2::MAX], square: 0.0 };
         // A window that is minimised has no area.
         if placement.size.contains(&0) {
             return Ok(());
@@ -39,7 +41,7 @@ impl Renderer {
 pub fn finish(
     mut encoder: Encoder,
     picture: &Image,
-    (swapchain, Placement { size, corner }): (&mut Swapchain, Placement),
+    (swapchain, Placement { size, corners, square }): (&mut Swapchain, Placement),
     overlay: impl FnOnce(&mut Encoder, &Image) -> Result<(), Error>,
     notify: impl FnOnce(),
 ) -> Result<(), Error> {
@@ -54,15 +56,17 @@ pub fn finish(
     encoder.begin_pass("acquire");
     encoder.end_pass(None)?;
     let window = swapchain.image(index);
-    let corner = UVec2::from(corner).min(UVec2::from(window.desc.size) - 1);
-    let size = UVec2::from(window.desc.size) - corner;
+    let end = corners[1].min(window.desc.size.into()).max(UVec2::ONE);
+    let corner = corners[0].min(end - 1);
+    let size = end - corner;
     encoder.pass("overlay", |encoder| {
         encoder.transition(picture, Use::COPY_FROM, Use::SAMPLED);
         encoder.transition(window, Use::ANY, Use::COLOR_TARGET);
         // imgui's panels end on whole points, which at a fractional scale leaves strips beside them.
         let color_load = vk::AttachmentLoadOp::CLEAR;
         encoder.render(Attachments { color: Some(window), color_load, ..Attachments::default() }, |encoder| {
-            let constants = WindowConstants { corner: corner.as_vec2(), size: size.as_vec2() };
+            let constants =
+                WindowConstants { corner: corner.as_vec2(), size: size.as_vec2(), square, ..Default::default() };
             encoder.bind(program, &[&[("shown", picture.sampled(&swapchain.sampler))]], &constants)?;
             encoder.state(DrawState {
                 cull: vk::CullModeFlags::NONE,

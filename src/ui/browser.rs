@@ -4,6 +4,7 @@ use super::{Purpose, Request, Session, theme, widgets};
 use crate::{
     document::Document,
     files::has_extension,
+    film::{self, Format},
     import::{MODEL_EXTENSIONS, MOTION_EXTENSIONS, POSE_EXTENSIONS},
 };
 use imgui::Ui;
@@ -13,6 +14,8 @@ use std::path::{Path, PathBuf};
 pub const PICTURE_EXTENSIONS: [&str; 6] = ["png", "tga", "bmp", "jpg", "jpeg", "webp"];
 /// How the names of styles end.
 pub const STYLE_EXTENSIONS: [&str; 2] = ["toml", "fx"];
+/// Those that are listed. Any other file that ffmpeg reads can be typed.
+const SOUND_EXTENSIONS: [&str; 9] = ["wav", "mp3", "ogg", "opus", "flac", "m4a", "aac", "mp4", "webm"];
 
 fn fits(path: &Path, extensions: &[&str]) -> bool {
     has_extension(path, extensions) || extensions == [Document::EXTENSION] && Document::is_scene_file(path)
@@ -56,6 +59,8 @@ impl Browser {
             Purpose::Picture(..) | Purpose::Background => {
                 ("Choose a picture", PICTURE_EXTENSIONS.into(), String::new())
             }
+            Purpose::Sound => ("Choose a sound", SOUND_EXTENSIONS.into(), String::new()),
+            Purpose::Export(format, _) => ("Export", format.extensions().into(), session.name_of_output(format)),
             Purpose::SaveStyle => ("Save the style", vec!["toml"], "style.toml".into()),
             Purpose::SaveRamp => ("Save the ramp", vec!["png"], "ramp.png".into()),
             Purpose::SavePose => ("Save the pose", vec!["pose"], format!("{}.pose", session.member().model.name)),
@@ -84,7 +89,12 @@ impl Browser {
     fn saves(&self) -> bool {
         !matches!(
             self.purpose,
-            Purpose::Open | Purpose::Add | Purpose::Motion | Purpose::Picture(..) | Purpose::Background
+            Purpose::Open
+                | Purpose::Add
+                | Purpose::Motion
+                | Purpose::Picture(..)
+                | Purpose::Background
+                | Purpose::Sound
         )
     }
 
@@ -215,7 +225,13 @@ impl Browser {
             self.problem = Some(format!("{} does not exist.", must_exist.display()));
             return None;
         }
-        let unwarned = self.saves() && path.exists() && self.to_replace.replace(path.clone()).as_ref() != Some(&path);
+        let replaced = match &self.purpose {
+            Purpose::Export(Format::Numbered, numbers) => {
+                numbers.clone().map(|number| film::numbered(&path, number)).find(|frame| frame.exists())
+            }
+            _ => Some(path.clone()).filter(|path| self.saves() && path.exists()),
+        };
+        let unwarned = replaced.is_some_and(|file| self.to_replace.replace(file.clone()) != Some(file));
         (!unwarned).then_some(path)
     }
 }

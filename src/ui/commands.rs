@@ -15,6 +15,9 @@ const COMMANDS: &[Command] = &[
     ("File", "Save scene as…", "Ctrl+Shift+S", |panels, session| panels.browse(Purpose::SaveScene, session)),
     ("File", "Save style", "Ctrl+S", |_, session| session.requests.push(session.save_style())),
     ("File", "Save style as…", "Ctrl+Shift+S", |panels, session| panels.browse(Purpose::SaveStyle, session)),
+    ("File", "Export a still or a video…", "Ctrl+E", |panels, _| {
+        (panels.export.is_open, panels.hidden) = (panels.hidden || !panels.export.is_open, false);
+    }),
     ("File", "Save a screenshot", "F12", |_, session| session.requests.push(Request::Screenshot)),
     ("File", "Quit", "Ctrl+Q", |_, session| session.requests.push(Request::Quit)),
     ("Edit", "Undo", "Ctrl+Z", |_, session| session.step(-1)),
@@ -25,9 +28,11 @@ const COMMANDS: &[Command] = &[
     ("", "Move what is selected", "W", |_, session| session.use_tool(Tool::Move)),
     ("", "Turn it", "E", |_, session| session.use_tool(Tool::Turn)),
     ("", "Scale it", "R", |_, session| session.use_tool(Tool::Scale)),
+    ("Edit", "Add a camera key", "K", |_, session| session.add_key()),
     ("Edit", "Copy the command line", "Ctrl+Shift+C", |_, session| session.requests.push(Request::CopyCommandLine)),
     ("View", "Play or pause", "Space", |_, session| session.playing ^= true),
     ("View", "Frame the scene", "F", |_, session| session.frame_scene()),
+    ("View", "Show or hide the output frame", "O", |panels, _| panels.export.keeps_frame ^= true),
     ("View", "Show or hide the timings", "T", |panels, _| panels.remembered.hide_timings ^= true),
     ("View", "Show or hide the panels", "H", |panels, session| {
         panels.hidden ^= true;
@@ -58,7 +63,8 @@ impl Panels {
     /// Runs the command that has these keys, such as `Ctrl+Shift+S`, and says whether it did. A dialog or a
     /// text field keeps the keys for itself.
     pub fn press(&mut self, keys: &str, session: &mut Session) -> bool {
-        let is_free = self.browser.is_none() && self.at_stake.is_none() && !self.takes_text;
+        let is_free =
+            self.browser.is_none() && self.at_stake.is_none() && !self.export.asks_to_stop && !self.takes_text;
         let command = COMMANDS
             .iter()
             .find(|command| is_free && command.2.eq_ignore_ascii_case(keys) && has_keys(command.1, session));

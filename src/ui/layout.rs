@@ -1,8 +1,8 @@
 //! Puts the panels in their places.
 
 use super::{
-    Panels, Session, View, character, commands, debug, look, materials, motion, notices, performance, unsaved,
-    viewport, widgets,
+    Panels, Session, View, character, commands, debug, look, materials, motion, notices, output_frame, performance,
+    timeline, unsaved, viewport, widgets,
 };
 use glam::{Vec2, vec2};
 use imgui::{Condition, StyleVar, TreeNodeFlags, Ui, WindowFlags};
@@ -11,8 +11,8 @@ use std::collections::BTreeSet;
 const SIDEBAR_WIDTH: f32 = 340.0;
 
 impl Panels {
-    /// Lays out one frame, and returns the top left corner of the picture, which fills the rest of the window.
-    pub fn draw(&mut self, ui: &Ui, session: &mut Session) -> Vec2 {
+    /// Lays out one frame, and returns the top left and the bottom right corner of the picture.
+    pub fn draw(&mut self, ui: &Ui, session: &mut Session) -> [Vec2; 2] {
         let window = Vec2::from(ui.io().display_size);
         self.takes_text = ui.io().want_text_input;
         let mut corner = Vec2::ZERO;
@@ -24,14 +24,18 @@ impl Panels {
                 .size([corner.x, window.y - corner.y], Condition::Always)
                 .bg_alpha(1.0)
                 .flags(widgets::FIXED | WindowFlags::NO_BRING_TO_FRONT_ON_FOCUS)
-                .build(|| self.sidebar(ui, session));
+                .build(|| if self.export.is_open { self.export.draw(ui, session) } else { self.sidebar(ui, session) });
         }
         let view = View { corner, size: (window - corner).max(Vec2::ONE) };
-        session.set_aspect(view.size.x / view.size.y);
-        viewport::draw(ui, view, session, self);
+        let frame = self.export.shows_frame().then(|| output_frame::draw(ui, view, session.size_of_output()));
+        let shape = frame.map_or(view.size, |_| Vec2::from(session.size_of_output().map(|side| side as f32)));
+        let picture = frame.unwrap_or(view);
+        session.set_aspect(shape.x / shape.y);
+        viewport::draw(ui, [view, picture], session, self);
         if !self.hidden {
-            motion::transport(ui, view, session);
-            if !self.remembered.hide_timings || session.baseline.is_some() {
+            timeline::draw(ui, view, session, self.export.sets_up_a_film());
+            self.export.card(ui, view, session);
+            if !self.remembered.hide_timings && frame.is_none() || session.baseline.is_some() {
                 performance::card(ui, view, session);
             }
         }
@@ -42,10 +46,12 @@ impl Panels {
             if !browser.draw(ui, session) {
                 self.browser = None;
             }
+        } else if self.export.asks_to_stop {
+            self.export.ask_to_stop(ui, session);
         } else if session.requests.is_empty() {
             unsaved::dialog(ui, &mut self.at_stake, session);
         }
-        corner
+        [picture.corner, picture.corner + picture.size]
     }
 
     fn sidebar(&mut self, ui: &Ui, session: &mut Session) {

@@ -1,10 +1,10 @@
-//! Clip, crowd and camera, and the bar that plays the clip.
+//! Clip, crowd and camera.
 
-use super::{Purpose, Request, Session, View, theme, widgets};
+use super::{Purpose, Request, Session, camera, export, widgets};
 use crate::document::{Choice, CrowdKind};
 use clap::ValueEnum;
-use glam::{U8Vec3, Vec2, Vec3, vec2};
-use imgui::{Condition, Ui};
+use glam::{U8Vec3, Vec3};
+use imgui::Ui;
 
 pub fn essentials(ui: &Ui, session: &mut Session) {
     if session.cast.members.len() > 1 {
@@ -42,13 +42,7 @@ pub fn essentials(ui: &Ui, session: &mut Session) {
 }
 
 pub fn staging(ui: &Ui, session: &mut Session) {
-    let mut fov = session.camera.fov;
-    if widgets::row(ui, "Angle of view", "", || widgets::bounded_slider(ui, &mut fov, [5.0, 100.0], "%.0f°")) {
-        // The subject keeps its size.
-        let height = session.camera.view_height();
-        session.camera.fov = fov;
-        session.camera.zoom(height / session.camera.view_height());
-    }
+    camera::angle_of_view(ui, session);
 
     let mut color = U8Vec3::from(session.options.background.unwrap_or_default()).as_vec3() / 255.0;
     let picker = ui.color_edit3_config("##color", color.as_mut()).display_mode(imgui::ColorEditDisplayMode::Hex);
@@ -95,53 +89,8 @@ pub fn staging(ui: &Ui, session: &mut Session) {
     }
     let kinds = crate::document::Scenery::value_variants();
     widgets::choice(ui, "Scenery", "What stands among the crowd.", &mut session.own_crowd().scenery, kinds);
-    let help = "The camera moves through the crowd and cuts, or follows the VMD camera that was last opened.";
-    widgets::row(ui, "Camera tour", help, || ui.checkbox("##tour", &mut session.touring));
-}
-
-/// Play, scrub and speed, along the bottom of the view.
-pub fn transport(ui: &Ui, view: View, session: &mut Session) {
-    let member = session.member();
-    let Some(clip) = member.clip.map(|clip| &member.model.clips[clip]).filter(|clip| clip.duration > 0.0) else {
-        return;
-    };
-    let (duration, mut time) = (clip.duration, clip.wrap(session.time));
-    let _padding = ui.push_style_var(imgui::StyleVar::WindowPadding([8.0, 6.0]));
-    let bar = widgets::fixed_window(
-        ui,
-        "transport",
-        view.corner + view.size * vec2(0.5, 1.0) - Vec2::Y * 10.0,
-        vec2(0.5, 1.0),
-    );
-    bar.size([(view.size.x - 20.0).min(520.0), ui.frame_height() + 12.0], Condition::Always).build(|| {
-        session.playing ^= play_button(ui, session.playing);
-        ui.same_line();
-        ui.set_next_item_width(-92.0);
-        let id = ui.push_id("time");
-        // The end of a loop is its start again.
-        if widgets::bounded_slider(ui, &mut time, [0.0, duration * 0.9999], &format!("%.2f / {duration:.2} s")) {
-            (session.time, session.playing) = (time.into(), false);
-        }
-        id.end();
-        ui.same_line();
-        ui.set_next_item_width(-1.0);
-        let speeds = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0].map(|speed| (format!("{speed}×"), speed));
-        session.speed = widgets::pick(ui, &format!("{}×", session.speed), speeds).unwrap_or(session.speed);
-        widgets::tooltip(ui, "Speed");
-    });
-}
-
-fn play_button(ui: &Ui, playing: bool) -> bool {
-    let clicked = ui.button_with_size("##play", [34.0, 0.0]);
-    widgets::tooltip(ui, "Play or pause (Space)");
-    let center = Vec2::from(ui.item_rect_min()).midpoint(ui.item_rect_max().into());
-    let (at, list) = (|x: f32, y: f32| [center.x + x, center.y + y], ui.get_window_draw_list());
-    if playing {
-        for x in [-5.0, 1.0] {
-            list.add_rect(at(x, -6.0), at(x + 4.0, 6.0), theme::TEXT).filled(true).build();
-        }
-    } else {
-        list.add_triangle(at(-4.0, -6.5), at(6.0, 0.0), at(-4.0, 6.5), theme::TEXT).filled(true).build();
+    if camera::motion(ui, session) {
+        export::length(ui, session);
+        camera::keys(ui, session);
     }
-    clicked
 }

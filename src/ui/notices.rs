@@ -41,6 +41,10 @@ impl Notices {
         self.news.iter().map(|(text, _)| text).chain(&self.error).chain(self.offers.texts())
     }
 
+    pub fn has_error(&self) -> bool {
+        self.error.is_some()
+    }
+
     /// When the picture must be drawn again for the news to pass.
     pub fn deadline(&self) -> Option<Instant> {
         self.news.as_ref().map(|(_, until)| *until)

@@ -1,6 +1,6 @@
 //! What the panels keep from frame to frame, and from run to run.
 
-use super::{Purpose, Session, Stake, browser, lights, outliner, pose, ramp};
+use super::{Purpose, Session, Stake, browser, export, lights, outliner, pose, ramp};
 use std::{collections::BTreeSet, path::PathBuf};
 
 /// What the panels remember from one run to the next.
@@ -36,6 +36,7 @@ pub struct Panels {
     pub(super) browser: Option<browser::Browser>,
     /// What the user is being asked about, before it is discarded.
     pub(super) at_stake: Option<Stake>,
+    pub export: export::Dialog,
     pub(super) outliner: outliner::Panel,
     pub(super) lights: lights::Panel,
     pub(super) ramp: ramp::Panel,

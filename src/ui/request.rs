@@ -1,7 +1,10 @@
 //! What the panels ask of the app.
 
-use crate::style::{Setting, Value};
-use std::path::PathBuf;
+use crate::{
+    film::Format,
+    style::{Setting, Value},
+};
+use std::{ops::Range, path::PathBuf};
 
 /// What a file is being chosen for.
 #[derive(Clone, Debug)]
@@ -19,6 +22,10 @@ pub enum Purpose {
     SaveStyle,
     SaveRamp,
     SavePose,
+    /// The sound of a video.
+    Sound,
+    /// An output, which has the frames with these numbers.
+    Export(Format, Range<u32>),
 }
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,8 @@ use super::{
     notices::Notices, selection::Selection, stats::Stats, work::Home,
 };
 use crate::{
-    document::{CameraMotion, Cast, CrowdPlan, Export, Filming, Member, Stage, Viewpoint},
+    document::{Cast, CrowdPlan, Export, Filming, Member, Stage},
+    film::Progress,
     gpu::{DeviceInfo, Log, PresentMode},
     model::{Bounds, Controls, Pose},
     render::Options,
@@ -59,9 +60,11 @@ pub struct Session {
     /// The file of the picture behind the scene, and that picture if it could be read.
     pub background_file: Option<PathBuf>,
     pub background: Option<Arc<Picture>>,
-    /// With none, the output has the size of the view.
+    /// With none, a saved scene has the size of the view, and the export dialog offers its own.
     pub output_size: Option<[u32; 2]>,
     pub export: Export,
+    /// That of the export that is running.
+    pub exporting: Option<Progress>,
 
     /// The app sets the size, from the window's and from `resolution`.
     pub options: Options,
@@ -95,7 +98,7 @@ impl Session {
             camera: Camera::framing(bounds, 1.0, Camera::DEFAULT_FOV),
             framing: true,
             touring: false,
-            filming: Filming::new(Viewpoint { motion: CameraMotion::Tour, ..Viewpoint::default() }),
+            filming: Filming::default(),
             roll: 0.0,
             aspect: 1.0,
             time: 0.0,
@@ -107,6 +110,7 @@ impl Session {
             background: None,
             output_size: None,
             export: Export::default(),
+            exporting: None,
             edited,
             options,
             resolution: 1.0,
@@ -166,7 +170,8 @@ impl Session {
                 .chain(of_avatar.chain(&model.warnings).chain([&model.name]))
         });
         let of_actors = self.cast.members.iter().flat_map(|member| member.lacks.iter().chain(&member.actor.name));
-        of_models.chain(of_actors).chain(self.notices.texts()).map(String::as_str)
+        let sound = self.export.sound.iter().filter_map(|path| path.to_str());
+        of_models.chain(of_actors).chain(self.notices.texts()).map(String::as_str).chain(sound)
     }
 
     /// Whether frames differ from one another without the user's doing.

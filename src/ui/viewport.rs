@@ -13,17 +13,18 @@ impl Session {
     }
 }
 
-pub fn draw(ui: &Ui, view: View, session: &mut Session, panels: &mut Panels) {
+/// The pointer counts in the `whole` view, of which the picture may fill only a part.
+pub fn draw(ui: &Ui, [whole, view]: [View; 2], session: &mut Session, panels: &mut Panels) {
     let bare = ui.push_style_var(StyleVar::WindowPadding([0.0; 2]));
     let flags = WindowFlags::NO_BACKGROUND | WindowFlags::NO_BRING_TO_FRONT_ON_FOCUS | WindowFlags::NO_SCROLLBAR;
-    let window = widgets::fixed_window(ui, "view", view.corner, Vec2::ZERO).flags(widgets::FIXED | flags);
-    let window = window.size(view.size.to_array(), Condition::Always).begin();
+    let window = widgets::fixed_window(ui, "view", whole.corner, Vec2::ZERO).flags(widgets::FIXED | flags);
+    let window = window.size(whole.size.to_array(), Condition::Always).begin();
     bare.end();
     let Some(_window) = window else { return };
 
     let any_button =
         ButtonFlags::MOUSE_BUTTON_LEFT | ButtonFlags::MOUSE_BUTTON_RIGHT | ButtonFlags::MOUSE_BUTTON_MIDDLE;
-    ui.invisible_button_flags("picture", view.size.to_array(), any_button);
+    ui.invisible_button_flags("picture", whole.size.to_array(), any_button);
     let (io, before) = (ui.io(), session.camera);
     let (hovered, dragged) = (ui.is_item_hovered(), ui.is_item_active() && !ui.is_item_activated());
     let lighting = panels.lights.is_open && panels.lights.handles(ui, session.lens(view), session);
@@ -35,7 +36,9 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panels: &mut Panels) {
     panels.is_clicking =
         !is_taken && (ui.is_item_clicked() || panels.is_clicking && !ui.is_mouse_dragging(MouseButton::Left));
     if panels.is_clicking && !ui.is_mouse_down(MouseButton::Left) {
-        session.selection.asked = Some((Vec2::from(io.mouse_pos) - lens.view.corner) / lens.view.size);
+        session.selection.asked =
+            Some((Vec2::from(io.mouse_pos) - view.corner) / view.size).filter(|at| at.floor() == Vec2::ZERO);
+        session.selection.is_shown &= session.selection.asked.is_some();
         panels.is_clicking = false;
     }
     let drag = Vec2::from(io.mouse_delta);
@@ -57,8 +60,9 @@ pub fn draw(ui: &Ui, view: View, session: &mut Session, panels: &mut Panels) {
     }
     selection::flash(ui, lens, &mut session.selection);
     if has_gizmo {
-        selection::toolbar(ui, view, session);
+        selection::toolbar(ui, whole, session);
     }
-    session.framing &= session.camera == before;
-    session.touring &= session.camera == before;
+    if session.camera != before {
+        session.camera_was_moved();
+    }
 }

@@ -52,6 +52,7 @@ fn essence(document: &Document, has_file: bool) -> Document {
     if has_file {
         return document;
     }
+    document.picture.size = None;
     // Styles and poses have files of their own.
     let bare = |actor| Actor { clips: vec![], motions: vec![], in_place: false, pose: None, bones: None, ..actor };
     Document {
@@ -59,6 +60,7 @@ fn essence(document: &Document, has_file: bool) -> Document {
         camera: Viewpoint { keys: document.camera.keys, follow: document.camera.follow, ..Viewpoint::default() },
         crowd: CrowdPlan::default(),
         style: StyleChoice::default(),
+        export: Default::default(),
         ..document
     }
 }
@@ -116,19 +118,11 @@ impl Session {
     }
 
     /// Starts on another scene. Once the stage shows it, [`Self::settle`] has to follow.
-    pub fn open(&mut self, Opened { document, cast, mut filming, background, look }: Opened) {
+    pub fn open(&mut self, Opened { document, cast, filming, background, look }: Opened) {
         let mut given = self.home.borrow().look.clone();
         if let Some((edited, saved)) = look {
             self.saved.insert(edited.origin.clone(), saved);
             (given, self.edited) = (edited.clone(), edited);
-        }
-        // What it would do if it were sent on its way.
-        if !filming.moves() {
-            filming.viewpoint.motion = match &filming.viewpoint {
-                Viewpoint { keys, .. } if !keys.is_empty() => CameraMotion::Keys,
-                Viewpoint { follow: Some(_), .. } => CameraMotion::Follow,
-                _ => CameraMotion::Tour,
-            };
         }
         self.selected = cast.members.iter().position(|member| member.is_figure()).unwrap_or(0);
         (self.cast, self.filming, self.background, self.time) = (cast, filming, background, document.time);

@@ -5,6 +5,7 @@
 
 mod desktop;
 mod editing;
+mod exporting;
 #[path = "../support/figure.rs"]
 mod figure;
 mod files;
