@@ -46,7 +46,13 @@ impl Session {
     fn set_motion(&mut self, motion: CameraMotion, followed: Option<String>) {
         self.touring = motion != CameraMotion::Still;
         match (motion, followed) {
-            (_, Some(name)) => self.filming.follow(name, self.camera, &self.stage, self.time),
+            (_, Some(name)) => {
+                self.filming.follow(name, self.camera, &self.stage, self.time);
+                // A view that the user has not chosen takes in the actor's whole way, and can now close in.
+                if self.framing {
+                    (self.filming.viewpoint.eye, self.filming.viewpoint.target) = (None, None);
+                }
+            }
             (CameraMotion::Keys, _) if self.filming.viewpoint.keys.is_empty() => self.add_key(),
             // The file stays on offer.
             (CameraMotion::Still, _) if self.filming.viewpoint.motion.file().is_some() => {}
