@@ -141,17 +141,18 @@ void rasterise(DrawRange range, Source source, uvec3 slots) {
     ivec4 box = ivec4(max(whole.xy, band.xy), min(whole.zw, band.zw));
     bool unsnapped = high.x == UNSNAPPED;
     if (unsnapped) box = (outcode(a) & outcode(b) & outcode(c)) == 0 ? band : ivec4(0, 0, -1, -1);
-    if (box.x > box.z || box.y > box.w) return;
-    if (unsnapped || (whole.z - whole.x + 1) * (whole.w - whole.y + 1) > MAX_SMALL_PIXELS) {
+    // Each early return would hold a mask of threads, and an AMD chip has no scalar registers left for those.
+    bool draws = box.x <= box.z && box.y <= box.w;
+    if (draws && (unsnapped || (whole.z - whole.x + 1) * (whole.w - whole.y + 1) > MAX_SMALL_PIXELS)) {
         // The second half of the queue is kept for the triangles that cannot be drawn here.
         bool has_room = unsnapped || 2u * unpackUint2x32(queue_ends[push.job].counts).y < jobs[push.job].queue_capacity;
-        if (has_room && enqueue(source, box)) return;
-        tally.queue_was_short = 1u;
-        if (unsnapped) return;
+        bool queued = has_room && enqueue(source, box);
+        if (!queued) tally.queue_was_short = 1u;
+        draws = !queued && !unsnapped;
     }
 
     Triangle triangle = set_up(vec4(a, depths[slots.x], 1.0), vec4(b, depths[slots.y], 1.0), vec4(c, depths[slots.z], 1.0));
-    if (!is_drawn(triangle, range, source.side)) return;
+    if (!draws || !is_drawn(triangle, range, source.side)) return;
     Identity identity = identify(range, source);
     if (!(CUTS || LAYERED || FROZEN)) {
         draw_opaque(triangle, identity.id, box);
@@ -193,10 +194,12 @@ void main() {
         own_triangles[i] = triangle < meshlet.triangle_count ? tables[meshlet.first_corner + triangle] | triangle << 24 : NONE;
     }
     bool has_point = thread < meshlet.point_count, has_hull = has(range, DRAWS_HULL);
+    if (!FROM_LIGHT && PROBE == UNPROBED && thread == 0u) {
+        count_work(instance_count * meshlet.triangle_count * (has_hull ? 2u : 1u), instance_count * meshlet.point_count);
+    }
 
-    uint instance = 0u;
-    do {
-        uint row = visible_rows[instance];
+    for (uint left = instance_count; left > 0u; left--) {
+        uint row = visible_rows[left - 1u];
         Skinned skinned;
         if (has_point) skinned = skin(range, vertex, row * rig.pose_words);
         // The last instance's triangles are done with the points only now.
@@ -216,12 +219,9 @@ void main() {
         barrier();
 
         uint index = thread, count = candidate_count;
-        if (index < count) do {
+        do {
             uvec3 slots = slots_of(candidates[index]);
-            rasterise(range, Source(range_index, row, meshlet_index, candidates[index] >> 24, slots.x / MESHLET_POINTS), slots);
+            if (index < count) rasterise(range, Source(range_index, row, meshlet_index, candidates[index] >> 24, slots.x / MESHLET_POINTS), slots);
         } while ((index += THREADS) < count);
-    } while (++instance < instance_count);
-    if (!FROM_LIGHT && PROBE == UNPROBED && thread == 0u) {
-        count_work(instance_count * meshlet.triangle_count * (has_hull ? 2u : 1u), instance_count * meshlet.point_count);
     }
 }
