@@ -319,7 +319,6 @@ impl Default for Viewpoint {
 
 impl Viewpoint {
     /// Adds a key, in place of any at its time, and has the camera go by the keys.
-    #[allow(dead_code, reason = "the window does not offer it yet")]
     pub fn set_key(&mut self, key: CameraKey) {
         self.keys.retain(|other| (other.time - key.time).abs() > 1e-3);
         self.keys.insert(self.keys.partition_point(|other| other.time < key.time), key);

@@ -42,7 +42,6 @@ impl Filming {
     }
 
     /// Has it go along with the actor of this name, so that at `time` it is `camera`.
-    #[allow(dead_code, reason = "the window does not offer it yet")]
     pub fn follow(&mut self, name: String, camera: Camera, stage: &Stage, time: f64) {
         (self.viewpoint.motion, self.viewpoint.follow) = (CameraMotion::Follow, Some(name));
         let way = self.followed(stage).and_then(|member| Some(stage.track(member, time)? - stage.track(member, 0.0)?));
