@@ -6,48 +6,11 @@ use crate::{
     document::{Filming, Loaded},
     files::Gate,
     film::{self, Format, Progress, Take},
-    gpu::{self, Gpu},
+    gpu::Gpu,
     render::Renderer,
     ui::file_name,
 };
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
-
-/// Each look at the progress costs a frame of the window, which the export could have had.
-const SHOWN_EVERY: Duration = Duration::from_millis(200);
-
-pub struct Exporter {
-    gpu: gpu::Options,
-    running: Option<(Job<App>, Progress)>,
-    /// When the window is next to show the progress, and how far it had come when it last did.
-    next_look: Instant,
-    shown: u64,
-}
-
-impl Exporter {
-    /// For the device with this index.
-    pub fn new(gpu: &gpu::Options, device: usize) -> Self {
-        let gpu = gpu::Options { device: Some(device.to_string()), ..gpu.clone() };
-        Self { gpu, running: None, next_look: Instant::now(), shown: 0 }
-    }
-
-    /// When to look at it again, while it runs.
-    pub fn alarm(&self) -> Option<Instant> {
-        self.running.as_ref().map(|_| self.next_look)
-    }
-}
-
-impl Drop for Exporter {
-    /// The thread has to take its unfinished file away.
-    fn drop(&mut self) {
-        if let Some((job, progress)) = &self.running {
-            progress.cancel();
-            job.ends_within(Duration::MAX);
-        }
-    }
-}
+use std::{path::PathBuf, time::Duration};
 
 impl App {
     pub(super) fn start_export(&mut self, format: Format, path: PathBuf) -> Result<()> {
@@ -99,9 +62,7 @@ impl App {
             self.session.exporting = None;
             return Some(job.finish(self));
         }
-        let done = exporter.running.as_ref().filter(|_| exporter.next_look <= Instant::now())?.1.bar.position();
-        exporter.next_look = Instant::now() + SHOWN_EVERY;
-        if std::mem::replace(&mut exporter.shown, done) != done {
+        if exporter.has_news() {
             self.shell.window.request_redraw();
         }
         None

@@ -8,6 +8,7 @@ mod calibration;
 mod config;
 mod error;
 mod events;
+mod exporter;
 mod exporting;
 mod fonts;
 mod frame;

@@ -4,7 +4,7 @@ use super::{
     Job, Result,
     calibration::Calibration,
     config::{self, Config},
-    exporting::Exporter,
+    exporter::Exporter,
     input::Input,
     opening::Look,
     pace::Pace,
@@ -57,7 +57,7 @@ pub struct App {
     pub keeper: Keeper,
     /// The recovery copies that are on offer.
     pub orphans: Vec<Slot>,
-    pub exporter: Exporter,
+    pub exporter: Exporter<Self>,
     pub watcher: Watcher,
     pub clipboard: Clipboard,
     pub calibration: Calibration,
