@@ -3,6 +3,7 @@
 //! `render` and the window both come here, and so give the same pixels. An [`Output`] says what to write. `take`
 //! draws its frames, and `darkroom` develops and encodes them on other threads meanwhile, as `writing` tells it to.
 
+mod apng;
 mod darkroom;
 mod error;
 mod ffmpeg;

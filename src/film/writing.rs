@@ -1,6 +1,7 @@
 //! How each format is encoded and written.
 
 use super::{
+    apng::Apng,
     error::{Error, Result},
     ffmpeg::Video,
     output::{Format, numbered},
@@ -52,16 +53,14 @@ fn save(gate: &Gate, path: &Path, fill: impl FnOnce(&mut (dyn Write + Send)) -> 
 }
 
 fn apng(take: &mut Take, file: impl Write + Send, progress: &Progress) -> Result<()> {
-    let mut encoder = Pixels::png_encoder(take.first.options.size, file);
-    encoder.set_animated(take.range.len() as u32, 0)?;
-    encoder.set_frame_delay(1, take.output.fps)?;
-    let mut writer = encoder.write_header()?;
-    let keep = |_, rgba: &mut [[u8; 4]], kept: &mut Vec<u8>| {
-        rgba.as_flattened().clone_into(kept);
-        Ok(())
+    let size = take.first.options.size;
+    let mut apng = Apng::new(file, size, take.range.len() as u32, take.output.fps)?;
+    let compress = |_, rgba: &mut [_], png: &mut Vec<u8>| {
+        png.clear();
+        Ok(Pixels::write_png_of(size, rgba, png)?)
     };
-    take.shoot(progress, keep, |kept| Ok(writer.write_image_data(kept)?))?;
-    Ok(writer.finish()?)
+    take.shoot(progress, compress, |png| apng.add(png))?;
+    apng.finish()
 }
 
 fn gif(take: &mut Take, file: impl Write + Send, progress: &Progress) -> Result<()> {

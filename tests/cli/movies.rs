@@ -28,6 +28,7 @@ fn a_range_of_frames_is_the_same_as_in_the_whole_run() {
     for number in 0..4 {
         let mut pixels = vec![0; 48 * 48 * 4];
         apng.next_frame(&mut pixels).unwrap();
+        assert_eq!(apng.info().frame_control.map(|frame| (frame.delay_num, frame.delay_den)), Some((1, 5)));
         assert!(pixels == *desk.picture(&format!("all-000{number}.png")));
     }
 }
