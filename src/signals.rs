@@ -53,8 +53,13 @@ fn ctrl_c() {
 
 /// Dies of the signal itself, as a shell leaves its loop only then.
 fn end(signal: c_int) {
+    end_by(|| _ = emulate_default_handler(signal));
+}
+
+/// Does what has to be done before the program ends without destructors, which `exit` then brings about.
+pub fn end_by(exit: impl FnOnce()) {
     LAST_DEEDS.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|deed| deed());
-    files::discard_drafts(|| _ = emulate_default_handler(signal));
+    files::discard_drafts(exit);
 }
 
 /// A bit for each, from signal 1 up.

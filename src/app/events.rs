@@ -9,7 +9,7 @@ use crate::{
     import, signals,
     ui::{Purpose, Request},
 };
-use std::{path::Path, time::Instant};
+use std::{io::Write, path::Path, time::Instant};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -29,6 +29,7 @@ pub fn run(launch: Launch, gate: &Gate) -> Result<()> {
         // A wrong file is the first thing to mend.
         Err(error) => return Err(launch.document.load_cast(gate).map_or_else(Error::from, |_| no_display(error))),
     };
+    end_with_the_display();
     let proxy = events.create_proxy();
     signals::on_ctrl_c(move || proxy.send_event(Request::Interrupt).is_ok());
     let first = (look.clone(), opening::first_job(launch.document.clone(), look, gate.clone()));
@@ -36,6 +37,21 @@ pub fn run(launch: Launch, gate: &Gate) -> Result<()> {
         Handler { start: Some((launch, first)), app: None, proxy: events.create_proxy(), outcome: Ok(()) };
     let ran = events.run_app(&mut handler);
     handler.outcome.and(ran.map_err(no_display))
+}
+
+/// Once the X server has gone, almost any call to winit panics, its destructors too. Nothing tells of that beforehand.
+fn end_with_the_display() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let is_winits = panic.location().is_some_and(|place| place.file().contains("winit"));
+        if is_winits
+            && panic.payload_as_str().is_some_and(|text| text.contains("Connection") || text.contains("IoError"))
+        {
+            _ = writeln!(std::io::stderr(), "inkhull: the connection to the display was lost");
+            signals::end_by(|| std::process::exit(1));
+        }
+        usual(panic);
+    }));
 }
 
 impl App {

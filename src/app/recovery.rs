@@ -7,8 +7,8 @@ use super::{Error, Result, config};
 use crate::{document::Document, files, signals, ui::Work};
 use std::{
     fs::{self, File},
-    io,
-    path::{Path, PathBuf},
+    io::{self, Write},
+    path::{Component, Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread,
     time::{Duration, SystemTime},
@@ -33,6 +33,22 @@ struct Notes {
 
 fn at(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| Error::File { path: path.into(), cause }
+}
+
+/// A path without its detour through a copy's folder, which will not be there for long.
+fn direct(path: &Path) -> String {
+    let mut direct = PathBuf::new();
+    for part in path.components() {
+        if part != Component::ParentDir || !direct.pop() {
+            direct.push(part);
+        }
+    }
+    direct.to_string_lossy().into()
+}
+
+/// What to say of a copy when its window ends.
+pub fn farewell(copy: &Path) -> String {
+    format!("The next start offers your unsaved work, which is in {}", copy.display())
 }
 
 /// A folder with a copy in it.
@@ -74,7 +90,8 @@ impl Copy {
 
     pub fn read(&self) -> Result<Work> {
         let Notes { title, scene_file, style_file, scene_is_saved, plays } = self.notes();
-        let document = Document { file: scene_file, ..Document::open(&self.scene())? };
+        let document = Document::open(&self.0.canonicalize().map_err(at(&self.0))?.join(SCENE))?;
+        let document = Document { file: scene_file, ..document.with_paths(direct) };
         Ok(Work { document, style_file, scene_is_saved, plays, title })
     }
 
@@ -172,7 +189,12 @@ impl Keeper {
                 thread::sleep(INTERVAL);
             }
         });
-        signals::before_the_end(move || _ = at_signal.upgrade().map(|shared| shared.flush()));
+        signals::before_the_end(move || {
+            if let Some(Ok(Some(copy))) = at_signal.upgrade().map(|shared| shared.flush()) {
+                // The terminal may be what has gone.
+                _ = writeln!(io::stderr(), "inkhull: {}", farewell(&copy));
+            }
+        });
         Self { shared, posted: None, wake }
     }
 

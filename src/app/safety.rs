@@ -2,7 +2,7 @@
 
 use super::{
     App, Error, Result,
-    recovery::{Copy, Slot},
+    recovery::{self, Copy, Slot},
     saving::into_new_files,
 };
 use crate::{document::Document, ui::Stake};
@@ -68,7 +68,7 @@ impl App {
         let kept =
             match self.keeper.flush() {
                 Ok(None) => return Err(error),
-                Ok(Some(path)) => format!("The next start offers your unsaved work, which is in {}", path.display()),
+                Ok(Some(path)) => recovery::farewell(&path),
                 Err(_) => {
                     let document = self.session.work().document;
                     match into_new_files(Path::new("."), "unsaved", [Document::EXTENSION], |[path]| {

@@ -63,8 +63,8 @@ impl Panels {
     /// Runs the command that has these keys, such as `Ctrl+Shift+S`, and says whether it did. A dialog or a
     /// text field keeps the keys for itself.
     pub fn press(&mut self, keys: &str, session: &mut Session) -> bool {
-        let is_free =
-            self.browser.is_none() && self.at_stake.is_none() && !self.export.asks_to_stop && !self.takes_text;
+        let has_dialog = self.browser.is_some() || self.at_stake.is_some() || self.export.asks_to_stop;
+        let is_free = !has_dialog && !self.takes_text && !session.selection.is_held();
         let command = COMMANDS
             .iter()
             .find(|command| is_free && command.2.eq_ignore_ascii_case(keys) && has_keys(command.1, session));

@@ -30,6 +30,7 @@ mod request;
 mod selection;
 mod session;
 mod skeleton;
+mod sockets;
 mod stats;
 pub mod theme;
 mod timeline;

@@ -10,6 +10,8 @@ pub struct Offers {
     pub unsaved: Vec<(String, SystemTime)>,
     /// The title of the last scene, until something is opened or changed.
     pub last_scene: Option<String>,
+    /// Whether Discard has been clicked, and waits for a second word.
+    is_asking: bool,
 }
 
 impl Offers {
@@ -32,18 +34,21 @@ impl Offers {
         let age = indicatif::HumanDuration(time.elapsed().unwrap_or_default());
         let more = if self.unsaved.len() > 1 { format!(" (1 of {})", self.unsaved.len()) } else { String::new() };
         ui.text_colored(theme::WARNING, format!("Unsaved work from {age} ago{more}"));
-        let buttons = [
-            ("Recover", "", Request::Recover),
-            ("Later", "It is offered again at the next start.", Request::PutOffRecovery),
-            ("Discard", "Deletes it for good.", Request::DiscardRecovery),
-        ];
-        let mut clicked = None;
-        for (label, help, request) in buttons {
-            clicked = clicked.or(ui.button(label).then_some(request));
-            widgets::tooltip(ui, help);
+        let clicked = if self.is_asking {
+            // The second half of a double click on Discard finds no button.
+            let keeps = ui.button("Keep it");
+            let discards = ui.button("Delete it for good");
+            self.is_asking = !keeps && !discards;
+            discards.then_some(Request::DiscardRecovery)
+        } else {
+            let recovers = ui.button("Recover");
             ui.same_line();
-        }
-        ui.new_line();
+            let waits = ui.button("Later");
+            widgets::tooltip(ui, "It is offered again at the next start.");
+            ui.same_line();
+            self.is_asking = ui.button("Discard…");
+            recovers.then_some(Request::Recover).or(waits.then_some(Request::PutOffRecovery))
+        };
         widgets::hint(ui, title);
         clicked
     }

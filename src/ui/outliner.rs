@@ -1,11 +1,7 @@
 //! The list of what is on stage, and the place and the timing of what is selected in it.
 
-use super::{Purpose, Request, Session, lights, theme, widgets};
-use crate::{
-    document::Cast,
-    model::{Bone, Model, Side},
-    scene::Place,
-};
+use super::{Purpose, Request, Session, lights, sockets, theme, widgets};
+use crate::{document::Cast, scene::Place};
 use glam::{EulerRot, Quat, Vec3};
 use imgui::{Drag, StyleColor, Ui};
 
@@ -21,6 +17,8 @@ pub struct Panel {
     /// The member that is being renamed, and what has been typed.
     renaming: Option<(usize, String)>,
     search: String,
+    /// The row that was last scrolled into view.
+    revealed: Option<usize>,
 }
 
 impl Session {
@@ -74,6 +72,10 @@ impl Session {
     fn attach(&mut self, holder: Option<(usize, usize)>) {
         if !self.cast.attach(self.selected, holder, &self.stage, self.time) {
             self.notices.error("A prop cannot hold what holds it, and a chain of props ends at eight");
+        } else if let Some((holder, node)) = holder {
+            let (position, rotation) = sockets::grip(&self.cast.members[holder].model, node);
+            let actor = &mut self.member_mut().actor;
+            actor.set_place(Place { position, rotation, scale: actor.scale });
         }
         self.selection.is_shown = true;
     }
@@ -112,6 +114,8 @@ impl Panel {
         let _centred = ui.push_style_var(imgui::StyleVar::SelectableTextAlign([0.0, 0.5]));
         let entry = |name: &str, kind: &str, is_selected| {
             let (left, right) = (ui.cursor_pos()[0], ui.window_content_region_max()[0] - 6.0);
+            // It would otherwise start at the height of the checkbox's text.
+            ui.set_cursor_pos([left, ui.cursor_pos()[1] - ui.clone_style().frame_padding[1]]);
             let entry = ui.selectable_config(widgets::plain(name)).size([0.0, ui.frame_height()]);
             let clicked = entry.selected(is_selected).build();
             if left + ui.calc_text_size(format!("{name}  {kind}"))[0] < right {
@@ -132,7 +136,11 @@ impl Panel {
                 session.select(index);
                 self.shows_lights = false;
             }
+            if index == session.selected && self.revealed.replace(index) != Some(index) && !ui.is_item_visible() {
+                ui.set_scroll_here_y();
+            }
         }
+        ui.align_text_to_frame_padding();
         ui.dummy([ui.frame_height(); 2]);
         ui.same_line();
         if entry("Lights", "", self.shows_lights) {
@@ -185,7 +193,7 @@ impl Panel {
             let (current, help) = (attachment.as_ref().map_or("nobody", |held| &held.to), "Makes it a prop on a bone.");
             if let Some(holder) = widgets::row(ui, "Held by", help, || widgets::pick(ui, current, entries)) {
                 let first_bone = |holder: usize| {
-                    sockets(&session.cast.members[holder].model).first().map(|&(_, node)| (holder, node))
+                    sockets::all(&session.cast.members[holder].model).first().map(|&(_, node)| (holder, node))
                 };
                 session.attach(holder.and_then(first_bone));
             }
@@ -203,20 +211,12 @@ impl Panel {
         let Some(holder) = names.iter().position(|name| *name == attachment.to) else { return };
         let model = &session.cast.members[holder].model;
         let picked = widgets::row(ui, "On the bone", "", || {
-            widgets::search(ui, &attachment.bone, &mut self.search, || sockets(model))
+            widgets::search(ui, &attachment.bone, &mut self.search, || sockets::all(model))
         });
         if let Some(node) = picked {
             session.attach(Some((holder, node)));
         }
     }
-}
-
-/// The nodes that can hold a prop, the likeliest first.
-fn sockets(model: &Model) -> Vec<(String, usize)> {
-    let usual = [("Right hand", Bone::Hand(Side::Right)), ("Left hand", Bone::Hand(Side::Left)), ("Head", Bone::Head)];
-    let usual =
-        usual.into_iter().filter_map(|(label, bone)| Some((label.into(), *model.humanoid.as_ref()?.bones.get(&bone)?)));
-    usual.chain(model.nodes.iter().map(|node| node.name.clone()).zip(0..)).collect()
 }
 
 fn timing(ui: &Ui, session: &mut Session) {

@@ -51,7 +51,7 @@ impl Panel {
             session.edited.ramp = Some(ramp);
             session.use_ramp_model();
         }
-        if session.edited.ramp.is_some() {
+        if session.ramp_is_unsaved() {
             widgets::paragraph(ui, theme::WARNING, "This ramp is in no file yet.");
         } else {
             widgets::hint(ui, "Click the bar to add a stop. Editing switches to the ramp model.");

@@ -31,6 +31,8 @@ pub struct Selection {
     pub material: Option<String>,
     flash: Option<Flash>,
     gizmo: Gizmo,
+    /// From the actor's origin to its gizmo.
+    lift: Vec3,
 }
 
 /// Materials that show themselves for a moment. Any longer, and their colours could not be judged.
@@ -47,6 +49,11 @@ impl Selection {
     pub fn highlight(&self) -> Option<(usize, &[usize], Vec3)> {
         let Flash { member, materials, age, .. } = self.flash.as_ref()?;
         Some((*member, materials, FLASH_TINT.lerp(Vec3::ONE, (age / FLASH_TIME).powi(4))))
+    }
+
+    /// Whether the gizmo is being dragged.
+    pub fn is_held(&self) -> bool {
+        self.is_shown && self.gizmo.is_held()
     }
 
     pub fn end_highlight(&mut self) {
@@ -103,21 +110,40 @@ pub fn handles(ui: &Ui, lens: Lens, session: &mut Session) -> bool {
     }
     let carrier = session.stage.carrier(session.selected, session.time);
     let Place { position, rotation, scale } = carrier * session.place();
-    let place = Transform { translation: position, rotation, scale: Vec3::splat(scale) };
-    let Selection { gizmo, tool, .. } = &mut session.selection;
+    let Selection { gizmo, tool, lift, is_shown, .. } = &mut session.selection;
+    if !gizmo.is_held() {
+        *lift = Vec3::Y * height_in_view(lens, position);
+        *is_shown &= !ui.is_key_pressed_no_repeat(imgui::Key::Escape);
+    }
+    let place = Transform { translation: position + *lift, rotation, scale: Vec3::splat(scale) };
     // An actor slides over the floor, and a prop along itself.
     let is_own = *tool != Tool::Move || session.cast.members[session.selected].actor.attach.is_some();
     if let Some(new) = gizmo.draw(ui, lens, *tool, place, if is_own { rotation } else { Quat::IDENTITY }) {
-        let moved = Place { position: new.translation, rotation: new.rotation, scale: new.scale.x };
+        let moved = Place {
+            position: position + (new.translation - place.translation),
+            rotation: new.rotation,
+            scale: new.scale.x,
+        };
         session.set_place(carrier.inverse() * moved);
     }
     session.selection.gizmo.has_pointer()
 }
 
-/// The gizmo's tools, at the left edge of the view.
+/// How far above `origin` a gizmo can be reached, as a close-up leaves an actor's feet below the picture.
+fn height_in_view(lens: Lens, origin: Vec3) -> f32 {
+    let low = lens.view.corner.y + lens.view.size.y - 24.0;
+    let raised = || {
+        let below = lens.project(origin).filter(|at| at.y > low)?;
+        let facing = (origin - lens.camera.eye).with_y(0.0).try_normalize()?;
+        Some(lens.on_plane(vec2(below.x, low - 110.0), origin, facing)?.y - origin.y)
+    };
+    raised().unwrap_or(0.0)
+}
+
+/// The gizmo's tools, in the bottom left corner, above the timeline.
 pub fn toolbar(ui: &Ui, view: View, session: &mut Session) {
     let _padding = ui.push_style_var(imgui::StyleVar::WindowPadding([6.0; 2]));
-    let bar = widgets::fixed_window(ui, "tools", view.corner + vec2(10.0, view.size.y / 2.0), vec2(0.0, 0.5));
+    let bar = widgets::fixed_window(ui, "tools", view.corner + vec2(10.0, view.size.y - 56.0), Vec2::Y);
     bar.flags(widgets::FIXED | WindowFlags::ALWAYS_AUTO_RESIZE).build(|| {
         for (tool, label, help) in TOOLS {
             let _lit = (tool == session.selection.tool).then(|| ui.push_style_color(StyleColor::Button, theme::FILL));
@@ -125,6 +151,7 @@ pub fn toolbar(ui: &Ui, view: View, session: &mut Session) {
                 session.selection.tool = tool;
             }
             widgets::tooltip(ui, help);
+            ui.same_line_with_spacing(0.0, 4.0);
         }
     });
 }

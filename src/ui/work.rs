@@ -1,18 +1,13 @@
 //! The session as a scene document, and how much of that is in no file.
 
-use super::{EditedStyle, Origin, Session, file_name};
+use super::{EditedStyle, Origin, Request, Session, file_name};
 use crate::{
     document::{Actor, CameraMotion, Cast, CrowdPlan, Document, Filming, StyleChoice, Viewpoint},
     render::Options,
     scene::Camera,
     style::{Picture, Style},
 };
-use std::{
-    cell::RefCell,
-    path::{Path, PathBuf},
-    rc::Rc,
-    sync::Arc,
-};
+use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 
 /// A window's scene, for another window to take up.
 #[derive(Clone, PartialEq)]
@@ -127,6 +122,10 @@ impl Session {
         self.selected = cast.members.iter().position(|member| member.is_figure()).unwrap_or(0);
         (self.cast, self.filming, self.background, self.time) = (cast, filming, background, document.time);
         self.adopt(&document);
+        if document.shaders.is_some() && document.shaders != self.shaders {
+            self.shaders = document.shaders;
+            self.requests.push(Request::ReloadShaders);
+        }
         (self.options.cull_camera, self.selection) = (None, Default::default());
         self.home = Rc::new(RefCell::new(Home { file: document.file, document: None, look: given }));
     }
@@ -170,12 +169,14 @@ impl Session {
     /// The name of the scene's file, or else those of its models.
     pub fn title(&self) -> String {
         let models = || Vec::from_iter(self.cast.members.iter().map(|member| member.model.name.as_str())).join(", ");
-        self.scene_file().as_deref().map(Path::new).map_or_else(models, |path| file_name(path).into())
+        self.scene_file().as_deref().map_or_else(models, |path| file_name(path).into())
     }
 
     /// Whether there is more to it than a model in a style.
     pub fn is_scene(&self) -> bool {
-        self.scene_file().is_some() || self.cast.members.len() > 1 || self.scene_is_unsaved()
+        // A pose file has no place for a bone that the model lacks.
+        let lacks = self.cast.members.iter().any(|member| !member.lacks.is_empty());
+        self.scene_file().is_some() || self.cast.members.len() > 1 || lacks || self.scene_is_unsaved()
     }
 
     /// Whether it has changes that only a scene file can hold. Once there is one, it holds the style and the poses too.

@@ -6,7 +6,7 @@ use std::{
     fs::{self, File},
     io::{BufRead, BufReader},
     path::PathBuf,
-    process::{Child, Command, Stdio},
+    process::{Child, Command, ExitStatus, Stdio},
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -44,6 +44,10 @@ pub struct Process(pub Child);
 impl Process {
     pub fn start(command: &mut Command) -> Self {
         Self(command.spawn().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program())))
+    }
+
+    fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }
 }
 
@@ -93,7 +97,7 @@ pub const INKHULL: &str = env!("CARGO_BIN_EXE_inkhull");
 
 pub struct Desktop {
     _manager: Process,
-    _server: Process,
+    server: Process,
     display: String,
     scale: f32,
     pub home: Home,
@@ -116,13 +120,17 @@ impl Desktop {
         manager.args(["--startup", "touch ready"]).env("DISPLAY", &display);
         let manager = Process::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
         wait_for("openbox", || home.path("ready").exists().then_some(()));
-        Self { _manager: manager, _server: server, display, scale, home }
+        Self { _manager: manager, server, display, scale, home }
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = self.home.command(program);
         command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", self.scale.to_string());
         command
+    }
+
+    pub fn lose_display(&self) {
+        self.server.signal("TERM");
     }
 
     pub fn xdotool(&self, words: &str) -> String {
@@ -207,9 +215,19 @@ impl App<'_> {
 
     /// Does what Ctrl-C in its terminal does.
     pub fn interrupt(&self) {
-        assert!(
-            Command::new("sh").args(["-c", &format!("kill -INT {}", self.process.0.id())]).status().unwrap().success()
-        );
+        self.process.signal("INT");
+    }
+
+    /// Sends the signal with this name, and waits for the end.
+    pub fn end_by(mut self, signal: &str) {
+        self.process.signal(signal);
+        self.status();
+    }
+
+    /// Waits for the end.
+    #[track_caller]
+    pub fn status(&mut self) -> ExitStatus {
+        wait_for("the end", || self.process.0.try_wait().unwrap())
     }
 
     pub fn title(&self) -> String {
@@ -245,7 +263,7 @@ impl App<'_> {
     /// Waits for a clean end; any validation message would make the status 3.
     #[track_caller]
     pub fn ends(mut self) {
-        assert_eq!(wait_for("the end", || self.process.0.try_wait().unwrap()).code(), Some(0));
+        assert_eq!(self.status().code(), Some(0));
     }
 
     #[track_caller]

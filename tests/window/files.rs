@@ -33,6 +33,14 @@ fn a_style_edited_on_disk_appears_and_keeps_its_comments() {
     assert!(
         desktop.home.read("look.toml").ends_with("# my line\n[outline]\ncolor = '#ff0000' # loud\nthickness = 2.0\n")
     );
+
+    // A typo in the file does not keep the style from being saved elsewhere.
+    desktop.home.write("look.toml", "[outline");
+    app.hear("look.toml:1");
+    app.act("key ctrl+shift+s");
+    app.choose("other");
+    app.hear("Saved other.toml");
+    assert!(desktop.home.read("other.toml").contains("thickness = 2.0"));
     app.quit();
 }
 

@@ -15,6 +15,7 @@ mod gltf;
 mod mmd;
 mod platform;
 mod posing;
+mod staging;
 mod timing;
 
 // What the figure calls it.

@@ -27,17 +27,6 @@ fn it_survives_any_size_minimising_and_a_hidden_ui_and_remembers_its_window() {
     assert!(desktop.home.read("config/inkhull/app.json").contains("Pose"));
 }
 
-/// A lost device takes the same way out.
-#[test]
-fn an_unsaved_style_outlives_a_forced_end() {
-    let desktop = Desktop::new();
-    let mut app = desktop.open("cube.glb");
-    app.drag([220, at::THICKNESS], [at::RIGHT + 30, at::THICKNESS]);
-    app.interrupt();
-    let said = app.hear("copy.scene.toml");
-    assert!(desktop.home.read(said.split_whitespace().last().unwrap()).contains("thickness"));
-}
-
 #[test]
 fn a_fractional_scale_leaves_no_stale_strips() {
     let desktop = Desktop::with(24, 1.75);
