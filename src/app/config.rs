@@ -62,3 +62,15 @@ impl Config {
             .map_err(|cause| Error::File { path, cause })
     }
 }
+
+#[test]
+fn a_file_of_the_first_release_opens_whole() {
+    let old = serde_json::json!({
+        "format_version": 1,
+        "window_size": [800, 500],
+        "maximized": true,
+        "panels": { "open_sections": ["Pose", "Ramp editor"], "hide_timings": true, "recent": ["/models/a.glb"] },
+    });
+    let again = serde_json::to_value(serde_json::from_value::<Config>(old.clone()).unwrap()).unwrap();
+    assert_eq!(again, old);
+}

@@ -50,6 +50,8 @@ fn a_broken_model_leaves_the_scene_and_a_changed_one_appears() {
     let ball_bytes = fs::read(desktop.home.path("ball.glb")).unwrap();
     desktop.home.write("bad.glb", &ball_bytes[..200]);
     let mut app = desktop.open("ball.glb");
+    // With a row for an upload, the timings reach into the picture.
+    app.send("key t");
     let ball = app.picture();
     app.act("key ctrl+o");
     app.choose("bad.glb");

@@ -124,35 +124,35 @@ fn a_scene_is_built_killed_recovered_saved_and_rendered() {
 fn an_unsaved_style_ramp_and_pose_outlive_every_way_out() {
     let desktop = Desktop::new();
     let mut figure = Figure::new();
-    let head = figure.index("head");
-    figure.joints[head].name = "skull".into();
+    let leg = figure.index("leftUpperLeg");
+    figure.joints[leg].name = "thigh".into();
     desktop.home.write("hero.glb", figure.character().glb());
-    desktop.home.write("nod.pose", "skull: 20 0 0");
+    desktop.home.write("kick.pose", "thigh: 0 0 40");
     desktop.home.write("look.toml", "base = 'xps'\n");
-    let mut app = desktop.open("hero.glb --pose nod.pose --style look.toml");
+    let mut app = desktop.open("hero.glb --pose kick.pose --style look.toml");
     app.send("key t");
     app.click(at::RAMP_EDITOR);
     app.drag([186, 420], [288, 420]);
-    let nodding = app.picture();
+    let kicking = app.picture();
 
     // Another style has to wait for an answer, which is no.
     app.click([220, 167]);
     app.click([220, 198]);
     app.send("key Escape");
-    assert!(app.picture() == nodding);
+    assert!(app.picture() == kicking);
 
-    figure.joints[head].name = "cranium".into();
+    figure.joints[leg].name = "femur".into();
     desktop.home.write("hero.glb", figure.character().glb());
-    app.hear("skull");
-    assert!(app.picture() != nodding);
+    app.hear("thigh");
+    assert!(app.picture() != kicking);
     desktop.home.write("look.toml", "bass = 'xps'\n");
     app.hear("look.toml:1");
     app.end_by("TERM");
 
-    figure.joints[head].name = "skull".into();
+    figure.joints[leg].name = "thigh".into();
     desktop.home.write("hero.glb", figure.character().glb());
     let mut app = resume(&desktop, RECOVER, "Recovered hero");
-    assert!(app.picture() == nodding);
+    assert!(app.picture() == kicking);
     assert_eq!(app.title(), "hero | look.toml* - inkhull");
     app.drag([220, at::THICKNESS], [at::RIGHT + 30, at::THICKNESS]);
     let thick = app.picture();
@@ -161,7 +161,7 @@ fn an_unsaved_style_ramp_and_pose_outlive_every_way_out() {
     app.end_by("HUP");
 
     let mut app = resume(&desktop, RECOVER, "Recovered hero");
-    assert!(thick != nodding && app.picture() == thick);
+    assert!(thick != kicking && app.picture() == thick);
     app.send("mousemove --window WINDOW 620 400");
     desktop.lose_display();
     app.status();
@@ -171,7 +171,7 @@ fn an_unsaved_style_ramp_and_pose_outlive_every_way_out() {
     let copy = wait_for("the copy", || copies().next()).unwrap().path().join("copy.scene.toml");
     let copy = std::fs::read_to_string(copy).unwrap();
     assert!(
-        copies().count() == 1 && ["thickness", "stops", "nod.pose"].iter().all(|word| copy.contains(word)),
+        copies().count() == 1 && ["thickness", "stops", "kick.pose"].iter().all(|word| copy.contains(word)),
         "{copy}"
     );
 }
