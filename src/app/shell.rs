@@ -52,6 +52,8 @@ impl Shell {
         // The overlay pass takes vertex offsets, so one list may pass 65,536 vertices.
         imgui.io_mut().backend_flags.insert(imgui::BackendFlags::RENDERER_HAS_VTX_OFFSET);
         imgui.io_mut().hover_delay_normal = 0.5;
+        // Slow frames make two clicks of a double click.
+        imgui.io_mut().config_drag_click_to_input_text = true;
         // `input` spreads events over frames.
         imgui.io_mut().config_input_trickle_event_queue = false;
         theme::apply(imgui.style_mut());

@@ -172,7 +172,7 @@ impl Panel {
             self.angles = (Vec3::new(x, y, z).map(f32::to_degrees) * 100.0).round() / 100.0 + 0.0;
         }
         let field = |speed: f32, format| Drag::new("##field").speed(speed).display_format(format);
-        let (help, step) = ("Drag a number, or double-click to type it.", session.camera.distance() / 1000.0);
+        let (help, step) = ("Drag a number, or click to type it.", session.camera.distance() / 1000.0);
         widgets::row(ui, "Position", help, || field(step, "%.2f").build_array(ui, position.as_mut()));
         if widgets::row(ui, "Turn", help, || field(0.5, "%.0f°").build_array(ui, self.angles.as_mut())) {
             rotation = turned(self.angles);
