@@ -65,7 +65,7 @@ impl App {
         let (gate, members) = (Gate::default(), &self.session.cast.members);
         let of_models = members.iter().flat_map(|member| member.model.files());
         let maps = self.session.edited.style.picture_files_of(Kind::Map);
-        (gate.protect(of_models).and(gate.protect(maps)))
+        (gate.protect(of_models).and(gate.protect(maps)).and(gate.protect(&self.session.background_file)))
             .and_then(|()| gate.admit(path, extensions))
             .map_err(|refusal| Error::Other(refusal.to_string()))
     }
