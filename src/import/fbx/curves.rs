@@ -11,6 +11,8 @@ use ufbx::{AnimCurve, ExtrapolationMode, Scene};
 
 /// In all curves together.
 const MOST_KEYS: usize = 1 << 25;
+/// In all arrays of the sparse curves, which are written out as text.
+const MOST_LISTED: usize = 1 << 20;
 /// Between keys that are closer than this, in seconds, `ufbx` too draws a straight line.
 const LONGEST_FRAME: f64 = 1.0 / 19.5;
 
@@ -102,6 +104,7 @@ fn sample(sparse: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene: &Scene) ->
     if sparse.is_empty() {
         return Some(Vec::new());
     }
+    sparse.iter().copied().flatten().try_fold(MOST_LISTED, |room, array| room.checked_sub(array.length))?;
     let mut text = String::from("; FBX 7.4.0 project file\nObjects: {\n");
     for (arrays, id) in sparse.iter().zip(1..) {
         writeln!(text, "AnimationCurve: {id}, \"AnimCurve::\", \"\" {{").ok()?;
