@@ -84,3 +84,69 @@ fn parse(bytes: &[u8], reading: Reading) -> Result<SceneRoot> {
         _ => convert::fault(&error),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A second in which a joint with a pivot turns, under a layer. Each has this many gaps between its keys.
+    fn is_read_without_baking(gaps: [u64; 2], flags: i32) -> bool {
+        const SECOND: u64 = 46_186_158_000;
+        let array = |name: &str, numbers: &mut dyn Iterator<Item = u64>| {
+            let numbers = Vec::from_iter(numbers.map(|number| number.to_string()));
+            format!("{name}: *{} {{\na: {}\n}}\n", numbers.len(), numbers.join(","))
+        };
+        let (mut objects, mut links) = (String::new(), String::new());
+        for (gaps, [layer, node, curve]) in gaps.into_iter().zip([[3, 4, 5], [6, 7, 8]]) {
+            let times = array("KeyTime", &mut (0..=gaps).map(|key| key * SECOND / gaps));
+            let values = array("KeyValueFloat", &mut (0..=gaps));
+            let keys = gaps + 1;
+            objects += &format!(
+                r#"AnimationLayer: {layer}, "AnimLayer::", "" {{ }}
+                AnimationCurveNode: {node}, "AnimCurveNode::", "" {{ }}
+                AnimationCurve: {curve}, "AnimCurve::", "" {{
+                    {times}{values}
+                    KeyAttrFlags: *1 {{ a: {flags} }}
+                    KeyAttrDataFloat: *4 {{ a: 0,0,0,0 }}
+                    KeyAttrRefCount: *1 {{ a: {keys} }}
+                }}
+                "#
+            );
+            links += &format!(
+                r#"C: "OO",{layer},2
+                C: "OO",{node},{layer}
+                C: "OP",{node},1,"Lcl Rotation"
+                C: "OP",{curve},{node},"d|X"
+                "#
+            );
+        }
+        let file = format!(
+            r#"; FBX 7.4.0 project file
+            Objects: {{
+                Model: 1, "Model::joint", "LimbNode" {{ Properties70: {{ P: "RotationPivot", "", "", "",1,2,3 }} }}
+                AnimationStack: 2, "AnimStack::take", "" {{ Properties70: {{
+                    P: "LocalStart", "KTime", "Time", "",0
+                    P: "LocalStop", "KTime", "Time", "",{SECOND}
+                }} }}
+                {objects}
+            }}
+            Connections: {{
+                C: "OO",1,0
+                {links}
+            }}"#
+        );
+        let scene = parse(file.as_bytes(), Reading::Skeleton).unwrap();
+        let hierarchy = nodes::read(&scene, &mut Model::default()).unwrap();
+        frames::read(file.as_bytes(), &scene, &hierarchy).is_some_and(|clips| clips[0].tracks.len() == 3)
+    }
+
+    /// Baking gives the same poses, so no test of those can tell.
+    #[test]
+    fn only_sparse_or_stepped_motions_are_baked() {
+        let [steps, lines, curves] = [2, 4, 0x108];
+        assert!(is_read_without_baking([30, 30], lines));
+        assert!(is_read_without_baking([30, 2], curves));
+        assert!(!is_read_without_baking([30, 10], lines));
+        assert!(!is_read_without_baking([30, 30], steps));
+    }
+}
