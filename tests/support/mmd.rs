@@ -66,7 +66,6 @@ pub enum Morph {
     Vertices(Vec<(usize, Vec3)>),
     Bone(usize, Vec3, Quat),
     Uv(Vec<(usize, [f32; 2])>),
-    /// The material, whether it adds, and the diffuse colour.
     /// Its material, whether it adds, and some of its 28 numbers from a place on.
     Material(i32, bool, usize, Vec<f32>),
 }
