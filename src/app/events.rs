@@ -1,9 +1,6 @@
 //! The event loop.
 
-use super::{
-    App, Error, Job, Launch, Result, no_display,
-    opening::{self, Look},
-};
+use super::{App, Error, Job, Launch, Result, look::Look, no_display, opening};
 use crate::{
     files::{self, Gate},
     import, signals,

@@ -1,12 +1,19 @@
 //! Work on another thread, which leaves its last step to the main one.
 
 use super::{Error, Result};
+use crate::ui::file_name;
 use std::{
+    path::Path,
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
 type Finish<T> = Box<dyn FnOnce(&mut T) -> Result<()> + Send>;
+
+/// The label of a job that reads this file.
+pub fn loading(path: &Path) -> String {
+    format!("Loading {}", file_name(path))
+}
 
 /// Work whose result goes into a `T`.
 pub struct Job<T> {

@@ -1,6 +1,6 @@
 //! The jobs that read files into the present scene.
 
-use super::{App, Error, Job, Result, opening};
+use super::{App, Error, Job, Result, job::loading, opening};
 use crate::{
     document::{Cast, Choice, Document, Member},
     files::{self, has_extension},
@@ -161,10 +161,6 @@ impl App {
             })
         })
     }
-}
-
-pub fn loading(path: &Path) -> String {
-    format!("Loading {}", file_name(path))
 }
 
 fn style(path: PathBuf) -> Job<App> {

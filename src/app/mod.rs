@@ -15,6 +15,7 @@ mod frame;
 mod input;
 mod job;
 mod loading;
+mod look;
 mod opening;
 mod pace;
 mod quoting;

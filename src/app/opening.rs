@@ -1,42 +1,14 @@
 //! Opens whole scenes: the one that the window starts with, scene files, lone models, and recovered work.
 
-use super::{
-    App, Job, Result,
-    loading::loading,
-    recovery::Copy,
-    staging::{self, Prepared},
-};
+use super::{App, Job, Result, job::loading, look::Look, recovery::Copy, staging, state::Prepared};
 use crate::{
-    document::{self, Actor, Cast, CrowdPlan, Document, Filming, Member, StyleChoice, Viewpoint},
+    document::{self, Actor, Cast, CrowdPlan, Document, Filming, Member, Viewpoint},
     files::Gate,
     import,
     style::Style,
-    ui::{EditedStyle, Opened, Origin, Purpose, Request, Stake, Work, file_name},
+    ui::{Opened, Origin, Purpose, Request, Stake, Work, file_name},
 };
 use std::path::PathBuf;
-
-/// The style of a document, that style as its origin holds it, and what of it could not be had.
-#[derive(Clone)]
-pub struct Look {
-    pub edited: EditedStyle,
-    pub saved: Style,
-    lacks: Vec<String>,
-}
-
-impl Look {
-    /// A mistake on the command line is an error. A scene file opens all the same, so that it can be mended.
-    pub fn load(document: &Document, gate: &Gate) -> Result<Self> {
-        if document.file.is_none() {
-            document.style.load(gate)?;
-        }
-        let (StyleChoice { name, set, ramp }, mut lacks) = (document.style.clone(), Vec::new());
-        let saved = Style::load(&name).inspect_err(|error| lacks.push(error.to_string())).unwrap_or_default();
-        let origin = Style::built_in(&name).map_or(Origin::File(name.into()), |style| Origin::BuiltIn(style.base()));
-        let mut style = saved.clone();
-        lacks.extend(set.iter().filter_map(|assignment| Some(style.set(assignment).err()?.to_string())));
-        Ok(Self { edited: EditedStyle { style, origin, ramp }, saved, lacks })
-    }
-}
 
 /// A scene that is ready to be shown.
 struct Ready {

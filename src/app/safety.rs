@@ -8,9 +8,6 @@ use super::{
 use crate::{document::Document, ui::Stake};
 use std::path::Path;
 
-/// What waits for the user's word.
-pub type Held = Box<dyn FnOnce(&mut App) -> Result<()>>;
-
 impl App {
     /// Does `deed` once the user has saved or given up what it would discard.
     pub(super) fn once_safe(

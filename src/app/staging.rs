@@ -1,33 +1,14 @@
 //! Keeps the renderer up with the session's cast. Models that it lacks are prepared on another thread, and until
 //! then it shows the cast that it has.
 
-use super::{App, Job, Result};
-use crate::{
-    document::Stage,
-    model::Model,
-    render::{InstanceId, Options, PreparedModel},
-    style::Style,
-};
+use super::{App, Job, Result, state::Prepared};
+use crate::{document::Stage, model::Model, render::Options, style::Style};
 use glam::{Vec2, Vec3};
 use std::sync::Arc;
-
-/// Models, each ready for the renderer.
-pub type Prepared = Vec<(Arc<Model>, PreparedModel)>;
 
 pub fn prepare(models: Vec<Arc<Model>>, style: &Style, options: &Options) -> Result<Prepared> {
     let prepared = Stage::prepare(&models, style, options)?;
     Ok(models.into_iter().zip(prepared).collect())
-}
-
-#[derive(Default)]
-pub struct Staging {
-    pub prepared: Prepared,
-    pub job: Option<Job<App>>,
-    /// Counts the changes to what the renderer has.
-    pub version: u64,
-    /// The instance that was last clicked, and the materials that are highlighted.
-    clicked: Option<InstanceId>,
-    tinted: Vec<(InstanceId, usize)>,
 }
 
 /// Takes one `model` out of `models`, and says whether there was one. A model may be on stage several times.

@@ -6,24 +6,22 @@ use super::{
     config::{self, Config},
     exporter::Exporter,
     input::Input,
-    opening::Look,
+    look::Look,
     pace::Pace,
     recovery::{Copy, Keeper, Slot},
-    safety::Held,
     shell::{Clipboard, Shell},
-    staging::Staging,
     watch::Watcher,
 };
 use crate::{
     document::{Cast, Document},
     gpu::{self, PresentMode},
     import,
-    model::Controls,
-    render::{Options, Renderer},
+    model::{Controls, Model},
+    render::{InstanceId, Options, PreparedModel, Renderer},
     scene::Camera,
     ui::{EditedStyle, Machine, Panels, Request, Session, Snapshot},
 };
-use std::{collections::VecDeque, path::Path, time::Duration};
+use std::{collections::VecDeque, path::Path, sync::Arc, time::Duration};
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
 /// A model that loads within this time is there in the first frame.
@@ -64,6 +62,24 @@ pub struct App {
     /// Whether the user has heard of a pipeline's fallback.
     pub told_of_fallback: bool,
     pub quits: bool,
+}
+
+/// What waits for the user's word.
+pub type Held = Box<dyn FnOnce(&mut App) -> Result<()>>;
+
+/// Models, each ready for the renderer.
+pub type Prepared = Vec<(Arc<Model>, PreparedModel)>;
+
+/// What the renderer is yet to get, and what it has been given.
+#[derive(Default)]
+pub struct Staging {
+    pub prepared: Prepared,
+    pub job: Option<Job<App>>,
+    /// Counts the changes to what the renderer has.
+    pub version: u64,
+    /// The instance that was last clicked, and the materials that are highlighted.
+    pub clicked: Option<InstanceId>,
+    pub tinted: Vec<(InstanceId, usize)>,
 }
 
 /// Settings that the device has been able to draw.

@@ -2,7 +2,7 @@
 
 use super::{
     EditedStyle, Origin, Request, Snapshot, baseline::Baseline, crowd_search::CrowdSearch, history::History,
-    notices::Notices, selection::Selection, stats::Stats, work::Home,
+    notices::Notices, selection::Selection, snapshot::Home, stats::Stats,
 };
 use crate::{
     document::{Cast, CrowdPlan, Export, Filming, Member, Stage},

@@ -1,38 +1,7 @@
 //! The steps of undo. They go by the whole document, so whatever is added to that can be undone.
 
-use super::{EditedStyle, Request, Session, work::Home};
-use crate::{
-    document::{Cast, Document, Filming, Viewpoint},
-    style::Picture,
-};
-use std::{cell::RefCell, rc::Rc, sync::Arc};
-
-/// A document, and what has been loaded for it.
-#[derive(Clone)]
-pub struct Snapshot {
-    document: Document,
-    home: Rc<RefCell<Home>>,
-    cast: Cast,
-    edited: EditedStyle,
-    filming: Filming,
-    background: Option<Arc<Picture>>,
-    /// How often the models had been reloaded.
-    reloads: u32,
-    /// Whether only the camera has moved since the step before.
-    is_glance: bool,
-}
-
-impl Snapshot {
-    fn is_but_for_camera(&self, other: &Self) -> bool {
-        let rest = |Self { document, .. }: &Self| Document {
-            file: None,
-            style: Default::default(),
-            camera: Viewpoint { eye: None, target: None, fov: 0.0, ..document.camera.clone() },
-            ..document.clone()
-        };
-        Rc::ptr_eq(&self.home, &other.home) && self.edited == other.edited && rest(self) == rest(other)
-    }
-}
+use super::{Request, Session, Snapshot};
+use std::rc::Rc;
 
 impl Session {
     pub fn snapshot(&self) -> Snapshot {

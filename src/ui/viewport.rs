@@ -1,6 +1,6 @@
 //! The pointer in the picture: orbit, pan, zoom, clicks and the handles.
 
-use super::{Lens, Panels, Session, View, lights, selection, skeleton, widgets};
+use super::{Lens, Panels, Session, View, lights, placing, selection, skeleton, widgets};
 use glam::{Vec2, vec2};
 use imgui::{ButtonFlags, Condition, MouseButton, StyleVar, Ui, WindowFlags};
 
@@ -31,8 +31,8 @@ pub fn draw(ui: &Ui, [whole, view]: [View; 2], session: &mut Session, panels: &m
     let pose = &mut panels.pose;
     let posing = (pose.is_open || session.shows_skeleton) && skeleton::draw(ui, session.lens(view), session, pose);
     let (lens, has_gizmo) = (session.lens(view), session.selection.is_shown && !panels.pose.is_open && !panels.hidden);
-    let placing = has_gizmo && selection::handles(ui, lens, session);
-    let is_taken = posing || lighting || placing;
+    let moving = has_gizmo && placing::handles(ui, lens, session);
+    let is_taken = posing || lighting || moving;
     panels.is_clicking =
         !is_taken && (ui.is_item_clicked() || panels.is_clicking && !ui.is_mouse_dragging(MouseButton::Left));
     if panels.is_clicking && !ui.is_mouse_down(MouseButton::Left) {
@@ -60,7 +60,7 @@ pub fn draw(ui: &Ui, [whole, view]: [View; 2], session: &mut Session, panels: &m
     }
     selection::flash(ui, lens, &mut session.selection);
     if has_gizmo {
-        selection::toolbar(ui, whole, session);
+        placing::toolbar(ui, whole, session);
     }
     if session.camera != before {
         session.camera_was_moved();

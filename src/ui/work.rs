@@ -1,6 +1,6 @@
 //! The session as a scene document, and how much of that is in no file.
 
-use super::{EditedStyle, Origin, Request, Session, file_name};
+use super::{EditedStyle, Origin, Request, Session, file_name, snapshot::Home};
 use crate::{
     document::{Actor, CameraMotion, Cast, CrowdPlan, Document, Filming, StyleChoice, Viewpoint},
     render::Options,
@@ -28,15 +28,6 @@ pub struct Opened {
     pub background: Option<Arc<Picture>>,
     /// The style, and that style as its origin holds it. With none the present one stays.
     pub look: Option<(EditedStyle, Style)>,
-}
-
-/// Where a scene is kept, and what of it needs no saving. The steps of undo share it, as saving is no step.
-pub(super) struct Home {
-    pub file: Option<PathBuf>,
-    /// The [steady document](Session::steady_document) as it was opened or saved. Recovered work has none.
-    pub document: Option<Document>,
-    /// The style that the command line or the scene file gives.
-    pub look: EditedStyle,
 }
 
 /// The same without the choices that take a moment to make again, and that nobody wants to be asked about.
