@@ -93,7 +93,12 @@ fn time_dense_fbx(performer: &Figure, folder: &Path) -> std::io::Result<()> {
     let plain = layered(None);
     let pivots = plain.replace("P: \"PreRot", &(fbx::property("RotationPivot", &[1.0, 2.0, 3.0]) + "P: \"PreRot"));
     let kinds = [("plain", plain), ("pivots", pivots), ("sparse layer", layered(Some((0.5, 8))))];
-    for (kind, text) in kinds.into_iter().chain([("dense layer", layered(Some((1.0 / 30.0, 4))))]) {
+    let mut by_hand = fbx::Fbx::capture(&performer, 0.0, Posture::dance, false);
+    by_hand.take("by hand", [0.0, 60.0]);
+    by_hand.correct(&[], 60.0, 1.0 / 3.0, 2);
+    let by_hand = by_hand.text().replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 24840");
+    for (kind, text) in kinds.into_iter().chain([("dense layer", layered(Some((1.0 / 30.0, 4)))), ("by hand", by_hand)])
+    {
         for (encoding, bytes) in [("binary", fbx::binary(&text)), ("ASCII", text.into_bytes())] {
             let label = format!("dense.fbx, 124 nodes, {kind}, {encoding}, {} MB", bytes.len() / 1_000_000);
             fs::write(folder.join("dense.fbx"), bytes)?;

@@ -183,6 +183,11 @@ fn a_motion_in_either_encoding_is_as_baking_makes_it() {
     let pivots = ["RotationPivot", "RotationOffset", "ScalingPivot", "ScalingOffset"];
     let (half, by_channel) = (("Weight", &[40.0][..]), ("RotationAccumulationMode", &[1.0][..]));
     let curved = |text: String| text.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 24840");
+    let mut by_hand = Fbx::capture(&figure, 0.0, Posture::dance, false);
+    by_hand.square("a mesh; with {marks}: *", &[]);
+    by_hand.take("by hand", [0.0, 1.0]);
+    by_hand.correct(&[], 1.0, 0.25, 1);
+    let by_hand = by_hand.text();
     let variants = [
         plain.clone(),
         with(&[("PostRotation", &[10.0, 20.0, 30.0]), ("RotationOrder", &[4.0])]),
@@ -196,6 +201,9 @@ fn a_motion_in_either_encoding_is_as_baking_makes_it() {
         layered(&[(&[], frame), (&[by_channel], frame)]),
         curved(layered(&[(&[], 0.25)])),
         curved(layered(&[(&[], 0.5)])),
+        by_hand.clone(),
+        curved(by_hand.clone()),
+        by_hand.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 2"),
     ];
     let folder = Folder::new();
     for (index, text) in variants.iter().enumerate() {
@@ -205,10 +213,11 @@ fn a_motion_in_either_encoding_is_as_baking_makes_it() {
             format!("\u{feff}{text}").replace("KeyAttrFlags", ";Flags: {\"*\nKeyAttrFlags").replace('\n', " \r\n");
         for bytes in [as_saved.into_bytes(), binary(&text.replace("{marks}: *", ""))] {
             let rig = import::Motion::open(&folder.put("dance.fbx", bytes)).unwrap().rig().unwrap().clone();
-            assert_eq!((rig.clips.len(), rig.clips[0].duration), (1, baked.clips[0].duration));
+            let durations = |rig: &Model| Vec::from_iter(rig.clips.iter().map(|clip| clip.duration));
+            assert_eq!(durations(&rig), durations(&baked));
             // Between frames, layers are sampled at other times.
             for (time, error) in [(0.0, 1e-4), (1.0 / 3.0, 1e-4), (2.0 / 3.0, 1e-4), (0.55, 2e-3)] {
-                let [a, b] = [&baked, &rig].map(|rig| rig.node_matrices(rig.clips.first(), time, &Pose::new()));
+                let [a, b] = [&baked, &rig].map(|rig| rig.node_matrices(rig.clips.last(), time, &Pose::new()));
                 assert!(a.iter().zip(b).all(|(a, b)| a.abs_diff_eq(b, error)), "variant {index} at {time}");
             }
         }

@@ -1,4 +1,4 @@
-//! Takes that their exporter has baked already, as Mixamo's and most captures are. Their keys go straight into tracks.
+//! The takes of a motion, without baking. The keys of their curves go straight into tracks.
 
 use super::{
     convert::color,

@@ -8,6 +8,7 @@ mod layers;
 mod materials;
 mod meshes;
 mod nodes;
+mod sparse;
 mod takes;
 mod textures;
 
@@ -142,11 +143,11 @@ mod tests {
 
     /// Baking gives the same poses, so no test of those can tell.
     #[test]
-    fn only_sparse_or_stepped_motions_are_baked() {
+    fn dense_sparse_and_stepped_motions_are_read_without_baking() {
         let [steps, lines, curves] = [2, 4, 0x108];
         assert!(is_read_without_baking([30, 30], lines));
         assert!(is_read_without_baking([30, 2], curves));
-        assert!(!is_read_without_baking([30, 10], lines));
-        assert!(!is_read_without_baking([30, 30], steps));
+        assert!(is_read_without_baking([3, 10], curves));
+        assert!(is_read_without_baking([30, 30], steps));
     }
 }
