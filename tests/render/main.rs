@@ -11,6 +11,7 @@ mod avatar;
 mod blending;
 mod culling;
 mod details;
+mod drivers;
 mod dual_quaternions;
 mod embedding;
 mod faces;
