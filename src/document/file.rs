@@ -40,9 +40,10 @@ impl Document {
     /// or else of the one that it replaces.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let original = self.file.as_deref().unwrap_or(path);
-        let (text, old) = toml_file::template(original, path, |text| parse(text, original))?;
+        // The old paths are read from the new folder, so that one stays only if it names the same file from there.
+        let (text, old) = toml_file::template(original, path, |text| parse(text, path))?;
         let is_new = text.is_empty();
-        let (old, new) = (old.seen_from(original), self.clone().tidied().seen_from(path));
+        let (old, new) = (old.seen_from(path), self.clone().tidied().seen_from(path));
         let unwritable =
             |cause: &dyn ToString| StyleError::file(path, format!("it is not saved: {}", cause.to_string()));
         let [old_table, new_table] = [&old, &new].map(|document| spelled(document).map_err(|cause| unwritable(&cause)));

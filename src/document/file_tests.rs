@@ -33,7 +33,7 @@ clip = ["wave"]
 [actors.bones]
 head = { rotation = [0, 30, 0] } # toward Ann
 
-[[actors]]
+[[actors]] # Blunt.
 model = 'props\sword.glb'
 attach = { to = "Bo", bone = "rightHand" }
 "##;
@@ -82,6 +82,19 @@ fn saving_touches_only_what_has_changed_and_comments_stay_with_their_actors() {
     folder.open("# Mine.\nvesion = 1").unwrap_err();
     assert!(document.save(&folder.path("a.scene.toml")).unwrap_err().to_string().contains("a.scene.toml:2"));
     assert!(folder.saved(&document, "c.scene.toml").contains("name = \"Bo\""));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_through_a_link_still_leads_there_from_another_folder() {
+    let folder = Folder::new();
+    ["a", "b", "store"].iter().for_each(|name| fs::create_dir(folder.path(name)).unwrap());
+    std::os::unix::fs::symlink("../store", folder.path("a/props")).unwrap();
+    fs::write(folder.path("a/s.scene.toml"), WRITTEN).unwrap();
+    let document = Document::open(&folder.path("a/s.scene.toml")).unwrap();
+    assert_eq!(folder.saved(&document, "a/t.scene.toml"), WRITTEN);
+    let moved = WRITTEN.replace(r"'props\sword.glb'", r#""../store/sword.glb""#);
+    assert_eq!(folder.saved(&document, "b/s.scene.toml"), moved);
 }
 
 fn random_document(random: &mut fastrand::Rng, folder: &Folder) -> Document {

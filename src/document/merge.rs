@@ -73,7 +73,8 @@ fn merge(target: &mut dyn TableLike, name: &str, old: &InlineTable, new: &Inline
 /// Each of `new` is written into the most alike of the tables that are `present`, so that comments stay with their actors.
 fn merge_list(name: &str, present: Vec<(Table, &InlineTable)>, new: Vec<&InlineTable>) -> ArrayOfTables {
     let fields = |table: &InlineTable| Vec::from_iter(table.iter().map(|(key, value)| format!("{key}={value}")));
-    let model = |table: &InlineTable| table.get("model").and_then(Value::as_str).map(String::from);
+    // Its folder changes when the file is saved elsewhere.
+    let model = |table: &InlineTable| Some(table.get("model")?.as_str()?.rsplit('/').next()?.to_owned());
     let olds = Vec::from_iter(present.iter().map(|(_, old)| (model(old), fields(old))));
     let mut pairs = Vec::new();
     for (index, (its_model, its_fields)) in new.iter().map(|new| (model(new), fields(new))).enumerate() {
