@@ -49,10 +49,11 @@ impl Cast {
         };
         let mut cast = Self { members: opened.into_iter().zip(actors).map(member).collect(), controls: Vec::new() };
         for index in cast.find_stages() {
-            // What was said to all was meant for the characters.
-            let actor = &mut cast.members[index].actor;
-            let Actor { name, model, stage, position, rotation, scale, hidden, .. } = std::mem::take(actor);
-            *actor = Actor { name, model, stage, position, rotation, scale, hidden, ..Actor::default() };
+            // What was said to all was meant for the characters, unless the room has it too.
+            let Member { actor, model, .. } = &mut cast.members[index];
+            (actor.motions, actor.pose, actor.in_place) = (Vec::new(), None, false);
+            actor.clips.retain(|name| names::find_clip(model, name).is_some());
+            names::drop_unknown(actor, model);
         }
         let direct = |member: &mut Member| {
             let own = member
@@ -108,10 +109,7 @@ impl Cast {
         faults.iter().for_each(|(index, fault)| self.members[*index].lacks.push(fault.to_string()));
         // A name that only another member has would be a mistake in this one's own settings.
         for Member { actor, model, makeshift, .. } in self.members.iter_mut().filter(|member| member.lacks.is_empty()) {
-            actor.morphs.retain(|name, _| (names::MORPH.has)(model, name));
-            actor.expressions.retain(|name, _| (names::EXPRESSION.has)(model, name));
-            actor.items.retain(|name, _| (names::ITEM.has)(model, name));
-            actor.look_at.take_if(|_| !names::has_gaze(model));
+            names::drop_unknown(actor, model);
             *makeshift = None;
         }
         faults.into_iter().map(|(_, fault)| fault).collect()

@@ -5,10 +5,10 @@ use crate::model::{Item, Model};
 use std::collections::BTreeMap;
 
 /// A kind of thing that models have by name.
-pub struct Kind {
+struct Kind {
     word: &'static str,
     wanted: fn(&Actor) -> Vec<&String>,
-    pub has: fn(&Model, &str) -> bool,
+    has: fn(&Model, &str) -> bool,
     names: fn(&Model) -> Vec<&str>,
 }
 
@@ -18,19 +18,19 @@ const CLIP: Kind = Kind {
     has: |model, name| find_clip(model, name).is_some(),
     names: |model| model.clips.iter().map(|clip| &*clip.name).collect(),
 };
-pub const MORPH: Kind = Kind {
+const MORPH: Kind = Kind {
     word: "morph target",
     wanted: |actor| actor.morphs.keys().collect(),
     has: |model, name| model.morphs.iter().any(|morph| morph.name == name),
     names: |model| model.morphs.iter().map(|morph| &*morph.name).collect(),
 };
-pub const ITEM: Kind = Kind {
+const ITEM: Kind = Kind {
     word: "item",
     wanted: |actor| actor.items.keys().collect(),
     has: |model, name| model.items.iter().flat_map(Item::names).any(|known| known == name),
     names: |model| model.items.iter().flat_map(Item::names).collect(),
 };
-pub const EXPRESSION: Kind = Kind {
+const EXPRESSION: Kind = Kind {
     word: "expression",
     wanted: |actor| actor.expressions.keys().collect(),
     has: |model, name| model.avatar.iter().any(|avatar| avatar.expression(name).is_some()),
@@ -47,7 +47,15 @@ pub fn find_clip(model: &Model, wanted: &str) -> Option<Option<usize>> {
     }
 }
 
-pub fn has_gaze(model: &Model) -> bool {
+/// Leaves an actor only the morphs, expressions, items and gaze that its model has.
+pub fn drop_unknown(actor: &mut Actor, model: &Model) {
+    actor.morphs.retain(|name, _| (MORPH.has)(model, name));
+    actor.expressions.retain(|name, _| (EXPRESSION.has)(model, name));
+    actor.items.retain(|name, _| (ITEM.has)(model, name));
+    actor.look_at.take_if(|_| !has_gaze(model));
+}
+
+fn has_gaze(model: &Model) -> bool {
     model.avatar.iter().any(|avatar| avatar.look_at.is_some())
 }
 

@@ -83,13 +83,22 @@ fn actors_crowds_and_props_stand_where_the_file_says_and_flags_override_it() {
 fn a_room_keeps_its_size_and_a_character_finds_its_floor() {
     let desk = Desk::new().with_cube("cube.glb");
     let room = block([-30.0, 1.0, -30.0], [30.0, 2.0, 30.0]).and(block([-2.0, 2.0, -2.0], [2.0, 5.0, 2.0]));
-    desk.write("room.glb", Gltf::of(&room).glb());
+    let mut room = Gltf::of(&room);
+    desk.write("room.glb", room.glb());
     desk.draw("export room.glb cube.glb --clip 0 -o a.obj --joints a.json");
     let [floor, pillar, cube] = cubes(&desk, "a.obj")[..] else { panic!("there are three boxes") };
     assert!(floor.abs_diff_eq(Vec3::Y * 1.5, 1e-4) && pillar.abs_diff_eq(Vec3::Y * 3.5, 1e-4));
     assert!((cube.y - 2.0).abs() < 1e-4 && (2.4..3.5).contains(&cube.z), "{cube}");
     let eye: Vec3 = serde_json::from_value(desk.json("a.json")["camera"]["eye"].clone()).unwrap();
     assert!(eye.distance(cube) < 12.0, "{eye}");
+
+    // A room that is found to be one keeps the timing that it was given.
+    room.animate(0, "translation", &[0.0, 2.0], &[[0.0; 3], [0.0, -2.0, 0.0]]);
+    desk.write("lift.glb", room.glb());
+    desk.write("a.scene.toml", "actors = [{ model = 'lift.glb', start = 1 }, { model = 'cube.glb' }]");
+    desk.draw("export a.scene.toml -o a.obj");
+    assert!(cubes(&desk, "a.obj")[0].abs_diff_eq(Vec3::Y * 0.5, 1e-4));
+    assert!(desk.ok("inspect a.scene.toml").contains("lift: stage"));
 
     // Nobody fits on a tray, so it joins the crowd.
     desk.write("tray.glb", Gltf::of(&block([-0.5, 0.0, -0.5], [0.5, 0.02, 0.5])).glb());
