@@ -20,9 +20,9 @@ impl Cast {
         for member in self.members[first..].iter_mut().filter(|member| member.actor.fills_crowd()) {
             let scale = leads_place.scale * Crowd::to_units(lead.size(), member.size());
             let position = stage.room_beside(member.size() * scale);
-            let rotation = facing(stage.front()) * member.model.facing().inverse();
-            member.actor.set_place(Place { position, rotation, scale });
+            member.actor.set_place(Place { position, rotation: facing(stage.front()), scale });
         }
+        self.keep_front(stage);
         first
     }
 
@@ -31,7 +31,7 @@ impl Cast {
         let (first, family, parents) = (self.members.len(), self.family(index), self.parents());
         for &original in &family {
             let mut copy = self.members[original].clone();
-            (copy.actor.name, copy.shape) = (None, Arc::default());
+            (copy.actor.name, copy.actor.front, copy.shape) = (None, None, Arc::default());
             self.members.push(copy);
             self.controls.push(self.controls[original].clone());
         }
@@ -47,6 +47,7 @@ impl Cast {
             let position = stage.room_beside(copy.size() * place.scale);
             copy.actor.set_place(Place { position, ..place });
         }
+        self.keep_front(stage);
         first
     }
 
@@ -65,7 +66,16 @@ impl Cast {
             names.remove(index);
         }
         self.keep_names(names);
+        self.keep_front(stage);
         true
+    }
+
+    /// A scene that began as a crowd is seen from the side that its first file faces, and must not swing round.
+    fn keep_front(&mut self, stage: &Stage) {
+        let front = stage.front();
+        if !self.has_stage() && !self.front().abs_diff_eq(front, 1e-4) {
+            self.members[0].actor.front = Some(front.x.atan2(front.z).to_degrees());
+        }
     }
 
     /// Refuses a name that is empty or taken. Props, and a camera that is to `follow` it, go along.
@@ -92,6 +102,7 @@ impl Cast {
     pub fn set_place(&mut self, index: usize, place: Place, stage: &Stage, crowd: &mut CrowdPlan) {
         self.pin(index, stage, crowd);
         self.members[index].actor.set_place(place);
+        self.keep_front(stage);
     }
 
     /// Has a node of another member carry this one, at the size that it has. With none it stays where it is at `time`.
@@ -99,8 +110,11 @@ impl Cast {
     pub fn attach(&mut self, index: usize, socket: Option<(usize, usize)>, stage: &Stage, time: f64) -> bool {
         let in_world = |member: usize| stage.carrier(member, time) * stage.place(member);
         let Some((parent, node)) = socket else {
-            let actor = &mut self.members[index].actor;
-            actor.attach.take().iter().for_each(|_| actor.set_place(in_world(index)));
+            let member = &mut self.members[index];
+            if member.actor.attach.take().is_some() {
+                member.actor.set_place(member.place_for(in_world(index)));
+            }
+            self.keep_front(stage);
             return true;
         };
         let mut changed = self.clone();
@@ -117,6 +131,7 @@ impl Cast {
                 changed.pin_all(stage);
             }
             *self = changed;
+            self.keep_front(stage);
         }
         is_sound
     }

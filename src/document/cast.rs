@@ -5,6 +5,7 @@ use crate::{
     import::Motion,
     model::{Controls, Model},
 };
+use glam::{Quat, Vec3};
 use rayon::prelude::*;
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -152,6 +153,26 @@ impl Cast {
             Some((parent?, BoneNames::of(&self.members[parent?].model).find(&member.actor.attach.as_ref()?.bone)?))
         };
         self.members.iter().zip(self.parents()).map(socket).collect()
+    }
+
+    /// The level direction that the scene is seen from. It is +Z, but for a crowd alone, which stands as its first file
+    /// has it. Turning a character does not change it.
+    pub fn front(&self) -> Vec3 {
+        let mut figures = self.members.iter().filter(|member| member.is_figure());
+        if self.has_stage() {
+            Vec3::Z
+        } else if let Some(degrees) = self.members.iter().find_map(|member| member.actor.front) {
+            Quat::from_rotation_y(degrees.to_radians()) * Vec3::Z
+        } else {
+            let is_crowd = figures.clone().all(|member| member.actor.fills_crowd());
+            let first = figures.next().filter(|_| is_crowd);
+            let forward = first.and_then(|first| first.model.humanoid.as_ref()?.forward.with_y(0.0).try_normalize());
+            forward.unwrap_or(Vec3::Z)
+        }
+    }
+
+    pub(super) fn has_stage(&self) -> bool {
+        self.members.iter().any(|member| member.is_stage() && !member.is_missing())
     }
 
     /// By member, as they are drawn.

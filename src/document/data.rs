@@ -77,8 +77,10 @@ pub struct Actor {
     /// The bone that carries it, in whose axes it is then placed.
     pub attach: Option<Attachment>,
     pub position: Option<Vec3>,
-    /// Degrees about X, Y and Z. It turns about Z first, and about Y last.
+    /// Degrees about X, Y and Z. It turns about Z first, and about Y last. A character with a place starts facing +Z.
     pub rotation: Vec3,
+    /// The side that the scene is seen from, in degrees about Y from +Z.
+    pub front: Option<f32>,
     pub scale: f32,
     pub hidden: bool,
     /// Its own copies, which stand around its place.
@@ -121,6 +123,7 @@ impl Default for Actor {
             attach: None,
             position: None,
             rotation: Vec3::ZERO,
+            front: None,
             scale: 1.0,
             hidden: false,
             crowd: CrowdPlan::default(),

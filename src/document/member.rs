@@ -10,7 +10,7 @@ use super::{
 use crate::{
     import::{self, Motion, Slices},
     model::{Controls, Model, Pose},
-    scene::walk_clip,
+    scene::{Place, walk_clip},
 };
 use glam::Vec2;
 use std::{
@@ -96,6 +96,18 @@ impl Member {
     /// Whether it is a character that can be drawn, and neither a stage nor a prop.
     pub fn is_figure(&self) -> bool {
         self.actor.is_figure() && !self.is_missing
+    }
+
+    /// Where its model's own axes are. A character with a place faces its +Z, whichever way its file does.
+    pub(super) fn stance(&self) -> Place {
+        let place = self.actor.place();
+        let is_turned = self.actor.is_figure() && !self.actor.fills_crowd();
+        if is_turned { Place { rotation: place.rotation * self.model.facing().inverse(), ..place } } else { place }
+    }
+
+    /// The place that gives a character this [stance](Self::stance).
+    pub(super) fn place_for(&self, stance: Place) -> Place {
+        Place { rotation: stance.rotation * self.model.facing(), ..stance }
     }
 
     pub(super) fn plays_as(&self, other: &Self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Actor, Cast, CrowdPlan, Member, house::HOUSE, props::Props, troupe::Troupe};
 use crate::{
-    model::{Bounds, Controls, Model},
+    model::{Bounds, Controls, Model, facing},
     render::{Error, InstanceId, ModelId, Needs, Options, PreparedModel, Renderer},
     scene::{Instance, Place, Scene, free_floor},
     style::Style,
@@ -109,7 +109,7 @@ impl Stage {
     fn shift(&mut self, renderer: &mut Renderer, cast: &Cast, moved: &[usize]) -> Result<(), Error> {
         self.cast = None;
         for &index in moved {
-            let place = cast.members[index].actor.place();
+            let place = cast.members[index].stance();
             match self.troupes.iter_mut().find(|troupe| troupe.owner == Some(index)) {
                 Some(troupe) => troupe.set_place(renderer, place)?,
                 None => self.props.set_place(renderer, self.models[index], place)?,
@@ -134,7 +134,7 @@ impl Stage {
         }
         let mut troupes = Troupe::all_of(cast, &models, crowd);
         if let Some(shared) = troupes.first_mut().filter(|troupe| troupe.owner.is_none()) {
-            shared.place = on_stage(shared, cast).unwrap_or_default();
+            shared.place = shared_place(shared, cast).unwrap_or_default();
         }
         let houses = Vec::from_iter(troupes.iter().flat_map(Troupe::houses));
         let stage = Self {
@@ -201,14 +201,17 @@ pub(super) fn stages(cast: &Cast) -> Vec<(&Model, Place)> {
     stages.map(|member| (&*member.model, member.actor.place())).collect()
 }
 
-/// Where a troupe stands on the cast's stages, if there are any. It faces their front, which is +Z, and looks for room,
-/// as the middle of a room is often taken by its furniture.
-fn on_stage(troupe: &Troupe, cast: &Cast) -> Option<Place> {
+/// Where the document's crowd stands. It faces the front, and on stages it looks for room, as the middle of a room is
+/// often taken by its furniture.
+fn shared_place(troupe: &Troupe, cast: &Cast) -> Option<Place> {
     /// More stay where the stage's author has put the origin.
     const MOST_FITTED: usize = 16;
-    let (stages, first) = (Some(stages(cast)).filter(|stages| !stages.is_empty())?, troupe.firsts.first()?);
+    let (stages, first) = (stages(cast), troupe.firsts.first()?);
     let (lead, others) = (&cast.members[first.model], troupe.grid.instances.iter().skip(troupe.firsts.len()));
-    let rotation = lead.model.facing().inverse();
+    let rotation = facing(cast.front()) * lead.model.facing().inverse();
+    if stages.is_empty() {
+        return (rotation.xyz().length() > 1e-5).then_some(Place { rotation, ..Place::default() });
+    }
     let stands = Vec::from_iter(troupe.firsts.iter().chain(others).map(|one| rotation * one.translation));
     let spot = || free_floor(&stages, &[], Vec3::ZERO, (lead.size() * first.scale, &stands));
     Some(Place {

@@ -81,5 +81,22 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     cast.members.iter_mut().for_each(|member| member.actor.hidden = true);
     fresh.update(renderer, &cast, Vec::new(), crowd).unwrap();
     assert!(fresh.instance(0, 0.0).is_none() && fresh.framing(1.0, 30.0).is_valid());
+
+    // One whose file faces -Z is seen from there, and stays so when it is given a place.
+    let mut model = crate::import::mascot();
+    model.humanoid.as_mut().unwrap().forward = Vec3::NEG_Z;
+    let (mut cast, mut crowd) = (Cast::of(model), CrowdPlan::default());
+    let mut faces = |stage: &mut Stage, cast: &Cast, front: Vec3| {
+        stage.update(renderer, cast, Vec::new(), CrowdPlan::default()).unwrap();
+        let forward = stage.instance(0, 0.0).unwrap().rotation * Vec3::NEG_Z;
+        assert!(forward.abs_diff_eq(front, 1e-4) && stage.front().abs_diff_eq(front, 1e-4), "{forward}");
+    };
+    faces(&mut stage, &cast, Vec3::NEG_Z);
+    let mut written = cast.clone();
+    cast.set_place(0, Place { position: Vec3::X, ..stage.place(0) }, &stage, &mut crowd);
+    faces(&mut stage, &cast, Vec3::NEG_Z);
+    // With just a position it faces +Z, as all do.
+    written.members[0].actor.position = Some(Vec3::X);
+    faces(&mut stage, &written, Vec3::Z);
     assert!(log.messages().is_empty(), "{:?}", log.messages());
 }

@@ -51,7 +51,7 @@ impl Troupe {
             }
             _ => plan.grid().scene_and_spacing(&playing),
         };
-        let turns = Vec::from_iter(members.iter().map(|&index| cast.members[index].actor.place()));
+        let turns = Vec::from_iter(members.iter().map(|&index| cast.members[index].stance()));
         for instance in &mut instances {
             if owner.is_none() {
                 instance.rotation = turns[instance.model].rotation * instance.rotation;

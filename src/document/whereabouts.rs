@@ -1,6 +1,6 @@
 //! Where a stage's members are, and the space that they take up.
 
-use super::{Attachment, CrowdKind, Member, Stage, stage::stages};
+use super::{Attachment, Cast, CrowdKind, Member, Stage, stage::stages};
 use crate::{
     model::{Bone, Bounds, Controls, rotation_of},
     scene::{Camera, Instance, Place, figure_poses, free_floor},
@@ -31,10 +31,10 @@ impl Stage {
     pub fn place(&self, member: usize) -> Place {
         let own = self.members().get(member).map(|member| member.actor.place()).unwrap_or_default();
         let Some(shared) = self.troupe_of(member).filter(|troupe| troupe.owner.is_none()) else { return own };
-        match shared.firsts.iter().find(|first| first.model == member) {
+        self.members()[member].place_for(match shared.firsts.iter().find(|first| first.model == member) {
             Some(first) if shared.firsts.len() > 1 || self.is_line_up() => shared.place * Place::of(first),
             _ => shared.place * own,
-        }
+        })
     }
 
     /// Whether the document's crowd is just its members, standing side by side.
@@ -178,13 +178,9 @@ impl Stage {
         Ref::map(self.reaches.borrow(), |reaches| &reaches[&member].1[..])
     }
 
-    /// The level direction that the scene is seen from: +Z on a stage, and else the way that the first character's file
-    /// faces. Turning a character does not change it.
+    /// As [`Cast::front`].
     pub fn front(&self) -> Vec3 {
-        let has_stage = self.members().iter().any(|member| member.is_stage() && !member.is_missing());
-        let first = self.members().iter().find(|member| member.is_figure() && !has_stage);
-        let forward = first.and_then(|first| first.model.humanoid.as_ref()?.forward.with_y(0.0).try_normalize());
-        forward.unwrap_or(Vec3::Z)
+        self.cast.as_ref().map_or(Vec3::Z, Cast::front)
     }
 
     /// A camera that sees all of [`Self::bounds`] from the front.
