@@ -54,12 +54,15 @@ pub fn placed(state: InstanceState, Place { position, rotation, scale }: Place) 
     InstanceState { translation: position, rotation, scale, ..state }
 }
 
-/// An instance's own clip keeps the frame's time, so a layer plays it at any other speed.
 pub fn set_speed(renderer: &mut Renderer, id: InstanceId, speed: f32) -> Result<(), Error> {
+    paced(renderer, id, speed)?.map_or(Ok(()), |layer| renderer.set_layers(id, &[layer]))
+}
+
+/// An instance's own clip keeps the frame's time, so a layer plays it at any other speed.
+pub fn paced(renderer: &Renderer, id: InstanceId, speed: f32) -> Result<Option<Layer>, Error> {
     if speed == 1.0 {
-        return Ok(());
+        return Ok(None);
     }
     let InstanceState { clip, time_offset, .. } = renderer.instance(id)?;
-    let layer = clip.map(|clip| Layer::new(clip, 0.0).with_speed(speed, 0.0).with_time(time_offset, 0.0));
-    renderer.set_layers(id, layer.as_slice())
+    Ok(clip.map(|clip| Layer::new(clip, 0.0).with_speed(speed, 0.0).with_time(time_offset, 0.0)))
 }

@@ -82,6 +82,20 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     fresh.update(renderer, &cast, Vec::new(), crowd).unwrap();
     assert!(fresh.instance(0, 0.0).is_none() && fresh.framing(1.0, 30.0).is_valid());
 
+    // One who wanders at half speed takes twice as long, over its path and through its clip.
+    let mut walk = |speed: f32, times: [f64; 2]| {
+        let crowd = CrowdPlan { kind: CrowdKind::Wander, spacing: Some(50.0), ..CrowdPlan::default() };
+        let cast = Cast::load(&[Actor { speed, physics: Some(false), ..Actor::default() }], crowd.kind).unwrap();
+        stage.update(renderer, &cast, Vec::new(), crowd).unwrap();
+        let [from, to] = times.map(|time| stage.instance(0, time).unwrap());
+        let own = |point| Place::of(&to).inverse().point(point);
+        let body = Vec::from_iter(vertices(renderer, &mut stage, times[1]).into_iter().map(own));
+        (from.translation.distance(to.translation), body)
+    };
+    let ((far, body), (as_far, slow_body)) = (walk(1.0, [0.0, 0.2]), walk(0.5, [0.0, 0.4]));
+    assert!(far > 0.05 && (as_far / far - 1.0).abs() < 0.05, "{far} {as_far}");
+    assert!(body.iter().zip(&slow_body).all(|(a, b)| a.abs_diff_eq(*b, 1e-2)));
+
     // One whose file faces -Z is seen from there, and stays so when it is given a place.
     let mut model = crate::import::mascot();
     model.humanoid.as_mut().unwrap().forward = Vec3::NEG_Z;

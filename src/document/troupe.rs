@@ -105,13 +105,14 @@ impl Troupe {
         props: &Props,
     ) -> Result<(), Error> {
         ids.iter().try_for_each(|&id| props.hand_to(renderer, id))?;
+        let speed = |member: usize| cast.members[member].actor.speed;
         if self.plan.kind == CrowdKind::Wander && !ids.is_empty() {
-            self.walking = Some(Walking::new(renderer, &self.grid, ids, self.spacing)?);
+            self.walking = Some(Walking::new(renderer, &self.grid, ids, self.spacing, speed)?);
             return Ok(());
         }
         self.ids = ids.into();
         let mut all = self.grid.instances.iter().zip(ids);
-        all.try_for_each(|(instance, &id)| set_speed(renderer, id, cast.members[instance.model].actor.speed))
+        all.try_for_each(|(instance, &id)| set_speed(renderer, id, speed(instance.model)))
     }
 
     /// Whether [`Self::set_place`] moves all of it.

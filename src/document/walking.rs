@@ -1,6 +1,6 @@
 //! Feeds a wandering crowd to a renderer, through the calls that any program has for its instances.
 
-use super::props::Props;
+use super::props::{Props, paced};
 use crate::{
     model::{Material, Model, Role},
     render::{ClipId, Error, InstanceId, InstanceState, Layer, ModelId, Renderer},
@@ -37,6 +37,7 @@ struct Group {
     model: ModelId,
     /// How the model is turned to face +Z.
     to_front: Quat,
+    speed: f32,
     idle: Option<ClipId>,
     /// The materials that are tinted, each with what its dye is multiplied by; none for hair.
     tinted: Vec<(usize, Option<Vec3>)>,
@@ -101,20 +102,26 @@ impl Group {
 }
 
 impl Walking {
-    /// Takes over the `instances` of `grid`, whose models are the renderer's.
-    pub fn new(renderer: &mut Renderer, grid: &Scene, instances: &[InstanceId], spacing: f32) -> Result<Self, Error> {
+    /// Takes over the `instances` of `grid`, whose models are the renderer's. `speed` goes by model.
+    pub fn new(
+        renderer: &mut Renderer,
+        grid: &Scene,
+        instances: &[InstanceId],
+        spacing: f32,
+        speed: impl Fn(usize) -> f32,
+    ) -> Result<Self, Error> {
         let mut groups = Vec::<Group>::new();
         for ((instance, &id), path) in grid.instances.iter().zip(instances).zip(0..) {
             let index = groups.iter().position(|group| group.model == id.model()).unwrap_or_else(|| {
                 let (model, data) = (id.model(), &grid.models[instance.model]);
                 let idle = idle_clip(data, instance.clip).and_then(|idle| renderer.clip(model, idle));
                 let (to_front, tinted) = (data.facing().inverse(), tinted_materials(data));
-                groups.push(Group { model, to_front, idle, tinted, walkers: Vec::new() });
+                groups.push(Group { model, to_front, speed: speed(instance.model), idle, tinted, walkers: Vec::new() });
                 groups.len() - 1
             });
             groups[index].dress(renderer, id, Walker { path, number: 0, stage: NO_STAGE })?;
         }
-        Ok(Self { wander: Wander::new(grid, spacing), groups })
+        Ok(Self { wander: Wander::paced(grid, spacing, speed), groups })
     }
 
     /// `place` is the whole crowd's. Those who arrive get their `props`.
@@ -145,7 +152,10 @@ impl Walking {
                 }
                 group.walkers[id.index()] = walker;
                 let pause = self.wander.pause(walker.path as usize, time);
-                renderer.set_layers(id, pause.and_then(|pause| group.layer(pause)).as_slice())?;
+                match (paced(renderer, id, group.speed)?, pause.and_then(|pause| group.layer(pause))) {
+                    (Some(walk), Some(idle)) => renderer.set_layers(id, &[walk, idle])?,
+                    (walk, idle) => renderer.set_layers(id, walk.or(idle).as_slice())?,
+                }
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Where a stage's members are, and the space that they take up.
 
-use super::{Attachment, Cast, CrowdKind, Member, Stage, stage::stages};
+use super::{Attachment, Cast, Member, Stage, stage::stages};
 use crate::{
     model::{Bone, Bounds, Controls, rotation_of},
     scene::{Camera, Instance, Place, figure_poses, free_floor},
@@ -73,15 +73,9 @@ impl Stage {
         };
         let duration = clip.map_or(0.0, |clip| f64::from(model.clips[clip].duration));
         if duration > 0.0 {
-            instance.time_offset += ((f64::from(self.speed(member)) - 1.0) * time % duration) as f32;
+            instance.time_offset += ((f64::from(actor.speed) - 1.0) * time % duration) as f32;
         }
         Some(instance)
-    }
-
-    /// Those who wander keep their own pace.
-    fn speed(&self, member: usize) -> f32 {
-        let wanders = self.troupe_of(member).is_some_and(|troupe| troupe.plan.kind == CrowdKind::Wander);
-        if wanders { 1.0 } else { self.members()[member].actor.speed }
     }
 
     /// How far into its clip an [instance](Self::instance) of this `time` is.
@@ -99,9 +93,9 @@ impl Stage {
 
     /// The seconds that the longest clip takes, at its member's speed.
     pub fn seconds(&self) -> f32 {
-        let shown = self.members().iter().enumerate().filter(|(_, member)| !member.actor.hidden);
-        let each = shown
-            .filter_map(|(index, member)| Some(member.model.clips[member.clip?].duration / self.speed(index).abs()));
+        let shown = self.members().iter().filter(|member| !member.actor.hidden);
+        let each =
+            shown.filter_map(|member| Some(member.model.clips[member.clip?].duration / member.actor.speed.abs()));
         each.filter(|seconds| seconds.is_finite()).fold(0.0, f32::max)
     }
 

@@ -123,6 +123,11 @@ impl Wander {
     /// # Panics
     /// If an instance names a model or a clip that is not there, or a model fails [`Model::check`](crate::Model::check).
     pub fn new(scene: &Scene, spacing: f32) -> Self {
+        Self::paced(scene, spacing, |_| 1.0)
+    }
+
+    /// The same, where each model plays its clip at this many times its own speed.
+    pub(crate) fn paced(scene: &Scene, spacing: f32, pace: impl Fn(usize) -> f32) -> Self {
         let mut by_clip = HashMap::new();
         let speed = |&Instance { model, clip, scale, .. }: &Instance| {
             scale * *by_clip.entry((model, clip)).or_insert_with(|| gait::speed(&scene.models[model], clip))
@@ -135,7 +140,7 @@ impl Wander {
         let mut idles = HashMap::new();
         let path = |((instance, speed), index): ((&Instance, f32), u64)| {
             let [angle, haste, rate, phase, veer] = std::array::from_fn(|draw| random(5 * index + draw as u64));
-            let (angle, speed) = (TAU * angle, speed * (0.9 + 0.15 * haste));
+            let (angle, speed) = (TAU * angle, speed * (0.9 + 0.15 * haste) * pace(instance.model));
             let (rate, veer) = (1.0 / (7.0 + 7.0 * rate), 0.2 + 0.5 * veer);
             let forward = Vec2::from_angle(angle).yx();
             let sway = -forward.perp() * speed * veer / (2.0 * rate) / size;
