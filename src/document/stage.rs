@@ -110,12 +110,15 @@ impl Stage {
         self.cast = None;
         for &index in moved {
             let place = cast.members[index].stance();
-            match self.troupes.iter_mut().find(|troupe| troupe.owner == Some(index)) {
-                Some(troupe) => troupe.set_place(renderer, place)?,
-                None => self.props.set_place(renderer, self.models[index], place)?,
-            }
+            let Some(own) = self.troupes.iter().position(|troupe| troupe.owner == Some(index)) else {
+                self.props.set_place(renderer, self.models[index], place)?;
+                continue;
+            };
+            self.troupes[own].set_place(renderer, place)?;
+            let first: usize = self.troupes[..own].iter().map(|troupe| troupe.grid.instances.len()).sum();
+            let rows = self.scene.instances[first..].iter_mut();
+            rows.zip(self.troupes[own].instances()).for_each(|(row, instance)| *row = instance);
         }
-        self.scene.instances = self.troupes.iter().flat_map(Troupe::instances).collect();
         Ok(())
     }
 

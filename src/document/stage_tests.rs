@@ -53,6 +53,7 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     cast.set_place(copy + 1, Place { scale: 0.1, ..place }, &stage, &mut crowd);
     stage.update(renderer, &cast, Vec::new(), crowd).unwrap();
     assert!(renderer.scene_instances() == instances && stage.member_of(instances[2]) == Some(copy));
+    assert!(stage.scene.instances.iter().copied().eq(stage.troupes.iter().flat_map(troupe::Troupe::instances)));
     let shown = vertices(renderer, &mut stage, 0.7);
     let on_gpu: crate::model::Bounds = shown[shown.len() - HOUSE.vertices.len()..].iter().copied().collect();
     let on_cpu = stage.bounds_of(copy + 1, 0.7).unwrap();
