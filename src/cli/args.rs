@@ -236,16 +236,21 @@ pub struct PictureArgs {
     shaders: Option<PathBuf>,
 }
 
+/// What `--style` and `--set` do.
+pub fn restyle(Document { file, style, .. }: &mut Document, name: Option<&str>, set: &[String]) {
+    if let Some(name) = name {
+        // A scene file's changes were made to its own style.
+        let set = style.set.iter().filter(|_| file.is_none()).cloned().collect();
+        *style = StyleChoice { name: name.into(), set, ramp: None };
+    }
+    style.ramp.take_if(|_| set.iter().any(|assignment| assignment.trim().starts_with("ramp.image")));
+    style.set.extend_from_slice(set);
+}
+
 impl PictureArgs {
     pub fn change(&self, mut document: Document) -> Document {
-        let Document { file, style, camera, picture, .. } = &mut document;
-        if let Some(name) = &self.style {
-            // A scene file's changes were made to its own style.
-            let set = style.set.iter().filter(|_| file.is_none()).cloned().collect();
-            *style = StyleChoice { name: name.clone(), set, ramp: None };
-        }
-        style.ramp.take_if(|_| self.set.iter().any(|assignment| assignment.trim().starts_with("ramp.image")));
-        style.set.extend_from_slice(&self.set);
+        restyle(&mut document, self.style.as_deref(), &self.set);
+        let Document { camera, picture, .. } = &mut document;
         // A camera that is given a place stays there, also in a built-in scene.
         put(&mut camera.motion, self.camera.clone().or(self.eye.or(self.target).map(|_| CameraMotion::Still)));
         put(&mut camera.eye, self.eye);

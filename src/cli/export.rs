@@ -2,7 +2,7 @@
 
 use super::{
     Failure,
-    args::{GpuArgs, SceneArgs, put},
+    args::{GpuArgs, SceneArgs, put, restyle},
     joints, setup, values,
 };
 use crate::{
@@ -47,8 +47,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         document.camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
     }
     put(&mut document.camera.motion, args.camera.clone());
-    put(&mut document.style.name, args.style.clone());
-    document.style.set.extend_from_slice(&args.set);
+    restyle(&mut document, args.style.as_deref(), &args.set);
     document.protect(gate)?;
     args.output.iter().try_for_each(|path| gate.admit(path, &["obj"]))?;
     args.joints.iter().try_for_each(|path| gate.admit(path, &["json"]))?;
