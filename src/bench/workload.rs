@@ -4,7 +4,7 @@
 //! `compare` skips a key that one report lacks, so every key is always there.
 
 #[cfg(feature = "cli")]
-use crate::document::{CameraMotion, Cast, Document, Scenery, Stage, flag_value};
+use crate::document::{CameraMotion, Cast, Document, Member, Scenery, Stage, flag_value};
 use crate::{
     files,
     gpu::PresentMode,
@@ -93,9 +93,8 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
         fields.push(("background", json!({ "color": document.picture.background, "image": motion(image) })));
     }
     // The scene's instances show neither props nor speeds, nor which of several crowds wander.
-    let actors = Vec::from_iter(cast.members.iter().map(|member| &member.actor));
-    if actors.iter().any(|actor| !actor.fills_crowd() || actor.speed != 1.0) {
-        let each = actors.iter().zip(cast.sockets()).map(|(actor, socket)| {
+    if cast.members.iter().any(|Member { actor, .. }| !actor.fills_crowd() || actor.speed != 1.0) {
+        let each = cast.members.iter().zip(cast.sockets()).map(|(Member { actor, model, clip, .. }, socket)| {
             json!([
                 actor.position,
                 actor.rotation,
@@ -104,6 +103,8 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
                 actor.start,
                 actor.speed,
                 actor.crowd,
+                actor.is_stage(),
+                clip.map(|clip| &model.clips[clip].name),
                 socket
             ])
         });
