@@ -16,6 +16,15 @@ fn vertices(renderer: &mut Renderer, stage: &mut Stage, time: f64) -> Vec<Vec3> 
     renderer.posed_mesh(&frame).unwrap().positions
 }
 
+/// All stay in the picture through their whole clips, and take up this share of its width.
+fn assert_fills_upright_picture(renderer: &mut Renderer, stage: &mut Stage, share: f32) {
+    let (camera, size) = (stage.framing(9.0 / 16.0, 30.0), glam::Vec2::new(9.0, 16.0));
+    let seen = [0.0, 0.2, 0.5, 0.7].into_iter().flat_map(|time| vertices(renderer, stage, time));
+    let seen: crate::model::Bounds =
+        seen.map(|point| (camera.project(point, size).unwrap() / size).extend(0.0)).collect();
+    assert!(seen.min.min_element() >= 0.0 && seen.max.max_element() < 1.0 && seen.size().x > share, "{seen:?}");
+}
+
 #[test]
 fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     let validation = gpu::Validation { checks: vec![Check::Core, Check::Sync], ..Default::default() };
@@ -25,6 +34,7 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     let walker = Actor { clips: vec!["walk".into()], physics: Some(false), ..Actor::default() };
     let (mut cast, mut crowd) = (Cast::load(&[walker.clone(), walker], CrowdKind::Grid).unwrap(), CrowdPlan::default());
     let mut stage = Stage::set(renderer, &cast, Vec::new(), crowd).unwrap();
+    assert_fills_upright_picture(renderer, &mut stage, 0.85);
     let (second, models) = (stage.instance(1, 0.0).unwrap(), renderer.models().to_vec());
     let mut update = |stage: &mut Stage, cast: &Cast, crowd| stage.update(renderer, cast, Vec::new(), crowd).unwrap();
     assert!(!update(&mut stage, &cast, crowd));
@@ -70,12 +80,8 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     let mut fresh = Stage::set(renderer, &Cast::load(&actors, crowd.kind).unwrap(), Vec::new(), crowd).unwrap();
     assert!(shown == vertices(renderer, &mut fresh, 0.7));
 
-    // All stay in an upright picture through their whole clips, and fill it from side to side.
-    let (camera, size) = (fresh.framing(9.0 / 16.0, 30.0), glam::Vec2::new(9.0, 16.0));
-    let seen = [0.0, 0.2, 0.5, 0.7].into_iter().flat_map(|time| vertices(renderer, &mut fresh, time));
-    let seen: crate::model::Bounds =
-        seen.map(|point| (camera.project(point, size).unwrap() / size).extend(0.0)).collect();
-    assert!(seen.min.min_element() >= 0.0 && seen.max.max_element() < 1.0 && seen.size().x > 0.75, "{seen:?}");
+    // Each pose is framed by its box, whose corners are empty where a character is seen on a slant.
+    assert_fills_upright_picture(renderer, &mut fresh, 0.75);
 
     assert!(cast.remove(0, &fresh, &mut crowd));
     assert_eq!(cast.names(), ["mascot 2", "Cy"]);
