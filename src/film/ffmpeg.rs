@@ -8,8 +8,8 @@ use super::{
 use crate::files;
 use std::{
     ffi::OsString,
-    fs::{self, File},
-    io,
+    fs,
+    io::{self, Read},
     ops::Range,
     path::Path,
     process::{Child, ChildStdin, Command, ExitStatus, Stdio},
@@ -20,6 +20,8 @@ use std::{
 const POLL: Duration = Duration::from_millis(5);
 /// Of a failure, the first lines name the cause and the last the consequence.
 const LINES_SHOWN: usize = 8;
+/// Version 5 says these of a file that it has cut short, as on a full disk, and then ends as if all were well.
+const CUT_SHORT: [&str; 2] = ["Error writing trailer", "Error closing file"];
 
 pub struct Video<'a> {
     pub output: &'a Output,
@@ -30,31 +32,29 @@ pub struct Video<'a> {
 }
 
 impl Video<'_> {
-    /// Has ffmpeg write `file` from the frames that `feed` sends it, as `yuv` lays them out. It speaks into `log`.
-    pub fn encode(
-        &self,
-        file: &Path,
-        log: &Path,
-        progress: &Progress,
-        feed: impl FnOnce(ChildStdin) -> Result<()>,
-    ) -> Result<()> {
+    /// Has ffmpeg write `file` from the frames that `feed` sends it, as `yuv` lays them out.
+    pub fn encode(&self, file: &Path, progress: &Progress, feed: impl FnOnce(ChildStdin) -> Result<()>) -> Result<()> {
         let mut command = self.command(file);
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(log)?).spawn();
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         let mut child = spawned.map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => Error::NoFfmpeg(how_to_install()),
             _ => Error::Ffmpeg(cause.to_string()),
         })?;
-        let pipe = child.stdin.take().expect("its input is piped");
+        let (pipe, mut words) = child.stdin.take().zip(child.stderr.take()).expect("both are piped");
+        let mut log = Vec::new();
         let (fed, status) = thread::scope(|threads| {
+            threads.spawn(|| words.read_to_end(&mut log));
             let status = threads.spawn(|| wait_or_kill(child, progress));
             (feed(pipe), status.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         progress.go_on()?;
-        match (fed, status?) {
+        let (status, said) = (status?, files::text(&log));
+        let has_failed = !status.success() || CUT_SHORT.iter().any(|words| said.contains(words));
+        match fed {
             // A broken pipe only says that ffmpeg has gone.
-            (Ok(()) | Err(Error::Write(_)), status) if !status.success() => Err(Error::Ffmpeg(complaint(log, status))),
-            (Err(Error::Write(_)), _) => Err(Error::Ffmpeg("it ended before the last frame".into())),
-            (fed, _) => fed,
+            Ok(()) | Err(Error::Write(_)) if has_failed => Err(Error::Ffmpeg(complaint(&said, status))),
+            Err(Error::Write(_)) => Err(Error::Ffmpeg("it ended before the last frame".into())),
+            fed => fed,
         }
     }
 
@@ -102,9 +102,7 @@ fn wait_or_kill(mut child: Child, progress: &Progress) -> io::Result<ExitStatus>
 }
 
 /// What ffmpeg has said, or else how it ended.
-fn complaint(log: &Path, status: ExitStatus) -> String {
-    let log = fs::read(log).unwrap_or_default();
-    let said = files::text(&log);
+fn complaint(said: &str, status: ExitStatus) -> String {
     let mut lines: Vec<_> = said.trim().lines().collect();
     if lines.len() > LINES_SHOWN {
         lines.splice(LINES_SHOWN / 2..lines.len() - LINES_SHOWN / 2, ["..."]);

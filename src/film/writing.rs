@@ -97,10 +97,8 @@ fn video(take: &mut Take, mut file: impl Write, progress: &Progress) -> Result<(
         yuv::convert(rgba, options.size, video.size, video.has_alpha, planes);
         Ok(())
     };
-    let (encoded, log) = (scratch.file("video"), scratch.file("log"));
-    video.encode(&encoded, &log, progress, |mut pipe| {
-        take.shoot(progress, convert, |planes| Ok(pipe.write_all(planes)?))
-    })?;
+    let encoded = scratch.file("video");
+    video.encode(&encoded, progress, |mut pipe| take.shoot(progress, convert, |planes| Ok(pipe.write_all(planes)?)))?;
     io::copy(&mut File::open(encoded)?, &mut file)?;
     progress.go_on()
 }

@@ -176,6 +176,16 @@ fn a_video_that_fails_says_why_and_changes_nothing() {
         assert!(!words.starts_with("ffmpeg") || ran.err.contains("song.mp3"), "{}", ran.err);
     }
     Ran::of(desk.command(&rise).env("PATH", desk.path(""))).assert_fails_with(&["ffmpeg", "Install"]);
+    #[cfg(unix)]
+    {
+        // An ffmpeg that finds no room after its first 512 bytes.
+        let tools = Desk::new();
+        tools.write("ffmpeg", "#!/bin/sh\ntrap '' XFSZ; ulimit -f 1; PATH=${PATH#*:}; exec ffmpeg \"$@\"\n");
+        assert!(Command::new("chmod").arg("+x").arg(tools.path("ffmpeg")).status().unwrap().success());
+        let path = format!("{}:{}", tools.path("").display(), std::env::var("PATH").unwrap());
+        let ran = Ran::of(desk.command(&format!("{rise} -o rise.webm")).env("PATH", path));
+        assert!(ran.status == Some(1) && ran.err.contains("File too large"), "{}", ran.err);
+    }
     assert!(desk.names() == before && desk.text("rise.mp4") == "earlier");
 }
 
