@@ -66,6 +66,7 @@ impl Args {
             supersample: self.supersample.unwrap_or(output.supersample),
             frames: self.frames.or(output.frames.filter(|_| is_own_film)),
             range: self.range.clone().or(output.range.filter(|_| is_own_film)),
+            is_range_strict: self.range.is_some(),
             turntable: self.turntable,
             sound: self.sound.clone().or(output.sound),
             ..output

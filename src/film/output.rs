@@ -77,6 +77,9 @@ pub struct Output {
     pub frames: Option<u32>,
     /// The part of that which is written.
     pub range: Option<Range<u32>>,
+    /// Whether a range that ends after the run is a mistake. A document's may have been set for a longer clip, or
+    /// rounded at another rate, and ends with the run.
+    pub is_range_strict: bool,
     /// Whether the camera goes once around in the whole run.
     pub turntable: bool,
     /// It starts at the scene's time 0.
@@ -89,7 +92,7 @@ impl Output {
         let &Export { supersample, fps, frames, range, ref sound } = export;
         let range = range.map(|[first, last]| first..last.saturating_add(1));
         let sound = sound.clone().filter(|_| format.has_sound());
-        Self { path, format, supersample, fps, frames, range, turntable: false, sound }
+        Self { path, format, supersample, fps, frames, range, is_range_strict: false, turntable: false, sound }
     }
 
     /// Whether the format can do what is asked of it.

@@ -72,9 +72,10 @@ impl<'a> Take<'a> {
         }
         let count = output.frames.unwrap_or_else(|| length(&stage, &filming, output.fps, output.turntable));
         let range = if output.format == Format::Still { 0..1 } else { output.range.clone().unwrap_or(0..count) };
-        if range.end > count {
+        if range.start >= count || output.is_range_strict && range.end > count {
             return Err(Error::Range { last: range.end - 1, count });
         }
+        let range = range.start..range.end.min(count);
         Ok(Self { output, renderer, stage, filming, first, count, range, first_came: None, fallback: None })
     }
 

@@ -143,6 +143,12 @@ fn a_scene_file_has_its_own_settings_and_flags_override_them() {
     assert_eq!(pictures.join(" "), "a02.png a03.png b04.png b05.png b06.png b07.png still.png");
     let [still, a2, a3, b6] = ["still.png", "a02.png", "a03.png", "b06.png"].map(|name| desk.picture(name));
     assert!(still == a3 && a3 == b6 && a2 != a3);
+
+    // The clip takes 2 s. A file's range ends with it, and a flag's must.
+    desk.write("b.scene.toml", "version = 1\n[export]\nfps = 2\nrange = [3, 5]\n[[actors]]\nmodel = \"cube.glb\"\n");
+    desk.draw("render b.scene.toml --size 24x24 -o c##.png");
+    assert!(desk.picture("c03.png") == a3 && !desk.path("c04.png").exists());
+    desk.run("render b.scene.toml --size 24x24 --range 3..5 -o d##.png").assert_fails_with(&["the last is 3"]);
 }
 
 #[test]
