@@ -5,7 +5,7 @@ use super::{
     notices::Notices, selection::Selection, snapshot::Home, stats::Stats,
 };
 use crate::{
-    document::{Cast, CrowdPlan, Export, Filming, Member, Stage},
+    document::{CameraMotion, Cast, CrowdPlan, Export, Filming, Member, Stage},
     film::Progress,
     gpu::{DeviceInfo, Log, PresentMode},
     model::{Bounds, Controls, Pose},
@@ -224,7 +224,10 @@ impl Session {
     pub fn follow_tour(&mut self) {
         self.roll = 0.0;
         if self.touring {
-            self.filming.viewpoint.fov = self.camera.fov;
+            // Other motions give the camera its angle, and playing them must not change the scene.
+            if self.filming.viewpoint.motion == CameraMotion::Tour {
+                self.filming.viewpoint.fov = self.camera.fov;
+            }
             (self.camera, self.roll) = self.filming.camera(&self.stage, self.time, self.aspect);
             self.framing = false;
         }

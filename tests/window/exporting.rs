@@ -126,3 +126,16 @@ fn a_video_is_cancelled_from_the_live_window_and_leaves_the_earlier_file() {
     app.ends();
     assert!(names(&desktop) == before && desktop.home.read("long.mp4") == "earlier");
 }
+
+#[test]
+fn keys_that_zoom_leave_a_saved_scene_saved() {
+    let desktop = Desktop::new();
+    let key = |time, fov| format!("[[camera.keys]]\ntime = {time}\neye = [0, 0, 5]\ntarget = [0, 0, 0]\nfov = {fov}\n");
+    let scene = "version = 1\n[[actors]]\nmodel = \"ball.glb\"\n[camera]\nmotion = \"keys\"\n";
+    desktop.home.write("zoom.scene.toml", [scene, &key(0, 40), &key(1, 60)].concat());
+    let app = desktop.open_moving("zoom.scene.toml --style xps");
+    wait_for("the scene", || app.title().contains("zoom").then_some(()));
+    app.act("key space");
+    assert!(!app.title().contains('*'), "{}", app.title());
+    app.quit();
+}
