@@ -56,7 +56,7 @@ impl App {
         let pose = self.session.pose();
         import::save_pose(&path, &self.session.member().model, &pose)?;
         self.saved(&path, "");
-        self.session.member_mut().pose_file = Some((path, pose));
+        self.session.mark_pose_as_saved(path, pose);
         Ok(())
     }
 

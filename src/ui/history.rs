@@ -32,6 +32,10 @@ impl<T> History<T> {
         self.states[self.current] = state;
     }
 
+    pub fn states_mut(&mut self) -> &mut [T] {
+        &mut self.states
+    }
+
     pub fn can_step(&self, by: isize) -> bool {
         self.current.checked_add_signed(by).is_some_and(|index| index < self.states.len())
     }

@@ -1,7 +1,8 @@
 //! The steps of undo. They go by the whole document, so whatever is added to that can be undone.
 
 use super::{Request, Session, Snapshot};
-use std::rc::Rc;
+use crate::{document::Cast, model::Pose};
+use std::{path::PathBuf, rc::Rc};
 
 impl Session {
     pub fn snapshot(&self) -> Snapshot {
@@ -34,6 +35,22 @@ impl Session {
         let before = self.history.current().map(|last| last.home.clone());
         self.history.retain(|step| before.as_ref().is_some_and(|home| Rc::ptr_eq(home, &step.home)));
         self.history.record(self.snapshot());
+    }
+
+    /// Takes note that the file at `path` now holds the selected member's `pose`. Whoever had another pose from it, now
+    /// or in a step of undo, keeps that as bones of their own.
+    pub fn mark_pose_as_saved(&mut self, path: PathBuf, pose: Pose) {
+        let real = path.canonicalize().ok();
+        let is_stale = |(file, held): &mut (PathBuf, Pose)| *held != pose && file.canonicalize().ok() == real;
+        let forget =
+            |cast: &mut Cast| cast.members.iter_mut().filter_map(|member| member.pose_file.take_if(is_stale)).count();
+        for step in self.history.states_mut() {
+            if forget(&mut step.cast) > 0 {
+                step.document.actors = step.cast.actors();
+            }
+        }
+        forget(&mut self.cast);
+        self.member_mut().pose_file = Some((path, pose));
     }
 
     pub fn forget_history(&mut self) {

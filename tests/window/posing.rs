@@ -77,5 +77,18 @@ fn a_frame_is_held_and_bones_are_dragged_mirrored_found_turned_and_scaled() {
     let (turn, scale) = (offset("leftUpperArm").rotation.to_scaled_axis(), offset("leftHand").scale);
     assert!(turn.truncate().length() < 1e-4 && (-1.6..-0.9).contains(&turn.z), "{turn}");
     assert!(scale.min_element() > 1.3 && scale.max_element() == scale.min_element(), "{scale}");
+
+    // That pose comes back after its file has been given another, and no longer goes by the file.
+    app.click(RESET_ALL);
+    app.click(SAVE);
+    app.choose("more");
+    app.rest();
+    app.act("key Return");
+    app.hear("Saved");
+    app.act("key ctrl+z key ctrl+z key ctrl+shift+c");
+    app.hear("inkhull-001.scene.toml");
+    let scene = desktop.home.read("inkhull-001.scene.toml");
+    assert!(scene.contains("leftHand") && !scene.contains("more.pose"), "{scene}");
+    app.act("key ctrl+shift+z key ctrl+shift+z");
     app.quit();
 }
