@@ -76,7 +76,8 @@ pub fn draw(ui: &Ui, lens: Lens, session: &mut Session, panel: &mut Panel) -> bo
         let axes = if tool == Tool::Move { instance.rotation } else { place(bone).rotation };
         panel.gizmo.draw(ui, lens, tool, place(bone), axes)
     });
-    let handle = handle.filter(|&node| !panel.gizmo.has_pointer() || panel.bone != Some(node));
+    // A ring that is seen edge on crosses its own joint, whose dot must still drag the limb.
+    let handle = handle.filter(|&node| tool == Tool::Turn || !panel.gizmo.has_pointer() || panel.bone != Some(node));
     if ui.is_item_clicked() {
         if handle.is_some() {
             panel.gizmo = Gizmo::default();

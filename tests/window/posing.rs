@@ -55,7 +55,9 @@ fn a_frame_is_held_and_bones_are_dragged_mirrored_found_turned_and_scaled() {
     app.click(RESET_ALL);
 
     let [x, y] = left_hand(&app);
-    app.drag([x, y], [x - 20, y - 30]);
+    // The first drag chooses the hand, so the second starts among its rings.
+    app.drag([x, y], [x - 10, y - 15]);
+    app.drag([x - 10, y - 15], [x - 20, y - 30]);
     app.click(MIRROR);
     let pose = saved(&desktop, &mut app, "wave", &model);
     assert_eq!(names(&model, &pose), ["rightUpperArm", "rightLowerArm"]);
