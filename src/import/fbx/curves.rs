@@ -2,7 +2,7 @@
 
 use super::{
     arrays::{self, Array},
-    sparse,
+    sparse::{self, Samples},
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -80,7 +80,11 @@ pub(super) fn read(file: &[u8], scene: &Scene) -> Option<Vec<Curve>> {
     let curves: Vec<Option<Curve>> = stored.par_iter().zip(by_curve).map(curve).collect::<Option<_>>()?;
     let sparse = Vec::from_iter(stored.iter().zip(&curves).filter(|(_, curve)| curve.is_none()).map(|own| own.0));
     let longest = curves.iter().flatten().filter_map(Curve::frames).max_by_key(|seconds| seconds.len());
-    let mut sampled = sparse::sample(&sparse, longest, scene)?.into_iter();
+    let of_samples = |(seconds, values): Samples| match seconds.len() {
+        0 | 1 => Curve::Uneven,
+        _ => Curve::Frames { seconds, values },
+    };
+    let mut sampled = sparse::sample(&sparse, longest, scene)?.into_iter().map(of_samples);
     let finish = |(curve, own): (Option<Curve>, &AnimCurve)| {
         let curve = curve.or_else(|| sampled.next())?;
         let holds =
@@ -88,11 +92,4 @@ pub(super) fn read(file: &[u8], scene: &Scene) -> Option<Vec<Curve>> {
         Some(if holds == [true; 2] || matches!(curve, Curve::Constant(_)) { curve } else { Curve::Uneven })
     };
     curves.into_iter().zip(&scene.anim_curves).map(finish).collect()
-}
-
-/// Rising times, without those that only rounding has set apart.
-pub(super) fn merged(mut seconds: Vec<f64>) -> Vec<f64> {
-    seconds.sort_by(f64::total_cmp);
-    seconds.dedup_by(|next, kept| *next - *kept < 1e-5);
-    seconds
 }

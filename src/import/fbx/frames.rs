@@ -4,7 +4,7 @@ use super::{
     convert::color,
     curves::{self, Curve},
     layers::{Layer, Property, turn},
-    takes,
+    sparse, takes,
 };
 use crate::{
     import::hierarchy::Hierarchy,
@@ -160,7 +160,7 @@ impl Take<'_> {
         let times: Cow<[f64]> = match frames[..] {
             [] => self.span[..1].into(),
             [only] => only.into(),
-            _ => curves::merged(frames.iter().flat_map(|times| &times[within(times)]).copied().collect()).into(),
+            _ => sparse::merged(frames.iter().flat_map(|times| &times[within(times)]).copied().collect()).into(),
         };
         let keys = within(&times);
         self.spend(keys.len(), keys.len() * sources.iter().map(|source| source.layers()).sum::<usize>())?;

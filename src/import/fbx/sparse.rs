@@ -3,7 +3,6 @@
 use super::{
     arrays::{self, Array},
     convert,
-    curves::{Curve, merged},
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -16,8 +15,11 @@ const MOST_SAMPLES: f64 = (1 << 24) as f64;
 /// The seconds that a step takes, as `ufbx` bakes it.
 const STEP: f64 = 0.001;
 
+/// Seconds, and the value at each.
+pub(super) type Samples = (Arc<[f64]>, Vec<f32>);
+
 /// Samples `curves` at the `frames` of the file's dense ones, or else as they would be baked.
-pub(super) fn sample(curves: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene: &Scene) -> Option<Vec<Curve>> {
+pub(super) fn sample(curves: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene: &Scene) -> Option<Vec<Samples>> {
     if curves.is_empty() {
         return Some(Vec::new());
     }
@@ -38,7 +40,7 @@ pub(super) fn sample(curves: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene:
     let sampled = |index: usize| {
         let seconds = times[&span(curves[index])?].clone();
         let values = values_at(&own.anim_curves[index], &seconds);
-        Some(if seconds.len() > 1 { Curve::Frames { seconds, values } } else { Curve::Uneven })
+        Some((seconds, values))
     };
     (0..curves.len()).into_par_iter().map(sampled).collect()
 }
@@ -116,4 +118,11 @@ fn values_at(curve: &AnimCurve, seconds: &[f64]) -> Vec<f32> {
         }) as f32
     };
     seconds.iter().map(value_at).collect()
+}
+
+/// Rising times, without those that only rounding has set apart.
+pub(super) fn merged(mut seconds: Vec<f64>) -> Vec<f64> {
+    seconds.sort_by(f64::total_cmp);
+    seconds.dedup_by(|next, kept| *next - *kept < 1e-5);
+    seconds
 }
