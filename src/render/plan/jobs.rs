@@ -128,11 +128,11 @@ impl Culling {
         }
     }
 
-    /// Numbers every meshlet of every row, for bodies and for hulls, so that the greater number is drawn later.
+    /// Numbers every meshlet of every row, for bodies and for hulls, so that the greater number wins a tie.
     fn number(&mut self, list: &DrawList, models: &[&GpuModel], range_of_item: &[u32]) -> Result<()> {
-        // Opaque hulls come first, as they lose every tie.
-        let mut calls: Vec<_> = list.calls.iter().collect();
-        calls.sort_by_key(|call| call.step != Step::Outline);
+        // Opaque hulls come first and in reverse, as each loses a tie with all that is drawn before it.
+        let (hulls, others): (Vec<_>, Vec<_>) = list.calls.iter().partition(|call| call.step == Step::Outline);
+        let calls = Vec::from_iter(hulls.into_iter().rev().chain(others));
         let numbers_of = |call: &&Call| {
             let item = &list.items[call.item];
             u64::from(item.range.meshlet_count) * u64::from(models[item.model].instances.row_count())
