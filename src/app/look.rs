@@ -25,8 +25,12 @@ impl Look {
         let (StyleChoice { name, set, ramp }, mut lacks) = (document.style.clone(), Vec::new());
         let saved = Style::load(&name).inspect_err(|error| lacks.push(error.to_string())).unwrap_or_default();
         let origin = Style::built_in(&name).map_or(Origin::File(name.into()), |style| Origin::BuiltIn(style.base()));
-        let mut style = saved.clone();
-        lacks.extend(set.iter().filter_map(|assignment| Some(style.set(assignment).err()?.to_string())));
-        Ok(Self { edited: EditedStyle { style, origin, ramp }, saved, lacks })
+        let (mut style, has_file) = (saved.clone(), lacks.is_empty());
+        // Without the file there is no telling which of them change nothing.
+        let is_unmet = |assignment: &String| {
+            style.set(assignment).map_err(|error| lacks.push(error.to_string())).is_err() || !has_file
+        };
+        let unmet = set.into_iter().filter(is_unmet).collect();
+        Ok(Self { edited: EditedStyle { style, origin, ramp, unmet }, saved, lacks })
     }
 }

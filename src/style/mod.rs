@@ -310,6 +310,12 @@ fn split_assignment(assignment: &str) -> Result<(Option<&str>, &'static Setting,
     Ok((pattern, Setting::find(name)?, Value::Text(unquote(text).into()), key))
 }
 
+/// The pattern and the key of the setting that an argument of [`Style::set`] is for.
+#[cfg(feature = "app")]
+pub(crate) fn target_of(assignment: &str) -> Option<(Option<&str>, &'static str)> {
+    split_assignment(assignment).ok().map(|(pattern, setting, ..)| (pattern, setting.key()))
+}
+
 /// Checks an argument of [`Style::set`], and gives the picture file that it names, if any, the name that `rename` says.
 pub(crate) fn with_picture_renamed(assignment: &str, rename: impl Fn(&str) -> String) -> Result<String, StyleError> {
     let (_, setting, value, key) = split_assignment(assignment)?;

@@ -2,7 +2,7 @@
 
 use crate::{
     document::StyleChoice,
-    style::{Gradient, Override, Setting, Style},
+    style::{Gradient, Override, Setting, Style, StyleError, Value, target_of},
 };
 use std::{
     borrow::Cow,
@@ -40,9 +40,37 @@ pub struct EditedStyle {
     pub origin: Origin,
     /// The ramp editor's stops, which stand in for `ramp.image` until they are saved.
     pub ramp: Option<Gradient>,
+    /// A scene's assignments whose picture or style file cannot be read. They are saved again, until they are replaced.
+    pub unmet: Vec<String>,
 }
 
 impl EditedStyle {
+    pub fn new(style: Style, origin: Origin) -> Self {
+        Self { style, origin, ramp: None, unmet: Vec::new() }
+    }
+
+    /// As [`Style::put`]. The value also replaces what has stood in for it, or was unmet.
+    pub fn put(&mut self, pattern: Option<&str>, setting: &'static Setting, value: Value) -> Result<(), StyleError> {
+        self.style.put(pattern, setting, value)?;
+        self.ramp.take_if(|_| pattern.is_none() && setting.key() == "ramp.image");
+        self.unmet.retain(|unmet| target_of(unmet) != Some((pattern, setting.key())));
+        Ok(())
+    }
+
+    pub fn remove_override(&mut self, pattern: &str, setting: Option<&Setting>) {
+        self.style.remove_override(pattern, setting);
+        self.unmet.retain(|unmet| {
+            !target_of(unmet)
+                .is_some_and(|(own, key)| own == Some(pattern) && setting.is_none_or(|setting| setting.key() == key))
+        });
+    }
+
+    fn assignments_from(&self, other: &Style) -> Vec<String> {
+        let mut set = self.style.assignments_from(other);
+        set.retain(|own| !self.unmet.iter().any(|unmet| target_of(unmet) == target_of(own)));
+        [set, self.unmet.clone()].concat()
+    }
+
     /// The style to draw with.
     pub fn shown(&self) -> Cow<'_, Style> {
         let mut style = Cow::Borrowed(&self.style);
@@ -63,7 +91,7 @@ impl EditedStyle {
             Origin::File(path) if kept == saved.overrides().len() => StyleChoice {
                 // `./` keeps it from being taken for a built-in style.
                 name: Path::new(".").join(path).to_string_lossy().into(),
-                set: self.style.assignments_from(saved),
+                set: self.assignments_from(saved),
                 ramp: self.ramp.clone(),
             },
             _ => self.choice_without_file(),
@@ -71,26 +99,25 @@ impl EditedStyle {
     }
 
     pub fn choice_without_file(&self) -> StyleChoice {
-        let set = Style::built_in(self.style.base()).map_or(Vec::new(), |base| self.style.assignments_from(&base));
+        let set = Style::built_in(self.style.base()).map_or(Vec::new(), |base| self.assignments_from(&base));
         StyleChoice { name: self.style.base().into(), set, ramp: self.ramp.clone() }
     }
 
     /// Follows a file that has changed from `old` to `new`. Unsaved edits stay, unless the file has
     /// changed the same setting.
     pub fn merge(&mut self, old: &Style, new: &Style) {
-        let key = |assignment: &String| assignment.rsplit_once('=').map(|(key, _)| key.to_owned());
-        let theirs: Vec<_> = new.assignments_from(old).iter().map(key).collect();
-        let mine = self.style.assignments_from(old);
+        let (theirs, mut mine) = (new.assignments_from(old), self.style.assignments_from(old));
+        mine.retain(|edit| !theirs.iter().any(|their| target_of(their) == target_of(edit)));
+        mine.append(&mut self.unmet);
         let before = std::mem::replace(&mut self.style, new.clone());
         for entry in old.overrides() {
             let kept = |key| before.overridden(&entry.pattern, key).is_some();
             let removed = entry.values.keys().filter(|key| !kept(key)).flat_map(|key| Setting::find(key));
             removed.for_each(|setting| self.style.remove_override(&entry.pattern, Some(setting)));
         }
-        for edit in mine.iter().filter(|edit| !theirs.contains(&key(edit))) {
-            // Only an edit that names a picture which has since gone can fail.
-            _ = self.style.set(edit);
-        }
+        // Only an edit that names a picture which has gone can fail.
+        mine.retain(|edit| self.style.set(edit).is_err());
+        self.unmet = mine;
     }
 }
 
@@ -103,8 +130,22 @@ fn unsaved_edits_survive_a_change_of_the_file() {
     };
     let old = style(&["materials.a.rim.power=1", "materials.a.shadow.tint=1"]);
     let mine = style(&["materials.a.rim.power=1", "materials.a.shadow.tint=0", "rim.power=7", "shadow.tint=1"]);
-    let mut edited = EditedStyle { style: mine, origin: Origin::BuiltIn("default"), ramp: None };
+    let mut edited = EditedStyle::new(mine, Origin::BuiltIn("default"));
     edited.merge(&old, &style(&["materials.a.rim.power=2", "materials.a.shadow.tint=1", "rim.power=8"]));
     let merged = style(&["materials.a.rim.power=2", "materials.a.shadow.tint=0", "rim.power=8", "shadow.tint=1"]);
     assert_eq!(edited.style, merged);
+}
+
+#[test]
+fn a_setting_whose_picture_is_missing_stays_until_it_is_replaced() {
+    let (saved, gone) = (Style::default(), "materials.hair.ramp.image=gone.png");
+    let mut edited = EditedStyle::new(saved.clone(), Origin::File("look.toml".into()));
+    edited.unmet.push(gone.into());
+    edited.merge(&saved, &saved);
+    let ramp = Setting::find("ramp.image").unwrap();
+    let own = ramp.get(saved.settings());
+    edited.put(None, ramp, own.clone()).unwrap();
+    assert!(edited.choice(&saved).set == [gone] && edited.choice_without_file().set == [gone]);
+    edited.put(Some("hair"), ramp, own).unwrap();
+    assert!(matches!(&edited.choice(&saved).set[..], [only] if !only.contains("gone")));
 }

@@ -96,7 +96,7 @@ impl<'a> Rows<'a> {
         if widgets::reset(ui, label, self.is_changed(session, setting)) {
             match self.pattern {
                 None => self.put(session, setting, setting.get(&self.base)),
-                Some(pattern) => session.edited.style.remove_override(pattern, Some(setting)),
+                Some(pattern) => session.edited.remove_override(pattern, Some(setting)),
             }
         }
     }

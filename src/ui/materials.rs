@@ -60,6 +60,6 @@ pub fn draw(ui: &Ui, session: &mut Session) {
     }
     let _idle = ui.begin_disabled(!exists);
     if widgets::buttons(ui, &[("Remove this override", "")]).is_some() {
-        session.edited.style.remove_override(pattern, None);
+        session.edited.remove_override(pattern, None);
     }
 }

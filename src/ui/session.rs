@@ -243,16 +243,12 @@ impl Session {
 
     /// Changes a setting, or says why not.
     pub fn put(&mut self, pattern: Option<&str>, setting: &'static Setting, value: Value) {
-        match self.edited.style.put(pattern, setting, value) {
-            Err(error) => self.notices.error(error),
-            Ok(()) if pattern.is_none() && setting.key() == "ramp.image" => self.edited.ramp = None,
-            Ok(()) => {}
-        }
+        self.edited.put(pattern, setting, value).unwrap_or_else(|error| self.notices.error(error));
     }
 
     /// Starts editing another style.
     pub fn set_style(&mut self, origin: Origin, style: Style) {
         self.saved.insert(origin.clone(), style.clone());
-        self.edited = EditedStyle { style, origin, ramp: None };
+        self.edited = EditedStyle::new(style, origin);
     }
 }
