@@ -184,6 +184,9 @@ impl App {
                     app.show(ready, Some(news))?;
                     app.session.mark_as_recovered(scene_is_saved);
                     app.session.playing = plays;
+                    // A way back to the scene before, by undo or after a failed frame, would drop the only copy.
+                    app.session.forget_history();
+                    app.drawn = None;
                     app.review();
                     app.keeper.flush()?;
                     app.take_orphan(Some(&copy)).map_or(Ok(()), |slot| slot.discard())

@@ -6,7 +6,7 @@ use crate::{
     files::Gate,
     import,
     style::{Kind, Setting, Value},
-    ui::{Origin, file_name},
+    ui::file_name,
 };
 use std::{
     fs::{self, File},
@@ -33,12 +33,11 @@ impl App {
         if self.session.edited.origin.saved_to() != Some(&path) {
             self.admit(&path, &["toml"])?;
         }
-        let edited = &mut self.session.edited;
+        let edited = &self.session.edited;
         edited.style.save_as(edited.origin.saved_to().unwrap_or(&path), &path)?;
-        edited.origin = Origin::File(path.clone());
-        self.session.saved.insert(edited.origin.clone(), edited.style.clone());
         let without = if edited.ramp.is_some() { ", without the edited ramp, which is in no file yet" } else { "" };
         self.saved(&path, without);
+        self.session.mark_style_as_saved(path);
         Ok(())
     }
 

@@ -128,10 +128,12 @@ impl Session {
         self.begin_history();
     }
 
-    /// Takes the scene that has just been opened for one that was not saved, or of which only the style was not.
+    /// Takes the scene that has just been opened for one that was not saved, or of which only the style or poses were not.
     pub fn mark_as_recovered(&mut self, scene_is_saved: bool) {
         let mut home = self.home.borrow_mut();
-        home.document.take_if(|_| !scene_is_saved);
+        home.document.take_if(|_| !scene_is_saved || !self.edited.unmet.is_empty());
+        // Only the copy has held these, and it is about to go.
+        home.document.iter_mut().flat_map(|kept| &mut kept.actors).for_each(|actor| actor.bones = None);
         home.look = EditedStyle { style: self.saved_style().clone(), ramp: None, ..self.edited.clone() };
     }
 
@@ -139,6 +141,13 @@ impl Session {
     pub fn mark_as_saved(&mut self, path: PathBuf) {
         let home = Home { file: Some(path), document: Some(self.steady_document()), look: self.edited.clone() };
         self.home.replace(home);
+    }
+
+    /// Takes note that the file at `path` holds the style as it is now, and that the one at the start may be in no file.
+    pub fn mark_style_as_saved(&mut self, path: PathBuf) {
+        self.edited.origin = Origin::File(path);
+        self.saved.insert(self.edited.origin.clone(), self.edited.style.clone());
+        self.home.borrow_mut().look.style = self.edited.style.clone();
     }
 
     pub fn work(&self) -> Work {

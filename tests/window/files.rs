@@ -34,6 +34,11 @@ fn a_style_edited_on_disk_appears_and_keeps_its_comments() {
         desktop.home.read("look.toml").ends_with("# my line\n[outline]\ncolor = '#ff0000' # loud\nthickness = 2.0\n")
     );
 
+    // The style at the start is now in no file.
+    app.act("key ctrl+z ctrl+z ctrl+z ctrl+z");
+    assert!(app.title().contains('*'));
+    app.act("key ctrl+y ctrl+y ctrl+y ctrl+y");
+
     // A typo in the file does not keep the style from being saved elsewhere.
     desktop.home.write("look.toml", "[outline");
     app.hear("look.toml:1");

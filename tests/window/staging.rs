@@ -158,7 +158,8 @@ fn an_unsaved_style_ramp_and_pose_outlive_every_way_out() {
     let thick = app.picture();
     app.interrupt();
     app.hear("The next start offers your unsaved work");
-    app.end_by("HUP");
+    app.status();
+    drop(app);
 
     let mut app = resume(&desktop, RECOVER, "Recovered hero");
     assert!(thick != kicking && app.picture() == thick);
@@ -174,4 +175,34 @@ fn an_unsaved_style_ramp_and_pose_outlive_every_way_out() {
         copies().count() == 1 && ["thickness", "stops", "kick.pose"].iter().all(|word| copy.contains(word)),
         "{copy}"
     );
+}
+
+#[test]
+fn a_missing_picture_is_saved_again_and_a_recovered_pose_stays_unsaved() {
+    let desktop = Desktop::new();
+    let copy = "config/inkhull/recovery/window-1";
+    std::fs::create_dir_all(desktop.home.path(copy)).unwrap();
+    for (name, text) in [
+        ("lock", ""),
+        ("notes.json", r#"{ "title": "mascot", "scene_is_saved": true }"#),
+        ("copy.scene.toml", "[style]\nname = 'xps'\n[[actors]]\nbones.head.rotation = [0, 20, 0]\n"),
+    ] {
+        desktop.home.write(&format!("{copy}/{name}"), text);
+    }
+    let scene = "[style]\nname = 'xps'\nset = ['ramp.image=gone.png']\n[[actors]]\nmodel = 'cube.glb'\n";
+    desktop.home.write("a.scene.toml", scene);
+    let mut app = desktop.open("a.scene.toml");
+    app.hear("gone.png");
+    app.send("key t key ctrl+s");
+    app.hear("Saved a.scene.toml");
+    assert!(desktop.home.read("a.scene.toml").contains("ramp.image=gone.png"));
+
+    app.click(RECOVER);
+    app.hear("Recovered mascot");
+    app.act("key ctrl+z");
+    assert_eq!(app.title(), "mascot | xps* - inkhull");
+    app.end_by("HUP");
+    let said = desktop.home.read("log");
+    let (_, kept) = said.split_once("your unsaved work, which is in ").expect(&said);
+    assert!(std::fs::read_to_string(kept.trim()).unwrap().contains("head"));
 }
