@@ -63,7 +63,10 @@ impl App {
             WindowEvent::DroppedFile(path) => {
                 let requests = &mut self.session.requests;
                 // A model opens before what was dropped with it, and joins a scene or another model.
-                let is_model = |path: &Path| files::has_extension(path, &import::MODEL_EXTENSIONS);
+                let is_model = |path: &Path| {
+                    let extensions = &import::MODEL_EXTENSIONS;
+                    files::has_extension(path, extensions) || files::in_folder(path, extensions).next().is_some()
+                };
                 let is_for_model = |request: &&Request| matches!(request, Request::Chosen(_, path) if is_model(path));
                 let models = requests.iter().take_while(is_for_model).count();
                 let place = if is_model(path) { models } else { requests.len() };
