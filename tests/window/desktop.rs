@@ -46,6 +46,13 @@ impl Process {
         Self(command.spawn().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program())))
     }
 
+    /// Whether none of its threads runs, or waits for a core or the disk.
+    fn sleeps(&self) -> bool {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
+        let mut states = threads.flat_map(|thread| fs::read_to_string(thread.path().join("stat")));
+        states.all(|state| !state.contains(") R ") && !state.contains(") D "))
+    }
+
     fn signal(&self, name: &str) {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }
@@ -96,7 +103,7 @@ impl Home {
 pub const INKHULL: &str = env!("CARGO_BIN_EXE_inkhull");
 
 pub struct Desktop {
-    _manager: Process,
+    manager: Process,
     server: Process,
     display: String,
     scale: f32,
@@ -120,7 +127,7 @@ impl Desktop {
         manager.args(["--startup", "touch ready"]).env("DISPLAY", &display);
         let manager = Process::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
         wait_for("openbox", || home.path("ready").exists().then_some(()));
-        Self { _manager: manager, server, display, scale, home }
+        Self { manager, server, display, scale, home }
     }
 
     pub fn command(&self, program: &str) -> Command {
@@ -183,10 +190,12 @@ impl App<'_> {
             let status = fs::read_to_string(format!("/proc/{}/stat", self.process.0.id())).unwrap();
             status.split(' ').skip(13).take(2).map(|field| field.parse::<u64>().unwrap()).sum::<u64>()
         };
+        // On a busy machine, a thread with work to do can go that long without a turn.
+        let is_idle = || [&self.process, &self.desktop.server, &self.desktop.manager].into_iter().all(Process::sleeps);
         wait_for("the app to rest", || {
             let before = ticks();
             sleep(Duration::from_millis(300));
-            (ticks() == before).then_some(())
+            (is_idle() && ticks() == before).then_some(())
         });
     }
 
