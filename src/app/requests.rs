@@ -3,7 +3,7 @@
 use super::{App, Error, Job, Result, loading};
 use crate::{
     style::Style,
-    ui::{Origin, Purpose, Request, Stake},
+    ui::{Origin, Purpose, Request, Stake, file_name},
 };
 use std::time::Duration;
 
@@ -99,6 +99,11 @@ impl App {
             Request::ReopenLast => Some(Self::last_scene()),
             Request::Recover => self.recover(),
             Request::ReloadModels => Some(self.reload_models()),
+            Request::ReloadScene => {
+                let path = self.session.scene_file()?;
+                self.session.notices.inform(format!("Another program has changed {}", file_name(&path)));
+                self.open(path)
+            }
             Request::ReloadStyle => Some(self.reload_style()),
             Request::ReloadShaders => self.session.shaders.clone().map(loading::shaders),
             Request::RecordBenchmark => Some(self.record_benchmark()),
@@ -113,8 +118,10 @@ impl App {
         let style_file = if let Origin::File(path) = &session.edited.origin { Some(path.as_path()) } else { None };
         let of_style = session.edited.style.picture_files().chain(style_file);
         let included = session.shaders.as_ref().map(|folder| folder.join("lib"));
+        let scene_file = session.scene_file();
         self.watcher.watch(
             (of_models.map(|path| (path.as_path(), Request::ReloadModels)))
+                .chain(scene_file.as_deref().map(|path| (path, Request::ReloadScene)))
                 .chain(of_style.map(|path| (path, Request::ReloadStyle)))
                 .chain(
                     session.shaders.iter().chain(&included).map(|folder| (folder.as_path(), Request::ReloadShaders)),

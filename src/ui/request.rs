@@ -49,6 +49,7 @@ pub enum Request {
     Complain(String),
     /// Reads the cast's files again.
     ReloadModels,
+    ReloadScene,
     ReloadStyle,
     ReloadShaders,
     Screenshot,

@@ -113,9 +113,12 @@ fn a_scene_is_built_killed_recovered_saved_and_rendered() {
     assert!(desktop.command(INKHULL).args(["render", "duet.scene.toml", "-o", "duet.png"]).status().unwrap().success());
     assert!(image::open(desktop.home.path("duet.png")).unwrap() == lit);
 
-    let app = resume(&desktop, REOPEN, "Opened duet.scene.toml");
+    let mut app = resume(&desktop, REOPEN, "Opened duet.scene.toml");
     app.rest();
     assert_eq!(app.title(), "duet.scene.toml | xps - inkhull");
+    desktop.home.write("duet.scene.toml", saved.replace("\"xps\"", "\"anime\""));
+    app.hear("Another program has changed duet.scene.toml");
+    wait_for("the file's new style", || app.title().contains("anime").then_some(()));
     app.quit();
 }
 
