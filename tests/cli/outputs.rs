@@ -263,7 +263,7 @@ fn begin_writing(desk: &Desk, preparation: &str) -> Child {
     let script = format!("{preparation} exec \"$0\" render cube.glb --size 16x16 --frames 1000000 -o long.apng");
     // The tests themselves may have been started with signals ignored, which a shell cannot undo.
     let mut shell = Command::new("env");
-    shell.args(["--default-signal=INT,TERM,HUP", "sh", "-c", &script, env!("CARGO_BIN_EXE_inkhull")]);
+    shell.args(["--default-signal=INT,TERM,HUP,QUIT", "sh", "-c", &script, env!("CARGO_BIN_EXE_inkhull")]);
     let mut child = shell.current_dir(desk.path("")).spawn().unwrap();
     let is_filling = |path: &PathBuf| {
         path.to_string_lossy().contains(".inkhull-") && path.metadata().is_ok_and(|found| found.len() > 0)

@@ -6,24 +6,53 @@ use super::{
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::{fmt::Write, sync::Arc};
+use std::{
+    fmt::{Display, Write},
+    sync::Arc,
+};
 use ufbx::{AnimCurve, Interpolation, Keyframe, Scene, SceneRoot};
 
 /// In all their arrays, which are written out as text.
 const MOST_LISTED: usize = 1 << 21;
 const MOST_SAMPLES: f64 = (1 << 24) as f64;
+/// For one thread. The three curves of a property stay together.
+const CURVES_AT_ONCE: usize = 18;
 /// The seconds that a step takes, as `ufbx` bakes it.
 const STEP: f64 = 0.001;
 
 /// Seconds, and the value at each.
 pub(super) type Samples = (Arc<[f64]>, Vec<f32>);
 
+/// How a file counts time, and stores tangents.
+#[derive(Clone, Copy)]
+struct Dialect {
+    rate: f64,
+    ticks_per_second: i64,
+    /// Old ASCII files have them as floats.
+    has_tangent_bits: bool,
+}
+
 /// Samples `curves` at the `frames` of the file's dense ones, or else as they would be baked.
 pub(super) fn sample(curves: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene: &Scene) -> Option<Vec<Samples>> {
-    if curves.is_empty() {
-        return Some(Vec::new());
-    }
-    let (own, rate) = (with_tangents(curves, scene)?, convert::sample_rate(scene));
+    curves.iter().copied().flatten().try_fold(MOST_LISTED, |room, array| room.checked_sub(array.length))?;
+    let room = MOST_SAMPLES / curves.len().div_ceil(CURVES_AT_ONCE) as f64;
+    let dialect = Dialect {
+        rate: convert::sample_rate(scene),
+        ticks_per_second: scene.metadata.ktime_second,
+        has_tangent_bits: !scene.metadata.ascii || scene.metadata.version >= 7200,
+    };
+    let sampled = curves.par_chunks(CURVES_AT_ONCE).map(|curves| sample_few(curves, frames, dialect, room));
+    Some(sampled.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// Takes at most `room` samples.
+fn sample_few(
+    curves: &[&[Array; 5]],
+    frames: Option<&Arc<[f64]>>,
+    dialect: Dialect,
+    room: f64,
+) -> Option<Vec<Samples>> {
+    let (own, rate) = (with_tangents(curves, dialect)?, dialect.rate);
     let curves = Vec::from_iter(own.anim_curves.iter().map(|curve| &*curve.keyframes));
     // Curves of one span share their times, which spares their tracks the merging.
     let span = |keys: &[Keyframe]| Some([keys.first()?, keys.last()?].map(|key| key.time.to_bits()));
@@ -32,22 +61,20 @@ pub(super) fn sample(curves: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene:
         by_span.entry(span(keys)?).or_default().push(keys);
     }
     let lengths = by_span.iter().map(|(span, all)| (f64::from_bits(span[1]) - f64::from_bits(span[0]), all.len()));
-    (lengths.map(|(seconds, count)| seconds.abs() * rate * count as f64).sum::<f64>() <= MOST_SAMPLES).then_some(())?;
+    (lengths.map(|(seconds, count)| seconds.abs() * rate * count as f64).sum::<f64>() <= room).then_some(())?;
     let times = FxHashMap::from_iter(by_span.iter().map(|(span, all)| (span, times_for(all, frames, rate))));
-    (by_span.iter().map(|(span, all)| (times[span].len() * all.len()) as f64).sum::<f64>() <= MOST_SAMPLES)
-        .then_some(())?;
+    (by_span.iter().map(|(span, all)| (times[span].len() * all.len()) as f64).sum::<f64>() <= room).then_some(())?;
 
     let sampled = |index: usize| {
         let seconds = times[&span(curves[index])?].clone();
         let values = values_at(&own.anim_curves[index], &seconds);
         Some((seconds, values))
     };
-    (0..curves.len()).into_par_iter().map(sampled).collect()
+    (0..curves.len()).map(sampled).collect()
 }
 
 /// `ufbx` works out the tangents, from a file that holds nothing but these curves.
-fn with_tangents(sparse: &[&[Array; 5]], scene: &Scene) -> Option<SceneRoot> {
-    sparse.iter().copied().flatten().try_fold(MOST_LISTED, |room, array| room.checked_sub(array.length))?;
+fn with_tangents(sparse: &[&[Array; 5]], dialect: Dialect) -> Option<SceneRoot> {
     let mut text = String::from("; FBX 7.4.0 project file\nObjects: {\n");
     for (arrays, id) in sparse.iter().zip(1..) {
         writeln!(text, "AnimationCurve: {id}, \"AnimCurve::\", \"\" {{").ok()?;
@@ -56,9 +83,7 @@ fn with_tangents(sparse: &[&[Array; 5]], scene: &Scene) -> Option<SceneRoot> {
                 0 => listed(array.unpack::<i64>(b'l')?),
                 1 => listed(array.unpack::<f32>(b'f')?),
                 // Text has the bits of these floats.
-                3 => listed(
-                    array.unpack::<i32>(b'f').filter(|_| !scene.metadata.ascii || scene.metadata.version >= 7200)?,
-                ),
+                3 => listed(array.unpack::<i32>(b'f').filter(|_| dialect.has_tangent_bits)?),
                 _ => listed(array.unpack::<i32>(b'i')?),
             };
             writeln!(text, "{name}: *{} {{\na: {numbers}\n}}", array.length).ok()?;
@@ -67,11 +92,14 @@ fn with_tangents(sparse: &[&[Array; 5]], scene: &Scene) -> Option<SceneRoot> {
     }
     let options = ufbx::LoadOpts { result_allocator: convert::allocator(), ..Default::default() };
     let own = ufbx::load_memory((text + "}\n").as_bytes(), options).ok()?;
-    (own.metadata.ktime_second == scene.metadata.ktime_second).then_some(own)
+    (own.metadata.ktime_second == dialect.ticks_per_second).then_some(own)
 }
 
-fn listed<T: ToString>(numbers: Vec<T>) -> String {
-    Vec::from_iter(numbers.iter().map(T::to_string)).join(",")
+fn listed<T: Display>(numbers: Vec<T>) -> String {
+    let mut text = String::new();
+    numbers.iter().for_each(|number| _ = write!(text, "{number},"));
+    text.pop();
+    text
 }
 
 /// The times between which `curves`, of one span, are as good as straight.
