@@ -121,8 +121,17 @@ impl App {
 
     pub(super) fn scene(path: PathBuf) -> Job<Self> {
         Job::new(loading(&path), move || {
-            let (ready, news) = (Ready::of_file(&path)?, format!("Opened {}", file_name(&path)));
-            Ok(|app: &mut App| app.once_safe(Stake::All, |app| app.show(ready, Some(news))))
+            let written_at = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).ok();
+            let (version, ready) = (written_at(&path), Ready::of_file(&path)?);
+            let show = move |app: &mut App| {
+                // The answer to the question may have been to save over this very file.
+                if written_at(&path) != version {
+                    app.waiting.push_back(Request::Chosen(Purpose::Open, path));
+                    return Ok(());
+                }
+                app.show(ready, Some(format!("Opened {}", file_name(&path))))
+            };
+            Ok(move |app: &mut App| app.once_safe(Stake::All, show))
         })
     }
 

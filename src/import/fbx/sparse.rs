@@ -19,6 +19,8 @@ const MOST_SAMPLES: f64 = (1 << 24) as f64;
 const CURVES_AT_ONCE: usize = 18;
 /// The seconds that a step takes, as `ufbx` bakes it.
 const STEP: f64 = 0.001;
+/// Times that are closer than this are meant as one.
+const ROUNDING: f64 = 1e-5;
 
 /// Seconds, and the value at each.
 pub(super) type Samples = (Arc<[f64]>, Vec<f32>);
@@ -32,7 +34,7 @@ struct Dialect {
     has_tangent_bits: bool,
 }
 
-/// Samples `curves` at the `frames` of the file's dense ones, or else as they would be baked.
+/// Samples `curves` at the `frames` of the file's dense ones if their keys lie on those, or else as they would be baked.
 pub(super) fn sample(curves: &[&[Array; 5]], frames: Option<&Arc<[f64]>>, scene: &Scene) -> Option<Vec<Samples>> {
     curves.iter().copied().flatten().try_fold(MOST_LISTED, |room, array| room.checked_sub(array.length))?;
     let room = MOST_SAMPLES / curves.len().div_ceil(CURVES_AT_ONCE) as f64;
@@ -105,14 +107,22 @@ fn listed<T: Display>(numbers: Vec<T>) -> String {
 /// The times between which `curves`, of one span, are as good as straight.
 fn times_for(curves: &[&[Keyframe]], frames: Option<&Arc<[f64]>>, rate: f64) -> Arc<[f64]> {
     let (first, last) = (curves[0][0].time, curves[0][curves[0].len() - 1].time);
-    let step_in = |pair: &[Keyframe]| match pair[0].interpolation {
-        Interpolation::ConstantPrev => Some((pair[1].time - STEP).max(pair[0].time)),
-        Interpolation::ConstantNext => Some((pair[0].time + STEP).min(pair[1].time)),
-        _ => None,
+    let keys = || curves.iter().copied().flatten().map(|key| key.time);
+    // Where a level stretch between two keys begins and ends.
+    let step_in = |pair: &[Keyframe]| {
+        let (start, end) = ((pair[0].time + STEP).min(pair[1].time), (pair[1].time - STEP).max(pair[0].time));
+        match pair[0].interpolation {
+            Interpolation::ConstantPrev => Some([pair[0].time, end]),
+            Interpolation::ConstantNext => Some([start, end]),
+            _ => None,
+        }
     };
     let steps = || curves.iter().flat_map(|keys| keys.windows(2)).map(step_in);
-    let frames = frames.filter(|frames| frames[0] <= first && last <= frames[frames.len() - 1]);
-    if let Some(frames) = frames.filter(|_| steps().all(|step| step.is_none())) {
+    let has_all_keys = |frames: &&Arc<[f64]>| {
+        let next = |time: f64| frames.get(frames.partition_point(|&frame| frame < time - ROUNDING));
+        keys().all(|time| next(time).is_some_and(|&frame| frame < time + ROUNDING))
+    };
+    if let Some(frames) = frames.filter(has_all_keys).filter(|_| steps().all(|step| step.is_none())) {
         return frames.clone();
     }
     let grid = if steps().all(|step| step.is_some()) {
@@ -120,8 +130,20 @@ fn times_for(curves: &[&[Keyframe]], frames: Option<&Arc<[f64]>>, rate: f64) -> 
     } else {
         (first * rate).ceil() as i64..(last * rate).ceil() as i64
     };
-    let keys = curves.iter().copied().flatten().map(|key| key.time);
-    merged(keys.chain(steps().flatten()).chain(grid.map(|frame| frame as f64 / rate)).collect()).into()
+    // Each key but the last begins a step or a curve.
+    let starts = curves
+        .iter()
+        .flat_map(|keys| keys.windows(2))
+        .filter(|pair| pair[0].interpolation != Interpolation::ConstantPrev);
+    merged(
+        starts
+            .map(|pair| pair[0].time)
+            .chain([last])
+            .chain(steps().flatten().flatten())
+            .chain(grid.map(|frame| frame as f64 / rate))
+            .collect(),
+    )
+    .into()
 }
 
 /// At rising `seconds`. Most segments have tangents of the usual length, and so need no root finding.
@@ -148,9 +170,22 @@ fn values_at(curve: &AnimCurve, seconds: &[f64]) -> Vec<f32> {
     seconds.iter().map(value_at).collect()
 }
 
-/// Rising times, without those that only rounding has set apart.
+/// Rising times. Of those that only rounding has set apart the last stays, as by then every step there has been taken.
 pub(super) fn merged(mut seconds: Vec<f64>) -> Vec<f64> {
     seconds.sort_by(f64::total_cmp);
-    seconds.dedup_by(|next, kept| *next - *kept < 1e-5);
+    seconds.reverse();
+    seconds.dedup_by(|earlier, kept| *kept - *earlier < ROUNDING);
+    seconds.reverse();
     seconds
+}
+
+#[test]
+fn no_key_is_lost_between_frames_or_just_after_another() {
+    let keys =
+        |times: [f64; 3], interpolation| times.map(|time| Keyframe { time, interpolation, ..Default::default() });
+    let frames: Arc<[f64]> = (0..=30).map(|frame| f64::from(frame) / 30.0).collect();
+    let lines = |middle| times_for(&[&keys([0.0, middle, 1.0], Interpolation::Linear)], Some(&frames), 60.0);
+    assert!(Arc::ptr_eq(&lines(0.5), &frames) && lines(0.52).contains(&0.52));
+    let [early, late] = [0.5, 0.500_000_1].map(|middle| keys([0.0, middle, 1.0], Interpolation::ConstantPrev));
+    assert!(times_for(&[&early, &late], None, 60.0).contains(&0.500_000_1));
 }
