@@ -35,6 +35,7 @@ pub mod style;
 
 pub mod gpu;
 mod mascot;
+mod system;
 
 pub mod import;
 pub mod scene;

@@ -2,11 +2,12 @@
 
 use super::{bones::Bones, spelling};
 use crate::{
+    model::{from_degrees, to_degrees},
     render::{DebugView, Options, Pipeline},
     scene::{Camera, CameraKey, Crowd, Place},
     style::Gradient,
 };
-use glam::{EulerRot, Quat, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -172,16 +173,13 @@ impl Actor {
     }
 
     pub fn place(&self) -> Place {
-        let Vec3 { x, y, z } = self.rotation.map(f32::to_radians);
-        let rotation = Quat::from_euler(EulerRot::YXZ, y, x, z);
-        Place { position: self.position.unwrap_or_default(), rotation, scale: self.scale }
+        Place { position: self.position.unwrap_or_default(), rotation: from_degrees(self.rotation), scale: self.scale }
     }
 
     pub fn set_place(&mut self, place: Place) {
         if place.rotation != self.place().rotation {
-            let (y, x, z) = place.rotation.normalize().to_euler(EulerRot::YXZ);
             // A quarter turn reads 90, and not 89.99999.
-            self.rotation = Vec3::new(x, y, z).map(|angle| (angle.to_degrees() * 1e3).round() / 1e3 + 0.0);
+            self.rotation = to_degrees(place.rotation.normalize()).map(|angle| (angle * 1e3).round() / 1e3 + 0.0);
         }
         (self.position, self.scale) = (Some(place.position), place.scale);
     }

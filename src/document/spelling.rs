@@ -1,6 +1,7 @@
 //! The values that a file spells otherwise than they are held.
 
-use glam::{EulerRot, Quat, Vec4};
+use crate::model::from_degrees;
+use glam::{Quat, Vec3, Vec4};
 use serde::{Deserialize, Deserializer, de::Error};
 
 /// A list of one needs no brackets.
@@ -54,7 +55,7 @@ pub mod background {
 /// People write three angles, and the window writes a quaternion, which loses nothing.
 pub fn rotation<'de, D: Deserializer<'de>>(input: D) -> Result<Quat, D::Error> {
     let rotation = match Vec::<f32>::deserialize(input)?[..] {
-        [x, y, z] => Some(Quat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians())),
+        [x, y, z] => Some(from_degrees(Vec3::new(x, y, z))),
         [x, y, z, w] if Vec4::new(x, y, z, w).is_normalized() => Some(Quat::from_xyzw(x, y, z, w)),
         [x, y, z, w] => Vec4::new(x, y, z, w).try_normalize().map(Quat::from_vec4),
         _ => None,

@@ -5,10 +5,9 @@ use super::{
     output::{Format, Output},
     progress::Progress,
 };
-use crate::files;
+use crate::{files, system};
 use std::{
     ffi::OsString,
-    fs,
     io::{self, Read},
     ops::Range,
     path::Path,
@@ -111,13 +110,11 @@ fn complaint(said: &str, status: ExitStatus) -> String {
 }
 
 fn how_to_install() -> &'static str {
-    advice(std::env::consts::OS, &fs::read_to_string("/etc/os-release").unwrap_or_default())
+    advice(&system::names())
 }
 
-fn advice(system: &str, os_release: &str) -> &'static str {
-    let values = os_release.lines().filter_map(|line| line.strip_prefix("ID=").or(line.strip_prefix("ID_LIKE=")));
-    let mut names = values.flat_map(|value| value.split([' ', '"', '\''])).chain([system]);
-    let known = names.find_map(|name| match name {
+fn advice(system: &[String]) -> &'static str {
+    let known = system.iter().find_map(|name| match name.as_str() {
         "debian" | "ubuntu" => Some("Install it with: sudo apt install ffmpeg"),
         "fedora" => Some("Install RPM Fusion's, which has H.264, with: sudo dnf install --allowerasing ffmpeg"),
         "arch" => Some("Install it with: sudo pacman -S ffmpeg"),
@@ -130,6 +127,7 @@ fn advice(system: &str, os_release: &str) -> &'static str {
 
 #[test]
 fn the_advice_suits_the_system() {
+    let advice = |kind, release| advice(&system::names_in(kind, release));
     assert!(advice("linux", "NAME=\"arch\"\nID=linuxmint\nID_LIKE=\"ubuntu debian\"").contains("apt install"));
     assert!(advice("macos", "").contains("brew") && advice("linux", "ID=nixos").contains("package ffmpeg"));
 }

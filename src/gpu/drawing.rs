@@ -2,6 +2,7 @@
 
 use super::{Buffer, Image, Recording, Use};
 use ash::vk;
+use glam::UVec2;
 
 /// What a rendering scope draws to.
 #[derive(Clone, Copy, Default)]
@@ -54,7 +55,7 @@ impl Recording<'_> {
             self.gpu.device.cmd_begin_rendering(self.raw, &info);
             self.gpu.device.cmd_set_viewport(self.raw, 0, &[viewport]);
         }
-        self.scissor(area);
+        self.scissor(UVec2::ZERO, UVec2::new(width, height));
     }
 
     pub fn end_rendering(&mut self) {
@@ -62,7 +63,9 @@ impl Recording<'_> {
         unsafe { self.gpu.device.cmd_end_rendering(self.raw) };
     }
 
-    pub fn scissor(&mut self, area: vk::Rect2D) {
+    pub fn scissor(&mut self, corner: UVec2, size: UVec2) {
+        let offset = vk::Offset2D { x: corner.x as i32, y: corner.y as i32 };
+        let area = vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } };
         // SAFETY: takes no other handles.
         unsafe { self.gpu.device.cmd_set_scissor(self.raw, 0, &[area]) };
     }

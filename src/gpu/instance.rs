@@ -108,14 +108,12 @@ fn loader() -> std::result::Result<ash::Entry, ash::LoadingError> {
 
 /// How to get a driver on this machine.
 pub(super) fn driver_advice() -> &'static str {
-    advice_for(std::env::consts::OS, &std::fs::read_to_string("/etc/os-release").unwrap_or_default())
+    advice_for(&crate::system::names())
 }
 
-/// `release` is the text of `/etc/os-release`.
-fn advice_for(system: &str, release: &str) -> &'static str {
-    let ids = release.lines().filter_map(|line| line.strip_prefix("ID=").or(line.strip_prefix("ID_LIKE=")));
-    let is_like = |family: &str| ids.clone().flat_map(|ids| ids.split([' ', '"', '\''])).any(|id| id == family);
-    match system {
+fn advice_for(system: &[String]) -> &'static str {
+    let is_like = |family: &str| system.iter().any(|name| name == family);
+    match system.last().map_or("", String::as_str) {
         "windows" => "Install the newest driver from the maker of your graphics card",
         "macos" => "Install the Vulkan SDK, or run `brew install molten-vk vulkan-loader`",
         _ if is_like("debian") || is_like("ubuntu") => {
@@ -168,6 +166,6 @@ fn the_advice_on_drivers_suits_the_system() {
         ("linux", "ID=steamos\nID_LIKE=arch", "vulkan-swrast"),
         ("linux", "VARIANT_ID=arch\nID=nixos", "the Vulkan loader"),
     ] {
-        assert!(advice_for(system, release).contains(words), "{system} {release}");
+        assert!(advice_for(&crate::system::names_in(system, release)).contains(words), "{system} {release}");
     }
 }

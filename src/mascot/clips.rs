@@ -1,8 +1,8 @@
 //! The clips, each a function from its phase to a pose.
 
 use super::skeleton::{self, BONES};
-use crate::model::{Clip, Interpolation, Target, Track};
-use glam::{EulerRot, Quat, Vec3, vec3};
+use crate::model::{Clip, Interpolation, Target, Track, from_degrees};
+use glam::{Quat, Vec3, vec3};
 use std::f32::consts::TAU;
 
 const KEYS_PER_SECOND: f32 = 30.0;
@@ -138,7 +138,7 @@ impl Frame {
 }
 
 fn degrees(x: f32, y: f32, z: f32) -> Quat {
-    Quat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians())
+    from_degrees(vec3(x, y, z))
 }
 
 fn bake(name: &str, duration: f32, pose: fn(&mut Frame)) -> Clip {

@@ -40,8 +40,10 @@ pub use material_morphs::{MaterialMorph, MaterialMorphs, MorphedProperty};
 pub use mesh::{Bounds, Item, Morph, MorphDelta, Paint, Part, Shell, Vertex};
 pub use posing::Poser;
 pub use role::{Head, Role};
+#[cfg(feature = "cli")]
+pub(crate) use skeleton::to_degrees;
 pub use skeleton::{Joint, Node, Pose, Transform};
-pub(crate) use skeleton::{facing, rotation_of};
+pub(crate) use skeleton::{facing, from_degrees, rotation_of};
 pub use skin::ExtraWeights;
 pub(crate) use skin::Skin;
 

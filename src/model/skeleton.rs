@@ -58,6 +58,19 @@ pub(crate) fn facing(forward: Vec3) -> Quat {
     Quat::from_rotation_y(forward.x.atan2(forward.z))
 }
 
+/// The rotation that people write as degrees about X, Y and Z: a roll about Z, then a pitch, then a yaw.
+pub(crate) fn from_degrees(degrees: Vec3) -> Quat {
+    let Vec3 { x, y, z } = degrees.map(f32::to_radians);
+    Quat::from_euler(glam::EulerRot::YXZ, y, x, z)
+}
+
+/// The reverse of [`from_degrees`].
+#[cfg(feature = "cli")]
+pub(crate) fn to_degrees(rotation: Quat) -> Vec3 {
+    let (y, x, z) = rotation.to_euler(glam::EulerRot::YXZ);
+    Vec3::new(x, y, z).map(f32::to_degrees)
+}
+
 /// A bone, or any other place in the hierarchy.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {

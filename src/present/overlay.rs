@@ -100,7 +100,7 @@ impl<'a> Overlay<'a> {
                 let clip = Vec4::from(part.clip_rect);
                 let [min, max] = [clip.xy(), clip.zw()]
                     .map(|corner| ((corner - origin) * pixels / points).clamp(Vec2::ZERO, pixels).as_uvec2());
-                window::scissor(encoder, min, max.saturating_sub(min));
+                encoder.scissor(min, max.saturating_sub(min));
                 let start = (first_index + part.idx_offset) as u32;
                 encoder.draw_indexed(start..start + count as u32, (first_vertex + part.vtx_offset) as i32, 1);
             }

@@ -73,7 +73,7 @@ pub fn finish(
                 depth_test: vk::CompareOp::ALWAYS,
                 depth_write: false,
             });
-            scissor(encoder, corner, size);
+            encoder.scissor(corner, size);
             encoder.draw(3);
             overlay(encoder, window)
         })?;
@@ -82,9 +82,4 @@ pub fn finish(
         Ok(())
     })?;
     Ok(swapchain.present(encoder.finish(), index, notify)?)
-}
-
-pub fn scissor(encoder: &mut Encoder, corner: UVec2, size: UVec2) {
-    let offset = vk::Offset2D { x: corner.x as i32, y: corner.y as i32 };
-    encoder.scissor(vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } });
 }

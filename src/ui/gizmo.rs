@@ -1,6 +1,6 @@
 //! Handles in the view that move, turn and scale a transform. It knows nothing of what that places.
 
-use super::{Lens, theme};
+use super::{Lens, theme, widgets};
 use crate::model::Transform;
 use glam::{Quat, Vec2, Vec3};
 use imgui::{DrawListMut, Key, MouseButton, Ui};
@@ -151,8 +151,7 @@ fn shapes(lens: Lens, tool: Tool, center: Vec3, axes: Quat) -> Vec<Shape> {
 fn nearest(shapes: &[Shape], pointer: Vec2) -> Option<(Handle, Vec2)> {
     let segments = shapes.iter().flat_map(|shape| shape.points.windows(2).map(move |ends| (shape, ends[0], ends[1])));
     let reached = segments.filter_map(|(shape, from, to)| {
-        let share = (pointer - from).dot(to - from) / from.distance_squared(to).max(1e-6);
-        let miss = pointer.distance(from.lerp(to, share.clamp(0.0, 1.0)));
+        let miss = widgets::miss(pointer, [from, to]);
         let reach = if matches!(shape.handle, Handle::Dot | Handle::Plane(_)) { REACH + 3.0 } else { REACH };
         let rank = miss + if shape.is_behind { REACH } else { 0.0 };
         (miss < reach).then(|| (rank, shape.handle, (to - from).normalize_or(Vec2::new(1.0, -1.0).normalize())))

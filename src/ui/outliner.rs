@@ -1,8 +1,12 @@
 //! The list of what is on stage, and the place and the timing of what is selected in it.
 
 use super::{Purpose, Request, Session, lights, sockets, theme, widgets};
-use crate::{document::Cast, scene::Place};
-use glam::{EulerRot, Quat, Vec3};
+use crate::{
+    document::Cast,
+    model::{from_degrees, to_degrees},
+    scene::Place,
+};
+use glam::Vec3;
 use imgui::{Drag, StyleColor, Ui};
 
 /// The list scrolls from this many rows on.
@@ -163,19 +167,14 @@ impl Panel {
     fn place(&mut self, ui: &Ui, session: &mut Session) {
         let before = session.place();
         let Place { mut position, mut rotation, mut scale } = before;
-        let turned = |degrees: Vec3| {
-            let radians = degrees.map(f32::to_radians);
-            Quat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z)
-        };
-        if turned(self.angles).dot(rotation).abs() < 1.0 - 1e-6 {
-            let (y, x, z) = rotation.to_euler(EulerRot::YXZ);
-            self.angles = (Vec3::new(x, y, z).map(f32::to_degrees) * 100.0).round() / 100.0 + 0.0;
+        if from_degrees(self.angles).dot(rotation).abs() < 1.0 - 1e-6 {
+            self.angles = (to_degrees(rotation) * 100.0).round() / 100.0 + 0.0;
         }
         let field = |speed: f32, format| Drag::new("##field").speed(speed).display_format(format);
         let (help, step) = ("Drag a number, or click to type it.", session.camera.distance() / 1000.0);
         widgets::row(ui, "Position", help, || field(step, "%.2f").build_array(ui, position.as_mut()));
         if widgets::row(ui, "Turn", help, || field(0.5, "%.0f°").build_array(ui, self.angles.as_mut())) {
-            rotation = turned(self.angles);
+            rotation = from_degrees(self.angles);
         }
         widgets::row(ui, "Scale", help, || field(scale / 200.0, "%.4g").build(ui, &mut scale));
         let place = Place { position, rotation, scale };

@@ -6,8 +6,8 @@ use super::{
     gizmo::{Gizmo, Tool},
     widgets,
 };
-use crate::model::{Clip, Controls, Poser, Side, Transform};
-use glam::{EulerRot, Quat, Vec2, Vec3};
+use crate::model::{Clip, Controls, Poser, Side, Transform, from_degrees, to_degrees};
+use glam::{Vec2, Vec3};
 use imgui::Ui;
 
 const TOOLS: [(Tool, (&str, &str)); 3] = [
@@ -43,11 +43,6 @@ pub struct Grab {
     pub controls: Controls,
     pub pointer: Vec2,
     pub is_cancelled: bool,
-}
-
-fn rotation(degrees: Vec3) -> Quat {
-    let radians = degrees.map(f32::to_radians);
-    Quat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z)
 }
 
 impl Session {
@@ -156,15 +151,14 @@ impl Panel {
     fn sliders(&mut self, ui: &Ui, bone: usize, session: &mut Session) {
         let before = session.pose().get(&bone).copied().unwrap_or_default();
         let mut offset = before;
-        if rotation(self.angles) != offset.rotation {
-            let (y, x, z) = offset.rotation.to_euler(EulerRot::YXZ);
-            self.angles = Vec3::new(x, y, z).map(f32::to_degrees);
+        if from_degrees(self.angles) != offset.rotation {
+            self.angles = to_degrees(offset.rotation);
         }
         for (axis, label) in ["Turn X", "Turn Y", "Turn Z"].into_iter().enumerate() {
             let mut angle = self.angles[axis].round() + 0.0;
             if widgets::row(ui, label, "", || widgets::bounded_slider(ui, &mut angle, [-180.0, 180.0], "%.0f°")) {
                 self.angles[axis] = angle;
-                offset.rotation = rotation(self.angles);
+                offset.rotation = from_degrees(self.angles);
             }
         }
         // A bone's offset is in its parent's units, which need not be the model's.

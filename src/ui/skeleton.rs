@@ -5,7 +5,7 @@ use super::{
     bones::Rank,
     gizmo::{Gizmo, SHADE, Tool},
     pose::{Grab, Panel},
-    theme,
+    theme, widgets,
 };
 use crate::model::{Poser, Transform, rotation_of};
 use glam::{Affine3A, Quat, Vec2, Vec3};
@@ -156,8 +156,7 @@ fn under(marks: &[Mark], pointer: Vec2) -> Vec<usize> {
     let joints = marks.iter().map(|mark| (false, mark.rank, mark.at.distance(pointer), mark.node));
     let lines = marks.iter().filter_map(|mark| {
         let (node, rank, from) = mark.above?;
-        let share = (pointer - from).dot(mark.at - from) / from.distance_squared(mark.at).max(1e-6);
-        Some((true, rank, pointer.distance(from.lerp(mark.at, share.clamp(0.0, 1.0))), node))
+        Some((true, rank, widgets::miss(pointer, [from, mark.at]), node))
     });
     let mut near = Vec::from_iter(joints.chain(lines).filter(|&(_, _, miss, _)| miss < REACH));
     near.sort_by_key(|&(is_line, rank, miss, _)| (rank == Rank::Helper, is_line, rank, miss.to_bits()));

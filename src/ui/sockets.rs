@@ -27,7 +27,7 @@ pub fn grip(model: &Model, node: usize) -> (Vec3, Quat) {
         let palm = along.cross(up) * side.outward().x;
         Some((reach + palm * 0.25 * reach.length(), Quat::from_mat3(&Mat3::from_cols(up.cross(along), up, along))))
     };
-    let upright = (Vec3::ZERO, Quat::from_rotation_y(forward.x.atan2(forward.z)));
+    let upright = (Vec3::ZERO, model.facing());
     let (offset, rotation) = Side::BOTH.into_iter().find_map(in_hand).unwrap_or(upright);
     let to_node = rotation_of(&rest[node]).inverse();
     (to_node * offset, (to_node * rotation).normalize())

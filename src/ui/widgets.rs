@@ -227,6 +227,12 @@ pub fn tabs(ui: &Ui, labels_and_help: &[(&str, &str)], current: usize) -> usize 
     lit_buttons(ui, labels_and_help, Some(current)).unwrap_or(current)
 }
 
+/// How far the pointer is from the line between two points.
+pub fn miss(pointer: Vec2, [from, to]: [Vec2; 2]) -> f32 {
+    let share = (pointer - from).dot(to - from) / from.distance_squared(to).max(1e-6);
+    pointer.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+}
+
 /// A few words on a dark plate, which can be read over any picture.
 pub fn badge(ui: &Ui, list: &imgui::DrawListMut, center: Vec2, text: &str, color: Color) {
     let half = Vec2::from(ui.calc_text_size(text)) / 2.0;

@@ -13,7 +13,8 @@ use crate::{
         targets::{DEPTH_FORMAT, Targets},
     },
 };
-use ash::vk::{self, CompareOp};
+use ash::vk::CompareOp;
+use glam::UVec2;
 
 /// One call, but for which of its instances a batch has.
 #[derive(Hash)]
@@ -89,8 +90,8 @@ impl<'a> Toon<'a> {
         encoder.barrier(drawn, drawn);
         encoder.render(band.map_or(self.targets.opaque(batch), |_| self.targets.layered()), |encoder| {
             if let Some(Band { drawn: rows, .. }) = band {
-                let extent = vk::Extent2D { width: self.targets.depth.desc.size[0], height: (rows.y - rows.x) as u32 };
-                encoder.scissor(vk::Rect2D { offset: vk::Offset2D { x: 0, y: rows.x }, extent });
+                let size = UVec2::new(self.targets.depth.desc.size[0], (rows.y - rows.x) as u32);
+                encoder.scissor(UVec2::new(0, rows.x as u32), size);
             } else if batch.is_first {
                 encoder.pass("clear", |_| Ok(()))?;
             }
