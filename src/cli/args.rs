@@ -191,12 +191,8 @@ pub struct PictureArgs {
     /// Starts from one of the suite's scenes, which the other flags then change
     #[arg(long = "scene", value_name = "NAME", value_enum, help_heading = "Scene")]
     pub built_in: Option<BuiltIn>,
-    /// default, xps, genshin, anime, gamestudio, substance, or a .toml or .fx file
-    #[arg(long, value_name = "NAME|FILE")]
-    style: Option<String>,
-    /// Changes a setting, as in outline.thickness=0.5; repeats. `inkhull style` lists them
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    #[command(flatten)]
+    style: StyleArgs,
     /// What the camera does: stands, tours the crowd with a cut every 1.5 s, or follows a file [default: still]
     #[arg(long, value_name = "still|tour|FILE.vmd", value_parser = values::camera, conflicts_with_all = ["eye", "target"])]
     camera: Option<CameraMotion>,
@@ -236,20 +232,31 @@ pub struct PictureArgs {
     shaders: Option<PathBuf>,
 }
 
-/// What `--style` and `--set` do.
-pub fn restyle(Document { file, style, .. }: &mut Document, name: Option<&str>, set: &[String]) {
-    if let Some(name) = name {
-        // A scene file's changes were made to its own style.
-        let set = style.set.iter().filter(|_| file.is_none()).cloned().collect();
-        *style = StyleChoice { name: name.into(), set, ramp: None };
+#[derive(Clone, clap::Args)]
+pub struct StyleArgs {
+    /// default, xps, genshin, anime, gamestudio, substance, or a .toml or .fx file
+    #[arg(long, value_name = "NAME|FILE")]
+    style: Option<String>,
+    /// Changes a setting, as in outline.thickness=0.5; repeats. `inkhull style` lists them
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl StyleArgs {
+    pub fn change(&self, Document { file, style, .. }: &mut Document) {
+        if let Some(name) = &self.style {
+            // A scene file's changes were made to its own style.
+            let set = style.set.iter().filter(|_| file.is_none()).cloned().collect();
+            *style = StyleChoice { name: name.clone(), set, ramp: None };
+        }
+        style.ramp.take_if(|_| self.set.iter().any(|assignment| assignment.trim().starts_with("ramp.image")));
+        style.set.extend_from_slice(&self.set);
     }
-    style.ramp.take_if(|_| set.iter().any(|assignment| assignment.trim().starts_with("ramp.image")));
-    style.set.extend_from_slice(set);
 }
 
 impl PictureArgs {
     pub fn change(&self, mut document: Document) -> Document {
-        restyle(&mut document, self.style.as_deref(), &self.set);
+        self.style.change(&mut document);
         let Document { camera, picture, .. } = &mut document;
         // A camera that is given a place stays there, also in a built-in scene.
         put(&mut camera.motion, self.camera.clone().or(self.eye.or(self.target).map(|_| CameraMotion::Still)));

@@ -3,7 +3,7 @@
 use super::{
     Failure,
     args::{GpuArgs, PictureArgs, SceneArgs, put},
-    print, printable, setup,
+    print_beside, setup,
     suite::{self, Suite},
     sweep::{self, Axis},
     values,
@@ -264,8 +264,7 @@ fn run_on(
         return outcome.and(Err("stopped before any frame was timed".into()));
     }
     let written = args.outputs.write(gate, &report, picture.as_ref());
-    let table = report.to_text();
-    let printed = if gate.has_stdout() { write!(std::io::stderr(), "{}", printable(&table)) } else { print(&table) };
+    let printed = print_beside(gate, &report.to_text());
     outcome.and(written).and(printed.map_err(Into::into))
 }
 

@@ -1,12 +1,11 @@
 //! `inkhull compare`.
 
-use super::{Failure, print, printable};
+use super::{Failure, print_beside};
 use crate::{
     files::{self, Gate},
     report::{Finding, Report, Rules},
 };
 use std::{
-    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -56,9 +55,8 @@ pub fn run(Args { old, new, threshold, strict, json, html }: &Args, gate: &Gate)
     let found = Rules { threshold_percent: *threshold, strict: *strict }
         .compare(&reports[0], &reports[1])
         .map_err(|cause| format!("{} and {}: {cause}", old.display(), new.display()))?;
-    let table = found.to_text();
     // The status is the answer, even where nobody reads the table.
-    _ = if gate.has_stdout() { write!(std::io::stderr(), "{}", printable(&table)) } else { print(&table) };
+    _ = print_beside(gate, &found.to_text());
     json.iter().try_for_each(|path| gate.save(path, |file| Ok(found.write_json(file)?)))?;
     html.iter().try_for_each(|path| gate.save(path, |file| Ok(found.write_html(file)?)))?;
     Ok(match found.failure() {

@@ -1,5 +1,6 @@
 //! What commands say to the terminal.
 
+use crate::files::Gate;
 use std::io::{self, Write};
 
 /// Anything that ends a command with a message and exit status 1; a [`clap::Error`] or an output's wrong
@@ -13,6 +14,11 @@ pub fn printable(text: &str) -> String {
 
 pub fn print(text: &str) -> io::Result<()> {
     io::stdout().write_all(printable(text).as_bytes())
+}
+
+/// To standard error where an output has taken standard output.
+pub fn print_beside(gate: &Gate, text: &str) -> io::Result<()> {
+    if gate.has_stdout() { io::stderr().write_all(printable(text).as_bytes()) } else { print(text) }
 }
 
 pub fn warn(text: &str) {

@@ -2,7 +2,7 @@
 
 use super::{
     Failure,
-    args::{GpuArgs, SceneArgs, put, restyle},
+    args::{GpuArgs, SceneArgs, StyleArgs, put},
     joints, setup, values,
 };
 use crate::{
@@ -14,7 +14,9 @@ use glam::Vec3;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  inkhull export hero.glb --clip walk --time 0.4 -o step.obj")]
+#[command(
+    after_help = "Of the style, only skinning.method counts.\n\nExample:\n  inkhull export hero.glb --clip walk --time 0.4 -o step.obj"
+)]
 pub struct Args {
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT.obj", required_unless_present = "joints")]
@@ -25,12 +27,8 @@ pub struct Args {
     /// The camera that --joints writes [default: still]
     #[arg(long, value_name = "still|tour|FILE.vmd", value_parser = values::camera)]
     camera: Option<CameraMotion>,
-    /// The style whose `skinning.method` it follows
-    #[arg(long, value_name = "NAME|FILE")]
-    style: Option<String>,
-    /// Changes a setting, as in skinning.method=dual-quaternion; repeats
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    #[command(flatten)]
+    style: StyleArgs,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -47,7 +45,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
         document.camera = Viewpoint { eye: Some(Vec3::Z), target: Some(Vec3::ZERO), ..Viewpoint::default() };
     }
     put(&mut document.camera.motion, args.camera.clone());
-    restyle(&mut document, args.style.as_deref(), &args.set);
+    args.style.change(&mut document);
     document.protect(gate)?;
     args.output.iter().try_for_each(|path| gate.admit(path, &["obj"]))?;
     args.joints.iter().try_for_each(|path| gate.admit(path, &["json"]))?;

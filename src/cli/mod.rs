@@ -17,7 +17,7 @@ mod values;
 #[cfg(feature = "app")]
 mod window;
 
-use console::{Failure, print, printable, progress_bar, usage, warn};
+use console::{Failure, print, print_beside, printable, progress_bar, usage, warn};
 pub use program::main;
 
 /// For the fuzzer: saves a scene file, if it opens, over its own comments and afresh. Both must read back the same.

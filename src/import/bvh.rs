@@ -2,6 +2,7 @@
 
 use super::{
     error::{At, Fault, Result, ensure},
+    parallel::try_map,
     retarget::{Convention, Source},
 };
 use crate::{
@@ -144,15 +145,13 @@ fn frames(text: &str, width: usize, promised: usize) -> Result<Vec<Vec<f32>>> {
         );
     }
     ensure!(!frames.is_empty(), "it has no frames");
-    let frame = |(index, lines): (usize, &&[&str])| {
+    try_map(&frames, |index, lines| {
         let mut numbers = Vec::with_capacity(width);
         for word in lines.iter().flat_map(|line| line.split_ascii_whitespace()) {
             numbers.push(number(word).at(format_args!("frame {}", index + 1))? as f32);
         }
         Ok(numbers)
-    };
-    let frames: Vec<Result<Vec<f32>>> = frames.par_iter().enumerate().map(frame).collect();
-    frames.into_iter().collect()
+    })
 }
 
 fn tracks(joint: &[Channel], nodes: &[Node], times: &[f32], frames: &[Vec<f32>]) -> Vec<Track> {
@@ -178,7 +177,7 @@ fn tracks(joint: &[Channel], nodes: &[Node], times: &[f32], frames: &[Vec<f32>])
         .map(|_| Track::linear(Target::Rotation(node), times, frames.iter().map(rotation)));
     let moves = vector(Property::Position, Target::Translation(node), nodes[node].rest.translation);
     let all = [moves, turns, vector(Property::Scale, Target::Scale(node), Vec3::ONE)].into_iter().flatten();
-    all.map(|track| if track.moves() { track } else { track.held() }).collect()
+    all.map(Track::held_if_still).collect()
 }
 
 fn number(word: &str) -> Result<f64> {

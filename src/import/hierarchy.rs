@@ -1,7 +1,8 @@
 //! Putting a file's nodes or bones in order, with parents first.
 
 use super::error::{Fault, Result, lookup};
-use crate::model::{Model, Node};
+use crate::model::{Joint, Model, Node};
+use glam::{Affine3A, Vec3};
 
 /// How a file's numbers for nodes relate to the model's.
 pub(super) struct Hierarchy {
@@ -33,6 +34,19 @@ impl Hierarchy {
         }
         model.check_skeleton()?;
         Ok(Self { model_index })
+    }
+
+    /// Appends bones that rest unturned at `positions` in the model, and gives it a joint for each in the file's order.
+    pub fn append_bones(model: &mut Model, mut bones: Vec<Node>, positions: &[Vec3]) -> Result<Self> {
+        for (bone, position) in bones.iter_mut().zip(positions) {
+            bone.rest.translation =
+                position - bone.parent.and_then(|parent| positions.get(parent)).unwrap_or(&Vec3::ZERO);
+        }
+        let hierarchy = Self::append(model, bones, None, "bone")?;
+        let joint =
+            |(&node, &position): (_, &Vec3)| Joint { node, node_from_bind: Affine3A::from_translation(-position) };
+        model.joints = hierarchy.nodes().iter().zip(positions).map(joint).collect();
+        Ok(hierarchy)
     }
 
     /// The model's index for one of the file's nodes.

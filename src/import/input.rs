@@ -62,7 +62,7 @@ pub(super) fn model_in(folder: &Path) -> Result<PathBuf, Error> {
         let visible = entries.filter(|path| !folder::lowercase_name(path).starts_with('.'));
         let files: Vec<_>;
         (folders, files) = visible.partition(|path| path.is_dir());
-        let mut models: Vec<_> = files.iter().filter(|path| rank(path, MODEL_EXTENSIONS).is_some()).collect();
+        let mut models: Vec<_> = files.iter().filter(|path| files::has_extension(path, &MODEL_EXTENSIONS)).collect();
         // Beside another model, FBX files are its source or its motions.
         if models.iter().any(|path| !files::has_extension(path, &["fbx"])) {
             models.retain(|path| !files::has_extension(path, &["fbx"]));
@@ -70,7 +70,8 @@ pub(super) fn model_in(folder: &Path) -> Result<PathBuf, Error> {
         if !models.is_empty() {
             return only_model(&models, folder).map_err(|fault| fault.in_file(folder.display()));
         }
-        archive = archive.or(files.into_iter().find(|path| rank(path, ARCHIVES.map(|(name, ..)| name)).is_some()));
+        archive =
+            archive.or(files.into_iter().find(|path| files::has_extension(path, &ARCHIVES.map(|(name, ..)| name))));
     }
     let problem = match archive.as_deref().and_then(Path::file_name) {
         Some(name) => format!("the folder holds no model, but the archive {name:?}; unpack it first"),
@@ -83,19 +84,14 @@ pub(super) fn model_in(folder: &Path) -> Result<PathBuf, Error> {
 fn only_model(models: &[&PathBuf], folder: &Path) -> Result<PathBuf, Fault> {
     const LISTED: usize = 12;
     let same = |a: &Path, b: &Path| a.parent() == b.parent() && model_name(a).eq_ignore_ascii_case(&model_name(b));
-    let richest = models.iter().min_by_key(|path| rank(path, MODEL_EXTENSIONS));
+    let rank = |path: &Path| MODEL_EXTENSIONS.iter().position(|known| files::has_extension(path, &[known]));
+    let richest = models.iter().min_by_key(|path| rank(path));
     richest.filter(|richest| models.iter().all(|other| same(richest, other))).map(|&path| path.clone()).ok_or_else(
         || {
             let names: Vec<_> = models.iter().take(LISTED).flat_map(|path| path.strip_prefix(folder)).collect();
             Fault(format!("the folder holds several models, so name one, such as one of {names:?}"))
         },
     )
-}
-
-/// The place of a file's extension among `extensions`.
-fn rank<const N: usize>(path: &Path, extensions: [&str; N]) -> Option<usize> {
-    let extension = path.extension()?;
-    extensions.iter().position(|known| extension.eq_ignore_ascii_case(known))
 }
 
 pub(super) const BINARY_FBX: &[u8] = b"Kaydara FBX Binary";

@@ -13,6 +13,7 @@ mod images;
 mod input;
 mod mmd;
 mod motion;
+mod parallel;
 mod poses;
 mod retarget;
 mod slices;
@@ -39,16 +40,15 @@ pub fn load(path: &Path) -> Result<Model, Error> {
     let path = &if path.is_dir() { model_in(path)? } else { path.to_path_buf() };
     let folder = Folder::beside(Some(path));
     let (name, bytes) = (folder::lowercase_name(path), read(path)?);
+    let only_motion = || Err(Error::OnlyMotion { name: path.display().to_string() });
     let read_draft = match name.rsplit('.').next() {
         _ if bytes.starts_with(b"glTF") => gltf::read,
         _ if xps::is_binary(&bytes) => xps::read_binary,
         _ if input::is_fbx(&bytes) => fbx::read,
         _ if mmd::is_model(&bytes) => mmd::read,
-        _ if bvh::is_bvh(&bytes) || mmd::is_vmd(&bytes) => {
-            return Err(Error::OnlyMotion { name: path.display().to_string() });
-        }
+        _ if bvh::is_bvh(&bytes) || mmd::is_vmd(&bytes) => return only_motion(),
         Some("pmx" | "pmd") => mmd::read,
-        Some("bvh" | "vmd") => return Err(Error::OnlyMotion { name: path.display().to_string() }),
+        Some("bvh" | "vmd") => return only_motion(),
         Some("fbx") => fbx::read,
         Some("xps" | "mesh") => xps::read_binary,
         Some("pose" | "vpd") => {

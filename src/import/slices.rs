@@ -4,9 +4,10 @@ use super::{
     cleanup::{self, Draft, Mesh},
     error::{Error, Result, ensure},
 };
-use crate::model::{Image, Joint, Material, Model, Node, Vertex, limits};
-use crate::open::Open;
-use glam::Affine3A;
+use crate::{
+    model::{Image, Joint, Material, Model, Node, Vertex, limits},
+    open::Open,
+};
 
 /// One rigid mesh. Each of `normals`, `uvs` and `colors` is empty, or as long as `positions`.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +63,7 @@ fn draft(name: &str, slices: Slices) -> Result<Draft> {
         name: name.into(),
         materials: vec![material],
         nodes: vec![Node { name: name.into(), ..Node::default() }],
-        joints: vec![Joint { node: 0, node_from_bind: Affine3A::IDENTITY }],
+        joints: vec![Joint::default()],
         ..Model::default()
     };
     Ok(Draft { model, meshes: vec![mesh], images: images.iter().cloned().map(Some).collect(), ..Draft::default() })

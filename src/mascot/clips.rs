@@ -1,8 +1,8 @@
 //! The clips, each a function from its phase to a pose.
 
 use super::skeleton::{self, BONES};
-use crate::model::{Clip, Interpolation, Target, Track, from_degrees};
-use glam::{Quat, Vec3, vec3};
+use crate::model::{Clip, Target, Track, from_degrees};
+use glam::{Quat, Vec3, Vec4, vec3};
 use std::f32::consts::TAU;
 
 const KEYS_PER_SECOND: f32 = 30.0;
@@ -152,15 +152,11 @@ fn bake(name: &str, duration: f32, pose: fn(&mut Frame)) -> Clip {
         frame
     };
     let frames: Vec<Frame> = (0..=keys).map(frame).collect();
-    let track = |target: Target, value: &dyn Fn(&Frame) -> [f32; 4]| Track {
-        target,
-        interpolation: Interpolation::Linear,
-        times: (0..=keys).map(|key| duration * (key as f32 / keys as f32)).collect(),
-        values: frames.iter().flat_map(|frame| value(frame).into_iter().take(target.width())).collect(),
-    };
-    let mut tracks = vec![track(Target::Translation(0), &|frame| (BONES[0].from + frame.hips).extend(0.0).into())];
+    let times = Vec::from_iter((0..=keys).map(|key| duration * (key as f32 / keys as f32)));
+    let track = |target, value: &dyn Fn(&Frame) -> Vec4| Track::linear(target, &times, frames.iter().map(value));
+    let mut tracks = vec![track(Target::Translation(0), &|frame| (BONES[0].from + frame.hips).extend(0.0))];
     let turning = (0..BONES.len()).filter(|&bone| frames.iter().any(|frame| frame.rotations[bone] != Quat::IDENTITY));
     tracks.extend(turning.map(|bone| track(Target::Rotation(bone), &|frame| frame.rotations[bone].normalize().into())));
-    tracks.extend([0, 1, 2].map(|morph| track(Target::Morph(morph), &|frame| [frame.morphs[morph]; 4])));
+    tracks.extend([0, 1, 2].map(|morph| track(Target::Morph(morph), &|frame| Vec4::splat(frame.morphs[morph]))));
     Clip { name: name.into(), duration, tracks }
 }

@@ -5,18 +5,16 @@ use super::{
     figure::{Look, Piece},
     skeleton::BONES,
 };
-use crate::model::{Bounds, Clip, Model, Target};
+use crate::model::{Bounds, Clip, Model, Node, Target};
 use bytemuck::Pod;
 use glam::{Mat4, Vec3};
+use gltf::json::{
+    accessor::{FLOAT, UNSIGNED_BYTE, UNSIGNED_INT},
+    texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT},
+};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use rayon::prelude::*;
 use serde_json::{Value, json};
-
-const UNSIGNED_BYTE: u32 = 5121;
-const UNSIGNED_INT: u32 = 5125;
-const FLOAT: u32 = 5126;
-const CLAMP_TO_EDGE: u32 = 33071;
-const MIRRORED_REPEAT: u32 = 33648;
 
 pub fn write(pieces: &[Piece], rig: &Model) -> Vec<u8> {
     let mut file = File::default();
@@ -28,15 +26,14 @@ pub fn write(pieces: &[Piece], rig: &Model) -> Vec<u8> {
     for (material, piece) in pieces.iter().enumerate() {
         if piece.mesh.morphs.is_empty() { &mut body } else { &mut features }.push(file.primitive(piece, material));
     }
-    let bone = |(index, node): (usize, &crate::model::Node)| {
-        let children: Vec<usize> = (0..rig.nodes.len()).filter(|&i| rig.nodes[i].parent == Some(index)).collect();
+    let bone = |(node, children): (&Node, Vec<usize>)| {
         let mut bone = json!({"name": node.name, "translation": node.rest.translation});
         if !children.is_empty() {
             bone["children"] = children.into();
         }
         bone
     };
-    let mut nodes: Vec<Value> = rig.nodes.iter().enumerate().map(bone).collect();
+    let mut nodes: Vec<Value> = rig.nodes.iter().zip(rig.children()).map(bone).collect();
     let (body_node, features_node) = (nodes.len(), nodes.len() + 1);
     nodes.extend([json!({"name": "body", "mesh": 0, "skin": 0}), json!({"name": "features", "mesh": 1, "skin": 0})]);
 

@@ -1,6 +1,7 @@
 //! Clips, and their sampling on the CPU. `shaders/pose.comp` does the same for every instance.
 
-use glam::{Quat, Vec4};
+use super::unit_rotation;
+use glam::Vec4;
 
 /// A motion, which runs from 0 to its duration and loops.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -151,8 +152,7 @@ impl Track {
             Interpolation::Step => element(key),
             Interpolation::Linear if t == 0.0 => element(key),
             Interpolation::Linear if rotates => {
-                let unit = |index| Quat::from_vec4(element(index).normalize_or(Vec4::W));
-                unit(key).slerp(unit(next), t).into()
+                unit_rotation(element(key)).slerp(unit_rotation(element(next)), t).into()
             }
             Interpolation::Linear => element(key).lerp(element(next), t),
             Interpolation::Cubic => {

@@ -123,11 +123,7 @@ impl Model {
             require(node.parent.is_none_or(|parent| parent < index), "its parent does not come before it")?;
             check_transform(&node.rest)
         })?;
-        let mut depths = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            depths.push(node.parent.map_or(1, |parent| depths[parent] + 1));
-        }
-        limits::NODE_DEPTH.check(depths.into_iter().max().unwrap_or(0))?;
+        limits::NODE_DEPTH.check(self.depths().into_iter().max().map_or(0, |deepest| deepest + 1))?;
         each("joint", &self.joints, |_, joint| {
             require(joint.node < self.nodes.len(), "its node does not exist")?;
             require(joint.node_from_bind.is_finite(), "its bind matrix is not finite")
@@ -272,16 +268,6 @@ impl Model {
         each("constraint", &circular, |_, &circular| require(!circular, "it depends on itself"))
     }
 
-    /// For each node, whether it is a joint of a spring or hangs from one.
-    pub(crate) fn swinging_nodes(&self) -> Vec<bool> {
-        let mut swings = vec![false; self.nodes.len()];
-        self.springs.iter().flat_map(|spring| &spring.joints).for_each(|joint| swings[joint.node] = true);
-        for (index, node) in self.nodes.iter().enumerate() {
-            swings[index] |= node.parent.is_some_and(|parent| swings[parent]);
-        }
-        swings
-    }
-
     fn check_springs(&self) -> Result<(), InvalidModel> {
         each("collider", &self.colliders, |_, collider| {
             require(collider.node < self.nodes.len(), "its node does not exist")?;
@@ -291,7 +277,7 @@ impl Model {
             };
             require(sound, "its shape is impossible")
         })?;
-        let mut nodes: Vec<usize> = self.springs.iter().flat_map(|s| &s.joints).map(|joint| joint.node).collect();
+        let mut nodes = Vec::from_iter(self.spring_nodes());
         nodes.sort_unstable();
         if !nodes.is_sorted_by(|a, b| a < b) || nodes.last().is_some_and(|&last| last >= self.nodes.len()) {
             return Err(InvalidModel("a spring joint's node does not exist, or is used twice".into()));

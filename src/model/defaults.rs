@@ -1,11 +1,10 @@
 //! What a literal of a model's piece gets from `..Default::default()`, so that the piece can gain fields.
 
 use super::{
-    Collider, ColliderShape, Constraint, ConstraintKind, GazeRange, Head, Humanoid, Image, Interpolation, Item, Joint,
-    LookAt, MaterialMorph, MorphDelta, MorphedProperty, Paint, Part, Shell, SpringJoint, SwingLimit, Target, Texture,
-    Track,
+    Collider, ColliderShape, Constraint, ConstraintKind, GazeRange, Head, Humanoid, Image, Interpolation, Item, LookAt,
+    MaterialMorph, MorphedProperty, Part, Shell, SpringJoint, SwingLimit, Target, Texture, Track,
 };
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use std::{collections::BTreeMap, f32::consts::PI, sync::Arc};
 
 impl Default for Track {
@@ -19,12 +18,6 @@ impl Default for Track {
     }
 }
 
-impl Default for Joint {
-    fn default() -> Self {
-        Self { node: 0, node_from_bind: Affine3A::IDENTITY }
-    }
-}
-
 impl Default for Part {
     fn default() -> Self {
         Self { vertices: 0..0, triangles: 0..0, material: 0, item: None, shell: Shell::Open }
@@ -34,18 +27,6 @@ impl Default for Part {
 impl Default for Item {
     fn default() -> Self {
         Self { name: String::new(), shown: true }
-    }
-}
-
-impl Default for MorphDelta {
-    fn default() -> Self {
-        Self { vertex: 0, position: Vec3::ZERO, normal: Vec3::ZERO }
-    }
-}
-
-impl Default for Paint {
-    fn default() -> Self {
-        Self { morph: 0, uv: Vec2::ZERO, color: Vec4::ZERO }
     }
 }
 

@@ -1,7 +1,7 @@
 //! An avatar's expressions and gaze, by the rules of VRM 1.0.
 
-use super::{Avatar, Material, Model, Pose, rotation_of};
-use glam::{EulerRot, Mat2, Quat, Vec2, Vec3, Vec4};
+use super::{Avatar, Material, Model, from_degrees, rotation_of};
+use glam::{Mat2, Quat, Vec2, Vec3, Vec4};
 
 /// The expressions of the mouth, of blinking and of the gaze, which others can override.
 const GROUPS: [&[&str]; 3] = [&["aa", "ih", "ou", "ee", "oh"], &["blink", "blinkLeft", "blinkRight"], &GAZE];
@@ -186,8 +186,7 @@ impl Eye {
     pub fn turn(&self, gaze: Vec2) -> Quat {
         let [left, right, up, down] = self.ranges;
         let (yaw, pitch) = (left.map(gaze.x) - right.map(-gaze.x), down.map(-gaze.y) - up.map(gaze.y));
-        let turn = Quat::from_euler(EulerRot::YXZ, yaw.to_radians(), pitch.to_radians(), 0.0);
-        self.model_from_own.inverse() * turn * self.model_from_own
+        self.model_from_own.inverse() * from_degrees(Vec3::new(pitch, yaw, 0.0)) * self.model_from_own
     }
 }
 
@@ -201,7 +200,7 @@ impl Model {
         let Some((avatar, look)) = self.avatar.as_ref().and_then(|avatar| Some((avatar, avatar.look_at?))) else {
             return Vec::new();
         };
-        let rest = self.node_matrices(None, 0.0, &Pose::new());
+        let rest = self.rest_matrices();
         let eye = |(bone, left, right): (&str, _, _)| {
             let node = *avatar.humanoid.get(bone).filter(|_| look.turns_bones)?;
             Some(Eye { node, model_from_own: rotation_of(&rest[node]), ranges: [left, right, look.up, look.down] })

@@ -113,6 +113,11 @@ impl Bone {
         }
     }
 
+    /// The bones above it in a body that has them all, from its parent up.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |bone| bone.parent())
+    }
+
     /// The bone that it hangs from in a body that has them all.
     pub fn parent(self) -> Option<Self> {
         Some(match self {

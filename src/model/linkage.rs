@@ -166,6 +166,11 @@ impl Rule {
 }
 
 impl Linkage {
+    /// The nodes that its IK chains turn.
+    pub(super) fn ik_links(&self) -> impl Iterator<Item = usize> {
+        self.rules.iter().filter(|rule| matches!(rule, Rule::Ik(_))).flat_map(Rule::moved)
+    }
+
     /// Adds what follows from the offsets and from the morphs' weights, but for blends. Rules go by their index.
     pub(crate) fn apply(&self, posing: &mut Posing, weight: impl Fn(usize) -> f32, is_on: impl Fn(usize) -> bool) {
         for morph in self.bone_morphs.iter().filter(|morph| weight(morph.morph) != 0.0) {
@@ -199,12 +204,9 @@ impl Model {
 
     /// For each node, whether it is a bone of the humanoid or places one.
     pub(crate) fn body_nodes(&self) -> Vec<bool> {
-        let (mut is_body, originals) = (vec![false; self.nodes.len()], self.originals());
-        for &bone in self.humanoid.iter().flat_map(|humanoid| humanoid.bones.values()) {
-            let above = self.lineage(bone).skip(1).map(|node| originals[node]);
-            above.chain([bone]).for_each(|node| is_body[node] = true);
-        }
-        is_body
+        let originals = self.originals();
+        let above = self.humanoid_nodes().flat_map(|bone| self.lineage(bone).skip(1));
+        self.among(above.map(|node| originals[node]).chain(self.humanoid_nodes()))
     }
 
     /// `pose` with its limbs turned as IK turns them, for a file that cannot say which IK bones it has.
@@ -212,8 +214,8 @@ impl Model {
         let Some(linkage) = &self.linkage else { return pose.clone() };
         let (solved, is_body) =
             (self.appearance(&Controls { pose: Some(pose.clone()), ..Controls::default() }).pose, self.body_nodes());
-        let links = linkage.rules.iter().filter(|rule| matches!(rule, Rule::Ik(_))).flat_map(Rule::moved);
-        let turned = links.filter(|&node| is_body[node]).filter_map(|node| Some((node, *solved.get(&node)?)));
+        let turned =
+            linkage.ik_links().filter(|&node| is_body[node]).filter_map(|node| Some((node, *solved.get(&node)?)));
         pose.clone().into_iter().chain(turned).collect()
     }
 

@@ -97,7 +97,7 @@ impl Morph {
 }
 
 /// What a morph at weight 1 adds to one vertex, before skinning.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MorphDelta {
     /// Index of the vertex.
     pub vertex: u32,
@@ -108,7 +108,7 @@ pub struct MorphDelta {
 }
 
 /// What a morph at weight 1 adds to a vertex's look.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Paint {
     /// Index of the morph.
     pub morph: usize,

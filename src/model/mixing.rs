@@ -38,6 +38,11 @@ impl Track {
         self.values.iter().zip(&self.values[width..]).any(|(a, b)| (a - b).abs() > 1e-6 * a.abs().max(1.0))
     }
 
+    /// A linear track with only its first key, unless it moves.
+    pub(crate) fn held_if_still(self) -> Self {
+        if self.moves() { self } else { self.held() }
+    }
+
     /// A linear track's first key alone.
     pub(crate) fn held(self) -> Self {
         Self { times: vec![0.0], values: self.values[..self.target.width()].to_vec(), ..self }
@@ -88,15 +93,13 @@ impl Model {
         /// In heights of the hips.
         const MOST_SWAY: f32 = 0.25;
         let carriers = self.carriers(clip);
-        let hips = self.humanoid.as_ref().and_then(|humanoid| humanoid.bones.get(&Bone::Hips));
-        let Some(&followed) = hips.or(carriers.first()).filter(|_| !carriers.is_empty() && clip.duration > 0.0) else {
-            return clip.clone();
-        };
+        let Some(&highest) = carriers.first().filter(|_| clip.duration > 0.0) else { return clip.clone() };
+        let followed = self.node_of(Bone::Hips).unwrap_or(highest);
         let steps = ((clip.duration * STEPS_PER_SECOND).round() as usize).clamp(1, MOST_STEPS);
         let times: Vec<f32> = (0..=steps).map(|step| clip.duration * step as f32 / steps as f32).collect();
         let places = |node: usize| self.path_of(node, clip, &times);
         let path: Vec<Vec3> = places(followed).iter().map(|place| Vec3::from(place.translation).with_y(0.0)).collect();
-        let rest = Vec3::from(self.node_matrices(None, 0.0, &Pose::new())[followed].translation);
+        let rest = Vec3::from(self.rest_matrices()[followed].translation);
         let home = rest.with_y(0.0);
         let travel =
             steady(&path, MOST_SWAY * rest.y).unwrap_or_else(|| smoothed(&path, STEPS_PER_SECOND as usize / 2));

@@ -43,7 +43,7 @@ pub use role::{Head, Role};
 #[cfg(feature = "cli")]
 pub(crate) use skeleton::to_degrees;
 pub use skeleton::{Joint, Node, Pose, Transform};
-pub(crate) use skeleton::{facing, from_degrees, rotation_of};
+pub(crate) use skeleton::{facing, from_degrees, rotation_of, unit_rotation};
 pub use skin::ExtraWeights;
 pub(crate) use skin::Skin;
 

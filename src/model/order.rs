@@ -7,13 +7,8 @@ impl Model {
     /// colliders, and the source of its constraint. `None` where it waits on a circle, which always has a
     /// constraint in it.
     pub(crate) fn node_levels(&self) -> Vec<Option<u32>> {
-        let mut is_turned = vec![false; self.nodes.len()];
-        let swinging = self.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
-        swinging
-            .chain(self.constraints.iter().map(|constraint| constraint.node))
-            .for_each(|node| is_turned[node] = true);
-
-        let parents = self.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?)));
+        let is_turned =
+            self.among(self.spring_nodes().chain(self.constraints.iter().map(|constraint| constraint.node)));
         // Copying a rotation that only the clip sets needs no wait, so a bone may follow its own child.
         let waiting = self
             .constraints
@@ -26,7 +21,7 @@ impl Model {
         let mut dependents = vec![Vec::new(); self.nodes.len()];
         let mut waits = vec![0_usize; self.nodes.len()];
         for (node, needed) in
-            parents.chain(waiting.map(|constraint| (constraint.node, constraint.source))).chain(surroundings)
+            self.links().chain(waiting.map(|constraint| (constraint.node, constraint.source))).chain(surroundings)
         {
             dependents[needed].push(node);
             waits[node] += 1;

@@ -1,7 +1,7 @@
 //! The hierarchy, and posing on the CPU: for framing, picking and checking the GPU's work.
 
-use super::{Bounds, Clip, Model, Target, Track};
-use glam::{Affine3A, Quat, Vec3};
+use super::{Bone, Bounds, Clip, Model, Part, Target, Track, Vertex};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use std::collections::BTreeMap;
 
 /// Scale, then rotation, then translation.
@@ -49,8 +49,12 @@ impl Default for Transform {
 pub(crate) fn rotation_of(matrix: &Affine3A) -> Quat {
     let sign = matrix.matrix3.determinant().signum();
     let [x, y, z] = [0, 1, 2].map(|axis| sign * matrix.matrix3.col(axis).normalize_or_zero());
-    let rotation = Quat::from_mat3a(&glam::Mat3A::from_cols(x, y, z));
-    Quat::from_vec4(glam::Vec4::from(rotation).normalize_or(glam::Vec4::W))
+    unit_rotation(Quat::from_mat3a(&glam::Mat3A::from_cols(x, y, z)))
+}
+
+/// The rotation that x, y, z and w stand for, at any length. Some tools write all zeros for none.
+pub(crate) fn unit_rotation(xyzw: impl Into<Vec4>) -> Quat {
+    Quat::from_vec4(xyzw.into().normalize_or(Vec4::W))
 }
 
 /// The turn about +Y that takes +Z to `forward`.
@@ -85,7 +89,7 @@ pub struct Node {
 }
 
 /// A node as vertices are bound to it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Joint {
     /// Index of the node.
     pub node: usize,
@@ -108,16 +112,72 @@ impl Model {
         bones.map(|(bone, &node)| (bone.to_string(), &*self.nodes[node].name))
     }
 
+    /// The node of one of its humanoid's bones.
+    pub(crate) fn node_of(&self, bone: Bone) -> Option<usize> {
+        self.humanoid.as_ref()?.bones.get(&bone).copied()
+    }
+
+    /// The nodes of all of its humanoid's bones.
+    pub(crate) fn humanoid_nodes(&self) -> impl Iterator<Item = usize> {
+        self.humanoid.iter().flat_map(|humanoid| humanoid.bones.values().copied())
+    }
+
+    /// The nodes that are joints of springs.
+    pub(crate) fn spring_nodes(&self) -> impl Iterator<Item = usize> {
+        self.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node)
+    }
+
+    /// The node of a vertex's heaviest joint.
+    pub(crate) fn main_node(&self, vertex: &Vertex) -> usize {
+        self.joints[usize::from(vertex.joints[0])].node
+    }
+
+    /// Each node that has a parent, with that.
+    pub(crate) fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
+        self.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?)))
+    }
+
+    /// For each node, those that hang directly from it.
+    pub(crate) fn children(&self) -> Vec<Vec<usize>> {
+        let mut children = vec![Vec::new(); self.nodes.len()];
+        self.links().for_each(|(node, parent)| children[parent].push(node));
+        children
+    }
+
+    /// For each node, how many ancestors it has.
+    pub(crate) fn depths(&self) -> Vec<usize> {
+        let mut depths = vec![0; self.nodes.len()];
+        self.links().for_each(|(node, parent)| depths[node] = depths[parent] + 1);
+        depths
+    }
+
     /// A node, and then its ancestors.
     pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
+    /// For each node, whether it is one of `nodes`.
+    pub(crate) fn among(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut is_among = vec![false; self.nodes.len()];
+        nodes.into_iter().for_each(|node| is_among[node] = true);
+        is_among
+    }
+
     /// For each node, whether it is one of `nodes` or above one.
     pub(crate) fn carrying(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<bool> {
-        let mut carries = vec![false; self.nodes.len()];
-        nodes.into_iter().flat_map(|node| self.lineage(node)).for_each(|node| carries[node] = true);
-        carries
+        self.among(nodes.into_iter().flat_map(|node| self.lineage(node)))
+    }
+
+    /// For each node, whether it is one of `nodes` or hangs from one.
+    pub(crate) fn hanging(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut hangs = self.among(nodes);
+        self.links().for_each(|(node, parent)| hangs[node] |= hangs[parent]);
+        hangs
+    }
+
+    /// For each node, whether it is a joint of a spring or hangs from one.
+    pub(crate) fn swinging_nodes(&self) -> Vec<bool> {
+        self.hanging(self.spring_nodes())
     }
 
     /// Only as much of the skeleton and of `clip` as places `nodes`, which is quicker to pose, and their new indices.
@@ -143,12 +203,8 @@ impl Model {
 
     /// For each node, whether a clip, a constraint or a spring moves it within its parent.
     pub(crate) fn moved_nodes(&self) -> Vec<bool> {
-        let mut moved = vec![false; self.nodes.len()];
-        let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
-        tracks.filter_map(|track| track.target.node()).for_each(|node| moved[node] = true);
-        self.constraints.iter().for_each(|constraint| moved[constraint.node] = true);
-        self.springs.iter().flat_map(|spring| &spring.joints).for_each(|joint| moved[joint.node] = true);
-        moved
+        let played = self.clips.iter().flat_map(|clip| &clip.tracks).filter_map(|track| track.target.node());
+        self.among(played.chain(self.constraints.iter().map(|constraint| constraint.node)).chain(self.spring_nodes()))
     }
 
     /// Each node's place in its parent at `time` in `clip`.
@@ -174,6 +230,11 @@ impl Model {
             matrices.push(node.parent.map_or(local, |parent| matrices[parent] * local));
         }
         matrices
+    }
+
+    /// Each node's place in the model at rest.
+    pub(crate) fn rest_matrices(&self) -> Vec<Affine3A> {
+        self.node_matrices(None, 0.0, &Pose::new())
     }
 
     /// Each morph's weight at `time` in `clip`.
@@ -209,11 +270,15 @@ impl Model {
         self.shown_vertices().map(|vertex| positions[vertex as usize]).collect()
     }
 
+    /// Whether a part is drawn until an item is switched.
+    pub(crate) fn starts_shown(&self, part: &Part) -> bool {
+        part.item.is_none_or(|item| self.items[item].shown)
+    }
+
     /// Those of the parts that start shown, or all if none does.
     fn shown_vertices(&self) -> impl Iterator<Item = u32> {
-        let shown = |item: Option<usize>| item.is_none_or(|item| self.items[item].shown);
-        let any_shown = self.parts.iter().any(|part| shown(part.item));
-        let parts = self.parts.iter().filter(move |part| shown(part.item) || !any_shown);
+        let any_shown = self.parts.iter().any(|part| self.starts_shown(part));
+        let parts = self.parts.iter().filter(move |part| self.starts_shown(part) || !any_shown);
         parts.flat_map(|part| part.vertices.clone())
     }
 

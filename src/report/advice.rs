@@ -17,12 +17,12 @@ impl Report {
     }
 }
 
-fn advise<'a>(mut rivals: Vec<&'a Run>) -> Option<String> {
+fn advise(mut rivals: Vec<&Run>) -> Option<String> {
     // A faster run gets further in its time, to moments that may cost more or less. Only those that all drew count.
-    let repeats = |run: &'a Run| run.samples.frames.chunk_by(|a, b| a.repeat == b.repeat);
-    let common = rivals.iter().filter_map(|run| repeats(run).map(<[_]>::len).max()).min()?;
-    let median = |run: &'a Run| {
-        Summary::of(repeats(run).flat_map(|frames| frames.iter().take(common)).map(|frame| frame.frame_ms)).median
+    let common = rivals.iter().filter_map(|run| run.samples.repeats().map(<[_]>::len).max()).min()?;
+    let median = |run: &Run| {
+        Summary::of(run.samples.repeats().flat_map(|frames| frames.iter().take(common)).map(|frame| frame.frame_ms))
+            .median
     };
     rivals.sort_by(|a, b| median(a).total_cmp(&median(b)));
     let best = rivals[0];

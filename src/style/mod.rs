@@ -17,7 +17,7 @@ pub use ramp::{Gradient, Stop};
 pub use settings::*;
 pub use value::{Kind, Value};
 
-use crate::model::Role;
+use crate::{files::has_extension, model::Role};
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
@@ -119,11 +119,7 @@ impl Style {
     /// A `.fx` file's constants, or a TOML style file.
     pub fn open(path: &Path) -> Result<Self, StyleError> {
         let text = toml_file::read_text(path).map_err(|cause| StyleError::file(path, cause))?;
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fx")) {
-            fx::parse(&text, path)
-        } else {
-            read::parse(&text, path)
-        }
+        if has_extension(path, &["fx"]) { fx::parse(&text, path) } else { read::parse(&text, path) }
     }
 
     /// One of [`Style::NAMES`].

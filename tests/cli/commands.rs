@@ -7,9 +7,7 @@ use serde_json::Value;
 
 fn exported(desk: &Desk, flags: &str) -> (Bounds, usize) {
     desk.draw(&format!("export {flags} -o posed.obj"));
-    let text = desk.text("posed.obj");
-    let point = |line: &str| Vec3::from_slice(&line.split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
-    (text.lines().filter_map(|line| line.strip_prefix("v ")).map(point).collect(), text.matches("\nf ").count())
+    (desk.points("posed.obj").into_iter().collect(), desk.text("posed.obj").matches("\nf ").count())
 }
 
 #[test]

@@ -26,6 +26,7 @@ mod shaders;
 mod surface;
 mod wander;
 
+use glam::Vec3;
 use std::{path::PathBuf, process::Command};
 
 /// A folder to run the program in.
@@ -81,6 +82,12 @@ impl Desk {
 
     fn json(&self, name: &str) -> serde_json::Value {
         serde_json::from_str(&self.text(name)).unwrap()
+    }
+
+    /// The vertices of an OBJ file.
+    fn points(&self, name: &str) -> Vec<Vec3> {
+        let point = |line: &str| Vec3::from_slice(&Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap())));
+        self.text(name).lines().filter_map(|line| line.strip_prefix("v ")).map(point).collect()
     }
 
     fn picture(&self, name: &str) -> image::RgbaImage {

@@ -15,9 +15,7 @@ fn block(min: [f32; 3], max: [f32; 3]) -> Shape {
 
 /// The middle of each cube in an exported file.
 fn cubes(desk: &Desk, name: &str) -> Vec<Vec3> {
-    let point = |line: &str| Vec3::from_slice(&Vec::from_iter(line.split(' ').map(|number| number.parse().unwrap())));
-    let points = Vec::from_iter(desk.text(name).lines().filter_map(|line| line.strip_prefix("v ")).map(point));
-    points.chunks(24).map(|corners| corners.iter().sum::<Vec3>() / 24.0).collect()
+    desk.points(name).chunks(24).map(|corners| corners.iter().sum::<Vec3>() / 24.0).collect()
 }
 
 const SCENE: &str = r#"

@@ -21,11 +21,6 @@ fn steps(wander: &Wander, time: f64) -> Vec<Step> {
     (0..wander.count()).map(|index| wander.step(index, time)).collect()
 }
 
-fn obj_points(text: &str) -> Vec<Vec3> {
-    let point = |line: &str| Vec3::from_slice(&line.split(' ').map(|word| word.parse().unwrap()).collect::<Vec<_>>());
-    text.lines().filter_map(|line| line.strip_prefix("v ")).map(point).collect()
-}
-
 #[test]
 fn walkers_start_on_the_grid_stay_in_its_area_and_face_where_they_go() {
     let (mascot, mut random) = (Arc::new(import::mascot()), fastrand::Rng::with_seed(14));
@@ -105,7 +100,7 @@ fn export_puts_each_walker_where_its_path_is() {
     let (desk, cube) = (Desk::new(), crate::builder::Gltf::of(&crate::builder::Shape::cube()));
     desk.write("cube.glb", cube.glb());
     desk.draw("export cube.glb --crowd wander --count 9 --spacing 4 --time 7.5 -o a.obj");
-    let points = obj_points(&desk.text("a.obj"));
+    let points = desk.points("a.obj");
     let steps = steps(&wander(&Arc::new(cube.load()), None, 9, 4.0, 1.0).1, 7.5);
     assert!(steps.iter().any(|step| step.walker != 0) && points.len() >= 9 * 8);
     for (corners, step) in points.chunks(points.len() / 9).zip(steps) {
@@ -132,7 +127,7 @@ fn walkers_wear_colours_of_their_own_and_stand_still_in_their_idle_clip() {
         (0..).find_map(|tenth| wander.pause(0, f64::from(tenth) / 10.0).filter(|pause| pause.end.is_some())).unwrap();
     let points = |flags: String| {
         desk.draw(&format!("export {flags} -o a.obj"));
-        obj_points(&desk.text("a.obj"))
+        desk.points("a.obj")
     };
     let (time, idle) = (pause.start + 1.0, points("--clip idle --time 1".into()));
     let (step, paused) = (wander.step(0, time), points(format!("--crowd wander --spacing 500 --time={time}")));

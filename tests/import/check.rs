@@ -18,15 +18,7 @@ fn sound() -> Model {
     let texture = file.texture(&png(1, &[[1; 4]]));
     file.material(json!({"pbrMetallicRoughness": {"baseColorTexture": texture}}));
     file.animate(0, "translation", &[0.0, 1.0], &[[0.0; 3]; 2]);
-    let joint = SpringJoint {
-        limit: None,
-        node: 1,
-        tail: Vec3::Y,
-        hit_radius: 0.0,
-        stiffness: 1.0,
-        gravity: Vec3::ZERO,
-        drag: 0.5,
-    };
+    let joint = SpringJoint { node: 1, ..SpringJoint::default() };
     Model {
         constraints: vec![constraint(1, 2, ConstraintKind::Rotation)],
         springs: vec![Spring { joints: vec![joint], colliders: vec![0], center: Some(0) }],

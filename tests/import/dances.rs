@@ -15,12 +15,6 @@ fn dancer() -> Model {
     load("a.pmx", Mmd::dancer().pmx()).unwrap()
 }
 
-fn playing(mut model: Model, name: &str, motion: impl AsRef<[u8]>) -> Model {
-    let clip = import::load_motion(&Folder::new().put(name, motion), &mut model).unwrap();
-    model.clips.swap(0, clip);
-    model
-}
-
 fn place(model: &Model, name: &str, time: f32) -> Vec3 {
     model.node_matrices(model.clips.first(), time, &Pose::new())[node(model, name)].translation.into()
 }

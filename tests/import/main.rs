@@ -61,6 +61,13 @@ fn load(name: &str, contents: impl AsRef<[u8]>) -> Result<Model, import::Error> 
     import::load(&Folder::new().put(name, contents))
 }
 
+/// `model` with a motion as its first clip.
+fn playing(mut model: Model, name: &str, motion: impl AsRef<[u8]>) -> Model {
+    let clip = import::load_motion(&Folder::new().put(name, motion), &mut model).unwrap();
+    model.clips.swap(0, clip);
+    model
+}
+
 /// The positions at `time` in the first clip, or at rest if there is none.
 fn posed(model: &Model, time: f32) -> Vec<Vec3> {
     model.posed_positions(model.clips.first(), time, &Pose::new())

@@ -2,7 +2,9 @@
 
 use crate::{
     figure::{Figure, Posture},
+    load,
     mmd_writer::{Mmd, Vmd},
+    node as named, playing,
 };
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, vec3};
@@ -31,10 +33,6 @@ fn figures(random: &mut Rng) -> Vec<(Figure, Model)> {
         (figure, model)
     };
     (0..12).map(figure).collect()
-}
-
-fn named(model: &Model, name: &str) -> usize {
-    model.nodes.iter().position(|node| node.name == name).unwrap()
 }
 
 fn node(model: &Model, bone: Bone) -> usize {
@@ -190,13 +188,7 @@ fn bones_with_no_humanoid_and_no_sides_in_their_names_mirror_by_their_places() {
 }
 
 fn dancer(dance: Vmd) -> Model {
-    let folder = tempfile::tempdir().unwrap();
-    let [file, motion] = ["dancer.pmx", "dance.vmd"].map(|name| folder.path().join(name));
-    std::fs::write(&file, Mmd::dancer().with_sdef(3).pmx()).unwrap();
-    std::fs::write(&motion, dance.bytes()).unwrap();
-    let mut model = import::load(&file).unwrap();
-    import::Motion::open(&motion).unwrap().add_to(&mut model).unwrap();
-    model
+    playing(load("dancer.pmx", Mmd::dancer().with_sdef(3).pmx()).unwrap(), "dance.vmd", dance.bytes())
 }
 
 fn steps() -> Vmd {

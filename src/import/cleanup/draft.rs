@@ -49,6 +49,19 @@ impl Mesh {
         triangle.map(|corner| self.vertices[corner as usize].position.into())
     }
 
+    /// Drops the vertices that no triangle uses. Returns the earlier numbers of those that stay.
+    pub(super) fn drop_unused(&mut self) -> Vec<u32> {
+        let (corners, mut numbers) = (self.triangles.as_flattened_mut(), vec![u32::MAX; self.vertices.len()]);
+        corners.iter().for_each(|&corner| numbers[corner as usize] = 0);
+        let kept: Vec<u32> = (0..numbers.len() as u32).filter(|&vertex| numbers[vertex as usize] == 0).collect();
+        if kept.len() < numbers.len() {
+            (0..).zip(&kept).for_each(|(new, &old)| numbers[old as usize] = new);
+            corners.iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
+            self.select_vertices(&kept);
+        }
+        kept
+    }
+
     /// Replaces the vertices by copies of those that `sources` lists, with their morph deltas.
     /// The caller renumbers the triangles.
     pub(super) fn select_vertices(&mut self, sources: &[u32]) {

@@ -39,7 +39,7 @@ pub(super) fn finish(draft: Draft, find_body: impl FnOnce(&mut Model) -> Result<
 
     let mut welds = weld::by_position(&model, &meshes);
     let surface = Surface::measure(&mut meshes, &mut welds);
-    let nodes = model.node_matrices(None, 0.0, &Pose::new());
+    let nodes = model.rest_matrices();
     let rest: Vec<_> = model.joints.iter().map(|joint| nodes[joint.node] * joint.node_from_bind).collect();
     ensure!(rest.iter().all(|matrix| matrix.is_finite()), "its nodes' transforms are too large to multiply");
     let pieces = meshes.into_par_iter().zip(&welds.points).flat_map_iter(|(mut mesh, points)| {

@@ -55,17 +55,8 @@ pub(super) fn cut(mut mesh: Mesh, points: &[u32], surface: &Surface) -> Vec<Piec
     while let Some(kind) = kinds.pop() {
         let mut piece = if kinds.is_empty() { std::mem::take(&mut mesh) } else { mesh.clone() };
         piece.triangles.retain(|triangle| shells[triangle[0] as usize] == kind);
-        let mut numbers = vec![u32::MAX; shells.len()];
-        for corner in piece.triangles.as_flattened_mut() {
-            *corner = first_equal[*corner as usize];
-            numbers[*corner as usize] = 0;
-        }
-        let kept: Vec<u32> = (0..shells.len() as u32).filter(|&vertex| numbers[vertex as usize] == 0).collect();
-        if kept.len() < shells.len() {
-            (0..).zip(&kept).for_each(|(new, &old)| numbers[old as usize] = new);
-            piece.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
-            piece.select_vertices(&kept);
-        }
+        piece.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = first_equal[*corner as usize]);
+        let kept = piece.drop_unused();
         let points = kept.iter().map(|&vertex| points[vertex as usize]).collect();
         pieces.extend((!kept.is_empty()).then_some(Piece { shell: kind, mesh: piece, points }));
     }

@@ -105,21 +105,14 @@ pub(super) fn find(model: &Model, origins: &Origins, rest: &[Vec3]) -> Vec<bool>
 
 /// By node, whether it is a humanoid's or bends a skin. Scenery is often bound to a root that does neither.
 fn bones(model: &Model) -> Vec<bool> {
-    let mut is_bone = vec![false; model.nodes.len()];
-    model.humanoid.iter().flat_map(|humanoid| humanoid.bones.values()).for_each(|&node| is_bone[node] = true);
-    for vertex in model.vertices.iter().filter(|vertex| vertex.weights.y > 0.0) {
-        is_bone[model.joints[usize::from(vertex.joints[0])].node] = true;
-    }
-    is_bone
+    let bent = model.vertices.iter().filter(|vertex| vertex.weights.y > 0.0);
+    model.among(model.humanoid_nodes().chain(bent.map(|vertex| model.main_node(vertex))))
 }
 
 /// By patch. Items that start hidden have no triangles here.
-fn objects(model: &Model, origins: &Origins, rest: &[Vec3], mut is_bone: Vec<bool>) -> Vec<Object> {
-    let mut moves = model.moved_nodes();
-    for (index, parent) in model.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?))) {
-        is_bone[index] |= is_bone[parent];
-        moves[index] |= moves[parent];
-    }
+fn objects(model: &Model, origins: &Origins, rest: &[Vec3], is_bone: Vec<bool>) -> Vec<Object> {
+    let [is_bone, moves] =
+        [is_bone, model.moved_nodes()].map(|own| model.hanging((0..own.len()).filter(|&node| own[node])));
     let nothing = Object {
         bounds: Bounds::EMPTY,
         triangles: 0,
@@ -131,12 +124,12 @@ fn objects(model: &Model, origins: &Origins, rest: &[Vec3], mut is_bone: Vec<boo
         moves: false,
     };
     let mut objects = vec![nothing; origins.patch_count];
-    for part in model.parts.iter().filter(|part| part.item.is_none_or(|item| model.items[item].shown)) {
+    for part in model.parts.iter().filter(|part| model.starts_shown(part)) {
         let is_inside_out = part.shell == Shell::InsideOut;
         let shows_inside = is_inside_out || model.materials[part.material].two_sided;
         for vertex in part.vertices.clone() {
             let (object, at) = (&mut objects[origins.patch_of(vertex) as usize], rest[vertex as usize]);
-            let node = model.joints[usize::from(model.vertices[vertex as usize].joints[0])].node;
+            let node = model.main_node(&model.vertices[vertex as usize]);
             object.bounds = object.bounds.union(Bounds { min: at, max: at });
             (object.is_rigged, object.moves) = (object.is_rigged || is_bone[node], object.moves || moves[node]);
             (object.shows_inside, object.is_inside_out) = (object.shows_inside || shows_inside, is_inside_out);

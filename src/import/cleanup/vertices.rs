@@ -81,16 +81,9 @@ pub(super) fn repair(mesh: &mut Mesh) -> Result<()> {
         limits::MORPH_DELTAS.check_sum(deltas.map(|delta| uses[delta.vertex as usize] as usize))?;
         make_flat(mesh);
     } else if uses.contains(&0) {
-        drop_unused(mesh, uses);
+        mesh.drop_unused();
     }
     Ok(())
-}
-
-fn drop_unused(mesh: &mut Mesh, mut uses: Vec<u32>) {
-    let used: Vec<u32> = (0..).zip(&uses).filter(|&(_, &uses)| uses > 0).map(|(index, _)| index).collect();
-    (0..).zip(&used).for_each(|(new, &old)| uses[old as usize] = new);
-    mesh.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = uses[*corner as usize]);
-    mesh.select_vertices(&used);
 }
 
 /// Gives each triangle vertices of its own. Those that turn out equal are merged again later.

@@ -1,10 +1,11 @@
 //! Animations, as clips.
 
-use super::{accessor::Accessor, buffers::Data, nodes::name_or, parallel::try_map, scene::MorphsOfNodes};
+use super::{accessor::Accessor, buffers::Data, nodes::name_or, scene::MorphsOfNodes};
 use crate::{
     import::{
         error::{At, Result, ensure, lookup},
         hierarchy::Hierarchy,
+        parallel::try_map,
     },
     model::{Clip, Interpolation, Target, Track, limits},
 };

@@ -1,9 +1,12 @@
 //! The JSON of a glTF file, repaired where the gltf crate's types would refuse what exporters write.
 
-use super::{parallel::try_map, value::Lenient};
+use super::value::Lenient;
 use crate::{
     files,
-    import::error::{At, Fault, Result, ensure},
+    import::{
+        error::{At, Fault, Result, ensure},
+        parallel::try_map,
+    },
     model::limits::{self, Limit},
 };
 use gltf::json;

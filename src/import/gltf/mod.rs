@@ -11,7 +11,7 @@ mod materials;
 mod meshopt;
 mod mtoon;
 mod nodes;
-mod parallel;
+
 mod primitive;
 mod scene;
 mod value;

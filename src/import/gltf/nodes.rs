@@ -6,9 +6,9 @@ use crate::{
         error::{At, Result, ensure, lookup},
         hierarchy::Hierarchy,
     },
-    model::{Model, Node, Transform},
+    model::{Model, Node, Transform, unit_rotation},
 };
-use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
+use glam::{Mat3, Mat4, Quat, Vec3};
 use gltf::json;
 
 /// Fills in the model's nodes, under a half turn if it `faces_away`.
@@ -36,10 +36,6 @@ pub(super) fn name_or(name: &Option<String>, what: &str, index: usize) -> String
     name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("{what} {index}"))
 }
 
-pub(super) fn unit_rotation(xyzw: [f32; 4]) -> Quat {
-    Quat::from_vec4(Vec4::from(xyzw).normalize_or(Vec4::W))
-}
-
 fn transform(node: &json::Node) -> Result<Transform> {
     // Some exporters write an identity matrix beside the three parts.
     let transform = match node.matrix.map(|m| Mat4::from_cols_array(&m)).filter(|&m| m != Mat4::IDENTITY) {
@@ -63,6 +59,6 @@ fn decompose(matrix: Mat4) -> Transform {
     }
     let unit = |axis: usize| (linear.col(axis % 3) * scale[axis % 3].signum()).normalize_or_zero();
     let [x, y, z] = [0, 1, 2].map(|axis| unit(axis).normalize_or(unit(axis + 1).cross(unit(axis + 2))));
-    let rotation = unit_rotation(Quat::from_mat3(&Mat3::from_cols(x, y, z)).into());
+    let rotation = unit_rotation(Quat::from_mat3(&Mat3::from_cols(x, y, z)));
     Transform { translation: matrix.w_axis.truncate(), rotation, scale }
 }

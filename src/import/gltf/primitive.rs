@@ -4,13 +4,13 @@ use super::{
     accessor::Accessor,
     buffers::Data,
     draco::Draco,
-    parallel::try_map,
     value::{Lenient, extension},
 };
 use crate::{
     import::{
         cleanup::{Influences, Mesh},
         error::{At, Fault, Result, ensure},
+        parallel::try_map,
     },
     model::{ExtraWeights, MorphDelta, Vertex, limits},
 };

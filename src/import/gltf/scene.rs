@@ -2,8 +2,7 @@
 
 use super::{
     buffers::Data,
-    nodes::{name_or, unit_rotation},
-    parallel::try_map,
+    nodes::name_or,
     primitive::{Binding, Primitive},
     value::{Lenient, extension},
 };
@@ -12,10 +11,12 @@ use crate::{
         cleanup::Mesh,
         error::{At, Result, ensure, lookup},
         hierarchy::Hierarchy,
+        parallel::try_map,
     },
     model::{
         Item, Joint, Model, Morph, Node,
         limits::{self, Limit},
+        unit_rotation,
     },
 };
 use glam::{Affine3A, Mat4};
@@ -121,20 +122,14 @@ fn first_person_only(data: &Data, model: &mut Model) -> FxHashMap<usize, usize> 
 
 /// The model's and the file's index of each node with a mesh in the scene, or in the file if the scene has none.
 fn shown_nodes(data: &Data, hierarchy: &Hierarchy, model: &Model) -> Vec<(usize, usize)> {
-    let mut in_scene = vec![false; model.nodes.len()];
-    let mut visible = vec![true; model.nodes.len()];
-    let mut shown = Vec::new();
-    data.document.roots.iter().flat_map(|&root| hierarchy.node(root)).for_each(|root| in_scene[root] = true);
-    for (index, (json, &node)) in data.document.nodes.iter().zip(hierarchy.nodes()).enumerate() {
-        visible[node] = extension!(json, "KHR_node_visibility")["visible"] != false;
-        shown.extend(json.mesh.map(|_| (node, index)));
-    }
-    for (node, parent) in model.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?))) {
-        in_scene[node] |= in_scene[parent];
-        visible[node] &= visible[parent];
-    }
+    let in_scene = model.hanging(data.document.roots.iter().flat_map(|&root| hierarchy.node(root)));
+    let nodes = || data.document.nodes.iter().zip(hierarchy.nodes().iter().copied());
+    let hiding = nodes().filter(|(json, _)| extension!(json, "KHR_node_visibility")["visible"] == false);
+    let is_hidden = model.hanging(hiding.map(|(_, node)| node));
+    let mut shown =
+        Vec::from_iter(nodes().enumerate().filter_map(|(index, (json, node))| json.mesh.map(|_| (node, index))));
     let any_in_scene = shown.iter().any(|&(node, _)| in_scene[node]);
-    shown.retain(|&(node, _)| visible[node] && (in_scene[node] || !any_in_scene));
+    shown.retain(|&(node, _)| !is_hidden[node] && (in_scene[node] || !any_in_scene));
     shown.sort_unstable();
     shown
 }

@@ -31,14 +31,13 @@ pub(super) fn find(model: &Model) -> Option<Humanoid> {
 /// For each node, whether it is a helper, which is seldom posed by hand: its name says that it twists, adjusts or
 /// steers another bone, it follows other bones or a spring, or no skin hangs from it. A humanoid's bone is never one.
 pub fn helper_bones(model: &Model) -> Vec<bool> {
-    let tree = Tree::new(model, &model.node_matrices(None, 0.0, &Pose::new()));
+    let tree = Tree::new(model);
     let is_helper = |node| tree.is(node, names::Part::Helper) || tree.carried[node] == 0.0;
     let mut helpers = Vec::from_iter((0..model.nodes.len()).map(is_helper));
-    let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
     let rules = model.linkage.iter().flat_map(|linkage| &linkage.rules);
     let appended = rules.filter(|rule| matches!(rule, Rule::Append(_))).flat_map(Rule::moved);
-    swinging.chain(appended).for_each(|node| helpers[node] = true);
-    model.humanoid.iter().flat_map(|humanoid| humanoid.bones.values()).for_each(|&node| helpers[node] = false);
+    model.spring_nodes().chain(appended).for_each(|node| helpers[node] = true);
+    model.humanoid_nodes().for_each(|node| helpers[node] = false);
     helpers
 }
 
@@ -76,7 +75,7 @@ fn whole_body(model: &Model) -> Option<Bones> {
     if model.nodes.len() < FEWEST_BONES {
         return None;
     }
-    let tree = Tree::new(model, &model.node_matrices(None, 0.0, &Pose::new()));
+    let tree = Tree::new(model);
     let body = |limbs: Limbs| {
         let bones = assemble(&tree, limbs)?;
         let rest = Stance::at_rest(model, &bones);
@@ -102,17 +101,10 @@ fn feet_point_backward(model: &Model, bones: &Bones, rest: &Stance) -> bool {
         return left.max(right) < -0.3;
     }
     let Some((ankles, knees)) = rest.between(Bone::Foot).zip(rest.between(Bone::LowerLeg)) else { return false };
-    let mut of_shins = vec![false; model.nodes.len()];
-    for side in Side::BOTH {
-        [Bone::LowerLeg(side), Bone::Foot(side)].iter().for_each(|bone| of_shins[bones[bone]] = true);
-    }
-    for (index, node) in model.nodes.iter().enumerate() {
-        of_shins[index] |= node.parent.is_some_and(|parent| of_shins[parent]);
-    }
+    let of_shins = model
+        .hanging([Bone::LowerLeg, Bone::Foot].into_iter().flat_map(|bone| Side::BOTH.map(|side| bones[&bone(side)])));
     let places = model.posed_positions(None, 0.0, &Pose::new()).into_iter().zip(&model.vertices);
-    let of_legs = places
-        .filter(|(_, vertex)| of_shins[model.joints[usize::from(vertex.joints[0])].node])
-        .map(|(at, _)| at - ankles);
+    let of_legs = places.filter(|(_, vertex)| of_shins[model.main_node(vertex)]).map(|(at, _)| at - ankles);
     let of_feet = of_legs.filter(|at| at.dot(up) < 0.25 * knees.distance(ankles)).map(|at| at.dot(forward));
     let (heel, toe) = of_feet.fold((0.0_f32, 0.0_f32), |(heel, toe), ahead| (heel.max(-ahead), toe.max(ahead)));
     heel > 1.3 * toe

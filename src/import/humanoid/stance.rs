@@ -1,6 +1,6 @@
 //! Where a humanoid's bones are at one moment, and what that says about the pose.
 
-use crate::model::{Bone, Model, Pose, Side, rotation_of};
+use crate::model::{Bone, Model, Side, rotation_of};
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use std::{
     collections::BTreeMap,
@@ -56,7 +56,7 @@ impl Stance {
     }
 
     pub fn at_rest(model: &Model, bones: &BTreeMap<Bone, usize>) -> Self {
-        let rest = model.node_matrices(None, 0.0, &Pose::new());
+        let rest = model.rest_matrices();
         Self::new(bones.iter().map(|(&bone, &node)| (bone, rest[node])))
     }
 
@@ -93,7 +93,7 @@ impl Stance {
 
     /// The nearest bone above `bone` that there is.
     pub fn parent(&self, bone: Bone) -> Option<Bone> {
-        std::iter::successors(bone.parent(), |above| above.parent()).find(|&above| self.has(above))
+        bone.ancestors().find(|&above| self.has(above))
     }
 
     pub fn direction(&self, from: Bone, to: Bone) -> Option<Vec3> {

@@ -2,7 +2,7 @@
 
 use super::names::{Glossary, Label, Part};
 use crate::model::{Model, Side};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use std::cmp::Reverse;
 
 pub(super) struct Tree<'a> {
@@ -23,7 +23,7 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(model: &'a Model, rest: &[Affine3A]) -> Self {
+    pub fn new(model: &'a Model) -> Self {
         let count = model.nodes.len();
         let glossary = Glossary::new();
         let mut labels: Vec<Label> = model.nodes.iter().map(|node| glossary.label(&node.name)).collect();
@@ -37,19 +37,13 @@ impl<'a> Tree<'a> {
         for vertex in &model.vertices {
             (0..4).for_each(|slot| weight[model.joints[usize::from(vertex.joints[slot])].node] += vertex.weights[slot]);
         }
-        let at: Vec<Vec3> = rest.iter().map(|matrix| matrix.translation.into()).collect();
-        let (mut children, mut depth) = (vec![Vec::new(); count], vec![0; count]);
-        let links = || (0..count).filter_map(|node| Some((node, model.nodes[node].parent?)));
-        for (node, parent) in links() {
-            children[parent].push(node);
-            depth[node] = depth[parent] + 1;
-        }
+        let at: Vec<Vec3> = model.rest_matrices().iter().map(|matrix| matrix.translation.into()).collect();
         let (mut carried, mut reach) = (weight.clone(), vec![0.0_f32; count]);
-        for (node, parent) in links().rev() {
+        for (node, parent) in model.links().rev() {
             carried[parent] += carried[node];
             reach[parent] = reach[parent].max(reach[node] + at[node].distance(at[parent]));
         }
-        Self { model, is_motion, labels, at, weight, carried, children, depth, reach }
+        Self { model, is_motion, labels, at, weight, carried, children: model.children(), depth: model.depths(), reach }
     }
 
     pub fn is(&self, node: usize, part: Part) -> bool {

@@ -38,9 +38,8 @@ pub(super) fn node_of(body: &Body, model: &Model) -> Option<usize> {
 
 /// By node. `homes` are where the nodes rest.
 pub(super) fn pendulums<'a>(file: &'a File, model: &Model, homes: &[Vec3]) -> BTreeMap<usize, Pendulum<'a>> {
-    let mut is_skinned = vec![false; model.nodes.len()];
     let bones = file.vertices.iter().flat_map(|vertex| vertex.weights).filter(|&(_, weight)| weight > 0.0);
-    bones.filter_map(|(bone, _)| model.joints.get(usize::from(bone?))).for_each(|joint| is_skinned[joint.node] = true);
+    let is_skinned = model.among(bones.filter_map(|(bone, _)| Some(model.joints.get(usize::from(bone?))?.node)));
     // Weights that only steady other bodies move no skin.
     let (shows, is_body) = (model.carrying((0..is_skinned.len()).filter(|&node| is_skinned[node])), model.body_nodes());
     let swinging =
@@ -48,11 +47,8 @@ pub(super) fn pendulums<'a>(file: &'a File, model: &Model, homes: &[Vec3]) -> BT
 
     // Nodes are in depth-first order, so all that hangs from one follows it.
     let mut lasts = Vec::from_iter(0..model.nodes.len());
-    let mut children = vec![Vec::new(); model.nodes.len()];
-    for (node, parent) in (0..lasts.len()).rev().filter_map(|node| Some((node, model.nodes[node].parent?))) {
-        lasts[parent] = lasts[parent].max(lasts[node]);
-        children[parent].push(node);
-    }
+    model.links().rev().for_each(|(node, parent)| lasts[parent] = lasts[parent].max(lasts[node]));
+    let children = model.children();
     let carries = |above: usize, node: usize| above < node && node <= lasts[above];
 
     let (mut best, mut neighbours) = (BTreeMap::<_, (_, _, _, _)>::new(), BTreeMap::new());
@@ -74,7 +70,7 @@ pub(super) fn pendulums<'a>(file: &'a File, model: &Model, homes: &[Vec3]) -> BT
         }
     }
     let pendulum = |(&node, &(_, body, joint, is_first)): (&usize, &(_, &'a Body, &'a Joint, bool))| {
-        let ways = children[node].iter().rev().map(|child| (best.contains_key(child), homes[*child] - homes[node]));
+        let ways = children[node].iter().map(|child| (best.contains_key(child), homes[*child] - homes[node]));
         let (to_body, distance) = (body.position - homes[node]).normalize_and_length();
         let along = (body.rotation.inverse() * to_body).abs();
         let beyond = match body.shape {

@@ -3,9 +3,9 @@
 use super::file::{self, Bone};
 use crate::{
     import::{error::Result, hierarchy::Hierarchy},
-    model::{Append, Ik, Joint, Limits, Link, Linkage, Model, Node, Rule, Transform, limits::Limit},
+    model::{Append, Ik, Limits, Link, Linkage, Model, Node, Rule, limits::Limit},
 };
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 
 const MOST_LOOPS: u32 = 256;
 const IK_STEPS: Limit = Limit { max: 1 << 20, what: "steps of IK in one pose" };
@@ -14,13 +14,11 @@ const IK_STEPS: Limit = Limit { max: 1 << 20, what: "steps of IK in one pose" };
 pub(super) fn read(bones: &[Bone], model: &mut Model) -> Result<Linkage> {
     let node = |(index, bone): (usize, &Bone)| {
         let parent = bone.parent.filter(|&parent| parent != index && parent < bones.len());
-        let translation = bone.position - parent.map_or(Vec3::ZERO, |parent| bones[parent].position);
-        Node { name: bone.name.clone(), parent, rest: Transform { translation, ..Transform::IDENTITY }, hidden: false }
+        Node { name: bone.name.clone(), parent, ..Node::default() }
     };
-    let hierarchy = Hierarchy::append(model, bones.iter().enumerate().map(node).collect(), None, "bone")?;
+    let positions = Vec::from_iter(bones.iter().map(|bone| bone.position));
+    let hierarchy = Hierarchy::append_bones(model, bones.iter().enumerate().map(node).collect(), &positions)?;
     let nodes = hierarchy.nodes();
-    let joint = |(&node, bone): (_, &Bone)| Joint { node, node_from_bind: Affine3A::from_translation(-bone.position) };
-    model.joints = nodes.iter().zip(bones).map(joint).collect();
 
     let (mut linkage, mut steps) = (Linkage::default(), 0);
     let mut order = Vec::from_iter(bones.iter().zip(nodes.iter().copied()));

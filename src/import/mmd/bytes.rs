@@ -4,11 +4,11 @@
 
 use crate::{
     import::error::{At, Fault, Result, ensure},
-    model::limits::Limit,
+    model::{limits::Limit, unit_rotation},
 };
 use bytemuck::{Pod, pod_read_unaligned};
 use encoding_rs::SHIFT_JIS;
-use glam::{EulerRot, Quat, Vec3, Vec4};
+use glam::{EulerRot, Quat, Vec3};
 
 /// MMD's unit in metres, by custom.
 pub(super) const UNIT: f32 = 0.08;
@@ -21,9 +21,8 @@ pub(super) fn point(stored: [f32; 3]) -> Vec3 {
     direction(stored) * UNIT
 }
 
-/// Some tools write all zeros for no rotation.
 pub(super) fn rotation([x, y, z, w]: [f32; 4]) -> Quat {
-    Quat::from_vec4(Vec4::new(-x, -y, z, w).normalize_or(Vec4::W))
+    unit_rotation([-x, -y, z, w])
 }
 
 pub(super) fn angles([x, y, z]: [f32; 3]) -> Vec3 {

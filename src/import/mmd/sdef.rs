@@ -26,8 +26,7 @@ struct Sums {
 
 /// Rebinds the file's vertices.
 pub(super) fn add_blends(file: &mut File, model: &mut Model, linkage: &mut Linkage) {
-    let mut swings = vec![false; model.nodes.len()];
-    model.springs.iter().flat_map(|spring| &spring.joints).for_each(|joint| swings[joint.node] = true);
+    let swings = model.among(model.spring_nodes());
     // By node, the nearest joint of a spring that it hangs from or is.
     let mut swung_by = Vec::with_capacity(model.nodes.len());
     for (index, node) in model.nodes.iter().enumerate() {

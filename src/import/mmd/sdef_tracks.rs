@@ -88,7 +88,7 @@ fn tracks(model: &Model, pairs: &[Pair], clip: &Clip, share: f32) -> Vec<Track> 
                 Track::linear(Target::Rotation(blend.node), &times, places.iter().map(|at| at.turn.into())),
             ]
         };
-        Vec::from_iter(blends.iter().flat_map(of_node).map(|track| if track.moves() { track } else { track.held() }))
+        Vec::from_iter(blends.iter().flat_map(of_node).map(Track::held_if_still))
     };
     linked.par_iter().flat_map_iter(of_pair).collect()
 }

@@ -90,8 +90,8 @@ fn solve_clip(
     let track = |(index, &target): (usize, &Target)| {
         let mut keys = Vec::new();
         runs.iter().flat_map(|run| &run[index]).for_each(|&(time, value)| push(&mut keys, time, value));
-        let track = Track::linear(target, &Vec::from_iter(keys.iter().map(|key| key.0)), keys.iter().map(|key| key.1));
-        if track.moves() { track } else { track.held() }
+        let times = Vec::from_iter(keys.iter().map(|key| key.0));
+        Track::linear(target, &times, keys.iter().map(|key| key.1)).held_if_still()
     };
     let solved: Vec<Track> = outputs.par_iter().enumerate().map(track).collect();
     let replaced = rustc_hash::FxHashSet::from_iter(outputs);

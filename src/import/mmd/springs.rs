@@ -20,12 +20,9 @@ pub(super) fn read(file: &File, model: &mut Model) {
     model.joints.iter().zip(&file.bones).for_each(|(joint, bone)| homes[joint.node] = bone.position);
     let pendulums = bodies::pendulums(file, model, &homes);
 
-    let (mut swings, mut is_leg) = (vec![false; homes.len()], vec![false; homes.len()]);
-    let thighs = Side::BOTH.map(|side| model.humanoid.as_ref().map(|humanoid| humanoid.bones[&Bone::UpperLeg(side)]));
-    for (index, (node, original)) in model.nodes.iter().zip(model.originals()).enumerate() {
-        swings[index] = pendulums.contains_key(&index) || node.parent.is_some_and(|parent| swings[parent]);
-        is_leg[index] = thighs.contains(&Some(original)) || node.parent.is_some_and(|parent| is_leg[parent]);
-    }
+    let swings = model.hanging(pendulums.keys().copied());
+    let (thighs, originals) = (Side::BOTH.map(|side| model.node_of(Bone::UpperLeg(side))), model.originals());
+    let is_leg = model.hanging((0..homes.len()).filter(|&node| thighs.contains(&Some(originals[node]))));
     let pelvis = thighs.iter().flatten().map(|&thigh| homes[thigh] / 2.0).sum::<Vec3>();
     let is_pelvis = model.carrying(thighs.into_iter().flatten());
     let steady = file.bodies.iter().filter(|body| !body.is_simulated && !pendulums.is_empty());

@@ -109,6 +109,5 @@ fn sampled(
     }
     let (frame, last) = &keys[keys.len() - 1];
     times.push(*frame as f32 / FRAMES_PER_SECOND);
-    let track = Track::linear(target, &times, values.into_iter().chain([value(last, last, 0.0)]));
-    if track.moves() { track } else { track.held() }
+    Track::linear(target, &times, values.into_iter().chain([value(last, last, 0.0)])).held_if_still()
 }

@@ -18,12 +18,12 @@ use super::{
 use crate::{
     files,
     model::{
-        Alpha, Item, Joint, Material, Model, Node, Texture, Transform, Vertex,
+        Alpha, Item, Material, Model, Node, Texture, Vertex,
         color::linear_from_srgb,
         limits::{self, Limit},
     },
 };
-use glam::{Affine2, Affine3A, Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 use names::MeshName;
 use source::{Layout, Source, StoredVertex};
 use text::Lines;
@@ -113,16 +113,7 @@ impl Reader {
             nodes.push(Node { name: "root ground".into(), ..Node::default() });
             positions.push(Vec3::ZERO);
         }
-        for (node, position) in nodes.iter_mut().zip(&positions) {
-            let origin = node.parent.and_then(|parent| positions.get(parent)).unwrap_or(&Vec3::ZERO);
-            node.rest = Transform { translation: position - origin, ..Transform::IDENTITY };
-        }
-        let model = &mut self.draft.model;
-        let hierarchy = Hierarchy::append(model, nodes, None, "bone")?;
-        let joint =
-            |(&node, position): (_, Vec3)| Joint { node, node_from_bind: Affine3A::from_translation(-position) };
-        model.joints = hierarchy.nodes().iter().zip(positions).map(joint).collect();
-        Ok(())
+        Hierarchy::append_bones(&mut self.draft.model, nodes, &positions).map(drop)
     }
 
     fn mesh(&mut self, source: &mut impl Source, name: &str, joints: &[u16], linear: &[f32; 256]) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::{
         folder::has_lost_letters,
     },
     model::{
-        Model, Pose, Transform,
+        Model, Pose, Transform, from_degrees,
         limits::{self, Limit},
         rotation_of,
     },
@@ -46,7 +46,7 @@ pub(in crate::import) struct Bones {
 
 impl Bones {
     pub fn of(model: &Model) -> Self {
-        let rest = model.node_matrices(None, 0.0, &Pose::new());
+        let rest = model.rest_matrices();
         let bones = model.nodes.iter().zip(&rest).map(|(node, matrix)| Bone {
             name: node.name.replace(char::is_control, " ").trim().into(),
             model_from_own: rotation_of(matrix),
@@ -190,9 +190,8 @@ fn offset(text: &str) -> Option<Transform> {
     let numbers = words(text).take(10).map(|word| number(word).filter(|number| number.is_finite()));
     let numbers = numbers.collect::<Option<Vec<_>>>().filter(|all| matches!(all.len(), 3 | 6 | 9))?;
     let triple = |index: usize| numbers.get(3 * index..3 * index + 3).map(Vec3::from_slice);
-    let [x, y, z] = [0, 1, 2].map(|axis| numbers[axis].to_radians());
     Some(Transform {
-        rotation: Quat::from_euler(EulerRot::YXZ, y, x, z),
+        rotation: from_degrees(triple(0)?),
         translation: triple(1).unwrap_or(Vec3::ZERO),
         scale: triple(2).unwrap_or(Vec3::ONE),
     })

@@ -1,7 +1,7 @@
 //! Between a clip and a pose.
 
 use super::Poser;
-use crate::model::{Clip, Pose, Rule, Target, Transform};
+use crate::model::{Clip, Pose, Target, Transform};
 use glam::Vec3;
 
 impl Poser<'_> {
@@ -28,8 +28,10 @@ impl Poser<'_> {
         // The clip has its IK solved, so the limbs go by their own bones. Other chains and SDEF are worked out anew.
         let mut is_set = vec![true; model.nodes.len()];
         for linkage in model.linkage.iter() {
-            let links = linkage.rules.iter().filter(|rule| matches!(rule, Rule::Ik(_))).flat_map(Rule::moved);
-            links.chain(linkage.blends.iter().map(|blend| blend.node)).for_each(|node| is_set[node] = false);
+            linkage
+                .ik_links()
+                .chain(linkage.blends.iter().map(|blend| blend.node))
+                .for_each(|node| is_set[node] = false);
         }
         for (links, handles) in model.steered_chains() {
             links.into_iter().for_each(|node| is_set[node] = true);

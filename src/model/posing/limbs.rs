@@ -36,14 +36,14 @@ impl Poser<'_> {
     /// Whether [`Poser::drag`] takes a node: a humanoid's hand, foot, elbow, knee or hips.
     pub fn can_drag(&self, node: usize) -> bool {
         let mut limbs = Hinge::all().filter_map(|hinge| self.nodes_of(hinge));
-        self.node(Bone::Hips) == Some(node) || limbs.any(|nodes| nodes[1..].contains(&node))
+        self.model.node_of(Bone::Hips) == Some(node) || limbs.any(|nodes| nodes[1..].contains(&node))
     }
 
     /// Brings a joint toward `goal`, in the model's space. A hand or a foot takes its limb along, an elbow or a knee
     /// swings between the ends of its limb, and the hips leave the feet where they are.
     pub fn drag(&mut self, node: usize, goal: Vec3) {
         let limbs = self.at_rest().limbs();
-        if self.node(Bone::Hips) == Some(node) {
+        if self.model.node_of(Bone::Hips) == Some(node) {
             let legs = Vec::from_iter(limbs.into_iter().filter(|limb| matches!(limb.hinge.end, Bone::Foot(_))));
             self.release(&Vec::from_iter(legs.iter().flat_map(|leg| leg.nodes)));
             let feet = Vec::from_iter(legs.iter().map(|leg| (self.at(leg.nodes[2]), self.rotation(leg.nodes[2]))));
@@ -67,7 +67,7 @@ impl Poser<'_> {
     }
 
     fn nodes_of(&self, hinge: Hinge) -> Option<[usize; 3]> {
-        Some([self.node(hinge.upper)?, self.node(hinge.lower)?, self.node(hinge.end)?])
+        Some([self.model.node_of(hinge.upper)?, self.model.node_of(hinge.lower)?, self.model.node_of(hinge.end)?])
     }
 
     /// The unit directions of a limb's two bones.
@@ -93,7 +93,7 @@ impl Poser<'_> {
     /// The turn from an upright figure that faces +Z to the part of the trunk that a limb hangs from.
     fn body_axes(&self, hinge: Hinge) -> Quat {
         let pair = |bone: fn(Side) -> Bone| {
-            Some([self.at(self.node(bone(Side::Left))?), self.at(self.node(bone(Side::Right))?)])
+            Some([self.at(self.model.node_of(bone(Side::Left))?), self.at(self.model.node_of(bone(Side::Right))?)])
         };
         let (shoulders, hips) = (pair(Bone::UpperArm), pair(Bone::UpperLeg));
         let up = shoulders.zip(hips).map_or(Vec3::Y, |([a, b], [c, d])| a + b - c - d);

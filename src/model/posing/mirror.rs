@@ -72,7 +72,7 @@ impl Poser<'_> {
     fn loose_nodes(&self) -> Vec<usize> {
         let bones = self.model.humanoid.iter().flat_map(|humanoid| &humanoid.bones);
         let is_loose = |&(bone, &node): &(&Bone, &usize)| {
-            let above = std::iter::successors(bone.parent(), |bone| bone.parent()).find_map(|bone| self.node(bone));
+            let above = bone.ancestors().find_map(|bone| self.model.node_of(bone));
             above.is_none()
                 || matches!(bone, Bone::Hand(_) | Bone::Foot(_))
                     && self.model.lineage(node).all(|node| Some(node) != above)
@@ -125,9 +125,7 @@ impl Poser<'_> {
     fn next_bone(&self, node: usize) -> Option<usize> {
         let bones = &self.model.humanoid.as_ref()?.bones;
         let (&own, _) = bones.iter().find(|(_, other)| **other == node)?;
-        let parent = |bone: Bone| {
-            std::iter::successors(bone.parent(), |bone| bone.parent()).find(|above| bones.contains_key(above))
-        };
+        let parent = |bone: Bone| bone.ancestors().find(|above| bones.contains_key(above));
         let leads = |bone: Bone| !matches!(bone, Bone::Jaw | Bone::Eye(_) | Bone::Finger(_, Finger::Thumb, 0));
         bones.iter().find(|&(&bone, _)| leads(bone) && parent(bone) == Some(own)).map(|(_, &node)| node)
     }

@@ -5,7 +5,7 @@ mod limbs;
 mod mirror;
 mod twins;
 
-use super::{Bone, Controls, Model, Pose, Transform, rotation_of};
+use super::{Controls, Model, Pose, Transform, rotation_of};
 use glam::{Affine3A, Quat, Vec3};
 
 /// Edits the pose in a model's [`Controls`]. The pose holds only what was set by hand: bones that depend on others are
@@ -136,10 +136,6 @@ impl<'a> Poser<'a> {
             offset.translation += parent.inverse().transform_vector3(shift);
         }
         offset
-    }
-
-    fn node(&self, bone: Bone) -> Option<usize> {
-        self.model.humanoid.as_ref()?.bones.get(&bone).copied()
     }
 
     fn at(&self, node: usize) -> Vec3 {

@@ -75,7 +75,7 @@ impl Twins {
         twins.by_children(model);
         if !twins.at_rest.is_true() {
             // A figure that rests in mid-stride is mirrored about its trunk.
-            let hips = model.humanoid.as_ref().and_then(|humanoid| humanoid.bones.get(&Bone::Hips).copied());
+            let hips = model.node_of(Bone::Hips);
             let trunk = hips.or_else(|| model.lineage(pairs.first()?[0]).find(|&node| twins.of[node] == Some(node)));
             twins.at_rest.point = trunk.map_or(twins.at_rest.point, |node| rest[node].translation.into());
         }
@@ -125,8 +125,7 @@ impl Twins {
 
     /// The parents of twins are twins, or one node in the middle.
     fn by_children(&mut self, model: &Model) {
-        let mut depths: Vec<usize> = Vec::with_capacity(self.of.len());
-        model.nodes.iter().for_each(|node| depths.push(node.parent.map_or(0, |parent| depths[parent] + 1)));
+        let depths = model.depths();
         for node in (0..self.of.len()).rev() {
             if let Some(twin) = self.of[node].filter(|&twin| depths[twin] == depths[node])
                 && let Some((own, other)) = model.nodes[node].parent.zip(model.nodes[twin].parent)

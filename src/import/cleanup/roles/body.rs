@@ -29,12 +29,7 @@ impl<'a> Body<'a> {
     /// `axes` are those of the head at rest, and `origin` is its place.
     pub fn new(model: &'a Model, rest: &[Vec3], facets: &'a [Facet], axes: Mat3, origin: Vec3) -> Self {
         let under = |bones: &[Bone]| {
-            let mut is_under = vec![false; model.nodes.len()];
-            let nodes = bones.iter().filter_map(|bone| model.humanoid.as_ref()?.bones.get(bone));
-            nodes.for_each(|&node| is_under[node] = true);
-            for (index, node) in model.nodes.iter().enumerate() {
-                is_under[index] |= node.parent.is_some_and(|parent| is_under[parent]);
-            }
+            let is_under = model.hanging(bones.iter().filter_map(|&bone| model.node_of(bone)));
             model.joints.iter().map(|joint| is_under[joint.node]).collect()
         };
         let into_head = axes.transpose();

@@ -12,7 +12,7 @@ mod split;
 
 use super::parts::Origins;
 use crate::{
-    import::humanoid::nearest_axis,
+    import::{folder::last_name, humanoid::nearest_axis},
     model::{Bone, Head, Material, Model, Role},
 };
 use body::{Body, Facet};
@@ -28,7 +28,7 @@ pub(super) fn assign(model: &mut Model, origins: &Origins, rest: &[Vec3], joints
     let facets = facets(model, origins);
     let by_name = |facet: &Facet| if let Some(Hint::Is(role)) = facet.hint { role } else { Role::Cloth };
     let mut roles = Vec::from_iter(facets.iter().map(by_name));
-    let head_node = model.humanoid.as_ref().and_then(|humanoid| humanoid.bones.get(&Bone::Head).copied());
+    let head_node = model.node_of(Bone::Head);
     if let Some(joint) = head_joint(model, &roles, head_node) {
         let (matrix, axes) = (joints[joint], head_axes(model, joints, joint));
         let origin = matrix.transform_point3(model.joints[joint].node_from_bind.inverse().translation.into());
@@ -68,7 +68,7 @@ fn facets(model: &Model, origins: &Origins) -> Vec<Facet> {
     let hint_of = |material: &Material| {
         // A texture that is shared is named after only some of what it shows.
         let texture = material.base_texture.filter(|texture| users[texture.image] == 1);
-        let file = texture.and_then(|texture| model.images[texture.image].name.rsplit(['/', '\\']).next());
+        let file = texture.map(|texture| last_name(&model.images[texture.image].name));
         let stated = (material.role != Role::Cloth).then_some(Hint::Is(material.role));
         let named = names::hint(&material.name[prefix..]).or_else(|| names::hint(file?));
         stated.or(if model.materials.len() == 1 && model.humanoid.is_some() {
@@ -81,7 +81,7 @@ fn facets(model: &Model, origins: &Origins) -> Vec<Facet> {
     let mut facets = Vec::with_capacity(model.triangles.len());
     let mut meshes = origins.meshes.iter().peekable();
     for part in &model.parts {
-        let (of_material, is_shown) = (hints[part.material], part.item.is_none_or(|item| model.items[item].shown));
+        let (of_material, is_shown) = (hints[part.material], model.starts_shown(part));
         while let Some((name, end)) = meshes.next_if(|(_, end)| *end <= part.triangles.end) {
             let hint = of_material.or_else(|| {
                 names::hint(Some(name).filter(|_| origins.meshes.len() <= MOST_NAMES)?).map(Hint::of_whole)
@@ -109,8 +109,8 @@ fn head_joint(model: &Model, roles: &[Role], head_node: Option<usize>) -> Option
 /// Its left, up and forward at rest.
 fn head_axes(model: &Model, joints: &[Affine3A], head: usize) -> Mat3 {
     let level = Mat3::from_quat(model.facing());
-    let hips = model.humanoid.as_ref().and_then(|humanoid| humanoid.bones.get(&Bone::Hips));
-    let of_hips = model.joints.iter().position(|joint| Some(&joint.node) == hips);
+    let hips = model.node_of(Bone::Hips);
+    let of_hips = model.joints.iter().position(|joint| Some(joint.node) == hips);
     if of_hips.is_none_or(|hips| joints[hips].matrix3.abs_diff_eq(joints[head].matrix3, 1e-4)) {
         return level;
     }

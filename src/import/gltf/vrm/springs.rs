@@ -6,7 +6,7 @@ use crate::{
         error::{Fault, Result, ensure},
         gltf::value::Lenient,
     },
-    model::{Collider, ColliderShape, Pose, Spring, SpringJoint, limits},
+    model::{Collider, ColliderShape, Spring, SpringJoint, limits},
 };
 use glam::{Affine3A, Vec3};
 use serde_json::Value;
@@ -31,7 +31,7 @@ impl Reader<'_> {
         }
         limits::SPRING_JOINTS.check_sum(springs.iter().map(|spring| spring["joints"].list().len().max(2) - 1))?;
         limits::COLLIDERS.check(json["colliders"].list().len())?;
-        let rest = self.model.node_matrices(None, 0.0, &Pose::new());
+        let rest = self.model.rest_matrices();
         let mut skeleton = Skeleton { taken: vec![false; rest.len()], rest };
         for (index, spring) in springs.iter().enumerate() {
             let joints = match &spring["tree"] {
@@ -64,8 +64,10 @@ impl Reader<'_> {
         let mut chain = Vec::new();
         for pair in joints.windows(2) {
             let (node, tail) = (self.node(&pair[0]["node"])?, self.node(&pair[1]["node"])?);
-            let mut ancestors = std::iter::successors(self.model.nodes[tail].parent, |&n| self.model.nodes[n].parent);
-            ensure!(ancestors.any(|ancestor| ancestor == node), "a joint does not hang from the one before");
+            ensure!(
+                self.model.lineage(tail).skip(1).any(|ancestor| ancestor == node),
+                "a joint does not hang from the one before"
+            );
             ensure!(!skeleton.taken[node], "node {:?} is in another spring too", self.model.nodes[node].name);
             chain.extend(skeleton.joint(node, skeleton.position(tail), &pair[0]));
         }

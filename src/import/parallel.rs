@@ -1,6 +1,6 @@
 //! Work that can fail, on several threads.
 
-use crate::import::error::Result;
+use super::error::Result;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
