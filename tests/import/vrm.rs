@@ -164,6 +164,20 @@ fn old_materials_become_the_new_form() {
 }
 
 #[test]
+fn an_old_material_that_culls_its_front_shows_only_its_back() {
+    let [back, front] = [1, 2].map(|cull| {
+        let old = json!({"name": "skin", "shader": "VRM/MToon", "floatProperties": {"_CullMode": cull}});
+        version_0(json!({"materialProperties": [old]})).load()
+    });
+    let facing = |model: &Model| {
+        let [a, b, c] = model.triangles[0].map(|corner| model.vertices[corner as usize].position);
+        [(b - a).cross(c - a).normalize(), model.vertices[0].normal]
+    };
+    assert_eq!(facing(&back), facing(&front).map(|direction| -direction));
+    assert!(!back.materials[0].two_sided);
+}
+
+#[test]
 fn an_old_material_with_no_shade_texture_shades_with_its_main_one() {
     let old = json!({"name": "skin", "shader": "VRM/MToon", "textureProperties": {"_MainTex": 0}});
     let material = version_0(json!({"materialProperties": [old]})).load().materials.remove(0);

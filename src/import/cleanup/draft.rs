@@ -49,6 +49,13 @@ impl Mesh {
         triangle.map(|corner| self.vertices[corner as usize].position.into())
     }
 
+    /// Makes its back its front.
+    pub fn turn_over(&mut self) {
+        self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        self.vertices.iter_mut().for_each(|vertex| vertex.normal = -vertex.normal);
+        self.morphs.iter_mut().flat_map(|(_, deltas)| deltas).for_each(|delta| delta.normal = -delta.normal);
+    }
+
     /// Drops the vertices that no triangle uses. Returns the earlier numbers of those that stay.
     pub(super) fn drop_unused(&mut self) -> Vec<u32> {
         let (corners, mut numbers) = (self.triangles.as_flattened_mut(), vec![u32::MAX; self.vertices.len()]);

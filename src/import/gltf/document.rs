@@ -96,7 +96,7 @@ impl Document {
         let text = files::text(text);
         let text = text.trim_end_matches('\0');
         ensure!(!text.trim().is_empty(), "it is empty");
-        ensure!(text.trim_start().starts_with('{'), "it is not a glTF, GLB, VRM, FBX, BVH or XPS file");
+        ensure!(text.trim_start().starts_with('{'), "it is not a glTF, GLB, VRM, FBX, BVH, PMX, PMD, VMD or XPS file");
         check_size(&[text], JSON)?;
         let sections: Sections = serde_json::from_str(text).at("its JSON is broken, or not glTF 2.0")?;
 

@@ -17,7 +17,12 @@ mod scene;
 mod value;
 mod vrm;
 
-use super::{cleanup::Draft, error::Result, folder::Folder, retarget::Source};
+use super::{
+    cleanup::{Draft, Mesh},
+    error::Result,
+    folder::Folder,
+    retarget::Source,
+};
 use crate::model::Model;
 use buffers::{Buffers, Data};
 use document::Document;
@@ -43,6 +48,11 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
         || textures.decode(&data, folder, &mut draft.model.warnings),
     );
     (draft.meshes, draft.model.clips, draft.images) = (meshes?, clips?, images?);
+    draft
+        .meshes
+        .iter_mut()
+        .filter(|mesh| vrm::culls_front(&document.materials[mesh.material]))
+        .for_each(Mesh::turn_over);
     glass.into_iter().try_for_each(|glass| glass.blend(&mut draft))?;
     draft.model.warnings.extend(document.unplayed.clone());
     draft.model.named_files = buffers::named_files(&document, folder);

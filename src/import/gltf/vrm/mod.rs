@@ -7,7 +7,7 @@ mod reader;
 mod springs;
 mod upgrade;
 
-pub(super) use upgrade::upgrade;
+pub(super) use upgrade::{culls_front, upgrade};
 
 use super::{document::Document, scene::MorphsOfNodes, value::Lenient};
 use crate::{

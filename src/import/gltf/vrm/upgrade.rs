@@ -31,6 +31,13 @@ const PRESETS: [(&str, &str); 17] = [
     ("lookright", "lookRight"),
 ];
 
+/// Version 1.0 cannot say that only a material's back is drawn, so an upgraded one has this setting.
+const CULLS_FRONT: &str = "cullsFront";
+
+pub(in crate::import::gltf) fn culls_front(material: &Value) -> bool {
+    material["extensions"].members().any(|(_, settings)| settings[CULLS_FRONT] == true)
+}
+
 /// Whether the document was 0.x, whose avatars face -Z.
 pub(in crate::import::gltf) fn upgrade(document: &mut Document) -> Result<bool> {
     if !document.extensions["VRM"].is_object() || document.extensions["VRMC_vrm"].is_object() {
@@ -285,6 +292,9 @@ fn material(name: &str, old: &Value) -> Option<Value> {
     let queue = old["renderQueue"].number().filter(|&queue| queue > 0.0);
     let mut settings = if is_mtoon { properties.mtoon() } else { json!({}) };
     settings["transparentWithZWrite"] = writes_depth.into();
+    // Off, front or back.
+    let cull = properties.float("_CullMode", 2.0);
+    settings[CULLS_FRONT] = (cull == 1.0).into();
     settings["renderQueueOffsetNumber"] = json!(queue.map(|queue| queue - usual_queue(alpha_mode, writes_depth)));
     let mut normal_texture = properties.texture("_BumpMap");
     normal_texture["scale"] = properties.float("_BumpScale", 1.0).into();
@@ -297,7 +307,7 @@ fn material(name: &str, old: &Value) -> Option<Value> {
         "emissiveTexture": properties.texture("_EmissionMap"),
         "alphaMode": alpha_mode,
         "alphaCutoff": properties.float("_Cutoff", 0.5),
-        "doubleSided": properties.float("_CullMode", 2.0) != 2.0,
+        "doubleSided": cull == 0.0,
         "extensions": {"KHR_materials_unlit": {}, (if is_mtoon { "VRMC_materials_mtoon" } else { "VRM" }): settings},
     }))
 }
