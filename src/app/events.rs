@@ -1,12 +1,8 @@
 //! The event loop.
 
-use super::{App, Error, Job, Launch, Result, look::Look, no_display, opening};
-use crate::{
-    files::{self, Gate},
-    import, signals,
-    ui::{Purpose, Request},
-};
-use std::{io::Write, path::Path, time::Instant};
+use super::{App, Error, Job, Launch, Result, dropping, look::Look, no_display, opening};
+use crate::{files::Gate, signals, ui::Request};
+use std::{io::Write, time::Instant};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -61,18 +57,8 @@ impl App {
                 self.session.requests.push(Request::Quit);
             }
             WindowEvent::DroppedFile(path) => {
-                let requests = &mut self.session.requests;
-                // A model opens before what was dropped with it, and joins a scene or another model.
-                let is_model = |path: &Path| {
-                    let extensions = &import::MODEL_EXTENSIONS;
-                    files::has_extension(path, extensions) || files::in_folder(path, extensions).next().is_some()
-                };
-                let is_for_model = |request: &&Request| matches!(request, Request::Chosen(_, path) if is_model(path));
-                let models = requests.iter().take_while(is_for_model).count();
-                let place = if is_model(path) { models } else { requests.len() };
-                let joins = is_model(path) && (models > 0 || self.session.is_scene());
-                let request = Request::Chosen(if joins { Purpose::Add } else { Purpose::Open }, path.clone());
-                self.session.requests.insert(place, request);
+                let is_scene = self.session.is_scene();
+                dropping::request(&mut self.session.requests, path, is_scene);
             }
             WindowEvent::ScaleFactorChanged { .. } => self.shell.fonts_are_stale = true,
             _ => {}

@@ -49,7 +49,6 @@ impl App {
     }
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
-        self.stage()?;
         self.shell.load_fonts()?;
         let is_busy = self.job.is_some() || self.session.exporting.is_some();
         self.calibration.step(&mut self.renderer, &self.session, &mut self.pace, is_busy)?;
@@ -63,6 +62,7 @@ impl App {
         shell.platform.prepare_render(ui, &shell.window);
         // A whole drag is one step of undo.
         let is_settled = !ui.is_any_item_active() && !ui.is_any_mouse_down() && session.search.is_none();
+        panels.awaits_tooltip.then(|| self.pace.await_tooltip());
         let ui_time = started.elapsed();
         let staged = self.stage();
         let snapshot = (self.pace.is_stirred() || self.session.search.is_some()).then(|| self.session.snapshot());
@@ -110,7 +110,10 @@ impl App {
         {
             session.notices.inform(reason);
         }
+        let rows = session.stats.digest.passes.len();
         session.stats.add(timings, ui_time);
+        // The timings' card takes its height from the frame before.
+        (session.stats.digest.passes.len() > rows).then(|| self.pace.stir());
         session.machine.memory_bytes = renderer.gpu().reserved_bytes();
 
         let unsaved = if self.has_unsaved_work { "*" } else { "" };

@@ -4,6 +4,7 @@ use super::{Error, Result};
 use crate::ui::file_name;
 use std::{
     path::Path,
+    sync::{Mutex, MutexGuard, PoisonError},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -13,6 +14,11 @@ type Finish<T> = Box<dyn FnOnce(&mut T) -> Result<()> + Send>;
 /// The label of a job that reads this file.
 pub fn loading(path: &Path) -> String {
     format!("Loading {}", file_name(path))
+}
+
+/// A thread that has panicked must not take the user's work with it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Work whose result goes into a `T`.

@@ -147,7 +147,7 @@ impl App {
     pub(super) fn reload_style(&self) -> Job<Self> {
         let origin = self.session.edited.origin.clone();
         Job::new("Reloading the style".into(), move || {
-            let new = if let Origin::File(path) = &origin { Some(Style::open(path)?) } else { None };
+            let new = origin.file().map(Style::open).transpose()?;
             Ok(move |app: &mut App| {
                 let session = &mut app.session;
                 if let Some(new) = new.filter(|_| session.edited.origin == origin)

@@ -6,6 +6,7 @@
 mod bench_window;
 mod calibration;
 mod config;
+mod dropping;
 mod error;
 mod events;
 mod exporter;

@@ -1,6 +1,14 @@
 //! Opens whole scenes: the one that the window starts with, scene files, lone models, and recovered work.
 
-use super::{App, Job, Result, job::loading, look::Look, recovery::Copy, staging, state::Prepared};
+use super::{
+    App, Job, Result,
+    job::loading,
+    look::{Look, or_lacking},
+    recovery::Copy,
+    staging,
+    state::Prepared,
+    watch::stamp,
+};
 use crate::{
     document::{self, Actor, Cast, CrowdPlan, Document, Filming, Member, Viewpoint},
     files::Gate,
@@ -21,14 +29,9 @@ struct Ready {
 impl Ready {
     fn load(document: Document, Look { edited, saved, mut lacks }: Look, gate: &Gate) -> Result<Self> {
         let cast = document.open_cast(gate)?;
-        let (mut filming, mut background) = (Filming::new(document.camera.clone()), None);
-        let loaded = [filming.load(), document.picture.load_background(gate).map(|picture| background = picture)];
-        for error in loaded.into_iter().filter_map(Result::err) {
-            if document.file.is_none() {
-                return Err(error.into());
-            }
-            lacks.push(error.to_string());
-        }
+        let mut filming = Filming::new(document.camera.clone());
+        or_lacking(filming.load(), &document, &mut lacks)?;
+        let background = or_lacking(document.picture.load_background(gate), &document, &mut lacks)?.flatten();
         lacks.extend(cast.members.iter().flat_map(|member| member.lacks.clone()));
         let prepared = staging::prepare(cast.models(), &edited.style, &document.picture.options())?;
         let opened = Opened { document, cast, filming, background, look: Some((edited, saved)) };
@@ -121,11 +124,10 @@ impl App {
 
     pub(super) fn scene(path: PathBuf) -> Job<Self> {
         Job::new(loading(&path), move || {
-            let written_at = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).ok();
-            let (version, ready) = (written_at(&path), Ready::of_file(&path)?);
+            let (version, ready) = (stamp(&path), Ready::of_file(&path)?);
             let show = move |app: &mut App| {
                 // The answer to the question may have been to save over this very file.
-                if written_at(&path) != version {
+                if stamp(&path) != version {
                     app.waiting.push_back(Request::Chosen(Purpose::Open, path));
                     return Ok(());
                 }
@@ -145,7 +147,10 @@ impl App {
             let prepared = staging::prepare(cast.as_ref().map(Cast::models).unwrap_or_default(), &style, &options)?;
             Ok(move |app: &mut App| {
                 let Some(cast) = cast else {
-                    // It waits for any model that was dropped with it.
+                    // It waits for any model that was dropped with it, of which the first opens in its place.
+                    if let Some(Request::Chosen(purpose @ Purpose::Add, _)) = app.waiting.front_mut() {
+                        *purpose = Purpose::Open;
+                    }
                     app.waiting.extend(path.map(|path| Request::Chosen(Purpose::Motion, path)));
                     return Ok(());
                 };

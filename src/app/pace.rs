@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-/// Long enough after the pointer has stopped for a tooltip to appear.
-const AWAKE_FOR: Duration = Duration::from_millis(700);
+/// Long enough for a dialog to fade in, and for a tooltip to appear after the pointer has stopped.
+const AWAKE_FOR: Duration = Duration::from_millis(170);
+const AWAKE_FOR_TOOLTIP: Duration = Duration::from_millis(700);
 const SETTLING_FRAMES: u32 = 4;
 
 pub struct Pace {
@@ -29,8 +30,12 @@ impl Pace {
 
     /// Takes note that the picture may have changed.
     pub fn stir(&mut self) {
-        self.awake_until = Instant::now() + AWAKE_FOR;
+        self.awake_until = self.awake_until.max(Instant::now() + AWAKE_FOR);
         self.frames_owed = SETTLING_FRAMES;
+    }
+
+    pub fn await_tooltip(&mut self) {
+        self.awake_until = Instant::now() + AWAKE_FOR_TOOLTIP;
     }
 
     /// Counts a frame, and gives the time since the last.

@@ -3,13 +3,13 @@
 //! A window has a folder of its own in `recovery`, and holds a lock on a file in it. The system lets go of that
 //! however the window ends, so a folder that can be locked is one whose work nobody has open.
 
-use super::{Error, Result, config};
+use super::{Error, Result, config, job::lock};
 use crate::{document::Document, files, signals, ui::Work};
 use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Component, Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    sync::{Arc, Mutex, mpsc},
     thread,
     time::{Duration, SystemTime},
 };
@@ -144,10 +144,6 @@ struct Shared {
     /// What the disk has yet to get: the unsaved work, or that there is none.
     due: Mutex<Option<Option<Work>>>,
     slot: Mutex<Option<Slot>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shared {

@@ -10,17 +10,8 @@ use std::time::Duration;
 impl App {
     /// Finishes the job that has ended, and takes up what has been asked for. Only a fatal error comes out.
     pub(super) fn serve(&mut self) -> Result<()> {
-        if let Some(job) = self.job.take_if(|job| job.ends_within(Duration::ZERO)) {
-            let essential = job.essential;
-            match job.finish(self).and_then(|()| self.stage().or_else(|error| self.go_back(error))) {
-                Err(error) if essential => return Err(error),
-                outcome => self.report(outcome)?,
-            }
-        }
-        if let Some(job) = self.staging.job.take_if(|job| job.ends_within(Duration::ZERO)) {
-            let outcome = job.finish(self).and_then(|()| self.stage().or_else(|error| self.go_back(error)));
-            self.report(outcome)?;
-        }
+        self.finish(|app| &mut app.job)?;
+        self.finish(|app| &mut app.staging.job)?;
         self.look_at_export().map_or(Ok(()), |outcome| self.report(outcome))?;
         for request in std::mem::take(&mut self.session.requests) {
             let outcome = self.take_up(request);
@@ -43,6 +34,16 @@ impl App {
         Ok(())
     }
 
+    /// Takes the last step of the job in this `slot`, if it has ended, and puts what it brings on stage.
+    fn finish(&mut self, slot: fn(&mut Self) -> &mut Option<Job<Self>>) -> Result<()> {
+        let Some(job) = slot(self).take_if(|job| job.ends_within(Duration::ZERO)) else { return Ok(()) };
+        let essential = job.essential;
+        match job.finish(self).and_then(|()| self.stage().or_else(|error| self.go_back(error))) {
+            Err(error) if essential => Err(error),
+            outcome => self.report(outcome),
+        }
+    }
+
     fn take_up(&mut self, request: Request) -> Result<()> {
         match request {
             Request::Interrupt if self.session.has_unsaved_work() => return Err(Error::Interrupted),
@@ -51,7 +52,12 @@ impl App {
                 app.quits = true;
                 Ok(())
             })?,
-            Request::Answer(goes_on) => self.held.take().filter(|_| goes_on).map_or(Ok(()), |deed| deed(self))?,
+            Request::Answer(true) => self.held.take().map_or(Ok(()), |deed| deed(self))?,
+            Request::Answer(false) => {
+                self.held = None;
+                // What was dropped with a file was meant for that.
+                self.waiting.retain(|request| !matches!(request, Request::Chosen(..)));
+            }
             Request::ChooseStyle(name) => self.once_safe(Stake::Style, move |app| {
                 app.session.set_style(Origin::BuiltIn(name), Style::built_in(name)?);
                 Ok(())
@@ -115,8 +121,7 @@ impl App {
         let session = &self.session;
         let of_models =
             session.cast.members.iter().flat_map(|member| member.model.sources.iter().chain(member.repertoire.files()));
-        let style_file = if let Origin::File(path) = &session.edited.origin { Some(path.as_path()) } else { None };
-        let of_style = session.edited.style.picture_files().chain(style_file);
+        let of_style = session.edited.style.picture_files().chain(session.edited.origin.file());
         let included = session.shaders.as_ref().map(|folder| folder.join("lib"));
         let scene_file = session.scene_file();
         self.watcher.watch(

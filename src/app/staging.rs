@@ -20,6 +20,7 @@ impl App {
     /// Gives the renderer the session's cast and crowd, if it has others. On an error it keeps what it had.
     pub fn stage(&mut self) -> Result<()> {
         let Self { session, staging, renderer, .. } = self;
+        session.cast.fit_models();
         let mut lacking = session.cast.models();
         session.stage.scene.models.iter().for_each(|model| _ = strike(&mut lacking, model));
         staging.prepared.retain(|(model, _)| strike(&mut lacking, model));

@@ -3,12 +3,13 @@
 //! It looks at their sizes and times, which works with editors that save by renaming, through links, and on
 //! network drives, where change notifications do not.
 
+use super::job::lock;
 use crate::ui::Request;
 use std::{
     collections::BTreeMap,
     mem::discriminant,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     thread,
     time::{Duration, SystemTime},
 };
@@ -18,7 +19,7 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// The size and time of a file, or of each file in a folder. Empty while there is none.
 type Stamp = Vec<(u64, Option<SystemTime>)>;
 
-fn stamp(path: &Path) -> Stamp {
+pub fn stamp(path: &Path) -> Stamp {
     let mut files =
         path.read_dir().map_or(vec![path.into()], |entries| entries.flatten().map(|entry| entry.path()).collect());
     // Editors keep hidden files beside the one that is open.
@@ -35,10 +36,6 @@ struct Entry {
 }
 
 type Entries = Mutex<BTreeMap<PathBuf, Entry>>;
-
-fn lock(entries: &Entries) -> MutexGuard<'_, BTreeMap<PathBuf, Entry>> {
-    entries.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub struct Watcher {
     entries: Arc<Entries>,

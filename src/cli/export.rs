@@ -52,8 +52,7 @@ pub fn run(args: &Args, gpu: &gpu::Options, gate: &Gate) -> Result<(), Failure> 
     let style = document.load_style(gate)?;
     let (mut renderer, mut loaded) = setup::open(gpu, &document, &style, gate)?;
     let each = loaded.cast.members.iter().map(|member| member.model.triangles.len() as u64).fold(1, u64::max);
-    let copies =
-        document.actors.iter().map(|actor| actor.crowd.count - 1).fold(document.crowd.count, usize::saturating_add);
+    let copies = loaded.cast.head_count(document.crowd);
     if args.output.is_some() && each.saturating_mul(copies as u64) > MAX_TRIANGLES {
         return Err(format!(
             "an export holds {MAX_TRIANGLES} triangles at most, which is a crowd of {}",

@@ -6,11 +6,10 @@ use super::{
     setup, usage, values, warn,
 };
 use crate::{
-    document::{CameraMotion, Export},
+    document::{CameraMotion, Export, FPS, FRAMES, SUPERSAMPLE},
     files::Gate,
     film::{self, Format, Output, Progress, Take},
     gpu,
-    render::Renderer,
 };
 use std::{ops::Range, path::PathBuf, time::Instant};
 
@@ -29,14 +28,13 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
     /// Takes the mean of N by N pictures, for smoother edges [default: 1]
-    #[arg(long, value_name = "N")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Renderer::MAX_SUPERSAMPLING)))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(SUPERSAMPLE))]
     supersample: Option<u32>,
     /// The length of a moving picture [default: one loop of the clip, or of a tour; for a turntable, 4 s or more]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(FRAMES))]
     frames: Option<u32>,
     /// Its frames a second [default: 25]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(FPS))]
     fps: Option<u16>,
     /// Moves the camera once around the scene
     #[arg(long, conflicts_with = "camera")]

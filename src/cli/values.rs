@@ -1,6 +1,6 @@
 //! Parsers for the values of flags.
 
-use crate::document::{CameraMotion, parse_background};
+use crate::document::{CameraMotion, FOV, LARGEST, MSAA, parse_background};
 use glam::{Vec2, Vec3};
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ pub fn seconds(text: &str) -> Result<f64, String> {
     text.trim()
         .parse()
         .ok()
-        .filter(|time: &f64| time.abs() < 1e8)
+        .filter(|time: &f64| time.abs() < LARGEST)
         .ok_or_else(|| "expected a number of seconds, such as 1.5".into())
 }
 
@@ -33,7 +33,7 @@ pub fn not_negative(text: &str) -> Result<f32, String> {
 }
 
 pub fn angle_of_view(text: &str) -> Result<f32, String> {
-    number_where(text, |degrees| (0.1..=179.0).contains(&degrees), "from 0.1 to 179 degrees")
+    number_where(text, |degrees| FOV.contains(&degrees), &format!("from {} to {} degrees", FOV.start(), FOV.end()))
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
@@ -72,7 +72,7 @@ pub fn count(text: &str) -> Result<usize, String> {
 }
 
 pub fn msaa(text: &str) -> Result<u32, String> {
-    text.parse().ok().filter(|samples| [1, 4].contains(samples)).ok_or_else(|| "it must be 1 or 4".into())
+    text.parse().ok().filter(|samples| MSAA.contains(samples)).ok_or_else(|| "it must be 1 or 4".into())
 }
 
 /// A colour, or none.

@@ -1,37 +1,52 @@
 //! The changes that the window makes to who is on stage, and where. Each takes the [`Stage`] that shows the cast now.
 
-use super::{Actor, Attachment, Cast, CrowdPlan, Stage, bones::BoneNames};
+use super::{Actor, Attachment, Cast, CrowdPlan, Member, Stage, spots::View};
 use crate::{
     model::facing,
     scene::{Crowd, Place},
 };
-use std::sync::Arc;
 
 impl Cast {
     /// Returns the index of the first of `more`. Characters come to stand beside the others, in their units and facing
-    /// the front. A room becomes a stage, and keeps its size and place.
-    pub fn add(&mut self, more: Self, stage: &Stage) -> usize {
-        let first = self.members.len();
+    /// the front. A room becomes a stage, and keeps its size and place, and they find its floor.
+    pub fn add(&mut self, more: Self, stage: &Stage, view: View) -> usize {
+        let (first, had_stage) = (self.members.len(), self.has_stage());
         self.members.extend(more.members);
         self.controls.extend(more.controls);
         self.find_stages();
         let Some(lead) = (0..first).find(|&index| self.members[index].is_figure()) else { return first };
-        let (lead, leads_place) = (self.members[lead].clone(), stage.place(lead));
-        for member in self.members[first..].iter_mut().filter(|member| member.actor.fills_crowd()) {
-            let scale = leads_place.scale * Crowd::to_units(lead.size(), member.size());
-            let position = stage.room_beside(member.size() * scale);
-            member.actor.set_place(Place { position, rotation: facing(stage.front()), scale });
+        let (leads_size, leads_place) = (self.members[lead].size(), stage.place(lead));
+        for index in first..self.members.len() {
+            if self.members[index].actor.fills_crowd() {
+                let scale = leads_place.scale * Crowd::to_units(leads_size, self.members[index].size());
+                self.stand_beside(index, Place { rotation: facing(stage.front()), scale, ..leads_place }, stage, view);
+            }
+        }
+        if !had_stage
+            && self.has_stage()
+            && !self.members.iter().all(|member| !member.is_figure() || member.actor.fills_crowd())
+        {
+            // The document's crowd would look for room with no thought for those who have places.
+            self.pin_line_up(stage);
+            // A stage is seen from +Z.
+            let turn = Place { rotation: facing(stage.front()).inverse(), ..Place::default() };
+            for Member { actor, .. } in
+                self.members.iter_mut().filter(|member| member.is_figure() && !member.actor.fills_crowd())
+            {
+                actor.set_place(turn * actor.place());
+            }
+            self.move_in();
         }
         self.keep_front(stage);
         first
     }
 
     /// Stands a copy of a member beside the others, with copies of its props, and returns its index.
-    pub fn duplicate(&mut self, index: usize, stage: &Stage) -> usize {
+    pub fn duplicate(&mut self, index: usize, stage: &Stage, view: View) -> usize {
         let (first, family, parents) = (self.members.len(), self.family(index), self.parents());
         for &original in &family {
             let mut copy = self.members[original].clone();
-            (copy.actor.name, copy.actor.front, copy.shape) = (None, None, Arc::default());
+            (copy.actor.name, copy.actor.front) = (None, None);
             self.members.push(copy);
             self.controls.push(self.controls[original].clone());
         }
@@ -42,10 +57,8 @@ impl Cast {
                 attach.to.clone_from(&names[first + parent]);
             }
         }
-        let (copy, place) = (&mut self.members[first], stage.place(index));
-        if copy.is_figure() {
-            let position = stage.room_beside(copy.size() * place.scale);
-            copy.actor.set_place(Place { position, ..place });
+        if self.members[first].is_figure() {
+            self.stand_beside(first, stage.place(index), stage, view);
         }
         self.keep_front(stage);
         first
@@ -91,6 +104,18 @@ impl Cast {
         true
     }
 
+    /// Names those after their folders whose files are called as many are, such as `scene.gltf` or `xps.xps`.
+    pub fn name_after_models(&mut self, follow: &mut Option<String>) {
+        let is_vague =
+            |(member, name): (&Member, String)| member.actor.name.is_none() && !name.starts_with(&member.model.name);
+        let vague = Vec::from_iter(self.members.iter().zip(self.names()).map(is_vague));
+        for index in (0..vague.len()).filter(|&index| vague[index]) {
+            let own = self.members[index].model.name.clone();
+            let numbered = (2..=vague.len()).map(|number| format!("{own} {number}"));
+            _ = [own.clone()].into_iter().chain(numbered).any(|name| self.rename(index, &name, follow));
+        }
+    }
+
     /// Those who go by their models' names are numbered, and would take the number of one who has gone.
     fn keep_names(&mut self, names: Vec<String>) {
         while let Some(index) = self.names().iter().zip(&names).position(|(now, wanted)| now != wanted) {
@@ -118,7 +143,7 @@ impl Cast {
             return true;
         };
         let mut changed = self.clone();
-        let Some(bone) = BoneNames::of(&self.members[parent].model).own.into_iter().nth(node) else { return false };
+        let Some(bone) = self.members[parent].bones().own.get(node).cloned() else { return false };
         let actor = &mut changed.members[index].actor;
         actor.set_place(Place { scale: in_world(index).scale / in_world(parent).scale, ..Place::default() });
         let attach = Some(Attachment { to: self.names().swap_remove(parent), bone });
@@ -127,8 +152,8 @@ impl Cast {
         let is_sound = (0..parents.len()).all(|member| Attachment::ends(&parents, member));
         if is_sound {
             // Without it, the document's crowd would close its ranks.
-            if self.members[index].actor.fills_crowd() && stage.is_line_up() {
-                changed.pin_all(stage);
+            if self.members[index].actor.fills_crowd() {
+                changed.pin_line_up(stage);
             }
             *self = changed;
             self.keep_front(stage);
@@ -161,7 +186,7 @@ impl Cast {
             return;
         }
         if stage.is_line_up() {
-            self.pin_all(stage);
+            self.pin_line_up(stage);
         } else if let [only] = sharing[..] {
             let actor = &mut self.members[only].actor;
             actor.set_place(stage.place(only));
@@ -169,8 +194,17 @@ impl Cast {
         }
     }
 
-    fn pin_all(&mut self, stage: &Stage) {
-        for (index, member) in self.members.iter_mut().enumerate().filter(|(_, member)| member.actor.fills_crowd()) {
+    /// Keeps those who stand side by side where they are. Their clips set their distance, so it would change with those.
+    pub fn hold_places(&mut self, stage: &Stage) {
+        if self.members.iter().filter(|member| member.actor.fills_crowd()).count() > 1 {
+            self.pin_line_up(stage);
+            self.keep_front(stage);
+        }
+    }
+
+    fn pin_line_up(&mut self, stage: &Stage) {
+        let sharing = self.members.iter_mut().enumerate().filter(|(_, member)| member.actor.fills_crowd());
+        for (index, member) in sharing.filter(|_| stage.is_line_up()) {
             member.actor.set_place(stage.place(index));
             member.actor.start = stage.instance(index, 0.0).map_or(member.actor.start, |first| first.time_offset);
         }

@@ -1,6 +1,6 @@
 //! A document's actors, loaded.
 
-use super::{Actor, Attachment, CrowdKind, CrowdPlan, Error, Member, bones::BoneNames, names};
+use super::{Actor, Attachment, CrowdKind, CrowdPlan, Error, Member, names};
 use crate::{
     import::Motion,
     model::{Controls, Model},
@@ -67,6 +67,7 @@ impl Cast {
         faults.extend(motions.into_values().filter_map(|motion| Some(motion.err()?.into())).chain(undirected));
         faults.extend(cast.check_names());
         cast.controls = cast.members.iter().map(Member::first_controls).collect();
+        cast.fit_models();
         (cast, faults)
     }
 
@@ -100,11 +101,7 @@ impl Cast {
             if let (Some(parent), None, Some(attach)) = (parent, socket, &self.members[index].actor.attach)
                 && !self.members[parent].is_missing()
             {
-                let model = &self.members[parent].model;
-                faults.push((
-                    index,
-                    names::unknown("bone", &attach.bone, &[model], BoneNames::of(model).all().collect()),
-                ));
+                faults.push((index, self.members[parent].unknown_bone(&attach.bone)));
             }
         }
         faults.iter().for_each(|(index, fault)| self.members[*index].lacks.push(fault.to_string()));
@@ -150,7 +147,7 @@ impl Cast {
     /// For each member, the one and the node that carry it, if they are there.
     pub fn sockets(&self) -> Vec<Option<(usize, usize)>> {
         let socket = |(member, parent): (&Member, Option<usize>)| {
-            Some((parent?, BoneNames::of(&self.members[parent?].model).find(&member.actor.attach.as_ref()?.bone)?))
+            Some((parent?, self.members[parent?].bones().find(&member.actor.attach.as_ref()?.bone)?))
         };
         self.members.iter().zip(self.parents()).map(socket).collect()
     }
@@ -171,19 +168,53 @@ impl Cast {
         }
     }
 
-    pub(super) fn has_stage(&self) -> bool {
+    pub fn has_stage(&self) -> bool {
         self.members.iter().any(|member| member.is_stage() && !member.is_missing())
     }
 
-    /// By member, as they are drawn.
+    /// How many there are in the document's `crowd`, and beyond the first in each member's own.
+    pub fn head_count(&self, crowd: CrowdPlan) -> usize {
+        let copies = self.members.iter().map(|member| member.actor.crowd.count.saturating_sub(1));
+        copies.fold(crowd.count, usize::saturating_add)
+    }
+
+    /// By member.
     pub fn models(&self) -> Vec<Arc<Model>> {
-        let drawn = |member: &Member| match self.members.iter().find(|other| member.is_stage() && other.is_figure()) {
-            Some(figure) => {
-                member.shape.as_stage(&member.model, figure.size() * figure.actor.scale / member.actor.scale)
+        self.members.iter().map(|member| member.model.clone()).collect()
+    }
+
+    /// Fits each model to its part: a stage is all scenery, and stages and props have the lines of their characters.
+    /// It follows any change of who is what, or of a scale, and leaves a model that fits as it is.
+    pub fn fit_models(&mut self) {
+        let parents = self.parents();
+        for index in 0..self.members.len() {
+            let line_size = self.line_size(index, &parents);
+            let Member { actor, model, shape, .. } = &mut self.members[index];
+            shape.set_stage(model, actor.is_stage());
+            if model.line_size != line_size {
+                Arc::make_mut(model).line_size = line_size;
             }
-            None => member.model.clone(),
+        }
+    }
+
+    /// A line's width goes with its model's size, which would make a room's far bolder than those of the people in it,
+    /// and a cup's far finer.
+    fn line_size(&self, index: usize, parents: &[Option<usize>]) -> Option<f32> {
+        /// A ring or a coin would drown in its carrier's lines.
+        const BOLDEST: f32 = 6.0;
+        let member = &self.members[index];
+        let (size, scale) = match parents[index] {
+            Some(parent) if Attachment::ends(parents, index) => {
+                (self.line_size(parent, parents).unwrap_or_else(|| self.members[parent].size()), member.actor.scale)
+            }
+            _ => {
+                let figure = self.members.iter().find(|other| member.is_stage() && other.is_figure())?;
+                (figure.size(), member.actor.scale / figure.actor.scale)
+            }
         };
-        self.members.iter().map(drawn).collect()
+        // In steps, as each size is another model to prepare.
+        let scale = ((2.0 * scale.log2()).round() / 2.0).exp2();
+        Some((size / scale).min(BOLDEST * member.size())).filter(|size| size.is_normal())
     }
 
     /// What could not be had, was left out or was repaired.

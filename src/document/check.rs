@@ -5,7 +5,16 @@ use crate::{
     render::{Options, Renderer},
     style::{Style, did_you_mean, with_picture_renamed},
 };
-use std::path::Path;
+use std::{fmt::Display, ops::RangeInclusive, path::Path};
+
+/// What a scene file and the flags both allow.
+pub const FOV: RangeInclusive<f32> = 0.1..=179.0;
+pub const FPS: RangeInclusive<i64> = 1..=1000;
+pub const FRAMES: RangeInclusive<i64> = 1..=1_000_000;
+pub const SUPERSAMPLE: RangeInclusive<i64> = 1..=Renderer::MAX_SUPERSAMPLING as i64;
+pub const MSAA: [u32; 2] = [1, 4];
+/// No number in a file, and no time, is larger.
+pub const LARGEST: f64 = 1e8;
 
 const MOST_ACTORS: usize = 256;
 /// Of keys, of changes to the style, of a ramp's stops, and of each of an actor's lists but its bones.
@@ -22,7 +31,7 @@ pub struct Mistake {
 struct At(String);
 
 impl At {
-    fn within(&self, part: impl std::fmt::Display) -> Self {
+    fn within(&self, part: impl Display) -> Self {
         Self(format!("{}{part}.", self.0))
     }
 
@@ -38,8 +47,8 @@ impl At {
         self.must(key, length <= most, &format!("have {most} entries at most"))
     }
 
-    fn fov(&self, degrees: f32) -> Result<(), Mistake> {
-        self.must("fov", (0.1..=179.0).contains(&degrees), "be from 0.1 to 179 degrees")
+    fn among<T: PartialOrd + Display>(&self, key: &str, value: T, range: RangeInclusive<T>) -> Result<(), Mistake> {
+        self.must(key, range.contains(&value), &format!("be from {} to {}", range.start(), range.end()))
     }
 
     fn crowd(&self, crowd: &CrowdPlan) -> Result<(), Mistake> {
@@ -65,14 +74,10 @@ impl Document {
         self.check_camera(&top.within("camera"), &names)?;
         self.check_style(&top.within("style"))?;
 
-        let (at, export, most) = (top.within("export"), &self.export, Renderer::MAX_SUPERSAMPLING);
-        at.must("supersample", (1..=most).contains(&export.supersample), &format!("be from 1 to {most}"))?;
-        at.must("fps", (1..=1000).contains(&export.fps), "be from 1 to 1000")?;
-        at.must(
-            "frames",
-            export.frames.is_none_or(|frames| (1..=1_000_000).contains(&frames)),
-            "be from 1 to 1000000",
-        )?;
+        let (at, export) = (top.within("export"), &self.export);
+        at.among("supersample", export.supersample.into(), SUPERSAMPLE)?;
+        at.among("fps", export.fps.into(), FPS)?;
+        at.among("frames", export.frames.unwrap_or(1).into(), FRAMES)?;
         at.must(
             "range",
             export.range.is_none_or(|[first, last]| first <= last),
@@ -82,7 +87,7 @@ impl Document {
         let (at, picture) = (top.within("picture"), &self.picture);
         let fits = picture.size.iter().flatten().all(|side| (1..=Options::MAX_SIDE).contains(side));
         at.must("size", fits, &format!("be from 1 to {} pixels a side", Options::MAX_SIDE))?;
-        at.must("msaa", [1, 4].contains(&picture.msaa), "be 1 or 4")?;
+        at.must("msaa", MSAA.contains(&picture.msaa), "be 1 or 4")?;
         at.must("lod", picture.lod >= 0.0, "be 0 or more")
     }
 
@@ -111,7 +116,7 @@ impl Document {
 
     fn check_camera(&self, at: &At, names: &[String]) -> Result<(), Mistake> {
         let camera = &self.camera;
-        at.fov(camera.fov)?;
+        at.among("fov", camera.fov, FOV)?;
         at.must("eye", camera.eye.is_none() || camera.eye != camera.target, "differ from `target`")?;
         camera.follow.iter().try_for_each(|name| at.actor_named("follow", name, names).map(drop))?;
         match &camera.motion {
@@ -131,7 +136,7 @@ impl Document {
                 "be later than that of the key before",
             )?;
             at.must("eye", key.camera().distance() > 0.0, "differ from `target`")?;
-            at.fov(key.fov)?;
+            at.among("fov", key.fov, FOV)?;
         }
         Ok(())
     }

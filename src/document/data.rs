@@ -333,7 +333,8 @@ impl Viewpoint {
         }
         let framing = framing();
         let target = self.target.unwrap_or(framing.target);
-        Camera { eye: self.eye.unwrap_or(framing.eye - framing.target + target), target, fov: self.fov }
+        let (eye, fov) = self.eye.map_or((framing.eye - framing.target + target, framing.fov), |eye| (eye, self.fov));
+        Camera { eye, target, fov }
     }
 }
 

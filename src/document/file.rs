@@ -2,7 +2,7 @@
 
 use super::{
     Actor, CameraMotion, Document, Error, Viewpoint,
-    check::{Mistake, is_word},
+    check::{LARGEST, Mistake, is_word},
     merge::{self, spelled},
 };
 use crate::style::{
@@ -16,8 +16,6 @@ use toml_edit::{DocumentMut, Item, Table, Value};
 
 /// The version of the scene file format.
 const FORMAT_VERSION: i64 = 1;
-/// No number in a file is larger.
-const LARGEST: f64 = 1e8;
 const HEADING: &str = "# An inkhull scene. Its paths start from this file's folder.\n";
 
 impl Document {

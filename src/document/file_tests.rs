@@ -237,11 +237,12 @@ fn what_has_gone_missing_is_saved_again() {
     assert_eq!(folder.saved(&Document { actors: cast.actors(), ..document.clone() }, "a.scene.toml"), text);
 
     // The pose outlasts a version of the model that calls the bone otherwise.
-    let (bo, head) = (cast.members[1].clone(), BoneNames::of(&cast.members[1].model).find("head").unwrap());
+    let (bo, head) = (cast.members[1].clone(), cast.members[1].bones().find("head").unwrap());
     let neck = bo.model.nodes[head].parent.unwrap();
     let lifted = Transform { translation: Vec3::Y, ..Transform::IDENTITY };
     cast.controls[1].pose.as_mut().unwrap().insert(neck, lifted);
     let (mut renamed, before) = (bo.clone(), cast.actors());
+    renamed.shape = Default::default();
     let model = std::sync::Arc::make_mut(&mut renamed.model);
     (model.nodes[neck].name, model.humanoid) = ("throat".into(), None);
     cast.renew(1, renamed);

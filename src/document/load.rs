@@ -45,7 +45,8 @@ impl Document {
 
     /// The style to draw with.
     pub fn load_style(&self, gate: &Gate) -> Result<Style, Error> {
-        let mut style = self.style.load(gate)?;
+        let mut style = self.style.open(gate)?;
+        self.style.set.iter().try_for_each(|assignment| StyleChoice::change(&mut style, assignment, gate))?;
         self.style.ramp.iter().for_each(|ramp| style.preview_ramp(ramp.picture()));
         Ok(style)
     }
@@ -64,14 +65,16 @@ impl Picture {
 }
 
 impl StyleChoice {
-    /// All but its ramp.
-    pub fn load(&self, gate: &Gate) -> Result<Style, Error> {
-        let mut style = Style::load(&self.name)?;
+    /// The style that it names, without its changes.
+    pub fn open(&self, gate: &Gate) -> Result<Style, Error> {
+        let style = Style::load(&self.name)?;
         gate.protect(style.picture_files().chain([Path::new(&self.name)]))?;
-        for assignment in &self.set {
-            style.set(assignment).map_err(|cause| Error::Setting(assignment.clone(), cause))?;
-            gate.protect(style.picture_files())?;
-        }
         Ok(style)
+    }
+
+    /// Makes one of its changes.
+    pub fn change(style: &mut Style, assignment: &str, gate: &Gate) -> Result<(), Error> {
+        style.set(assignment).map_err(|cause| Error::Setting(assignment.into(), cause))?;
+        Ok(gate.protect(style.picture_files())?)
     }
 }

@@ -119,6 +119,10 @@ impl Member {
         self.shape.size(&self.model)
     }
 
+    pub fn bones(&self) -> &BoneNames {
+        self.shape.bones(&self.model)
+    }
+
     /// Has it do as much as it can of what its actor says, and returns what it could not. `motions` are the
     /// actor's, and `crowd` is the document's.
     pub(super) fn direct(&mut self, motions: &[Result<&Motion, String>], crowd: CrowdKind) -> Vec<Error> {
@@ -165,9 +169,16 @@ impl Member {
 
     /// Names the first of its actor's bones that the model lacks.
     fn lost_bones(&self) -> Option<Error> {
-        let (bones, names) = (self.actor.bones.as_ref()?, BoneNames::of(&self.model));
-        let lost = bones.keys().find(|bone| names.find(bone).is_none())?;
-        Some(names::unknown("bone", lost, &[&self.model], names.all().collect()))
+        self.actor
+            .bones
+            .as_ref()?
+            .keys()
+            .find(|bone| self.bones().find(bone).is_none())
+            .map(|lost| self.unknown_bone(lost))
+    }
+
+    pub(super) fn unknown_bone(&self, name: &str) -> Error {
+        names::unknown("bone", name, &[&self.model], self.bones().all().collect())
     }
 
     /// Those that its actor says.
@@ -175,7 +186,7 @@ impl Member {
         let Actor { morphs, expressions, look_at, items, bones, .. } = self.actor.clone();
         let mut pose = self.pose_file.clone().map(|(_, pose)| pose);
         if let Some(bones) = bones {
-            pose.get_or_insert_default().extend(BoneNames::of(&self.model).pose(&bones));
+            pose.get_or_insert_default().extend(self.bones().pose(&bones));
         }
         Controls { morphs, expressions, look_at: look_at.unwrap_or_default(), items, pose, ..Default::default() }
     }
@@ -266,7 +277,7 @@ impl Member {
             later.choose_as(self);
             later.makeshift = (later.choice().clips.len() < self.choice().clips.len()).then(|| later.choice());
         }
-        let (old, new) = (BoneNames::of(&self.model), BoneNames::of(&later.model));
+        let (old, new) = (self.shape.bones(&self.model), later.shape.bones(&later.model));
         later.actor.bones = controls.pose.as_ref().map(|pose| old.bones(pose, self.actor.bones.as_ref()));
         controls.pose = later.actor.bones.as_ref().map(|bones| new.pose(bones));
         later.pose_file = self.pose_file.take().map(|(path, pose)| (path, new.pose(&old.bones(&pose, None))));
@@ -310,8 +321,7 @@ impl Member {
         let file = self.pose_file.as_ref().filter(|(_, pose)| is_under(pose));
         let mut own = controls.pose.clone().unwrap_or_default();
         own.retain(|node, offset| file.is_none_or(|(_, pose)| pose.get(node) != Some(offset)));
-        let bones = (!own.is_empty() || actor.bones.is_some())
-            .then(|| BoneNames::of(&self.model).bones(&own, actor.bones.as_ref()));
+        let bones = (!own.is_empty() || actor.bones.is_some()).then(|| self.bones().bones(&own, actor.bones.as_ref()));
         // An empty pose is worth saying where it replaces the one in the model's file.
         let clears = controls.pose.is_some() && file.is_none() && self.model.pose.is_some();
         Actor {

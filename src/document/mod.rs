@@ -15,6 +15,7 @@ mod file;
 #[cfg(test)]
 mod file_tests;
 mod filming;
+mod framing;
 mod house;
 mod load;
 mod loaded;
@@ -25,6 +26,7 @@ mod props;
 mod repertoire;
 mod shape;
 mod spelling;
+mod spots;
 mod stage;
 #[cfg(test)]
 mod stage_tests;
@@ -35,6 +37,7 @@ mod whereabouts;
 pub use bones::BoneNames;
 pub use built_in::BuiltIn;
 pub use cast::Cast;
+pub use check::{FOV, FPS, FRAMES, LARGEST, MSAA, SUPERSAMPLE};
 pub use command_line::flag_value;
 pub use data::{
     Actor, Attachment, CameraMotion, CrowdKind, CrowdPlan, Document, Export, Scenery, StyleChoice, Viewpoint,
@@ -46,4 +49,6 @@ pub use member::Member;
 #[cfg(feature = "app")]
 pub use repertoire::Choice;
 pub use spelling::background::parse as parse_background;
+#[cfg(feature = "app")]
+pub use spots::View;
 pub use stage::Stage;

@@ -1,18 +1,17 @@
-//! What is worked out from a member's mesh, once and only if it is needed.
+//! What is worked out from a member's model, once and only if it is needed.
 
+use super::bones::BoneNames;
 use crate::{model::Model, scene::room_breadth};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
 pub struct Shape {
     size: OnceLock<f32>,
-    whole_size: OnceLock<f32>,
     room_breadth: OnceLock<Option<f32>>,
-    stage: Mutex<Option<AsStage>>,
+    bones: OnceLock<BoneNames>,
+    /// The scenery in its file, once it has been made a stage.
+    scenery: OnceLock<Vec<bool>>,
 }
-
-/// A model that was made a stage, the share of its lines' width that was left, and that stage.
-type AsStage = (Arc<Model>, f32, Arc<Model>);
 
 impl Shape {
     pub fn size(&self, model: &Model) -> f32 {
@@ -23,19 +22,17 @@ impl Shape {
         *self.room_breadth.get_or_init(|| room_breadth(model))
     }
 
-    /// `model` as scenery, with the lines of a `figure` of this size in its units. A line's width goes with its model's
-    /// size, which would make a room's far bolder than those of the people in it.
-    pub fn as_stage(&self, model: &Arc<Model>, figure: f32) -> Arc<Model> {
-        let size = *self.whole_size.get_or_init(|| model.rest_bounds().size().max_element());
-        // In steps, as each share is another model to prepare.
-        let share = ((2.0 * (figure / size).log2()).round() / 2.0).exp2().min(1.0);
-        let last = &mut *self.stage.lock().unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|(source, its_share, _)| !Arc::ptr_eq(source, model) || *its_share != share);
-        let made = || {
-            let mut stage = Model { scenery: vec![true; model.vertices.len()], ..Model::clone(model) };
-            stage.vertices.iter_mut().for_each(|vertex| vertex.outline_width *= share);
-            (model.clone(), share, Arc::new(stage))
-        };
-        last.get_or_insert_with(made).2.clone()
+    pub fn bones(&self, model: &Model) -> &BoneNames {
+        self.bones.get_or_init(|| BoneNames::of(model))
+    }
+
+    /// Makes all of `model` scenery, or gives it back the scenery of its file.
+    pub fn set_stage(&self, model: &mut Arc<Model>, is_stage: bool) {
+        if is_stage != (!model.scenery.is_empty() && !model.scenery.contains(&false)) {
+            // Its size is that of the figure in its file.
+            self.size(model);
+            let own = self.scenery.get_or_init(|| model.scenery.clone());
+            Arc::make_mut(model).scenery = if is_stage { vec![true; model.vertices.len()] } else { own.clone() };
+        }
     }
 }

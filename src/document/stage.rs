@@ -1,13 +1,12 @@
 //! Stands a cast in a renderer, and keeps the renderer up with it.
 
-use super::{Actor, Cast, CrowdPlan, Member, house::HOUSE, props::Props, troupe::Troupe};
+use super::{Actor, Cast, CrowdPlan, house::HOUSE, props::Props, troupe::Troupe};
 use crate::{
-    model::{Bounds, Controls, Model, facing},
+    model::{Bounds, Controls, Model},
     render::{Error, InstanceId, ModelId, Needs, Options, PreparedModel, Renderer},
-    scene::{Instance, Place, Scene, free_floor},
+    scene::{Instance, Scene},
     style::Style,
 };
-use glam::Vec3;
 use rayon::prelude::*;
 use std::{borrow::Cow, cell::RefCell, collections::HashMap, sync::Arc};
 
@@ -67,10 +66,9 @@ impl Stage {
             }
             return Ok(false);
         }
-        let models = cast.models();
-        match self.moved(cast, &models).filter(|_| self.crowd == crowd) {
+        match self.moved(cast).filter(|_| self.crowd == crowd) {
             Some(moved) => self.shift(renderer, cast, &moved)?,
-            None => self.lay_out(renderer, cast, (models, prepared), crowd)?,
+            None => self.lay_out(renderer, cast, prepared, crowd)?,
         }
         (self.cast, self.crowd) = (Some(cast.clone()), crowd);
         Ok(true)
@@ -82,13 +80,13 @@ impl Stage {
     }
 
     /// The members who have another place in `cast`, if nothing else has changed that the renderer knows of.
-    fn moved(&self, cast: &Cast, models: &[Arc<Model>]) -> Option<Vec<usize>> {
+    fn moved(&self, cast: &Cast) -> Option<Vec<usize>> {
         let staged = self.cast.as_ref().filter(|staged| staged.members.len() == cast.members.len())?;
         let mut moved = Vec::new();
         for (index, (old, new)) in staged.members.iter().zip(&cast.members).enumerate() {
             let (Actor { position, rotation, scale, .. }, name) = (&old.actor, old.actor.name.clone());
             let unmoved = Actor { position: *position, rotation: *rotation, scale: *scale, name, ..new.actor.clone() };
-            if unmoved != old.actor || !old.plays_as(new) || !Arc::ptr_eq(&models[index], &self.scene.models[index]) {
+            if unmoved != old.actor || !old.plays_as(new) {
                 return None;
             }
             if (new.actor.position, new.actor.rotation, new.actor.scale) != (*position, *rotation, *scale) {
@@ -126,18 +124,17 @@ impl Stage {
         &mut self,
         renderer: &mut Renderer,
         cast: &Cast,
-        (models, prepared): (Vec<Arc<Model>>, Vec<PreparedModel>),
+        prepared: Vec<PreparedModel>,
         crowd: CrowdPlan,
     ) -> Result<(), Error> {
-        let copies = |member: &Member| member.actor.crowd.count.saturating_sub(1);
-        let (count, fits) =
-            (cast.members.iter().map(copies).fold(crowd.count, usize::saturating_add), renderer.largest_crowd(&models));
+        let models = cast.models();
+        let (count, fits) = (cast.head_count(crowd), renderer.largest_crowd(&models));
         if count > fits {
             return Err(Error::CrowdTooLarge { count, fits });
         }
         let mut troupes = Troupe::all_of(cast, &models, crowd);
         if let Some(shared) = troupes.first_mut().filter(|troupe| troupe.owner.is_none()) {
-            shared.place = shared_place(shared, cast).unwrap_or_default();
+            shared.settle(cast);
         }
         let houses = Vec::from_iter(troupes.iter().flat_map(Troupe::houses));
         let stage = Self {
@@ -196,30 +193,4 @@ impl Stage {
     pub fn move_to(&mut self, renderer: &mut Renderer, time: f64) -> Result<(), Error> {
         self.troupes.iter_mut().try_for_each(|troupe| troupe.move_to(renderer, &self.props, time))
     }
-}
-
-/// The models of a cast's stages, each with its place.
-pub(super) fn stages(cast: &Cast) -> Vec<(&Model, Place)> {
-    let stages = cast.members.iter().filter(|member| member.is_stage() && !member.is_missing());
-    stages.map(|member| (&*member.model, member.actor.place())).collect()
-}
-
-/// Where the document's crowd stands. It faces the front, and on stages it looks for room, as the middle of a room is
-/// often taken by its furniture.
-fn shared_place(troupe: &Troupe, cast: &Cast) -> Option<Place> {
-    /// More stay where the stage's author has put the origin.
-    const MOST_FITTED: usize = 16;
-    let (stages, first) = (stages(cast), troupe.firsts.first()?);
-    let (lead, others) = (&cast.members[first.model], troupe.grid.instances.iter().skip(troupe.firsts.len()));
-    let rotation = facing(cast.front()) * lead.model.facing().inverse();
-    if stages.is_empty() {
-        return (rotation.xyz().length() > 1e-5).then_some(Place { rotation, ..Place::default() });
-    }
-    let stands = Vec::from_iter(troupe.firsts.iter().chain(others).map(|one| rotation * one.translation));
-    let spot = || free_floor(&stages, &[], Vec3::ZERO, (lead.size() * first.scale, &stands));
-    Some(Place {
-        position: (stands.len() <= MOST_FITTED).then(spot).flatten().unwrap_or_default(),
-        rotation,
-        scale: 1.0,
-    })
 }

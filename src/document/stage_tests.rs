@@ -9,6 +9,13 @@ use crate::{
 };
 use glam::{Quat, Vec3};
 
+fn validated() -> (std::rc::Rc<Gpu>, gpu::Log) {
+    let validation = gpu::Validation { checks: vec![Check::Core, Check::Sync], ..Default::default() };
+    let log = validation.log.clone();
+    let gpu = Gpu::new(&gpu::Options { validation: Some(validation), ..Default::default() }).unwrap();
+    (gpu, log)
+}
+
 fn vertices(renderer: &mut Renderer, stage: &mut Stage, time: f64) -> Vec<Vec3> {
     let (style, controls) = (Style::default(), stage.cast().unwrap().controls.clone());
     stage.move_to(renderer, time).unwrap();
@@ -16,25 +23,28 @@ fn vertices(renderer: &mut Renderer, stage: &mut Stage, time: f64) -> Vec<Vec3> 
     renderer.posed_mesh(&frame).unwrap().positions
 }
 
-/// All stay in the picture through their whole clips, and take up this share of its width.
-fn assert_fills_upright_picture(renderer: &mut Renderer, stage: &mut Stage, share: f32) {
+/// All stay in the picture through their whole clips, and take up this share of its width and its height.
+fn assert_fills_upright_picture(renderer: &mut Renderer, stage: &mut Stage, shares: [f32; 2]) {
     let (camera, size) = (stage.framing(9.0 / 16.0, 30.0), glam::Vec2::new(9.0, 16.0));
     let seen = [0.0, 0.2, 0.5, 0.7].into_iter().flat_map(|time| vertices(renderer, stage, time));
     let seen: crate::model::Bounds =
         seen.map(|point| (camera.project(point, size).unwrap() / size).extend(0.0)).collect();
-    assert!(seen.min.min_element() >= 0.0 && seen.max.max_element() < 1.0 && seen.size().x > share, "{seen:?}");
+    assert!(
+        seen.min.min_element() >= 0.0
+            && seen.max.max_element() < 1.0
+            && seen.size().truncate().cmpgt(shares.into()).all(),
+        "{seen:?}"
+    );
 }
 
 #[test]
 fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
-    let validation = gpu::Validation { checks: vec![Check::Core, Check::Sync], ..Default::default() };
-    let log = validation.log.clone();
-    let gpu = Gpu::new(&gpu::Options { validation: Some(validation), ..Default::default() }).unwrap();
+    let (gpu, log) = validated();
     let renderer = &mut Renderer::new(&gpu).unwrap();
     let walker = Actor { clips: vec!["walk".into()], physics: Some(false), ..Actor::default() };
     let (mut cast, mut crowd) = (Cast::load(&[walker.clone(), walker], CrowdKind::Grid).unwrap(), CrowdPlan::default());
     let mut stage = Stage::set(renderer, &cast, Vec::new(), crowd).unwrap();
-    assert_fills_upright_picture(renderer, &mut stage, 0.85);
+    assert_fills_upright_picture(renderer, &mut stage, [0.75, 0.33]);
     let (second, models) = (stage.instance(1, 0.0).unwrap(), renderer.models().to_vec());
     let mut update = |stage: &mut Stage, cast: &Cast, crowd| stage.update(renderer, cast, Vec::new(), crowd).unwrap();
     assert!(!update(&mut stage, &cast, crowd));
@@ -42,14 +52,14 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     let place = Place { position: Vec3::new(3.0, 0.0, 1.0), rotation: Quat::from_rotation_y(1.0), scale: 2.0 };
     cast.set_place(0, place, &stage, &mut crowd);
     assert!(update(&mut stage, &cast, crowd) && stage.instance(1, 0.0) == Some(second));
-    let house = cast.add(Cast::of(crate::model::Model::clone(&HOUSE)), &stage);
+    let house = cast.add(Cast::of(crate::model::Model::clone(&HOUSE)), &stage, None);
     update(&mut stage, &cast, crowd);
     assert!(stage.bounds_of(house, 0.0).unwrap().max.x > stage.bounds_of(0, 0.0).unwrap().max.x);
-    let hand = BoneNames::of(&cast.members[0].model).find("rightHand").unwrap();
+    let hand = cast.members[0].bones().find("rightHand").unwrap();
     assert!(cast.attach(house, Some((0, hand)), &stage, 0.0) && !cast.attach(0, Some((house, 0)), &stage, 0.0));
     update(&mut stage, &cast, crowd);
 
-    let copy = cast.duplicate(0, &stage);
+    let copy = cast.duplicate(0, &stage, None);
     assert_eq!(cast.parents(), [None, None, Some(0), None, Some(copy)]);
     let mut follow = Some(cast.names()[copy].clone());
     assert!(!cast.rename(copy, "mascot 2", &mut follow) && cast.rename(copy, "Cy", &mut follow));
@@ -81,7 +91,7 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     assert!(shown == vertices(renderer, &mut fresh, 0.7));
 
     // Each pose is framed by its box, whose corners are empty where a character is seen on a slant.
-    assert_fills_upright_picture(renderer, &mut fresh, 0.75);
+    assert_fills_upright_picture(renderer, &mut fresh, [0.7, 0.2]);
 
     assert!(cast.remove(0, &fresh, &mut crowd));
     assert_eq!(cast.names(), ["mascot 2", "Cy"]);
@@ -119,5 +129,37 @@ fn each_edit_keeps_the_others_in_place_and_comes_back_from_the_document() {
     // With just a position it faces +Z, as all do.
     written.members[0].actor.position = Some(Vec3::X);
     faces(&mut stage, &written, Vec3::Z);
+    assert!(log.messages().is_empty(), "{:?}", log.messages());
+}
+
+#[test]
+fn a_stage_and_a_prop_have_their_characters_lines_and_the_camera_sees_the_faces() {
+    let (gpu, log) = validated();
+    let (renderer, crowd) = (&mut Renderer::new(&gpu).unwrap(), CrowdPlan::default());
+    let mut show = |cast: &mut Cast| {
+        cast.fit_models();
+        Stage::set(renderer, cast, Vec::new(), crowd).unwrap()
+    };
+    let mut cast = Cast::load(&[Actor { clips: vec!["none".into()], ..Actor::default() }], crowd.kind).unwrap();
+    let (size, stage) = (cast.members[0].size(), show(&mut cast));
+    let house = cast.add(Cast::of(crate::model::Model::clone(&HOUSE)), &stage, None);
+    let stage = show(&mut cast);
+    cast.attach(house, Some((0, 0)), &stage, 0.0);
+    cast.members[house].actor.scale = 0.125;
+    show(&mut cast);
+    cast.members[house].actor.model = Some("house/scene.gltf".into());
+    cast.name_after_models(&mut None);
+    assert_eq!(cast.names(), ["mascot", "house"]);
+    assert_eq!(Vec::from_iter(cast.models().iter().map(|model| model.line_size)), [None, Some(8.0 * size)]);
+
+    // Inside the house, a wall is in the way of the usual lens.
+    cast.members[house].actor = Actor { stage: Some(true), scale: 2.0, ..Actor::default() };
+    cast.members[0].actor.position = Some(Vec3::ZERO);
+    let camera = show(&mut cast).framing(1.5, 30.0);
+    assert!(camera.fov > 30.0 && camera.eye.z < 2.6, "{camera:?}");
+    assert!(cast.members[house].model.line_size == Some(size / 2.0) && cast.members[house].model.is_scenery(0));
+    cast.members[house].actor.stage = Some(false);
+    show(&mut cast);
+    assert!(cast.members[house].model.line_size.is_none() && !cast.members[house].model.is_scenery(0));
     assert!(log.messages().is_empty(), "{:?}", log.messages());
 }

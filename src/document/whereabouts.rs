@@ -1,22 +1,22 @@
 //! Where a stage's members are, and the space that they take up.
 
-use super::{Attachment, Cast, Member, Stage, stage::stages};
+use super::{Attachment, Cast, Member, Stage};
 use crate::{
     model::{Bone, Bounds, Controls, rotation_of},
-    scene::{Camera, Instance, Place, figure_poses, free_floor},
+    scene::{Camera, Instance, Place, figure_poses},
 };
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec3};
 use std::cell::Ref;
 
 /// What is framed where nothing is shown.
 const NOTHING: Bounds = Bounds { min: Vec3::new(-1.0, 0.0, -1.0), max: Vec3::new(1.0, 2.0, 1.0) };
 
 impl Stage {
-    fn members(&self) -> &[Member] {
+    pub(super) fn members(&self) -> &[Member] {
         self.cast.as_ref().map_or(&[], |cast| &cast.members)
     }
 
-    fn controls(&self) -> &[Controls] {
+    pub(super) fn controls(&self) -> &[Controls] {
         self.cast.as_ref().map_or(&[], |cast| &cast.controls)
     }
 
@@ -153,7 +153,7 @@ impl Stage {
     }
 
     /// Of each troupe that is shown, among the stages or among the others.
-    fn troupes_bounds(&self, controls: &[Controls], of_stages: bool) -> impl Iterator<Item = Bounds> {
+    pub(super) fn troupes_bounds(&self, controls: &[Controls], of_stages: bool) -> impl Iterator<Item = Bounds> {
         let of_member = |member| self.poses(member, controls).iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let is_wanted =
             move |first: &Instance| self.members().get(first.model).is_some_and(|own| own.is_stage() == of_stages);
@@ -162,7 +162,7 @@ impl Stage {
     }
 
     /// The box around each pose of a member's clip, in its own axes.
-    fn poses(&self, member: usize, controls: &[Controls]) -> Ref<'_, [Bounds]> {
+    pub(super) fn poses(&self, member: usize, controls: &[Controls]) -> Ref<'_, [Bounds]> {
         let (Member { model, clip, .. }, plain) = (&self.members()[member], Controls::default());
         let controls = controls.get(member).unwrap_or(&plain);
         if self.reaches.borrow().get(&member).is_none_or(|(measured, _)| measured != controls) {
@@ -177,34 +177,8 @@ impl Stage {
         self.cast.as_ref().map_or(Vec3::Z, Cast::front)
     }
 
-    /// A camera that sees all of [`Self::bounds`] from the front.
-    pub fn framing(&self, aspect: f32, fov: f32) -> Camera {
-        /// More are a crowd, which is seen from this many radians higher up in an upright picture.
-        const FEW: usize = 8;
-        const RISE: f32 = 0.4;
-        let bounds = self.bounds(self.controls());
-        let mut camera = Camera::framing_from(self.front(), bounds, aspect, fov);
-        if aspect >= 1.0 {
-            return camera;
-        }
-        // An upright picture is short of width, and has none to spare for the empty corners of one box.
-        let figures = || self.scene.instances.iter().filter(|one| !self.members()[one.model].is_stage());
-        let mut points = Vec::new();
-        if figures().nth(FEW).is_some() {
-            camera.orbit(Vec2::Y * RISE);
-        } else if !self.wanders() && self.scenery.instances.is_empty() {
-            for one in figures() {
-                let poses = self.poses(one.model, self.controls());
-                points.extend(poses.iter().flat_map(|pose| pose.corners()).map(|corner| Place::of(one).point(corner)));
-            }
-        }
-        let boxes = if points.is_empty() { vec![bounds] } else { self.props_bounds().collect() };
-        points.extend(boxes.into_iter().flat_map(Bounds::corners));
-        camera.filled_with(&points, aspect)
-    }
-
     /// Of each prop that is shown, at time 0.
-    fn props_bounds(&self) -> impl Iterator<Item = Bounds> {
+    pub(super) fn props_bounds(&self) -> impl Iterator<Item = Bounds> {
         let props = (0..self.sockets.len()).filter(|&member| self.sockets[member].is_some());
         props.filter_map(|prop| self.bounds_of(prop, 0.0))
     }
@@ -214,17 +188,5 @@ impl Stage {
         let troupe = self.troupes.iter().rev().max_by_key(|troupe| troupe.grid.instances.len())?;
         let Camera { eye, target, fov } = troupe.town()?.tour(time, fov);
         Some(Camera { eye: troupe.place.point(eye), target: troupe.place.point(target), fov })
-    }
-
-    /// Where one more of this size can stand: to the right of the others, or as near to that as a stage has room.
-    pub(super) fn room_beside(&self, size: f32) -> Vec3 {
-        let taken = Vec::from_iter(self.troupes_bounds(self.controls(), false));
-        let (lead, right) = (self.place(self.lead()).position, Vec3::Y.cross(self.front()));
-        let reach = taken.iter().flat_map(|bounds| bounds.corners()).map(|corner| (corner - lead).dot(right));
-        let beside = lead + right * reach.reduce(f32::max).map_or(0.0, |reach| reach + 0.35 * size);
-        self.cast
-            .as_ref()
-            .and_then(|cast| free_floor(&stages(cast), &taken, beside, (size, &[Vec3::ZERO])))
-            .unwrap_or(beside)
     }
 }

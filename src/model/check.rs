@@ -145,6 +145,9 @@ impl Model {
         if (last.vertices.end as usize, last.triangles.end as usize) != (self.vertices.len(), self.triangles.len()) {
             return Err(InvalidModel("its parts do not cover its vertices and triangles".into()));
         }
+        if self.line_size.is_some_and(|size| !size.is_finite() || size <= 0.0) {
+            return Err(InvalidModel("its line size is not a finite number above 0".into()));
+        }
         each("part", &self.parts, |index, part| self.check_part(self.parts[..index].last(), part))?;
         each("vertex", &self.vertices, |_, vertex| self.check_vertex(vertex))?;
         each("vertex", &self.extra_weights, |index, _| self.check_extra_weights(index))?;

@@ -59,6 +59,8 @@ pub struct Model {
     /// By vertex, whether it belongs to a floor, a sky or other scenery that was saved with the figure. Vertices past its
     /// end do not, so for most models it is empty.
     pub scenery: Vec<bool>,
+    /// The size of the figure whose lines it has, in its own units. With none that is its own size.
+    pub line_size: Option<f32>,
     /// Indices into `vertices`, counter-clockwise seen from outside in the rest pose.
     pub triangles: Vec<[u32; 3]>,
     /// Runs of vertices and triangles, in order, which together cover both lists.

@@ -49,7 +49,7 @@ pub(crate) fn motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Contr
 }
 
 /// The same without its scenery.
-pub(super) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
+pub(crate) fn figure_motion_bounds(model: &Model, clip: Option<&Clip>, controls: &Controls) -> Bounds {
     figure_poses(model, clip, controls).into_iter().fold(Bounds::EMPTY, Bounds::union)
 }
 

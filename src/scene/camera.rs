@@ -121,6 +121,12 @@ impl Camera {
         (forward > 0.0).then(|| size / 2.0 + Vec2::new(right, -up) * size.y / (forward * self.view_height()))
     }
 
+    /// Whether `point` is in a picture of this `aspect`, and not right at its edge.
+    pub(crate) fn sees(&self, point: Vec3, aspect: f32) -> bool {
+        let size = Vec2::new(aspect, 1.0);
+        self.project(point, size).is_some_and(|at| (at / size - 0.5).abs().cmplt(Vec2::new(0.4, 0.5)).all())
+    }
+
     pub(crate) fn is_valid(&self) -> bool {
         self.distance() > 0.0 && self.distance().is_finite() && self.fov > 0.0 && self.fov < 180.0
     }

@@ -1,27 +1,20 @@
 //! The floor of a stage: whether a model has one, and where on it there is room to stand.
 
-use super::Place;
-use crate::model::{Bounds, Model, Pose};
+use super::{
+    Camera, Place,
+    walls::{Triangle, Walls, normal},
+};
+use crate::model::{Bounds, Model};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// The search covers a square of this many cells a side, of which this many make a figure's height.
 const SIDE: i32 = 128;
 const CELLS_IN_HEIGHT: f32 = 16.0;
 /// What a figure steps over, in its heights.
-const STEP: f32 = 0.05;
-/// The free cells that it wants to each side.
-const ELBOW_ROOM: u8 = 4;
-
-type Triangle = [Vec3; 3];
-
-fn triangles(model: &Model, place: Place) -> impl Iterator<Item = Triangle> {
-    let positions = model.posed_positions(None, 0.0, &Pose::new());
-    model.triangles.iter().map(move |triangle| triangle.map(|vertex| place.point(positions[vertex as usize])))
-}
-
-fn normal([a, b, c]: &Triangle) -> Vec3 {
-    (b - a).cross(c - a)
-}
+const STEP: f32 = 0.08;
+/// The free cells that it needs to each side, counting its own, and those that it likes to have.
+const BODY_ROOM: u8 = 3;
+const ELBOW_ROOM: u8 = 5;
 
 /// None unless it can be stood on.
 fn level_area(triangle: &Triangle) -> Option<f32> {
@@ -34,7 +27,7 @@ pub fn room_breadth(model: &Model) -> Option<f32> {
     if model.humanoid.is_some() || model.vertices.iter().any(|vertex| vertex.weights.y > 0.0) {
         return None;
     }
-    let all = Vec::from_iter(triangles(model, Place::default()));
+    let Walls(all) = Walls::of([(model, Place::default())]);
     let bounds: Bounds = all.iter().flatten().copied().collect();
     let (size, breadth) = (bounds.size(), bounds.size().xz().min_element());
     // The top of a table or a box is no floor, but that of a slab is.
@@ -43,29 +36,85 @@ pub fn room_breadth(model: &Model) -> Option<f32> {
     (breadth > 0.4 * size.y && floor > 0.25 * size.x * size.z).then_some(breadth)
 }
 
-/// Where on the floor of the `stages` to put a group, whose figures are of this `size` and have their `stands` around
-/// that point. It is the nearest to `near` that has room for them, or else the most room, beside what is `taken`.
-pub fn free_floor(
-    stages: &[(&Model, Place)],
-    taken: &[Bounds],
-    near: Vec3,
-    (size, stands): (f32, &[Vec3]),
-) -> Option<Vec3> {
-    let all = Vec::from_iter(stages.iter().flat_map(|&(model, place)| triangles(model, place)));
-    let bounds: Bounds = all.iter().flatten().copied().collect();
-    let cell = Some(size / CELLS_IN_HEIGHT).filter(|cell| cell.is_normal() && !all.is_empty())?;
-    let grid = Grid { center: near.xz().max(bounds.min.xz()).min(bounds.max.xz()), cell };
+/// The floor around a point of a stage, and those who stand on it.
+pub struct Floor {
+    grid: Grid,
+    levels: Vec<Level>,
+    /// The boxes that they stay in.
+    pub taken: Vec<Bounds>,
+}
 
-    // Authors put the floor at the origin. Where this one has not, it is the lowest level that has much of the area.
-    let mut levels = Vec::from_iter(all.iter().filter_map(|triangle| Some((triangle[0].y, level_area(triangle)?))));
-    levels.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = 0.25 * levels.iter().map(|level| level.1).sum::<f32>();
-    let (lowest, _) = levels.into_iter().find(|(_, area)| {
-        left -= area;
-        left <= 0.0
-    })?;
-    let spots = [lowest, near.y].into_iter().filter_map(|level| grid.best(grid.floor(&all, taken, level), stands));
-    spots.max_by_key(|&(room, _)| room).map(|(_, spot)| spot)
+/// By cell.
+struct Level {
+    /// None where there is no floor, or something stands on it.
+    heights: Vec<Option<f32>>,
+    /// As [`BODY_ROOM`] counts it.
+    room: Vec<u8>,
+    /// Whether something there would hide a figure's upper half.
+    screens: Vec<bool>,
+}
+
+impl Floor {
+    /// For figures of this `size`.
+    pub fn survey(Walls(all): &Walls, near: Vec3, size: f32) -> Option<Self> {
+        let bounds: Bounds = all.iter().flatten().copied().collect();
+        let cell = Some(size / CELLS_IN_HEIGHT).filter(|cell| cell.is_normal() && !all.is_empty())?;
+        let grid = Grid { center: near.xz().max(bounds.min.xz()).min(bounds.max.xz()), cell };
+
+        // Authors put the floor at the origin. Where this one has not, it is the lowest level that has much of the area.
+        let mut levels = Vec::from_iter(all.iter().filter_map(|triangle| Some((triangle[0].y, level_area(triangle)?))));
+        levels.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut left = 0.25 * levels.iter().map(|level| level.1).sum::<f32>();
+        let (lowest, _) = levels.into_iter().find(|(_, area)| {
+            left -= area;
+            left <= 0.0
+        })?;
+        Some(Self { levels: [near.y, lowest].map(|height| grid.level(all, height)).into(), grid, taken: Vec::new() })
+    }
+
+    /// Whether one who stands at `spot` has a floor, and is clear of the furniture.
+    pub fn has_room(&self, spot: Vec3) -> bool {
+        let is_under = |y: f32| (y - spot.y).abs() <= STEP * CELLS_IN_HEIGHT * self.grid.cell;
+        let has_room =
+            |level: &Level, index: usize| level.room[index] >= BODY_ROOM && level.heights[index].is_some_and(is_under);
+        self.grid.at(spot.xz()).is_some_and(|index| self.levels.iter().any(|level| has_room(level, index)))
+    }
+
+    /// Takes the best spot for one more, whose `body` is the box around it at the origin. That is clear of furniture and
+    /// of the others, can be seen, and is `near`. It is seen by a camera with a picture's aspect, or else from +Z.
+    pub fn take(&mut self, body: Bounds, near: Vec3, view: Option<(Camera, f32)>) -> Option<Vec3> {
+        let (cell, size) = (self.grid.cell, self.grid.cell * CELLS_IN_HEIGHT);
+        let right = view.map_or(Vec3::X, |(camera, _)| camera.axes()[0]);
+        let (front, at) = (right.cross(Vec3::Y), |spot| Bounds { min: body.min + spot, max: body.max + spot });
+        // In cells of detour.
+        let cost = |level: &Level, room: u8, spot: Vec3| {
+            let overlap = |other: &Bounds, axis: Vec3| {
+                let reach = (body.size() + other.size()).dot(axis.abs()) / 2.0;
+                (1.0 + (reach - (at(spot).center() - other.center()).dot(axis).abs()) / cell).max(0.0)
+            };
+            let touches = |other: &Bounds| overlap(other, Vec3::X).min(overlap(other, Vec3::Z));
+            let crowding: f32 =
+                self.taken.iter().map(|other| 50.0 * touches(other) + 6.0 * overlap(other, right)).sum();
+            let way = view.map_or(front.xz() * SIDE as f32, |(camera, _)| (camera.eye - spot).xz() / cell);
+            let mut sight = (1..way.length() as i32)
+                .map_while(|step| self.grid.at(spot.xz() + way.normalize() * cell * step as f32));
+            let is_hidden = sight.any(|index| level.screens[index]);
+            let is_outside = view.is_some_and(|(camera, aspect)| !camera.sees(spot + Vec3::Y * 0.8 * size, aspect));
+            let (cramped, way) = (f32::from(BODY_ROOM.saturating_sub(room)), (spot - near).with_y(0.0) / cell);
+            // A step to the front counts less, as the camera is there and furniture is behind.
+            let distance = way.length() - 0.5 * way.dot(front) + 4.0 * f32::from(ELBOW_ROOM - room);
+            1e4 * cramped + crowding + 60.0 * (f32::from(is_hidden) + f32::from(is_outside)) + distance
+        };
+        let spots = self.levels.iter().flat_map(|level| {
+            (0..).zip(&level.heights).zip(&level.room).filter_map(|((index, &height), &room)| {
+                let spot = self.grid.middle(index).extend(height?).xzy();
+                Some((cost(level, room, spot), spot))
+            })
+        });
+        let (_, spot) = spots.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        self.taken.push(at(spot));
+        Some(spot)
+    }
 }
 
 struct Grid {
@@ -78,10 +127,18 @@ impl Grid {
         self.center + (IVec2::new(index % SIDE, index / SIDE) - SIDE / 2).as_vec2() * self.cell
     }
 
+    fn place(&self, point: Vec2) -> IVec2 {
+        (((point - self.center) / self.cell).round() + (SIDE / 2) as f32).as_ivec2()
+    }
+
+    fn at(&self, point: Vec2) -> Option<usize> {
+        index_of(self.place(point))
+    }
+
     /// The cells that a box reaches into.
     fn under(&self, bounds: Bounds) -> impl Iterator<Item = i32> + use<> {
-        let cell = |point: Vec3| (((point.xz() - self.center) / self.cell).round() + (SIDE / 2) as f32).as_ivec2();
-        let (first, last) = (cell(bounds.min).max(IVec2::ZERO), cell(bounds.max).min(IVec2::splat(SIDE - 1)));
+        let (first, last) = (self.place(bounds.min.xz()), self.place(bounds.max.xz()));
+        let (first, last) = (first.max(IVec2::ZERO), last.min(IVec2::splat(SIDE - 1)));
         (first.y..=last.y).flat_map(move |row| (first.x..=last.x).map(move |column| row * SIDE + column))
     }
 
@@ -100,8 +157,8 @@ impl Grid {
         })
     }
 
-    /// For each cell, the height of the floor near `level`, if nothing stands on it.
-    fn floor(&self, all: &[Triangle], taken: &[Bounds], level: f32) -> Vec<Option<f32>> {
+    /// The floor that is about as high as `level`.
+    fn level(&self, all: &[Triangle], level: f32) -> Level {
         let (height, mut floor) = (self.cell * CELLS_IN_HEIGHT, vec![None::<f32>; (SIDE * SIDE) as usize]);
         let (low, high) = (level - STEP * height, level + STEP * height);
         for triangle in all.iter().filter(|triangle| level_area(triangle).is_some()) {
@@ -123,39 +180,52 @@ impl Grid {
             }
         }
         floor.iter_mut().zip(overhead).for_each(|(y, (_, faces_up))| _ = y.take_if(|_| faces_up));
-        let blocked = all.iter().flat_map(|triangle| self.crossed(triangle, [high, level + height]));
-        blocked
-            .chain(taken.iter().flat_map(|&bounds| self.under(bounds)))
-            .for_each(|index| floor[index as usize] = None);
-        floor
+        let reached = |from: f32| all.iter().flat_map(move |triangle| self.crossed(triangle, [from, level + height]));
+        reached(high).for_each(|index| floor[index as usize] = None);
+        let mut screens = vec![false; floor.len()];
+        reached(level + 0.5 * height).for_each(|index| screens[index as usize] = true);
+        Level { room: room(&floor), heights: floor, screens }
     }
+}
 
-    /// The best spot for `stands`, and the elbow room of the one who has the least there.
-    fn best(&self, floor: Vec<Option<f32>>, stands: &[Vec3]) -> Option<(u8, Vec3)> {
-        let beside = |index: i32, step: IVec2| {
-            let at = IVec2::new(index % SIDE, index / SIDE).saturating_add(step);
-            (at.min_element() >= 0 && at.max_element() < SIDE).then(|| (at.y * SIDE + at.x) as usize)
+fn index_of(place: IVec2) -> Option<usize> {
+    (place.min_element() >= 0 && place.max_element() < SIDE).then(|| (place.y * SIDE + place.x) as usize)
+}
+
+fn room(floor: &[Option<f32>]) -> Vec<u8> {
+    let around = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]].map(IVec2::from);
+    let mut room = Vec::from_iter(floor.iter().map(|y| u8::from(y.is_some())));
+    for ring in 1..ELBOW_ROOM {
+        // Sides and corners in turn make an octagon.
+        let around = &around[..if ring % 2 == 0 { 8 } else { 4 }];
+        let grows = |index: i32| {
+            let mut beside = around.iter().map(|step| index_of(IVec2::new(index % SIDE, index / SIDE) + step));
+            beside.all(|other| other.is_some_and(|other| room[other] == ring))
         };
-        let least = |room: &[u8], index: i32, steps: &[IVec2]| {
-            steps.iter().map(|&step| beside(index, step).map_or(0, |at| room[at])).min().unwrap_or(0)
-        };
-        let around = [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]].map(IVec2::from);
-        let mut room = Vec::from_iter(floor.iter().map(|y| u8::from(y.is_some())));
-        for ring in 1..=ELBOW_ROOM {
-            // Sides and corners in turn make an octagon.
-            let around = &around[..if ring % 2 == 0 { 9 } else { 5 }];
-            room = (0..)
-                .zip(&room)
-                .map(|(index, &own)| own + u8::from(own == ring && least(&room, index, around) == ring))
-                .collect();
-        }
-        let steps = Vec::from_iter(stands.iter().map(|stand| (stand.xz() / self.cell).round().as_ivec2()));
-        let spots = (0..SIDE * SIDE).filter_map(|index| {
-            let y = floor[beside(index, *steps.first()?)?]?;
-            Some((least(&room, index, &steps), self.middle(index).extend(y).xzy()))
-        });
-        // A step to the front counts less, as the camera is there and furniture is behind.
-        let distance = |spot: Vec3| (spot.xz() - self.center).length() - 0.5 * (spot.z - self.center.y);
-        spots.min_by(|a, b| b.0.cmp(&a.0).then(distance(a.1).total_cmp(&distance(b.1))))
+        room = (0..).zip(&room).map(|(index, &own)| own + u8::from(own == ring && grows(index))).collect();
     }
+    room
+}
+
+#[test]
+fn newcomers_stand_clear_of_furniture_and_of_one_another_and_can_be_seen() {
+    let quad =
+        |corner: Vec3, u: Vec3, v: Vec3| [[corner, corner + u, corner + u + v], [corner, corner + u + v, corner + v]];
+    let top = |corner: Vec3, side: f32| quad(corner, Vec3::Z * side, Vec3::X * side);
+    // A table in the middle, and a screen that hides all to the right of it.
+    let screen = quad(Vec3::new(1.0, 0.0, 3.9), Vec3::X * 3.0, Vec3::Y * 2.0);
+    let walls = Walls([top(Vec3::new(-4.0, 0.0, -4.0), 8.0), top(Vec3::new(-1.0, 0.8, -1.0), 2.0), screen].concat());
+    let body = Bounds { min: Vec3::new(-0.4, 0.0, -0.2), max: Vec3::new(0.4, 1.7, 0.2) };
+    let mut floor = Floor::survey(&walls, Vec3::ZERO, 1.7).unwrap();
+    assert_eq!([Vec3::ZERO, Vec3::X * 3.0, Vec3::X * 5.0].map(|spot| floor.has_room(spot)), [false, true, false]);
+    let spots = [(); 3].map(|()| floor.take(body, Vec3::X * 0.5, None).unwrap());
+    for (index, spot) in spots.iter().enumerate() {
+        assert!(spot.y == 0.0 && spot.xz().abs().max_element() > 1.2, "{spots:?}");
+        assert!(!walls.part(spot + Vec3::Y, spot + Vec3::new(0.0, 1.0, 9.0)), "{spots:?}");
+        assert!(spots[..index].iter().all(|other| (other.x - spot.x).abs() > 0.7), "{spots:?}");
+    }
+    assert!(walls.part(Vec3::new(2.0, 1.0, 0.0), Vec3::new(2.0, 1.0, 9.0)));
+
+    let camera = Camera { eye: Vec3::new(-3.0, 1.4, 1.0), target: Vec3::new(-3.0, 1.4, -3.0), fov: 30.0 };
+    assert!(camera.sees(floor.take(body, Vec3::ZERO, Some((camera, 1.0))).unwrap() + Vec3::Y * 1.4, 1.0));
 }

@@ -9,18 +9,20 @@ mod keys;
 mod place;
 mod root_motion;
 mod town;
+mod walls;
 mod wander;
 
-pub(crate) use bounds::{figure_poses, floor, motion_bounds};
+pub(crate) use bounds::{figure_motion_bounds, figure_poses, floor, motion_bounds};
 pub use camera::Camera;
 pub use crowd::Crowd;
 pub(crate) use crowd::grid_cell;
-pub(crate) use flooring::{free_floor, room_breadth};
+pub(crate) use flooring::{Floor, room_breadth};
 pub(crate) use gait::{idle_clip, walk_clip};
 pub(crate) use keys::CameraKey;
 pub(crate) use place::Place;
 pub(crate) use root_motion::RootMotion;
 pub(crate) use town::Town;
+pub(crate) use walls::Walls;
 pub(crate) use wander::random;
 pub use wander::{Pause, Step, Wander};
 

@@ -48,11 +48,7 @@ impl Browser {
             }
             Purpose::Add => ("Add a character, a prop or a stage", MODEL_EXTENSIONS.into(), String::new()),
             Purpose::SaveScene => {
-                let name = format!(
-                    "{}.{}",
-                    session.cast.names()[session.stage.lead().min(session.cast.members.len() - 1)],
-                    Document::EXTENSION
-                );
+                let name = format!("{}.{}", session.name_of_lead(), Document::EXTENSION);
                 let own = session.scene_file().map(|path| widgets::file_name(&path).into_owned());
                 ("Save the scene", vec![Document::EXTENSION], own.unwrap_or(name))
             }

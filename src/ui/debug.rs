@@ -17,7 +17,7 @@ pub fn draw(ui: &Ui, session: &mut Session) {
         &mut options.debug_view,
         DebugView::value_variants(),
     );
-    widgets::row(ui, "Skeleton", "Draws the first character's bones.", || {
+    widgets::row(ui, "Skeleton", "Draws the selected character's bones.", || {
         ui.checkbox("##skeleton", &mut session.shows_skeleton)
     });
     let mut frozen = options.cull_camera.is_some();

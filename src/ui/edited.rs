@@ -25,12 +25,13 @@ impl Origin {
         }
     }
 
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
     /// The file that Save writes to. A shader is read, and never written.
     pub fn saved_to(&self) -> Option<&Path> {
-        match self {
-            Self::File(path) if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("fx")) => Some(path),
-            _ => None,
-        }
+        self.file().filter(|path| !crate::files::has_extension(path, &["fx"]))
     }
 }
 

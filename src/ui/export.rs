@@ -87,6 +87,10 @@ impl Dialog {
         let picked = widgets::row(ui, "Size", "", || widgets::pick(ui, current, SIZES));
         let typed = pair(ui, "Width, height", "", size).map(|size| size.map(|side| side.clamp(1, Options::MAX_SIDE)));
         session.output_size = picked.or(typed).or(session.output_size);
+        // A view that the user has not chosen must not cut anyone off in another shape.
+        if session.size_of_output() != size && !session.touring && session.framed == Some(session.camera) {
+            session.frame_scene();
+        }
 
         let name = |factor: u32| if factor == 1 { "off".into() } else { format!("{factor} × {factor}") };
         let (factors, factor) =
@@ -169,12 +173,17 @@ impl Session {
         Output::of(&self.export, path, format)
     }
 
-    /// A first guess at that file's name.
+    /// What files are called after, until the scene has one.
+    pub(super) fn name_of_lead(&self) -> String {
+        let lead = self.cast.members.get(self.stage.lead()).unwrap_or(self.member());
+        lead.actor.name.clone().unwrap_or_else(|| lead.model.name.clone())
+    }
+
+    /// A first guess at an output's name.
     pub(super) fn name_of_output(&self, format: Format) -> String {
-        let lead = &self.cast.names()[self.stage.lead().min(self.cast.members.len() - 1)];
         let of_file = self.scene_file().and_then(|path| Some(path.file_prefix()?.to_string_lossy().into_owned()));
         let number = if format == Format::Numbered { "-####" } else { "" };
-        format!("{}{number}.{}", of_file.as_ref().unwrap_or(lead), format.extensions()[0])
+        format!("{}{number}.{}", of_file.unwrap_or_else(|| self.name_of_lead()), format.extensions()[0])
     }
 
     /// Whether an export runs that has not been cancelled.

@@ -2,7 +2,7 @@
 
 use super::{Purpose, Request, Session, lights, sockets, theme, widgets};
 use crate::{
-    document::Cast,
+    document::{Cast, View},
     model::{from_degrees, to_degrees},
     scene::Place,
 };
@@ -28,21 +28,29 @@ pub struct Panel {
 impl Session {
     /// Stands more models beside those on stage.
     pub fn add(&mut self, more: Cast) {
-        let first = self.cast.add(more, &self.stage);
+        let (had_stage, view) = (self.cast.has_stage(), self.own_view());
+        let first = self.cast.add(more, &self.stage, view);
         self.welcome(first);
+        // The characters have gone to its floor.
+        self.framing |= self.cast.has_stage() && !had_stage;
+    }
+
+    fn own_view(&self) -> View {
+        (!self.frames_itself()).then_some((self.camera, self.aspect))
     }
 
     /// Selects a new member, and sees to it that it is in the picture.
     fn welcome(&mut self, member: usize) {
+        self.cast.name_after_models(&mut self.filming.viewpoint.follow);
         self.select(member);
-        let (size, position) = (glam::vec2(self.aspect, 1.0), self.member().actor.place().position);
-        let is_seen = self.camera.project(position, size).is_some_and(|at| (0.1..0.9).contains(&(at.x / size.x)));
-        self.framing |= self.member().is_figure() && !is_seen;
+        let (member, place) = (self.member(), self.member().actor.place());
+        let face = place.position + Vec3::Y * 0.8 * member.size() * place.scale;
+        self.framing |= member.actor.fills_crowd() || member.is_figure() && !self.camera.sees(face, self.aspect);
     }
 
     pub(super) fn duplicate(&mut self) {
         if self.is_staged() {
-            let copy = self.cast.duplicate(self.selected, &self.stage);
+            let copy = self.cast.duplicate(self.selected, &self.stage, self.own_view());
             self.welcome(copy);
         }
     }

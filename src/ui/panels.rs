@@ -31,6 +31,8 @@ pub struct Panels {
     pub(super) shows_shortcuts: bool,
     /// Whether a text field has the keyboard.
     pub(super) takes_text: bool,
+    /// Whether the pointer has just come to something that may have a tooltip.
+    pub awaits_tooltip: bool,
     /// Whether the button is down in the view, and the pointer has not yet moved enough for a drag.
     pub(super) is_clicking: bool,
     pub(super) browser: Option<browser::Browser>,

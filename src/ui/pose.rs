@@ -62,8 +62,8 @@ impl Session {
     /// The selected member's clip, and how far into it the view shows it.
     pub(super) fn shown_frame(&self) -> Option<(&Clip, f32)> {
         let clip = &self.member().model.clips[self.member().clip?];
-        let offset = self.stage.instance(self.selected, self.time).map_or(0.0, |instance| instance.time_offset);
-        Some((clip, clip.wrap(self.time + f64::from(offset))))
+        let shown = self.stage.instance(self.selected, self.time);
+        Some((clip, shown.map_or(0.0, |instance| self.stage.clip_time(&instance, self.time))))
     }
 
     /// Stops the clip, and makes its present frame the pose. A pose file holds no clip, so what is seen is what is saved.
@@ -72,6 +72,7 @@ impl Session {
         let mut poser = Poser::new(&self.member().model, &self.cast.controls[self.selected]);
         poser.take_frame(clip, time);
         self.take_pose(poser.controls());
+        self.cast.hold_places(&self.stage);
         self.member_mut().choose(Default::default());
     }
 

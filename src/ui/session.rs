@@ -40,6 +40,8 @@ pub struct Session {
     pub camera: Camera,
     /// Whether the camera keeps the whole scene in view, as it does until the user moves it.
     pub framing: bool,
+    /// Where it last was to do so. A drag of a handle ends that, and leaves it there.
+    pub(super) framed: Option<Camera>,
     /// Whether it is on its tour, which it leaves when the user moves it or frames the scene.
     pub touring: bool,
     /// What it does on its tour.
@@ -97,6 +99,7 @@ impl Session {
             bounds,
             camera: Camera::framing(bounds, 1.0, Camera::DEFAULT_FOV),
             framing: true,
+            framed: None,
             touring: false,
             filming: Filming::default(),
             roll: 0.0,
@@ -238,7 +241,7 @@ impl Session {
         self.camera = self.stage.framing(self.aspect, self.camera.fov);
         self.camera.zoom(1.04);
         self.camera.pan(glam::vec2(0.0, -0.035));
-        (self.framing, self.touring) = (true, false);
+        (self.framing, self.touring, self.framed) = (true, false, Some(self.camera));
     }
 
     /// Changes a setting, or says why not.

@@ -64,6 +64,13 @@ impl Session {
         let Some(last) = self.history.current() else { return };
         let (has_moved, is_glance) = (now.document.camera != last.document.camera, last.is_glance);
         if !now.is_but_for_camera(last) {
+            if has_moved && self.history.can_step(1) {
+                // The look around becomes a step after all, or undoing this change would take the view back too.
+                let (mut glance, to) = (Snapshot { is_glance: true, ..last.clone() }, &now.document.camera);
+                let camera = &mut glance.document.camera;
+                (camera.eye, camera.target, camera.fov) = (to.eye, to.target, to.fov);
+                (*camera != last.document.camera).then(|| self.history.record(glance));
+            }
             self.history.record(now);
         } else if has_moved && self.history.can_step(1) {
         } else if has_moved && !is_glance {

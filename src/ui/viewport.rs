@@ -27,6 +27,8 @@ pub fn draw(ui: &Ui, [whole, view]: [View; 2], session: &mut Session, panels: &m
     ui.invisible_button_flags("picture", whole.size.to_array(), any_button);
     let (io, before) = (ui.io(), session.camera);
     let (hovered, dragged) = (ui.is_item_hovered(), ui.is_item_active() && !ui.is_item_activated());
+    let has_come = io.mouse_delta != [0.0; 2] || io.mouse_wheel != 0.0 || ui.is_mouse_released(MouseButton::Left);
+    panels.awaits_tooltip = has_come && !hovered;
     let lighting = panels.lights.is_open && panels.lights.handles(ui, session.lens(view), session);
     let pose = &mut panels.pose;
     let posing = (pose.is_open || session.shows_skeleton) && skeleton::draw(ui, session.lens(view), session, pose);

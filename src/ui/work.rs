@@ -158,7 +158,7 @@ impl Session {
         if plays {
             document.time = 0.0;
         }
-        let style_file = if let Origin::File(path) = &self.edited.origin { Some(path.clone()) } else { None };
+        let style_file = self.edited.origin.file().map(PathBuf::from);
         Work { document, style_file, scene_is_saved: !self.scene_is_unsaved(), plays, title: self.title() }
     }
 

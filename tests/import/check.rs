@@ -45,6 +45,7 @@ fn each_broken_rule_is_found() {
         (|m| m.vertices[3].position.x = f32::NAN, "finite"),
         (|m| m.vertices[3].outline_normal = Vec3::ZERO, "unit"),
         (|m| m.vertices[3].outline_width = 2.0, "outline width"),
+        (|m| m.line_size = Some(f32::NAN), "line size"),
         (|m| m.images.clear(), "image"),
         (|m| m.images[0].width = 2, "size"),
         (|m| m.materials[0].base_texture.as_mut().unwrap().uv_set = 2, "coordinates"),

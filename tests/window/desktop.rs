@@ -34,7 +34,7 @@ pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(start.elapsed() < Duration::from_secs(120), "waited in vain for {what}");
-        sleep(Duration::from_millis(50));
+        sleep(Duration::from_millis(20));
     }
 }
 
@@ -95,7 +95,9 @@ impl Home {
         command
             .env("HOME", self.0.path())
             .env("XDG_CONFIG_HOME", self.path("config"))
-            .env("XDG_RUNTIME_DIR", self.0.path());
+            .env("XDG_RUNTIME_DIR", self.0.path())
+            // Or else each test would compile the same shaders again, in its new home.
+            .env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 }
@@ -194,7 +196,7 @@ impl App<'_> {
         let is_idle = || [&self.process, &self.desktop.server, &self.desktop.manager].into_iter().all(Process::sleeps);
         wait_for("the app to rest", || {
             let before = ticks();
-            sleep(Duration::from_millis(300));
+            sleep(Duration::from_millis(120));
             (is_idle() && ticks() == before).then_some(())
         });
     }
@@ -233,6 +235,19 @@ impl App<'_> {
         self.status();
     }
 
+    /// Presses Ctrl-C until it ends, while its display does not answer. So the first cannot be heeded.
+    pub fn interrupt_while_stuck(mut self) -> ExitStatus {
+        self.desktop.server.signal("STOP");
+        let status = wait_for("the end", || {
+            self.process.0.try_wait().unwrap().or_else(|| {
+                self.interrupt();
+                None
+            })
+        });
+        self.desktop.server.signal("CONT");
+        status
+    }
+
     /// Waits for the end.
     #[track_caller]
     pub fn status(&mut self) -> ExitStatus {
@@ -257,6 +272,27 @@ impl App<'_> {
     /// What the display shows of the view, below the notices and the timings.
     pub fn picture(&self) -> RgbImage {
         self.area("560x400+340+260")
+    }
+
+    /// The last pixel of this colour in the view from left to right, in the window.
+    #[track_caller]
+    pub fn rightmost(&self, color: [u8; 3]) -> [u32; 2] {
+        let view = self.area("560x600+340+60");
+        let (x, y, _) = view.enumerate_pixels().filter(|(.., own)| own.0 == color).max_by_key(|&(x, ..)| x).unwrap();
+        [340 + x, 60 + y]
+    }
+
+    /// Saves the picture and copies the command line, and gives that line once `render` has drawn the same from it.
+    pub fn command_line_of_screenshot(&mut self, name: &str) -> String {
+        self.send("key F12");
+        self.hear(name);
+        self.send("key ctrl+shift+c");
+        let line = self.hear("Copied").lines().last().unwrap().to_owned();
+        let render = line.replacen("inkhull", "\"$0\" render -o again.png", 1);
+        assert!(self.desktop.command("sh").args(["-c", &render, INKHULL]).status().unwrap().success());
+        let [shot, again] = [name, "again.png"].map(|name| image::open(self.desktop.home.path(name)).unwrap());
+        assert!(shot == again, "{line}");
+        line
     }
 
     /// What the display shows of a part of the window, given as `WxH+X+Y`.

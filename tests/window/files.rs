@@ -114,7 +114,7 @@ fn changed_glsl_is_compiled_and_an_error_keeps_the_last_good_pipeline() {
 #[test]
 fn a_benchmark_is_recorded_and_the_largest_crowd_found() {
     let desktop = Desktop::new();
-    let mut app = desktop.open("ball.glb --count 3");
+    let mut app = desktop.open("ball.glb --count 3 --pipeline compute");
     // The section scrolls until its last buttons are at the bottom.
     app.click(at::PERFORMANCE);
     app.send("mousemove --window WINDOW 80 698 click 1");

@@ -1,6 +1,6 @@
 //! Drives the real window with real input events, under validation.
 //!
-//! Needs Xvfb, openbox, xdotool, ImageMagick and weston. Each test has a display of its own.
+//! Needs Xvfb, openbox, xdotool, ImageMagick, ffmpeg and weston. Each test has a display of its own.
 #![cfg(all(feature = "app", target_os = "linux"))]
 
 mod desktop;

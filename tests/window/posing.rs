@@ -14,14 +14,7 @@ const RESET_ALL: [u32; 2] = [60, 511];
 const SAVE: [u32; 2] = [270, 511];
 const FROM_THIS_FRAME: [u32; 2] = [160, 541];
 const TURN_Z: [u32; 2] = [190, 601];
-
-/// The blue dot that is farthest to the right, which is the figure's left hand.
-fn left_hand(app: &App) -> [u32; 2] {
-    let view = app.area("560x600+340+60");
-    let blue = view.enumerate_pixels().filter(|(.., color)| color.0 == [0x8f, 0xa0, 0xff]);
-    let (x, y, _) = blue.max_by_key(|&(x, ..)| x).expect("there are dots to drag");
-    [340 + x - 4, 60 + y - 1]
-}
+const DOT: [u8; 3] = [0x8f, 0xa0, 0xff];
 
 fn saved(desktop: &Desktop, app: &mut App, name: &str, model: &Model) -> Pose {
     app.click(SAVE);
@@ -54,7 +47,9 @@ fn a_frame_is_held_and_bones_are_dragged_mirrored_found_turned_and_scaled() {
     assert!(names(&model, &saved(&desktop, &mut app, "stride", &model)).contains(&"leftUpperLeg"));
     app.click(RESET_ALL);
 
-    let [x, y] = left_hand(&app);
+    // The middle of the left hand's dot.
+    let [x, y] = app.rightmost(DOT);
+    let [x, y] = [x - 4, y - 1];
     // The first drag chooses the hand, so the second starts among its rings.
     app.drag([x, y], [x - 10, y - 15]);
     app.drag([x - 10, y - 15], [x - 20, y - 30]);

@@ -6,6 +6,7 @@ use crate::{
     gltf::{Gltf, Shape},
 };
 use image::{DynamicImage, RgbImage};
+use std::os::unix::process::ExitStatusExt;
 
 /// The first button of what a window offers when it starts.
 const RECOVER: [u32; 2] = [395, 80];
@@ -16,14 +17,6 @@ const LIGHTS: [u32; 2] = [120, 409];
 const HELD_BY: [u32; 2] = [220, 590];
 const FIRST_HOLDER: [u32; 2] = [200, 645];
 const X_AXIS: [u8; 3] = [0xf0, 0x50, 0x4e];
-
-/// The last pixel of this colour in the view from left to right, in the window.
-#[track_caller]
-fn rightmost(app: &App, color: [u8; 3]) -> [u32; 2] {
-    let view = app.area("560x600+340+60");
-    let (x, y, _) = view.enumerate_pixels().filter(|(.., own)| own.0 == color).max_by_key(|&(x, ..)| x).unwrap();
-    [340 + x, 60 + y]
-}
 
 fn add(app: &mut App, name: &str) {
     app.act("key ctrl+i");
@@ -62,7 +55,7 @@ fn a_scene_is_built_killed_recovered_saved_and_rendered() {
     app.act("key space key t");
     add(&mut app, "hero");
     let beside = screenshot(&desktop, &mut app);
-    let [x, y] = rightmost(&app, X_AXIS);
+    let [x, y] = app.rightmost(X_AXIS);
     app.drag([x - 6, y], [x - 36, y]);
     let moved = screenshot(&desktop, &mut app);
     app.act("key ctrl+d");
@@ -119,6 +112,18 @@ fn a_scene_is_built_killed_recovered_saved_and_rendered() {
     desktop.home.write("duet.scene.toml", saved.replace("\"xps\"", "\"anime\""));
     app.hear("Another program has changed duet.scene.toml");
     wait_for("the file's new style", || app.title().contains("anime").then_some(()));
+
+    // With unsaved work it asks first, and Save replaces the file that was about to open.
+    app.rest();
+    app.act("key ctrl+d");
+    desktop.home.write("duet.scene.toml", &saved);
+    app.hear("Another program has changed duet.scene.toml");
+    app.rest();
+    app.send("key Return");
+    app.hear("Opened duet.scene.toml");
+    app.rest();
+    assert_eq!(app.title(), "duet.scene.toml | anime - inkhull");
+    assert_eq!(desktop.home.read("duet.scene.toml").matches("wand.glb").count(), 2);
     app.quit();
 }
 
@@ -150,7 +155,8 @@ fn an_unsaved_style_ramp_and_pose_outlive_every_way_out() {
     assert!(app.picture() != kicking);
     desktop.home.write("look.toml", "bass = 'xps'\n");
     app.hear("look.toml:1");
-    app.end_by("TERM");
+    assert_eq!(app.interrupt_while_stuck().signal(), Some(2));
+    assert!(desktop.home.read("log").contains("The next start offers your unsaved work"));
 
     figure.joints[leg].name = "thigh".into();
     desktop.home.write("hero.glb", figure.character().glb());
@@ -205,6 +211,7 @@ fn a_missing_picture_is_saved_again_and_a_recovered_pose_stays_unsaved() {
     app.act("key ctrl+z");
     assert_eq!(app.title(), "mascot | xps* - inkhull");
     app.end_by("HUP");
+    resume(&desktop, RECOVER, "Recovered mascot").end_by("TERM");
     let said = desktop.home.read("log");
     let (_, kept) = said.split_once("your unsaved work, which is in ").expect(&said);
     assert!(std::fs::read_to_string(kept.trim()).unwrap().contains("head"));

@@ -33,7 +33,7 @@ fn a_baseline_stays_through_a_change_until_it_is_unpinned() {
 #[test]
 fn two_recordings_of_a_moving_scene_compare() {
     let desktop = Desktop::new();
-    let mut app = desktop.open_moving("ball.glb --scene town --count 4");
+    let mut app = desktop.open_moving("ball.glb --scene town --count 4 --pipeline compute");
     for name in ["inkhull-bench-001.json", "inkhull-bench-002.json"] {
         app.act("key space");
         if name.contains("001") {

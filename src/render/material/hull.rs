@@ -21,9 +21,9 @@ pub struct Hull {
 }
 
 impl StyledMaterial {
-    /// Its hull in a picture of this height, if it has one.
-    pub fn hull(&self, shared: Sliders, height: f32) -> Option<Hull> {
-        let (outline, unit) = (&self.settings.outline, self.extent / REFERENCE_EXTENT);
+    /// Its hull in a picture of this height, if it has one. `line_size` is its model's.
+    pub fn hull(&self, shared: Sliders, height: f32, line_size: Option<f32>) -> Option<Hull> {
+        let (outline, unit) = (&self.settings.outline, line_size.unwrap_or(self.extent) / REFERENCE_EXTENT);
         let cap = if outline.max_percent > 0.0 { outline.max_percent / 100.0 * height } else { UNLIMITED };
         let (in_model, in_pixels, across_screen) = match (self.authored_line, outline.units) {
             (Some(MToonOutline::None), _) => return None,
@@ -55,4 +55,12 @@ impl StyledMaterial {
 /// Those of the flags that are on.
 pub fn flags<const N: usize>(flags: [(u32, bool); N]) -> u32 {
     flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0).sum()
+}
+
+#[test]
+fn a_line_goes_with_the_line_size_in_place_of_the_extent() {
+    let style = crate::style::Style::default();
+    let styled = StyledMaterial::new(&crate::import::mascot(), 0, &style, 0.5, Default::default());
+    let width = |size| styled.hull(super::sliders(style.settings()), 1080.0, size).unwrap().line.in_model;
+    assert_eq!(width(Some(2.0)), 4.0 * width(None));
 }

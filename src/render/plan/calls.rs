@@ -118,7 +118,7 @@ impl<'a> DrawList<'a> {
             if mesh.opacity == Opacity::Clear || view.from_light && (is_enclosure || !settings.material.casts_shadow) {
                 continue;
             }
-            let hull = styled.hull(sliders, options.size[1] as f32).filter(|_| has_hulls);
+            let hull = styled.hull(sliders, options.size[1] as f32, model.model().line_size).filter(|_| has_hulls);
             let (hull, two_sided) = fit_hull(hull, (material, styled), part.shell);
             let own = flags([
                 (
