@@ -21,8 +21,8 @@ const int UNSNAPPED = 1 << 30;
 
 shared uint visible_rows[MAX_INSTANCES_PER_GROUP];
 shared uint visible_count;
-// The body's points, then the hull's.
-shared ivec2 places[2u * MESHLET_POINTS];
+// The body's points, then the hull's. Each place is an `ivec2`, in one word for one load.
+shared int64_t places[2u * MESHLET_POINTS];
 shared float depths[2u * MESHLET_POINTS];
 // A triangle's three slots in those, below its place in the meshlet.
 shared uint candidates[2u * MESHLET_TRIANGLES];
@@ -58,8 +58,12 @@ int outcode(ivec2 place) {
 
 void place_point(uint slot, vec3 position) {
     Projected projected = project(position);
-    places[slot] = projected.snapped ? ivec2(projected.point.xy) : ivec2(UNSNAPPED, outcode(projected.point));
+    places[slot] = packInt2x32(projected.snapped ? ivec2(projected.point.xy) : ivec2(UNSNAPPED, outcode(projected.point)));
     depths[slot] = projected.point.z;
+}
+
+ivec2 place_in(uint slot) {
+    return unpackInt2x32(places[slot]);
 }
 
 uvec3 slots_of(uint candidate) {
@@ -81,7 +85,7 @@ bool holds_sample(ivec2 low, ivec2 high) {
 // Most of a crowd's triangles end here: they lie between the samples, or face the wrong way.
 void pick(uint candidate, int winding) {
     uvec3 slots = slots_of(candidate);
-    ivec2 a = places[slots.x], b = places[slots.y], c = places[slots.z];
+    ivec2 a = place_in(slots.x), b = place_in(slots.y), c = place_in(slots.z);
     ivec2 low = min(a, min(b, c)), high = max(a, max(b, c)), u = b - a, v = c - a;
     bool area_overflows = max(high.x - low.x, high.y - low.y) >= 1 << 15 || high.x == UNSNAPPED;
     if (area_overflows || (holds_sample(low, high) && (u.x * v.y - u.y * v.x) * winding >= 0)) {
@@ -134,7 +138,7 @@ void draw_opaque(Triangle triangle, uint64_t id, ivec4 box) {
 }
 
 void rasterise(DrawRange range, Source source, uvec3 slots) {
-    ivec2 a = places[slots.x], b = places[slots.y], c = places[slots.z];
+    ivec2 a = place_in(slots.x), b = place_in(slots.y), c = place_in(slots.z);
     ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
     int inset = MSAA ? 32 : SUBPIXELS / 2; // from a pixel's edge to its nearest sample
     ivec4 whole = ivec4(low + inset - 1, high - inset) >> SUBPIXEL_BITS, band = ivec4(0, view.rows.x, view.size.x - 1, view.rows.y - 1);
@@ -198,8 +202,8 @@ void main() {
         count_work(instance_count * meshlet.triangle_count * (has_hull ? 2u : 1u), instance_count * meshlet.point_count);
     }
 
-    for (uint left = instance_count; left > 0u; left--) {
-        uint row = visible_rows[left - 1u];
+    do {
+        uint row = visible_rows[instance_count - 1u];
         Skinned skinned;
         if (has_point) skinned = skin(range, vertex, row * rig.pose_words);
         // The last instance's triangles are done with the points only now.
@@ -223,5 +227,5 @@ void main() {
             uvec3 slots = slots_of(candidates[index]);
             if (index < count) rasterise(range, Source(range_index, row, meshlet_index, candidates[index] >> 24, slots.x / MESHLET_POINTS), slots);
         } while ((index += THREADS) < count);
-    }
+    } while (--instance_count > 0u);
 }

@@ -6,7 +6,7 @@
 
 // Of the model's material with this number, as one instance has it.
 uint material_index_of(uint pose, uint number) {
-    return RECOLORED ? poses[pose + POSE_STATE].w + number : number;
+    return RECOLORED ? pose_bits(pose + POSE_STATE).w + number : number;
 }
 
 vec3 label_color(uint number) {
@@ -25,8 +25,8 @@ vec3 weights_color(Vertex vertex) {
 // Adds what the instance's active morphs do to a vertex's look. Its list has a count, and then for each morph where
 // its table is, and six numbers.
 void paint(inout vec2 uv, inout vec4 color, uint list, uint pose) {
-    for (uint i = 0u; i < poses[pose + POSE_STATE].x; i++) {
-        uvec4 active_morph = poses[active_morphs(pose) + i];
+    for (uint i = 0u; i < pose_bits(pose + POSE_STATE).x; i++) {
+        uvec4 active_morph = pose_bits(active_morphs(pose) + i);
         for (uint at = list + 1u; at < list + 1u + 7u * tables[list]; at += 7u) {
             if (tables[at] != active_morph.y) continue;
             float weight = uintBitsToFloat(active_morph.x);

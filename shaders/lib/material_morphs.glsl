@@ -19,8 +19,8 @@ Morphing morphing_in(uint list, Morphed property, uint pose) {
     for (uint at = list + 3u; at < list + 3u + 7u * tables[list]; at += 7u) {
         if (tables[at + 1u] != property) continue;
         vec4 value = uintBitsToFloat(uvec4(tables[at + 3u], tables[at + 4u], tables[at + 5u], tables[at + 6u]));
-        for (uint i = 0u; i < poses[pose + POSE_STATE].x; i++) {
-            uvec2 active_morph = poses[active_morphs(pose) + i].xy;
+        for (uint i = 0u; i < pose_bits(pose + POSE_STATE).x; i++) {
+            uvec2 active_morph = pose_bits(active_morphs(pose) + i).xy;
             if (active_morph.y != tables[at]) continue;
             vec4 weight = vec4(uintBitsToFloat(active_morph.x));
             if (tables[at + 2u] != 0u) term = fma(weight, value, term);

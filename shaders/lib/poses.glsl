@@ -21,7 +21,17 @@ HOST const uint POSE_JOINTS = 2u; // three rows for each joint; then a word for 
 #else
 #define POSE_ACCESS readonly
 #endif
+// lavapipe takes as long over 64 bits as over 32, so shaders that have such integers load those.
+#ifdef HAS_INT64
+POSE_ACCESS buffer Poses { u64vec2 poses[]; };
+uvec4 pose_bits(uint index) {
+    u64vec2 halves = poses[index];
+    return uvec4(unpackUint2x32(halves.x), unpackUint2x32(halves.y));
+}
+#else
 POSE_ACCESS buffer Poses { uvec4 poses[]; };
+#define pose_bits(index) poses[index]
+#endif
 // Only for DUAL_QUATERNIONS: see `rotation_in`.
 POSE_ACCESS buffer JointRotations { vec4 joint_rotations[]; };
 
@@ -31,7 +41,7 @@ uint rotation_index(uint pose, uint joint) {
 }
 
 vec4 pose_word(uint index) {
-    return uintBitsToFloat(poses[index]);
+    return uintBitsToFloat(pose_bits(index));
 }
 
 mat3x4 joint_matrix(uint pose, uint joint) {

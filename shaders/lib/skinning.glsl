@@ -11,10 +11,10 @@
 // for each that it moves, and where their deltas start.
 void morph(inout Vertex vertex, uint pose) {
     if (!MORPHS || vertex.morph_index == NONE) return;
-    uint count = poses[pose + POSE_STATE].x, bit = 1u << (vertex.morph_index & 31u);
+    uint count = pose_bits(pose + POSE_STATE).x, bit = 1u << (vertex.morph_index & 31u);
     precise vec4 hull = vec4(vertex.outline_normal, float((vertex.morph_index & STARTS_HIDDEN) == 0u)); // with its size
     for (uint i = 0u; i < count; i++) {
-        uvec4 active_morph = poses[active_morphs(pose) + i]; // weight, table, first block, block count
+        uvec4 active_morph = pose_bits(active_morphs(pose) + i); // weight, table, first block, block count
         uint block = ((vertex.morph_index & ~STARTS_HIDDEN) >> 5) - active_morph.z;
         if (block >= active_morph.w) continue;
         uint moved = tables[active_morph.y + 2u * block];
@@ -44,7 +44,7 @@ void add_joint(inout mat3x4 sum, uint pose, uint joint, float weight) {
 bool is_switched_off(DrawRange range, Vertex vertex, uint pose, mat3x4 world_from_bind) {
     uint handedness = vertex.round_normal >> 30;
     bool mirrored = exact_dot(exact_cross(world_from_bind[1].xyz, world_from_bind[2].xyz), world_from_bind[0].xyz, 0.0) < 0.0;
-    return !shows_part(poses[pose + POSE_STATE].z, range.part) || (handedness != 0u && mirrored != (handedness == 2u));
+    return !shows_part(pose_bits(pose + POSE_STATE).z, range.part) || (handedness != 0u && mirrored != (handedness == 2u));
 }
 
 // The blend of a vertex's joints. Loads are what skinning waits for, and weights come largest first.

@@ -1,5 +1,6 @@
 // The visibility buffer (Burns and Hunt 2013): for each sample of the band, the nearest opaque triangle.
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#define HAS_INT64
 #include "lib/layers.glsl"
 
 // Every meshlet of every instance has a number, in the order in which `--pipeline compute` draws. A
