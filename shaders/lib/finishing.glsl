@@ -17,8 +17,13 @@ HOST struct Finishing {
     vec4 background;
     Ground ground;
     Detailing detailing;
+    vec4 face_shadows[8];
 };
 uniform Finishings { Finishing finishing; };
+
+vec3 face_shadow(uint index) {
+    return finishing.face_shadows[index].rgb;
+}
 
 writeonly uniform image2D picture;
 // What is bright enough to bloom.

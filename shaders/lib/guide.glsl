@@ -19,6 +19,19 @@ float guide_of(Kind kind, float figure) {
     return float(kind << 4 | uint(clamp(2.0 * log2(figure / view.smallest_figure) + 0.5, 0.0, 15.0))) / 255.0;
 }
 
+// Where faces differ in the colour of their shadow, the lowest bits of a face's red, green and blue say which it has.
+HOST const uint FACE_SHADOWS = 8u;
+
+vec3 with_face_shadow(vec3 color) {
+    uvec3 levels = uvec3(round(255.0 * clamp(color, 0.0, 1.0)));
+    uint index = FACE_SHADOW - 1u;
+    return FACE_SHADOW == 0u ? color : vec3(levels & 254u | uvec3(index) >> uvec3(0, 1, 2) & 1u) / 255.0;
+}
+
+uint face_shadow_of(Sample it) {
+    return FACE_SHADOW == 0u ? 0u : it.color & 1u | it.color >> 7 & 2u | it.color >> 14 & 4u;
+}
+
 Kind kind_of(Sample it) {
     return it.depth == 0u ? INK_LINE : it.color >> 28;
 }

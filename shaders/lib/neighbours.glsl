@@ -5,19 +5,20 @@
 
 // Lengths that are not in pixels are shares of the figure's size.
 HOST struct Detailing {
-    vec3 ink; // sRGB-encoded, as is the next colour
+    vec3 ink; // sRGB-encoded
     float strength;
-    vec3 face_shadow;
-    float ink_tint; // how much of the surface's colour is added to the ink
     vec2 to_fringe; // in the picture, from a point in the fringe's shadow to the hair that casts it
     float overlap;
     float crease; // 1 less the cosine of the least angle
+    float ink_tint; // how much of the surface's colour is added to the ink
     int width;    // in pixels, as is the next
     int reach;    // the longest that the fringe's shadow is
 };
 
 // The shader that includes this defines it. It takes pixels outside the picture for those at its edge.
 Sample sample_at(ivec2 pixel, int index);
+// And this: what a face's shadow multiplies its sRGB-encoded colour by.
+vec3 face_shadow(uint index);
 
 float distance_of(uint depth) {
     return ORTHOGRAPHIC ? view.far * (1.0 - decode_depth(depth)) : view.near / decode_depth(depth);
@@ -71,8 +72,8 @@ vec3 fringe_shadow(Detailing detailing, Sample own, ivec2 pixel, int index) {
     Sample caster = sample_at(pixel + ivec2(floor(offset + rounding)), index);
     float gap = (distance - distance_of(max(caster.depth, 1u))) / figure;
     float shaded = is_hair(kind_of(caster)) && gap > -0.5 * length(detailing.to_fringe) && gap < 0.15 ? 1.0 : 0.0;
-    vec3 light = mix(detailing.face_shadow, vec3(1.0), float(kind_of(own) - FACE) / FACE_STEPS);
-    return mix(vec3(1.0), detailing.face_shadow / max(light, 1e-3), shaded);
+    vec3 shadow = face_shadow(face_shadow_of(own)), light = mix(shadow, vec3(1.0), float(kind_of(own) - FACE) / FACE_STEPS);
+    return mix(vec3(1.0), shadow / max(light, 1e-3), shaded);
 }
 
 // From 0 for a sample that gets neither effect, to 1.

@@ -225,5 +225,5 @@ vec4 shade_opaque(Surface surface) {
     vec4 color = probed(shade(surface));
     if (!GUIDED) return color;
     Kind kind = INK != NO_INK ? (is_hair(material.kind) ? HAIR_INK : INK_LINE) : material.kind;
-    return vec4(color.rgb, guide_of(kind == FACE ? FACE + uint(lit_share * FACE_STEPS + 0.5) : kind, figure_size(shaded_pose)));
+    return vec4(with_face_shadow(color.rgb), guide_of(kind == FACE ? FACE + uint(lit_share * FACE_STEPS + 0.5) : kind, figure_size(shaded_pose)));
 }

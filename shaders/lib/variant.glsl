@@ -33,6 +33,7 @@ layout(constant_id = 33) const bool READS_OUT_OF_BOUNDS = false; // `--inject ou
 layout(constant_id = 60) const bool GUIDED = false; // see lib/guide.glsl
 layout(constant_id = 61) const bool INNER_LINES = false;
 layout(constant_id = 62) const bool FRINGE_SHADOW = false;
+layout(constant_id = 91) const uint FACE_SHADOW = 0u; // 0 if all faces have one colour of shadow; else which, from 1
 layout(constant_id = 63) const bool BLOOM = false;
 layout(constant_id = 90) const bool GROUNDED = false;
 

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     present,
-    render::{Frame, History, Options},
+    render::{self, Frame, History, Options},
     ui::Snapshot,
 };
 use glam::{UVec2, Vec2};
@@ -50,7 +50,7 @@ impl App {
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
         self.shell.load_fonts()?;
-        let is_busy = self.job.is_some() || self.session.exporting.is_some();
+        let is_busy = self.job.is_some() || self.staging.unready_since.is_some() || self.session.exporting.is_some();
         self.calibration.step(&mut self.renderer, &self.session, &mut self.pace, is_busy)?;
         self.session.keep_playing(self.panels.export.sets_up_a_film());
         self.session.follow_tour();
@@ -96,13 +96,22 @@ impl App {
             ..Frame::new(&style, session.camera)
         };
         shell.swapchain.mode = session.present_mode;
-        present::show(
+        let shown = present::show(
             renderer,
             &frame,
             (&mut shell.swapchain, &shell.window),
             corners,
             shell.font.as_ref().zip(Some(overlay)),
-        )?;
+        );
+        if matches!(shown, Err(render::Error::NotReady)) {
+            self.staging.unready_since.get_or_insert_with(Instant::now);
+            // The wait is no frame's time, and the clips do not jump by it.
+            self.pace.rests = true;
+            self.pace.stir();
+            return Ok(());
+        }
+        self.staging.unready_since = None;
+        shown?;
         let mut timings = renderer.take_timings();
         timings.iter_mut().for_each(|timing| timing.cpu_ms += moving_ms);
         if let Some(reason) = timings.iter().find_map(|timing| timing.fallback)

@@ -29,7 +29,8 @@ impl App {
             self.job = self.font_job();
         }
         let job = self.job.as_ref().or(self.staging.job.as_ref());
-        self.session.notices.busy = job.map(|job| job.label.clone()).or_else(|| self.calibration.label());
+        let label = job.map(|job| job.label.clone()).or_else(|| self.calibration.label());
+        self.session.notices.busy = label.or_else(|| self.staging.label());
         self.watch();
         Ok(())
     }

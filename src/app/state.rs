@@ -21,7 +21,7 @@ use crate::{
     scene::Camera,
     ui::{EditedStyle, Machine, Panels, Request, Session, Snapshot},
 };
-use std::{collections::VecDeque, path::Path, sync::Arc, time::Duration};
+use std::{collections::VecDeque, path::Path, sync::Arc, time::Duration, time::Instant};
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
 /// A model that loads within this time is there in the first frame.
@@ -75,11 +75,21 @@ pub type Prepared = Vec<(Arc<Model>, PreparedModel)>;
 pub struct Staging {
     pub prepared: Prepared,
     pub job: Option<Job<App>>,
+    /// Since when frames have waited for shaders, textures or levels of detail.
+    pub unready_since: Option<Instant>,
     /// Counts the changes to what the renderer has.
     pub version: u64,
     /// The instance that was last clicked, and the materials that are highlighted.
     pub clicked: Option<InstanceId>,
     pub tinted: Vec<(InstanceId, usize)>,
+}
+
+impl Staging {
+    /// As a job's label. A short wait has none, which would only flicker.
+    pub fn label(&self) -> Option<(String, Instant)> {
+        let since = self.unready_since.filter(|since| since.elapsed().as_millis() > 250)?;
+        Some(("Preparing the picture".into(), since))
+    }
 }
 
 /// Settings that the device has been able to draw.
@@ -112,7 +122,8 @@ impl App {
         // A scene file has the size of its output.
         let size = document.picture.size.filter(|_| document.file.is_none());
         let mut shell = Shell::new(events, &gpu, size, &config)?;
-        let renderer = Renderer::new(shell.swapchain.gpu())?;
+        let mut renderer = Renderer::new(shell.swapchain.gpu())?;
+        renderer.set_blocking(false);
         shell.load_fonts()?;
 
         let exporter = Exporter::new(&gpu, renderer.gpu().info().index);

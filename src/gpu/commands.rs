@@ -14,7 +14,8 @@ pub(crate) struct Commands {
     pub(super) queries: Queries,
     pub(super) replays: Vec<Replay>,
     pool: Owned<vk::CommandPool>,
-    usage: vk::CommandBufferUsageFlags,
+    /// Secondary command buffers are not submitted, but run from a primary one, and more than once.
+    is_secondary: bool,
     buffers: Vec<vk::CommandBuffer>,
     buffers_used: usize,
     /// Those of the last recording, which the next is likely to need again in the same order.
@@ -58,7 +59,7 @@ impl Commands {
             sets: Sets::default(),
             queries: Queries::default(),
             replays: Vec::new(),
-            usage: vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT,
+            is_secondary: false,
             buffers: Vec::new(),
             buffers_used: 0,
             staging: Vec::new(),
@@ -66,19 +67,13 @@ impl Commands {
         })
     }
 
-    /// For [`Self::submit_again`].
-    pub(super) fn reusable(gpu: &Rc<Gpu>) -> Result<Self> {
-        Ok(Self { usage: vk::CommandBufferUsageFlags::empty(), ..Self::new(gpu)? })
+    pub(super) fn secondary(gpu: &Rc<Gpu>) -> Result<Self> {
+        Ok(Self { is_secondary: true, ..Self::new(gpu)? })
     }
 
-    /// Submits the last recording once more.
-    pub(super) fn submit_again(&mut self) -> Result<()> {
-        self.wait()?;
-        self.queries.forget_results();
-        for &buffer in &self.buffers[..self.buffers_used] {
-            self.last_submission = self.gpu.submit(buffer, None)?;
-        }
-        Ok(())
+    /// The command buffers of the last recording.
+    pub(super) fn recorded(&self) -> &[vk::CommandBuffer] {
+        &self.buffers[..self.buffers_used]
     }
 
     /// Records with `record` and submits, without waiting for the GPU.
@@ -138,13 +133,18 @@ impl Commands {
 
     fn begin_buffer(&mut self) -> Result<vk::CommandBuffer> {
         let index = self.buffers_used;
+        let (level, usage) = match self.is_secondary {
+            true => (vk::CommandBufferLevel::SECONDARY, vk::CommandBufferUsageFlags::empty()),
+            false => (vk::CommandBufferLevel::PRIMARY, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT),
+        };
         if index == self.buffers.len() {
             let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool.handle).command_buffer_count(1);
             // SAFETY: the pool is alive, and frees the buffer when it goes.
-            self.buffers.extend(unsafe { self.gpu.device.allocate_command_buffers(&info) }?);
+            self.buffers.extend(unsafe { self.gpu.device.allocate_command_buffers(&info.level(level)) }?);
             self.gpu.name(self.buffers[index], "frame commands");
         }
-        let info = vk::CommandBufferBeginInfo::default().flags(self.usage);
+        let inherited = vk::CommandBufferInheritanceInfo::default();
+        let info = vk::CommandBufferBeginInfo::default().flags(usage).inheritance_info(&inherited);
         // SAFETY: the buffer is new, or was reset with its pool.
         unsafe { self.gpu.device.begin_command_buffer(self.buffers[index], &info) }?;
         self.queries.begin_counting(&self.gpu, self.buffers[index])?;
@@ -214,14 +214,14 @@ impl Recording<'_> {
         Ok(super::Staged { buffer: staging[index].raw.handle, size: size_of_val(data) as u64 })
     }
 
-    /// A host's commands cannot be cut into submissions.
-    pub fn can_be_cut(&self) -> bool {
-        !self.is_borrowed
+    /// Whether dropping it would give up all that it has recorded.
+    pub fn can_be_given_up(&self) -> bool {
+        self.commands.buffers_used == 1 && !self.commands.is_secondary
     }
 
-    /// Submits what has been recorded, if it can be cut, and goes on recording with nothing bound.
+    /// Submits what has been recorded, and goes on recording with nothing bound. A host's commands cannot be cut.
     pub fn flush(&mut self) -> Result<()> {
-        if !self.can_be_cut() {
+        if self.is_borrowed {
             return Ok(());
         }
         // Mesa 22.3 crashes on a label that ends in another command buffer.
@@ -249,7 +249,9 @@ impl Recording<'_> {
         }
         // SAFETY: takes no other handles.
         unsafe { self.gpu.device.end_command_buffer(self.raw) }?;
-        self.commands.last_submission = self.gpu.submit(self.raw, self.swapchain_semaphores.take())?;
+        if !self.commands.is_secondary {
+            self.commands.last_submission = self.gpu.submit(self.raw, self.swapchain_semaphores.take())?;
+        }
         Ok(())
     }
 }

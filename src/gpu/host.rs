@@ -94,7 +94,12 @@ impl HostTarget {
                 self.color.1, self.depth.1
             )));
         }
-        let image = |name, (image, format)| Image::borrowed(gpu, name, image, desc(format));
+        let image = |name, (image, format)| -> Result<Image> {
+            let mut image = Image::borrowed(gpu, name, image, desc(format))?;
+            // Its view lasts one frame.
+            image.view.is_replayable = false;
+            Ok(image)
+        };
         Ok([image("the host's colour", self.color)?, image("the host's depth", self.depth)?])
     }
 }

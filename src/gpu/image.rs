@@ -16,6 +16,12 @@ pub(crate) struct ImageDesc {
 }
 
 impl ImageDesc {
+    /// Of one that is uploaded, at four bytes a texel, and then sampled.
+    pub fn texture(size: [u32; 2], format: vk::Format) -> Self {
+        use vk::ImageUsageFlags as Usage;
+        Self::new(size, format, Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
+    }
+
     /// A 2D image with one sample and one level.
     pub fn new(size: [u32; 2], format: vk::Format, usage: vk::ImageUsageFlags) -> Self {
         Self { size, format, usage, samples: 1, mip_levels: 1, one_dimensional: false }
@@ -102,5 +108,15 @@ impl Sampler {
     pub fn new(gpu: &Rc<Gpu>, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
         // SAFETY: takes no handles.
         Owned::new(gpu, name, unsafe { gpu.device.create_sampler(info, None) }, ash::Device::destroy_sampler).map(Self)
+    }
+
+    /// One that repeats an image's edge beyond it.
+    pub fn clamped(gpu: &Rc<Gpu>, filter: vk::Filter) -> Result<Self> {
+        Self::new(gpu, "clamped", &Self::info(filter, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2]))
+    }
+
+    pub fn info(filter: vk::Filter, [u, v]: [vk::SamplerAddressMode; 2]) -> vk::SamplerCreateInfo<'static> {
+        let info = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter).max_lod(vk::LOD_CLAMP_NONE);
+        info.address_mode_u(u).address_mode_v(v).address_mode_w(v)
     }
 }

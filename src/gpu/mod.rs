@@ -42,7 +42,7 @@ pub(crate) use {
     downloads::{Download, Downloads, Loan},
     drawing::{Attachments, DrawState},
     image::{Image, ImageDesc, Sampler},
-    pipeline::{GraphicsDesc, Pipeline, PipelineDesc},
+    pipeline::{Compiling, GraphicsDesc, Pipeline, PipelineDesc},
     queries::Measurements,
     transfer::Staged,
 };

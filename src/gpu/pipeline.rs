@@ -3,16 +3,20 @@
 use super::{Binding, Buffer, Gpu, Layout, Recording, Result, owned::Owned};
 use ash::{prelude::VkResult, vk};
 use rayon::prelude::*;
-use std::rc::Rc;
+use std::{
+    panic::resume_unwind,
+    rc::Rc,
+    thread::{self, JoinHandle},
+};
 
 pub(crate) struct Pipeline {
     raw: Owned<vk::Pipeline>,
     point: vk::PipelineBindPoint,
 }
 
-pub(crate) struct PipelineDesc<'a> {
-    pub name: &'a str,
-    pub layout: &'a Layout,
+pub(crate) struct PipelineDesc {
+    pub name: &'static str,
+    pub layout: Rc<Layout>,
     /// One compute shader; or a vertex shader, and perhaps a fragment shader.
     pub shaders: Vec<Vec<u32>>,
     /// Specialization constants: an id and a value for each.
@@ -32,52 +36,79 @@ pub(crate) struct GraphicsDesc {
     pub wireframe: bool,
 }
 
-impl Pipeline {
-    /// Makes pipelines side by side, as a driver takes tens of milliseconds over each that is new to it.
-    pub fn many(gpu: &Rc<Gpu>, descs: &[PipelineDesc]) -> Result<Vec<Self>> {
-        let (mut modules, mut recipes) = (Vec::new(), Vec::new());
-        for desc in descs {
+/// Pipelines that other threads make side by side, as a driver takes tens of milliseconds over each that is new to it.
+pub(crate) struct Compiling {
+    gpu: Rc<Gpu>,
+    /// By pipeline.
+    kinds: Vec<(&'static str, vk::PipelineBindPoint)>,
+    thread: Option<JoinHandle<Vec<VkResult<vk::Pipeline>>>>,
+    /// What the threads read.
+    _inputs: (Vec<Owned<vk::ShaderModule>>, Vec<Rc<Layout>>),
+}
+
+impl Compiling {
+    pub fn start(gpu: &Rc<Gpu>, descs: Vec<PipelineDesc>) -> Result<Self> {
+        let (mut modules, mut layouts, mut kinds, mut recipes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let has_lines = gpu.adapter.features.fill_mode_non_solid != 0;
+        for PipelineDesc { name, layout, shaders, constants, graphics } in descs {
             let first = modules.len();
-            for code in &desc.shaders {
+            for code in &shaders {
                 // SAFETY: the code came from shaderc.
                 let created =
                     unsafe { gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None) };
-                modules.push(Owned::new(gpu, desc.name, created, ash::Device::destroy_shader_module)?);
+                modules.push(Owned::new(gpu, name, created, ash::Device::destroy_shader_module)?);
             }
-            let has_lines = gpu.adapter.features.fill_mode_non_solid != 0;
             recipes.push(Recipe {
                 modules: modules[first..].iter().map(|module| module.handle).collect(),
-                layout: desc.layout.raw.handle,
-                constants: &desc.constants,
-                graphics: desc
-                    .graphics
-                    .map(|graphics| GraphicsDesc { wireframe: graphics.wireframe && has_lines, ..graphics }),
+                layout: layout.raw.handle,
+                constants,
+                graphics: graphics.map(|desc| GraphicsDesc { wireframe: desc.wireframe && has_lines, ..desc }),
             });
+            kinds.push((name, graphics.map_or(vk::PipelineBindPoint::COMPUTE, |_| vk::PipelineBindPoint::GRAPHICS)));
+            layouts.push(layout);
         }
-        let device = &gpu.device;
-        let created: Vec<_> = recipes.par_iter().map(|recipe| recipe.create(device)).collect();
-        let own = |(created, desc): (_, &PipelineDesc)| {
-            let point =
-                if desc.graphics.is_some() { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE };
-            Ok(Self { raw: Owned::new(gpu, desc.name, created, ash::Device::destroy_pipeline)?, point })
+        let device = gpu.device.clone();
+        let thread = thread::spawn(move || recipes.par_iter().map(|recipe| recipe.create(&device)).collect());
+        Ok(Self { gpu: gpu.clone(), kinds, thread: Some(thread), _inputs: (modules, layouts) })
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// Waits for them, and gives them in order.
+    pub fn finish(&mut self) -> Result<Vec<Pipeline>> {
+        let created = self
+            .thread
+            .take()
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        let own = |(created, &(name, point))| {
+            Ok(Pipeline { raw: Owned::new(&self.gpu, name, created, ash::Device::destroy_pipeline)?, point })
         };
         // All are owned before any failure is passed on, so that none leaks.
-        let owned: Vec<Result<Self>> = created.into_iter().zip(descs).map(own).collect();
+        let owned: Vec<Result<Pipeline>> = created.zip(&self.kinds).map(own).collect();
         owned.into_iter().collect()
     }
 }
 
+impl Drop for Compiling {
+    fn drop(&mut self) {
+        _ = self.finish();
+    }
+}
+
 /// A [`PipelineDesc`] as bare handles, which other threads may use.
-struct Recipe<'a> {
+struct Recipe {
     modules: Vec<vk::ShaderModule>,
     layout: vk::PipelineLayout,
-    constants: &'a [(u32, u32)],
+    constants: Vec<(u32, u32)>,
     graphics: Option<GraphicsDesc>,
 }
 
 type Created = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
-impl Recipe<'_> {
+impl Recipe {
     fn create(&self, device: &ash::Device) -> VkResult<vk::Pipeline> {
         let entry = |(&(constant_id, value), index): (&(u32, u32), u32)| {
             (vk::SpecializationMapEntry { constant_id, offset: 4 * index, size: 4 }, value)

@@ -1,9 +1,9 @@
-//! Commands that are recorded once, and submitted in frame after frame for as long as they would come out the same.
+//! Commands that are recorded once, and run in frame after frame for as long as they would come out the same.
 
-use super::{Buffer, Commands, Error, Image, Recording};
+use super::{Buffer, Commands, Error, Image, Recording, commands::Bound};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// A stretch of a frame, with command buffers, descriptor sets and queries of its own.
+/// A stretch of a frame, with secondary command buffers, descriptor sets and queries of its own.
 pub(super) struct Replay {
     pub commands: Commands,
     /// The hash of all that decided them; none unless they are whole.
@@ -11,18 +11,17 @@ pub(super) struct Replay {
 }
 
 impl Recording<'_> {
-    /// Submits what has been recorded, and then what `record` records and submits. `record` is not called if it was
-    /// given the same `key` at this place in the last recording. The recording must be one that can be cut, and
-    /// `record` may use only buffers on the device.
+    /// Runs what `record` records and submits, with each part between its flushes in a submission of its own.
+    /// `record` is not called if it was given the same `key` at this place in the last recording. It may use only
+    /// buffers on the device.
     pub fn replay<E: From<Error>>(
         &mut self,
         key: impl Hash,
         record: impl FnOnce(Recording) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.flush()?;
         let (index, measured) = (self.replays_used, self.commands.queries.measured());
         if index == self.commands.replays.len() {
-            self.commands.replays.push(Replay { commands: Commands::reusable(&self.gpu)?, recorded_for: None });
+            self.commands.replays.push(Replay { commands: Commands::secondary(&self.gpu)?, recorded_for: None });
         }
         self.replays_used += 1;
         // A handle can outlive its object, and then be another's.
@@ -31,7 +30,7 @@ impl Recording<'_> {
 
         let Replay { commands, recorded_for } = &mut self.commands.replays[index];
         if recorded_for.take() == Some(hasher.finish()) {
-            commands.submit_again()?;
+            commands.queries.forget_results();
         } else {
             let mut recording = commands.begin()?;
             measured.into_iter().try_for_each(|statistics| recording.measure(statistics))?;
@@ -39,6 +38,15 @@ impl Recording<'_> {
             record(recording)?;
         }
         *recorded_for = Some(hasher.finish());
+        for part in commands.recorded().to_vec() {
+            self.flush()?;
+            // Not every device lets secondary command buffers run inside a query.
+            self.commands.queries.end_counting(&self.gpu, self.raw);
+            // SAFETY: `part` is whole, and only this frame slot runs it, whose last frame is done.
+            unsafe { self.gpu.device.cmd_execute_commands(self.raw, &[part]) };
+            self.commands.queries.begin_counting(&self.gpu, self.raw)?;
+        }
+        self.bound = Bound::default();
         self.gpu.note_pass(self.label);
         if !self.is_in_pass() {
             self.commands.queries.end_replay(&self.gpu, self.raw, index)?;

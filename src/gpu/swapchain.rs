@@ -106,11 +106,9 @@ impl Swapchain {
         let format = format.ok_or_else(|| Error::NoDevice("the display has no 8-bit or 10-bit sRGB format".into()))?;
         let gpu = Gpu::open(instance, adapter, options, &[khr::swapchain::NAME.as_ptr()])?;
         let all_modes = [PresentMode::Fifo, PresentMode::Mailbox, PresentMode::Immediate].into_iter();
-        let (filter, edge) = (vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_EDGE);
-        let smooth = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
         Ok(Self {
             mode: PresentMode::default(),
-            sampler: Sampler::new(&gpu, "window", &smooth.address_mode_u(edge).address_mode_v(edge))?,
+            sampler: Sampler::clamped(&gpu, vk::Filter::LINEAR)?,
             modes: all_modes.filter(|mode| modes.contains(&mode.raw())).collect(),
             api: khr::swapchain::Device::new(&gpu.instance.raw, &gpu.device),
             raw: vk::SwapchainKHR::null(),

@@ -1,6 +1,6 @@
 //! Commands that copy and fill. The caller places the barriers around them.
 
-use super::{Buffer, Image, ImageDesc, Memory, Recording, Result, Use};
+use super::{Buffer, Image, Memory, Recording, Result, Use};
 use ash::vk;
 use bytemuck::Pod;
 
@@ -64,21 +64,14 @@ impl Recording<'_> {
         Ok(buffer)
     }
 
-    /// Makes an image from four bytes a texel, fills in its smaller levels, and leaves it ready to sample.
-    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the window's font needs it"))]
-    pub fn upload_image(&mut self, name: &str, desc: ImageDesc, texels: &[u8]) -> Result<Image> {
-        self.upload_levels(name, desc, &[texels])
-    }
-
-    /// The same from its first few `levels`.
-    pub fn upload_levels(&mut self, name: &str, desc: ImageDesc, levels: &[&[u8]]) -> Result<Image> {
-        let usage = desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
-        let image = Image::new(&self.gpu, name, ImageDesc { usage, ..desc })?;
-        let staged = levels.iter().map(|texels| Buffer::staged(&self.gpu, name, texels)).collect::<Result<Vec<_>>>()?;
-        self.transition(&image, Use::ANY, Use::COPY_TO);
-        for level in 0..desc.mip_levels {
+    /// Writes the first few `levels` of a [texture](ImageDesc::texture), fills in the rest, and leaves it ready to sample.
+    pub fn upload_levels(&mut self, image: &Image, levels: &[&[u8]]) -> Result<()> {
+        let stage = |texels: &&[u8]| Buffer::staged(&self.gpu, "a texture's texels", texels);
+        let staged = levels.iter().map(stage).collect::<Result<Vec<_>>>()?;
+        self.transition(image, Use::ANY, Use::COPY_TO);
+        for level in 0..image.desc.mip_levels {
             if let Some(staging) = staged.get(level as usize) {
-                let region = whole_level(&image, level);
+                let region = whole_level(image, level);
                 let vk::Extent3D { width, height, .. } = region.image_extent;
                 assert_eq!(levels[level as usize].len() as u64, 4 * u64::from(width) * u64::from(height));
                 // SAFETY: the sizes were checked above.
@@ -87,12 +80,12 @@ impl Recording<'_> {
                     self.gpu.device.cmd_copy_buffer_to_image(self.raw, from, image.handle, layout, &[region]);
                 }
             } else {
-                self.blit((&image, level - 1), (&image, level));
+                self.blit((image, level - 1), (image, level));
             }
-            self.transition_levels(&image, level..level + 1, Use::COPY_TO, Use::COPY_FROM);
+            self.transition_levels(image, level..level + 1, Use::COPY_TO, Use::COPY_FROM);
         }
-        self.transition(&image, Use::COPY_FROM, Use::SAMPLED);
-        Ok(image)
+        self.transition(image, Use::COPY_FROM, Use::SAMPLED);
+        Ok(())
     }
 
     /// Copies an image of four bytes or four words a texel, ready for [`Use::COPY_FROM`], to where the CPU can read it.

@@ -3,8 +3,7 @@
 use super::window::{self, Placement};
 use crate::{
     gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, ImageDesc, Sampler, Swapchain},
-    model,
-    render::{Encoder, Error, Frame, OverlayConstants, OverlayVertex, Program, Renderer, sampler_for},
+    render::{Encoder, Error, Frame, OverlayConstants, OverlayVertex, Program, Renderer},
 };
 use ash::vk;
 use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
@@ -14,7 +13,8 @@ use std::rc::Rc;
 const SQUARE_POINTS: f64 = 10.0;
 
 /// Draws a frame, and shows it stretched between two `corners` in the window, with `ui` on top. The rest is
-/// black. While the window is minimised or changing, nothing is shown.
+/// black. While the window is minimised or changing, nothing is shown. A frame that is not ready is an error, but
+/// the last picture is shown in its place.
 pub fn show(
     renderer: &mut Renderer,
     frame: &Frame,
@@ -22,7 +22,7 @@ pub fn show(
     corners: [UVec2; 2],
     ui: Option<(&Font, &imgui::DrawData)>,
 ) -> Result<(), Error> {
-    renderer.draw_and(frame, None, |mut encoder, picture| {
+    let mut finish = |mut encoder: Encoder, picture: Option<&Image>| {
         let ui = ui.filter(|(_, ui)| ui.draw_lists_count() > 0);
         let overlay = ui.map(|(font, ui)| Overlay::new(&mut encoder, font, ui, swapchain.format())).transpose()?;
         let draw =
@@ -30,7 +30,12 @@ pub fn show(
         let square = frame.options.background.map_or((SQUARE_POINTS * window.scale_factor()).round() as f32, |_| 0.0);
         let placement = Placement { size: window.inner_size().into(), corners, square };
         window::finish(encoder, picture, (swapchain, placement), draw, || window.pre_present_notify())
-    })
+    };
+    let drawn = renderer.draw_and(frame, None, |encoder, picture| finish(encoder, Some(picture)));
+    if matches!(drawn, Err(Error::NotReady)) {
+        renderer.repeat_and(finish)?;
+    }
+    drawn
 }
 
 /// imgui's font atlas, which is the only texture that the overlay has.
@@ -41,10 +46,10 @@ pub struct Font {
 
 impl Font {
     pub fn new(gpu: &Rc<Gpu>, atlas: &imgui::FontAtlasTexture) -> Result<Self, Error> {
-        let desc =
-            ImageDesc::new([atlas.width, atlas.height], vk::Format::R8G8B8A8_UNORM, vk::ImageUsageFlags::SAMPLED);
-        let image = Commands::once(gpu, "upload", |commands| commands.upload_image("the font", desc, atlas.data))?;
-        Ok(Self { image, sampler: sampler_for(gpu, model::Sampler::default())? })
+        let image =
+            Image::new(gpu, "the font", ImageDesc::texture([atlas.width, atlas.height], vk::Format::R8G8B8A8_UNORM))?;
+        Commands::once(gpu, "upload", |commands| commands.upload_levels(&image, &[atlas.data]))?;
+        Ok(Self { image, sampler: Sampler::clamped(gpu, vk::Filter::LINEAR)? })
     }
 }
 

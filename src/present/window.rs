@@ -31,7 +31,7 @@ impl Renderer {
             return Ok(());
         }
         self.draw_and(frame, None, |encoder, picture| {
-            finish(encoder, picture, (swapchain, placement), |_, _| Ok(()), || {})
+            finish(encoder, Some(picture), (swapchain, placement), |_, _| Ok(()), || {})
         })
     }
 }
@@ -40,7 +40,7 @@ impl Renderer {
 /// `notify`. An image that has been acquired has to be presented, so `overlay` must have done all that can fail.
 pub fn finish(
     mut encoder: Encoder,
-    picture: &Image,
+    picture: Option<&Image>,
     (swapchain, Placement { size, corners, square }): (&mut Swapchain, Placement),
     overlay: impl FnOnce(&mut Encoder, &Image) -> Result<(), Error>,
     notify: impl FnOnce(),
@@ -60,25 +60,26 @@ pub fn finish(
     let corner = corners[0].min(end - 1);
     let size = end - corner;
     encoder.pass("overlay", |encoder| {
-        encoder.transition(picture, Use::COPY_FROM, Use::SAMPLED);
+        picture.iter().for_each(|picture| encoder.transition(picture, Use::COPY_FROM, Use::SAMPLED));
         encoder.transition(window, Use::ANY, Use::COLOR_TARGET);
         // imgui's panels end on whole points, which at a fractional scale leaves strips beside them.
         let color_load = vk::AttachmentLoadOp::CLEAR;
         encoder.render(Attachments { color: Some(window), color_load, ..Attachments::default() }, |encoder| {
-            let constants =
-                WindowConstants { corner: corner.as_vec2(), size: size.as_vec2(), square, ..Default::default() };
-            encoder.bind(program, &[&[("shown", picture.sampled(&swapchain.sampler))]], &constants)?;
             encoder.state(DrawState {
                 cull: vk::CullModeFlags::NONE,
                 depth_test: vk::CompareOp::ALWAYS,
                 depth_write: false,
             });
+            let Some(picture) = picture else { return overlay(encoder, window) };
+            let constants =
+                WindowConstants { corner: corner.as_vec2(), size: size.as_vec2(), square, ..Default::default() };
+            encoder.bind(program, &[&[("shown", picture.sampled(&swapchain.sampler))]], &constants)?;
             encoder.scissor(corner, size);
             encoder.draw(3);
             overlay(encoder, window)
         })?;
         encoder.transition(window, Use::COLOR_TARGET, Use::PRESENT);
-        encoder.transition(picture, Use::SAMPLED, Use::COPY_FROM);
+        picture.iter().for_each(|picture| encoder.transition(picture, Use::SAMPLED, Use::COPY_FROM));
         Ok(())
     })?;
     Ok(swapchain.present(encoder.finish(), index, notify)?)

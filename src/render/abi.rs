@@ -46,6 +46,7 @@ impl Variant {
             normal_mapped: false,
             face_shading: FaceShading::ByNormals,
             jaw_shadow: false,
+            face_shadow: 0,
             hair_highlight: false,
             matcapped: false,
             stepped_shine: false,

@@ -50,7 +50,7 @@ impl<'a> Encoder<'a> {
         Ok(result)
     }
 
-    /// Records with `record`. If that `is_long`, and the last frame in this slot had the same `script` here, it submits
+    /// Records with `record`. If that `is_long`, and the last frame in this slot had the same `script` here, it runs
     /// that frame's commands again. `record` is no closure, so nothing but the script can decide them.
     pub fn replay<S: Hash>(
         &mut self,
@@ -58,10 +58,10 @@ impl<'a> Encoder<'a> {
         script: &S,
         record: fn(&mut Encoder, &S) -> Result<()>,
     ) -> Result<()> {
-        if !is_long || !self.commands.can_be_cut() {
+        if !is_long {
             return record(self, script);
         }
-        self.spent = 0;
+        self.spent = self.budget;
         self.commands.replay((script, self.budget), |commands| {
             let mut encoder = Encoder::new(commands, self.pipelines, self.transients, self.budget);
             record(&mut encoder, script)?;
@@ -79,7 +79,7 @@ impl<'a> Encoder<'a> {
 
     /// Makes pipelines ahead of their use, which is quicker for many at once.
     pub fn prepare(&mut self, programs: impl IntoIterator<Item = Program>) -> Result<()> {
-        self.pipelines.prepare(programs)
+        self.pipelines.prepare(&self.commands, programs)
     }
 
     /// Binds `program` with its push constants, and those of `resources` that its shaders name.

@@ -18,6 +18,10 @@ pub enum Error {
         /// How many fit.
         fits: usize,
     },
+    /// Something that the frame needs is still being made, and the renderer is [not to
+    /// block](crate::Renderer::set_blocking). Nothing was drawn, and the last picture stays.
+    #[error("the frame is not ready to be drawn")]
+    NotReady,
     /// GLSL did not compile, or does not agree with the host.
     #[error("{0}")]
     Shader(String),

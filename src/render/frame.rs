@@ -14,8 +14,14 @@ use super::{
 use crate::gpu::{Binding, Image};
 use std::rc::Rc;
 
-/// Records the frame, and returns its picture, ready to be copied.
-pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, host: Option<&Host>) -> Result<Rc<Image>> {
+/// Records the frame, and returns its picture, ready to be copied. `earlier` is that of the last frame.
+pub fn record(
+    encoder: &mut Encoder,
+    scene: &GpuScene,
+    plan: &FramePlan,
+    host: Option<&Host>,
+    earlier: Option<&Image>,
+) -> Result<Rc<Image>> {
     simulate(encoder, plan)?;
     let mut shadows = scene.textures.blank();
     if let Some(map) = Picture::of_light(encoder, plan)? {
@@ -24,10 +30,11 @@ pub fn record(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, host: O
         }
         shadows = map.into_shadow_map(encoder)?;
     }
-    let picture = Picture::of_camera(encoder, plan, host.map(|host| host.bindings))?;
+    let mut picture = Picture::of_camera(encoder, plan, host.map(|host| host.bindings))?;
     draw(encoder, (plan, &plan.camera), shadows, &picture)?;
     background::record(encoder, plan, scene.textures.background().filter(|_| host.is_none()), &picture)?;
     bloom::record(encoder, plan, &picture)?;
+    hold::record(encoder, plan, earlier, &mut picture)?;
     let picture = picture.finish(encoder);
     host.iter().try_for_each(|host| composite::record(encoder, host, &picture))?;
     Ok(picture)

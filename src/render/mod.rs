@@ -51,5 +51,4 @@ pub(crate) use {abi::WindowConstants, pipelines::Program};
 pub(crate) use {
     abi::{OverlayConstants, OverlayVertex},
     shaders::Shaders,
-    store::sampler_for,
 };

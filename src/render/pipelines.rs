@@ -5,7 +5,7 @@ use super::{
     error::{Error, Result},
     shaders::{Shaders, Slot},
 };
-use crate::gpu::{Binding, Gpu, GraphicsDesc, Layout, Pipeline, PipelineDesc, Recording};
+use crate::gpu::{Binding, Compiling, Gpu, GraphicsDesc, Layout, Pipeline, PipelineDesc, Recording};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -42,7 +42,7 @@ impl Program {
 /// The resources that a program's shaders use, whatever the variant.
 struct Interface {
     slots: Vec<Slot>,
-    layout: Layout,
+    layout: Rc<Layout>,
 }
 
 pub struct Pipelines {
@@ -50,12 +50,23 @@ pub struct Pipelines {
     pub shaders: Shaders,
     interfaces: FxHashMap<(&'static str, Option<&'static str>), Interface>,
     made: FxHashMap<Program, Pipeline>,
+    compiling: Option<(Vec<Program>, Compiling)>,
+    /// Whether a recording is given up, where it still can be, rather than wait for a pipeline.
+    pub gives_up: bool,
     pub binds: u64,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Rc<Gpu>, shaders: Shaders) -> Self {
-        Self { gpu: gpu.clone(), shaders, interfaces: FxHashMap::default(), made: FxHashMap::default(), binds: 0 }
+        Self {
+            gpu: gpu.clone(),
+            shaders,
+            interfaces: FxHashMap::default(),
+            made: FxHashMap::default(),
+            compiling: None,
+            gives_up: false,
+            binds: 0,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -63,33 +74,45 @@ impl Pipelines {
     }
 
     /// Makes those of `wanted` that are new, side by side.
-    pub fn prepare(&mut self, wanted: impl IntoIterator<Item = Program>) -> Result<()> {
-        let new: FxHashSet<Program> = wanted.into_iter().filter(|program| !self.made.contains_key(program)).collect();
-        if new.is_empty() {
-            return Ok(());
+    pub fn prepare(&mut self, commands: &Recording, wanted: impl IntoIterator<Item = Program>) -> Result<()> {
+        let mut new: FxHashSet<Program> =
+            wanted.into_iter().filter(|program| !self.made.contains_key(program)).collect();
+        // Some that an earlier frame wanted may have to be finished first.
+        while !new.is_empty() {
+            let (programs, mut compiling) =
+                self.compiling.take().map_or_else(|| self.start(Vec::from_iter(new.clone())), Ok)?;
+            if self.gives_up && commands.can_be_given_up() && !compiling.is_finished() {
+                self.compiling = Some((programs, compiling));
+                return Err(Error::NotReady);
+            }
+            self.made.extend(programs.into_iter().zip(compiling.finish()?));
+            new.retain(|program| !self.made.contains_key(program));
         }
-        for program in &new {
+        Ok(())
+    }
+
+    fn start(&mut self, programs: Vec<Program>) -> Result<(Vec<Program>, Compiling)> {
+        for program in &programs {
             if !self.interfaces.contains_key(&program.files) {
                 self.interfaces.insert(program.files, self.interface_of(program)?);
             }
         }
         let describe = |program: &Program| PipelineDesc {
             name: program.files.0,
-            layout: &self.interfaces[&program.files].layout,
+            layout: self.interfaces[&program.files].layout.clone(),
             shaders: program.files().map(|file| self.shaders.code(file, self.gpu.instrumented)).collect(),
             constants: program.variant.constants(),
             graphics: program.graphics,
         };
-        let made = Pipeline::many(&self.gpu, &new.iter().map(describe).collect::<Vec<_>>())?;
-        self.made.extend(new.iter().copied().zip(made));
-        Ok(())
+        let compiling = Compiling::start(&self.gpu, programs.iter().map(describe).collect())?;
+        Ok((programs, compiling))
     }
 
     fn interface_of(&self, program: &Program) -> Result<Interface> {
         let slots: Vec<_> = program.files().flat_map(|file| self.shaders.slots(file)).collect();
         let layout =
             Layout::new(&self.gpu, program.files.0, slots.iter().map(|slot| (slot.number, slot.kind)).collect())?;
-        Ok(Interface { slots, layout })
+        Ok(Interface { slots, layout: Rc::new(layout) })
     }
 
     /// Binds `program`, and those of `resources` that its shaders name.
@@ -100,7 +123,7 @@ impl Pipelines {
         resources: &[&[Named]],
         constants: &[u8],
     ) -> Result<()> {
-        self.prepare([program])?;
+        self.prepare(commands, [program])?;
         self.binds += 1;
         let Interface { slots, layout } = &self.interfaces[&program.files];
         let find = |slot: &Slot| {

@@ -39,9 +39,10 @@ impl Renderer {
     }
 
     /// The picture of the last frame. A frame can find far more see-through surfaces in view than the ones before it,
-    /// and lack room for them. That is an error here, where [`Renderer::render`] draws it again.
+    /// and lack room for them. A [live](super::History::Live) one then keeps the picture before it. For any other that
+    /// is an error here, where [`Renderer::render`] draws it again.
     pub fn pixels(&mut self) -> Result<Pixels> {
-        if !self.finish_whole()? {
+        if !self.finish_whole()? && !self.holds {
             return Err(invalid("the last frame lacked room for all that was in view; draw it again"));
         }
         let mut pixels = self.download()?;

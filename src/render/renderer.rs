@@ -3,7 +3,7 @@
 use super::{
     abi::Tally,
     encoder::Encoder,
-    error::{Result, invalid},
+    error::{Error, Result, invalid},
     frame, inputs,
     options::{Frame, History, Limits, Measure, Options, Pipeline},
     passes::composite::Host,
@@ -16,7 +16,7 @@ use super::{
     transients::Transients,
 };
 use crate::gpu::{Buffer, Commands, Fault, Gpu, HostTarget, Image, Memory, Recording, Use};
-use std::{collections::VecDeque, rc::Rc, time::Instant};
+use std::{collections::VecDeque, mem::take, rc::Rc, time::Instant};
 
 /// Timings and picks that nobody takes are forgotten beyond this many.
 const KEPT: usize = 256;
@@ -56,6 +56,8 @@ pub struct Renderer {
     pub(super) picture: Option<Rc<Image>>,
     /// Whether the last frame to be retired left something out for want of room.
     lacked_room: bool,
+    /// Whether the last frame shows the picture before it in that case.
+    pub(super) holds: bool,
 }
 
 impl Renderer {
@@ -81,6 +83,7 @@ impl Renderer {
             picks: VecDeque::new(),
             picture: None,
             lacked_room: false,
+            holds: false,
         })
     }
 
@@ -106,6 +109,13 @@ impl Renderer {
         }
         (self.tuning.speeds, self.tuning.last_pipeline) = (speeds, None);
         Ok(())
+    }
+
+    /// Says whether it blocks, as it does at first, while it compiles a new shader, uploads textures, or prepares a model
+    /// for new [needs](super::Needs). If not, that is done on other threads or a little in each frame, and frames
+    /// meanwhile fail with [`Error::NotReady`]. A frame in a host's command buffer always waits for its shaders.
+    pub fn set_blocking(&mut self, blocks: bool) {
+        self.scene.blocks = blocks;
     }
 
     /// Draws with other shaders from now on. Returns those that it had.
@@ -213,25 +223,42 @@ impl Renderer {
         target: Option<&HostTarget>,
         finish: impl FnOnce(Encoder, &Image) -> Result<()>,
     ) -> Result<()> {
-        self.picture = None;
-        let pixels = self.pixels_to_pick.clone();
-        let (picture, questions) = self.submit(frame, target, |mut encoder, scene, plan, tally_copy| {
+        let (earlier, pixels) = (self.picture.take(), self.pixels_to_pick.clone());
+        let submitted = self.submit(frame, target, |mut encoder, scene, plan, tally_copy| {
             let tally = inputs::tally(&mut encoder)?;
             encoder.zero(&tally, tally.size);
             let host = target.map(|target| Host::new(&mut encoder, target)).transpose()?;
-            let picture = frame::record(&mut encoder, scene, plan, host.as_ref())?;
+            let picture = frame::record(&mut encoder, scene, plan, host.as_ref(), earlier.as_deref())?;
             encoder.barrier(Use::COMPUTE | Use::COPY_TO, Use::COPY_FROM);
             encoder.copy(&tally, tally_copy, size_of::<Tally>() as u64);
             encoder.barrier(Use::COPY_TO, Use::HOST_READ);
             let questions = picking::ask(&mut encoder, scene, plan, &pixels)?;
             finish(encoder, &picture).map(|()| (picture, questions))
-        })?;
+        });
+        self.holds = submitted.as_ref().map_or(self.holds, |(picture, _)| {
+            frame.history == History::Live && earlier.as_ref().is_some_and(|earlier| Rc::ptr_eq(earlier, picture))
+        });
+        self.picture = earlier.filter(|_| matches!(submitted, Err(Error::NotReady)));
+        let (picture, questions) = submitted?;
         self.pixels_to_pick.clear();
         if let Some(in_flight) = &mut self.slots[1].in_flight {
             in_flight.questions = questions;
         }
         self.transients.end_frame();
         self.picture = Some(picture);
+        Ok(())
+    }
+
+    /// Hands the last picture, if there is one, to `finish` once more, in a frame that draws nothing else.
+    #[cfg(feature = "app")]
+    pub(crate) fn repeat_and(&mut self, finish: impl FnOnce(Encoder, Option<&Image>) -> Result<()>) -> Result<()> {
+        self.retire(0)?;
+        let commands = begin(&mut self.slots[0].commands, None, Measure::Nothing)?;
+        self.pipelines.gives_up = false;
+        let picture = self.picture.take();
+        finish(Encoder::new(commands, &mut self.pipelines, &mut self.transients, u64::MAX), picture.as_deref())?;
+        self.picture = picture;
+        self.slots.swap(0, 1);
         Ok(())
     }
 
@@ -245,22 +272,27 @@ impl Renderer {
         check(frame)?;
         self.retire(0)?;
         let (started, blocked_before) = (Instant::now(), self.gpu.time_blocked());
-        // Until the frame has been submitted, the springs' state is unknown.
-        let clocks = std::mem::take(&mut self.spring_clocks).still_good(frame, &self.scene.update(frame)?);
-        let plan = FramePlan::new(&self.gpu, &self.scene, frame, &self.tuning, &clocks)?;
+        self.spring_clocks = take(&mut self.spring_clocks).still_good(frame, &self.scene.update(frame)?);
+        self.scene.prepare()?;
+        let plan = FramePlan::new(&self.gpu, &self.scene, frame, &self.tuning, &self.spring_clocks)?;
 
         let slot = &mut self.slots[0];
         let commands = begin(&mut slot.commands, target, frame.options.measure)?;
+        self.pipelines.gives_up = !self.scene.blocks;
         let encoder =
             Encoder::new(commands, &mut self.pipelines, &mut self.transients, self.tuning.budget(plan.pipeline));
-        let result = record(encoder, &self.scene, &plan, &slot.tally)?;
+        let result = record(encoder, &self.scene, &plan, &slot.tally).inspect_err(|error| {
+            // Some of the springs' steps may have been submitted.
+            if !matches!(error, Error::NotReady) {
+                self.spring_clocks = SpringClocks::default();
+            }
+        })?;
 
         self.spring_clocks =
             SpringClocks::after(frame.time, plan.springs.iter().map(|(model, _, steps)| (*model, steps)));
         self.tuning.last_pipeline = Some(plan.pipeline).filter(|_| frame.options.pipeline == Pipeline::Auto);
         let mut timing = Timing::begun(started, plan.pipeline, plan.fallback, plan.triangles);
-        let bands = &plan.camera.bands;
-        let room = Room { pixels: bands.pixels, layers: bands.layer_capacity, queue_growth: self.tuning.queue_growth };
+        let room = plan.room;
         self.scene.mark_uploaded();
         timing.cpu_ms = started.elapsed().saturating_sub(self.gpu.time_blocked() - blocked_before).as_secs_f64() * 1e3;
         slot.in_flight = Some(InFlight { timing, room, questions: Vec::new() });

@@ -2,7 +2,7 @@
 //! pass asks for them. Frames in flight share them, as each starts with a barrier against the one before.
 
 use crate::gpu::{Buffer, Gpu, Image, ImageDesc, Memory, Result, Sampler};
-use ash::vk::{Filter, SamplerAddressMode, SamplerCreateInfo};
+use ash::vk::Filter;
 use rustc_hash::FxHashMap;
 use std::{collections::hash_map::Entry, rc::Rc};
 
@@ -37,14 +37,10 @@ impl Transients {
         Ok(image)
     }
 
-    /// One that repeats an image's edge beyond it.
     pub fn sampler(&mut self, gpu: &Rc<Gpu>, filter: Filter) -> Result<&Sampler> {
-        let clamp = SamplerAddressMode::CLAMP_TO_EDGE;
-        let info = SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
-        let info = info.address_mode_u(clamp).address_mode_v(clamp).address_mode_w(clamp);
         Ok(match self.samplers.entry(filter) {
             Entry::Occupied(made) => made.into_mut(),
-            Entry::Vacant(place) => place.insert(Sampler::new(gpu, "the frame's images", &info)?),
+            Entry::Vacant(place) => place.insert(Sampler::clamped(gpu, filter)?),
         })
     }
 

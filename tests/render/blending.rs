@@ -4,7 +4,7 @@ use crate::{builder::Shape, studio::*};
 use glam::{Vec3, Vec4};
 use inkhull::{
     model::{Alpha, Material, Model, Texture},
-    render::{Frame, Limits, Options},
+    render::{Frame, History, Limits, Options},
     scene::Camera,
 };
 
@@ -42,6 +42,31 @@ fn random_stacks_of_panes_are_blended_from_far_to_near() {
             let pixels = in_pipeline(&mut studio, &frame, pipeline);
             (-4..5).for_each(|step| assert_near(seen_at(&pixels, [0.1, 0.2 * step as f32, 0.0]), pixel(wanted)));
         }
+    }
+}
+
+#[test]
+fn a_live_frame_that_lacks_room_for_its_layers_keeps_the_picture_before_it() {
+    let (mut studio, style) = (Studio::new(), flat());
+    let far = Frame { camera: Camera { eye: Vec3::Z * 60.0, ..FRONT }, history: History::Live, ..frame(&style) };
+    let near = Frame { camera: FRONT, ..far };
+    let stack = || joined((0..32).map(|depth| pane(0.01 * depth as f32, [1.0, 0.0, 0.0, 0.05], 0)));
+    for pipeline in PIPELINES {
+        studio.show([stack()]);
+        let [far, near] = [far, near].map(|frame| Frame { options: Options { pipeline, ..frame.options }, ..frame });
+        let before = studio.render(&far).unwrap();
+        // The second is planned before anything is known of the first.
+        (0..2).for_each(|_| studio.draw(&near).unwrap());
+        assert_eq!(differing(&studio.pixels().unwrap(), &before), 0);
+        studio.draw(&near).unwrap();
+        let after = studio.pixels().unwrap();
+        assert!(differing(&after, &before) > 5000);
+
+        studio.show([stack()]);
+        let still = Frame { history: History::Still, ..near };
+        (0..2).for_each(|_| studio.draw(&still).unwrap());
+        assert!(studio.pixels().is_err());
+        assert_eq!(differing(&studio.render(&still).unwrap(), &after), 0);
     }
 }
 

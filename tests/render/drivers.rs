@@ -4,7 +4,7 @@ use crate::{builder::Shape, mmd_writer::Mmd, studio::*};
 use inkhull::{
     import,
     model::{Alpha, MToon, Material, Model, Texture},
-    render::{Frame, InstanceState, Layer, Measure, Options, Pipeline},
+    render::{Frame, History, InstanceState, Layer, Measure, Options, Pipeline},
     scene::Crowd,
     style::{Picture, Style},
 };
@@ -58,7 +58,7 @@ fn every_pass_is_valid_also_once_the_devices_own_memory_is_full() {
     studio.set_instance(one, &InstanceState::default()).unwrap();
     let (plain, sky) = (flat(), Arc::new(Picture { width: 1, height: 1, rgba: vec![255; 4] }));
     let options = Options { msaa: 4, pipeline: Pipeline::Compute, measure: Measure::Nothing, ..frame(&plain).options };
-    studio.render(&Frame { options, background: Some(&sky), ..frame(&plain) }).unwrap();
+    studio.render(&Frame { options, background: Some(&sky), history: History::Live, ..frame(&plain) }).unwrap();
 
     studio.gpu().fill_own_memory();
     let alpha = Alpha::Blend { solid_from: 0.9, writes_depth: false };

@@ -20,7 +20,7 @@ use inkhull::{
     ash::vk,
     gpu::{Features, HostQueue, HostTarget},
     model::*,
-    render::{Options, Pipeline},
+    render::{Limits, Options, Pipeline},
 };
 use std::sync::{Arc, atomic::Ordering};
 
@@ -289,6 +289,9 @@ fn a_host_and_the_characters_hide_each_other() {
         let none = Features::default();
         assert!(borrow(&none).err().unwrap().to_string().contains("dynamicRendering"));
         let mut renderer = Renderer::new(&borrow(&features).unwrap()).unwrap();
+        let images = [(engine.images[0], color), (engine.images[1], depth)];
+        // SAFETY: `finish` submits the commands.
+        let target = || unsafe { HostTarget::new(engine.commands, images[0], images[1], screen.size) };
 
         for pipeline in [Pipeline::Compute, Pipeline::Culled, Pipeline::Culled] {
             // Each frame has a new model, so the last one's is deleted while frames are in flight.
@@ -297,10 +300,7 @@ fn a_host_and_the_characters_hide_each_other() {
             engine.draw(lens * view, &[wall(-2.0, -0.3, Vec3::Z)]);
             let mut frame = through(&style, view, lens);
             (frame.options.pipeline, frame.options.msaa) = (pipeline, msaa);
-            let images = [(engine.images[0], color), (engine.images[1], depth)];
-            // SAFETY: `finish` submits the commands.
-            let target = unsafe { HostTarget::new(engine.commands, images[0], images[1], screen.size) };
-            renderer.record(&frame, target).unwrap();
+            renderer.record(&frame, target()).unwrap();
             // This one is drawn afterwards, against the depth that inkhull has left.
             engine.draw(lens * view, &[wall(0.3, 2.0, Vec3::Z)]);
             let picture = Pixels { size: screen.size, rgba: engine.finish().unwrap() };
@@ -323,6 +323,25 @@ fn a_host_and_the_characters_hide_each_other() {
         renderer.finish().unwrap();
         let drawn_by = renderer.take_timings().pop().unwrap().pipeline;
         assert_eq!(drawn_by, if index == 1 { Pipeline::Compute } else { Pipeline::Culled });
+
+        // Many batches are recorded once, also here.
+        renderer.set_limits(Limits { batch_bytes: 1 << 9, ..renderer.limits() });
+        let mut recorded = |count| {
+            renderer.set_scene(&placed(cards.clone(), vec![Vec3::ZERO; count])).unwrap();
+            let mut frame = through(&style, view, lens);
+            (frame.options.pipeline, frame.options.msaa) = (Pipeline::Compute, msaa);
+            let counts = [(); 6].map(|()| {
+                let before = renderer.recorded_count();
+                engine.begin(Vec3::Y).unwrap();
+                engine.draw(lens * view, &[]);
+                renderer.record(&frame, target()).unwrap();
+                let picture = Pixels { size: screen.size, rgba: engine.finish().unwrap() };
+                assert!(is_near(seen_at(&picture, [0.0, 0.9, 0.0]), RED));
+                renderer.recorded_count() - before
+            });
+            counts[5]
+        };
+        assert_eq!(recorded(20), recorded(40));
     }
     drop(vulkan);
     assert_eq!(COMPLAINTS.load(Ordering::Relaxed), 0);

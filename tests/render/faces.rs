@@ -7,6 +7,7 @@ use inkhull::{
     scene::{Camera, Instance, Scene},
     style::Style,
 };
+use std::sync::Arc;
 
 const PLAIN: &str =
     "outline.thickness=0 rim.strength=0 specular.intensity=0 bands.hardness=0.0001 bands.threshold1=0.1";
@@ -121,6 +122,30 @@ fn the_fringe_shades_the_forehead_once_and_in_the_colour_of_its_shadow() {
         assert!(!is_near(seen_at(&lit, forehead), seen_at(&from_behind, forehead)), "{look}");
         assert_near(seen_at(&under_fringe, forehead), seen_at(&from_behind, forehead));
         assert_near(seen_at(&under_fringe, [0.0, 0.0, 0.8]), seen_at(&lit, [0.0, 0.0, 0.8]));
+    }
+}
+
+#[test]
+fn each_fringe_takes_the_colour_of_its_own_faces_shadow() {
+    let dolls = ["red", "blue"].map(|name| {
+        let mut doll = doll();
+        doll.materials[0].name = name.into();
+        Arc::new(doll)
+    });
+    let shadows = "materials.red.shadow.dark=[1,0,0] materials.red.shadow.light=[1,0,0] \
+        materials.blue.shadow.dark=[0,0,1] materials.blue.shadow.light=[0,0,1]";
+    let style = plain(&format!("{shadows} face.clean=true fringe.shadow=0.03 {}", from(0.5, 1.0)));
+    let instances = [0, 1].map(|model| Instance {
+        model,
+        translation: Vec3::X * (1.8 * model as f32 - 0.9),
+        ..Instance::default()
+    });
+    let mut studio = Studio::new();
+    studio.set_scene(&Scene { models: dolls.into(), instances: instances.into() }).unwrap();
+    for pipeline in PIPELINES {
+        let pixels = in_pipeline(&mut studio, &frame(&style), pipeline);
+        assert_near(seen_at(&pixels, [-0.9, 0.15, 0.8]), [LIT[0], 0, 0, 255]);
+        assert_near(seen_at(&pixels, [0.9, 0.15, 0.8]), [0, 0, LIT[2], 255]);
     }
 }
 

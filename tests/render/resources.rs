@@ -163,3 +163,24 @@ fn samples_last_from_batch_to_batch_and_resolve_as_in_culled() {
         assert!(differing(&in_pipeline(&mut studio, &frame, Pipeline::Compute), &wanted) <= 3);
     }
 }
+
+#[test]
+fn a_renderer_that_does_not_block_gets_ready_over_several_frames() {
+    let images = [(); 2].map(|()| image(4096, &vec![[255, 0, 0, 255]; 1 << 23]));
+    let [base_texture, emissive_texture] = [0, 1].map(|index| Some(Texture::new(index)));
+    let ball =
+        textured(&Shape::sphere(24), Material { base_texture, emissive_texture, ..Material::default() }, &images);
+    let (mut studio, style) = (Studio::new(), flat());
+    let empty = studio.shoot(&style);
+    studio.set_blocking(false);
+    studio.set_scene(&Scene::of(ball)).unwrap();
+    let detailed = Frame { options: Options { lod: 1.0, ..frame(&style).options }, ..frame(&style) };
+    let mut refusals = 0;
+    while let Err(error) = studio.draw(&detailed) {
+        assert!(matches!(error, Error::NotReady) && differing(&studio.pixels().unwrap(), &empty) == 0);
+        refusals += 1;
+    }
+    // One at least for the textures and levels of detail, and one for the shaders.
+    assert!(refusals >= 2);
+    assert_near(seen_at(&studio.pixels().unwrap(), Vec3::ZERO), [255, 0, 0, 255]);
+}

@@ -2,7 +2,7 @@
 
 use super::{
     calls::{DrawList, Side, Step},
-    tuning::Tuning,
+    tuning::{Room, Tuning},
 };
 use crate::render::abi::{Layer, View};
 use glam::{FloatExt, IVec2};
@@ -29,6 +29,8 @@ pub struct Bands {
     pub pixels: u64,
     /// How many see-through fragments there is room for; 0 if nothing is blended.
     pub layer_capacity: u64,
+    /// Whether neither more of those nor narrower bands can be had.
+    is_full: bool,
 }
 
 impl Bands {
@@ -62,6 +64,16 @@ impl Bands {
             rows,
             pixels,
             layer_capacity: if is_layered { layers } else { 0 },
+            is_full: layers == most_layers && finished == 1,
+        }
+    }
+
+    pub fn room(&self, tuning: &Tuning) -> Room {
+        Room {
+            pixels: self.pixels,
+            layers: self.layer_capacity,
+            is_full: self.is_full,
+            queue_growth: tuning.queue_growth,
         }
     }
 

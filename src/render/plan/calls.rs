@@ -106,8 +106,8 @@ pub struct DrawList<'a> {
 }
 
 impl<'a> DrawList<'a> {
-    /// `view` is the variant with what the view decides filled in.
-    pub fn new(models: &[&'a GpuModel], view: Variant, sliders: Sliders, options: &Options) -> Self {
+    /// `view` is the variant with what the view decides filled in. `faces` are the numbers of the models' face shadows.
+    pub fn new(models: &[&'a GpuModel], (view, faces): (Variant, &[u32]), sliders: Sliders, options: &Options) -> Self {
         let (mut list, mut order) = (Self::default(), BlendOrder::default());
         let has_hulls = (options.debug_view == DebugView::Off || view.probe != Probe::Unprobed) && !view.from_light;
         for (index, model, mesh) in shown_meshes(models, options.lod > 0.0) {
@@ -130,7 +130,8 @@ impl<'a> DrawList<'a> {
             let range = draw_range(mesh, styled, hull.unwrap_or_default(), own);
             let item = Item { model: index, material: part.material, mesh, range, sliders: styled.sliders(sliders) };
             let skinned_as = Variant { morphs: mesh.morphs, ..model.variant() };
-            let variant = variant_of(view, skinned_as, styled.variant, options.debug_view);
+            let face_shadow = if view.face_shadow > 0 && styled.role == Role::Face { faces[index] } else { 0 };
+            let variant = Variant { face_shadow, ..variant_of(view, skinned_as, styled.variant, options.debug_view) };
             let blending = order.next(&item, material);
             list.add_surface(item, (material, styled), variant, blending);
             if view.guided && model.materials.shows_through_hair && styled.is_of_face() {

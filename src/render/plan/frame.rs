@@ -4,12 +4,12 @@ use super::{
     bands::Bands,
     batches::Batches,
     calls::DrawList,
-    finishing,
+    finishing::{self, FaceShadows},
     jobs::Culling,
     path,
     shadows::{self, Shadowed},
     springs::{SpringClocks, SpringSteps},
-    tuning::Tuning,
+    tuning::{Room, Tuning},
     view,
 };
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
         abi::{Finishing, Ground, LineWidth, Probe, Sliders, Variant, View},
         error::Result,
         material,
-        options::{DebugView, Frame, Pipeline},
+        options::{DebugView, Frame, History, Pipeline},
         prepare::ERRORS,
         store::{Extent, GpuModel, GpuScene, ModelId},
         viewpoint::Viewpoint,
@@ -49,11 +49,14 @@ pub struct FramePlan<'a> {
     /// Those that have instances. Everything else knows them by their index here.
     pub models: Vec<&'a GpuModel>,
     pub time: f64,
+    /// Whether it is shown as it comes, and so cannot be drawn again.
+    pub is_live: bool,
     /// For each model whose springs move: its handle, its index and its steps.
     pub springs: Vec<(ModelId, usize, SpringSteps)>,
     /// The light's views; none without cast shadows.
     pub cascades: Vec<ViewPlan<'a>>,
     pub camera: ViewPlan<'a>,
+    pub room: Room,
     /// The frozen camera that the frame is culled for.
     pub cull_camera: Option<View>,
     pub sliders: Sliders,
@@ -108,20 +111,24 @@ impl<'a> FramePlan<'a> {
         }
         let background = background.map_or(Vec4::ZERO, |color| (U8Vec3::from(color).as_vec3() / 255.0).extend(1.0));
         let under_image = (frame.background.is_some() && probe == Probe::Unprobed).then_some(background);
+        let faces = FaceShadows::new(frame.style, &models);
         let finishing = Finishing {
             background: under_image.map_or(background, |_| Vec4::ZERO),
             ground,
-            detailing: finishing::detailing(frame.style, &models, &camera, to_light),
+            detailing: finishing::detailing(settings, &camera, to_light),
+            face_shadows: faces.colors,
         };
         let effects =
-            if options.debug_view == DebugView::Off { effects(settings, &models) } else { Variant::default() };
+            if options.debug_view == DebugView::Off { effects(settings, &models, &faces) } else { Variant::default() };
 
         let sliders = material::sliders(settings);
         let plan_view = |(view, corner): (View, IVec2), variant: Variant| -> Result<ViewPlan<'a>> {
             let dual_quaternions = settings.skinning.method == SkinningMethod::DualQuaternion;
             let variant = Variant { skin_in_vertex: pipeline == Pipeline::Vertex, dual_quaternions, ..variant };
-            let (list, samples) =
-                (DrawList::new(&models, variant, sliders, options), if variant.msaa { options.msaa } else { 1 });
+            let (list, samples) = (
+                DrawList::new(&models, (variant, &faces.numbers), sliders, options),
+                if variant.msaa { options.msaa } else { 1 },
+            );
             let apron =
                 if variant.guided { finishing::apron(&finishing.detailing, variant.fringe_shadow) } else { [0; 2] };
             // The graphics pipelines' targets hold the whole picture.
@@ -134,20 +141,23 @@ impl<'a> FramePlan<'a> {
             Ok(ViewPlan { view, corner, variant, list, bands, path })
         };
         let from_light = Variant { from_light: true, ..Variant::default() };
+        let camera = plan_view(
+            (camera, IVec2::ZERO),
+            Variant {
+                msaa: options.msaa > 1,
+                shadowed: !cascades.is_empty(),
+                orthographic: camera.far > 0.0,
+                grounded: ground.radius > 0.0,
+                probe,
+                ..effects
+            },
+        )?;
         Ok(Self {
             time: frame.time,
+            is_live: frame.history == History::Live,
             springs: springs.collect::<Result<_>>()?,
-            camera: plan_view(
-                (camera, IVec2::ZERO),
-                Variant {
-                    msaa: options.msaa > 1,
-                    shadowed: !cascades.is_empty(),
-                    orthographic: camera.far > 0.0,
-                    grounded: ground.radius > 0.0,
-                    probe,
-                    ..effects
-                },
-            )?,
+            room: camera.bands.room(tuning),
+            camera,
             cascades: cascades.into_iter().map(|view| plan_view(view, from_light)).collect::<Result<_>>()?,
             cull_camera,
             lod: options.lod.max(0.0),
@@ -213,12 +223,13 @@ fn shadowed(Extent { bounds, .. }: Extent, ground: &Ground) -> Shadowed {
 }
 
 /// Those of the effects on the whole picture that the style has on, and that these models can show.
-fn effects(settings: &Settings, models: &[&GpuModel]) -> Variant {
+fn effects(settings: &Settings, models: &[&GpuModel], faces: &FaceShadows) -> Variant {
     let inner_lines = settings.lines.strength > 0.0;
     let fringe_shadow = settings.fringe.shadow > 0.0 && models.iter().any(|model| model.materials.has_fringe);
     Variant {
         inner_lines,
         fringe_shadow,
+        face_shadow: (!faces.numbers.is_empty()).into(),
         guided: inner_lines || fringe_shadow || models.iter().any(|model| model.materials.shows_through_hair),
         bloom: settings.bloom.strength > 0.0,
         ..Variant::default()

@@ -33,7 +33,17 @@ pub struct Room {
     /// Of a band.
     pub pixels: u64,
     pub layers: u64,
+    /// Whether that is all that the limits allow, even for a band of one row.
+    pub is_full: bool,
     pub queue_growth: u64,
+}
+
+impl Room {
+    /// The most layers, and the most of `queue_was_short`, in the tally of a frame that would gain nothing by more room.
+    pub fn enough_for(&self) -> (u32, u32) {
+        let layers = u32::try_from(self.layers).ok().filter(|_| !self.is_full);
+        (layers.unwrap_or(u32::MAX), (self.queue_growth >= MAX_QUEUE_GROWTH).into())
+    }
 }
 
 impl Tuning {
@@ -70,12 +80,13 @@ impl Tuning {
             self.fastest_per_triangle = Some(self.fastest_per_triangle.map_or(each, |fastest| fastest.min(each)));
         }
         // There is to be twice the room that is used, so that a moving camera does not see it run out.
-        let (had, wanted) = (self.layers_per_pixel, 2.0 * tally.layers as f32 / room.pixels as f32);
-        self.layers_per_pixel = wanted.max(had * LAYERS_KEPT_A_FRAME);
-        let queue_grows = tally.queue_was_short != 0 && room.queue_growth < MAX_QUEUE_GROWTH;
+        let wanted = 2.0 * tally.layers as f32 / room.pixels as f32;
+        self.layers_per_pixel = wanted.max(self.layers_per_pixel * LAYERS_KEPT_A_FRAME);
+        let (layers, queue_was_short) = room.enough_for();
+        let queue_grows = tally.queue_was_short > queue_was_short;
         if queue_grows {
             self.queue_growth = self.queue_growth.max(8 * room.queue_growth);
         }
-        queue_grows || u64::from(tally.layers) > room.layers && wanted > had
+        queue_grows || tally.layers > layers
     }
 }

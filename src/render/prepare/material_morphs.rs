@@ -5,15 +5,18 @@ use crate::{
     render::abi::{self, Morphed, end},
 };
 
+fn has_any(model: &Model) -> bool {
+    model.materials.iter().any(|material| !material.morphs.changes.is_empty())
+}
+
 /// The start of a model's tables, with room for where each list is.
 pub fn room(model: &Model) -> Vec<u32> {
-    let has_any = model.materials.iter().any(|material| !material.morphs.changes.is_empty());
-    vec![0; if has_any { 2 * model.materials.len().max(model.parts.len()) } else { 0 }]
+    vec![0; if has_any(model) { 2 * model.materials.len().max(model.parts.len()) } else { 0 }]
 }
 
 /// Adds the lists to `tables`, which start with that room.
 pub fn add(model: &Model, morphs: &[abi::Morph], tables: &mut Vec<u32>) {
-    if room(model).is_empty() {
+    if !has_any(model) {
         return;
     }
     for (index, material) in model.materials.iter().enumerate() {

@@ -27,5 +27,3 @@ pub use layer::{Layer, Turn, cross_faded};
 pub use model::{GpuModel, largest_crowd};
 pub use scene::GpuScene;
 pub use table::Changes;
-#[cfg(feature = "app")]
-pub use textures::sampler_for;

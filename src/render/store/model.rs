@@ -29,7 +29,12 @@ use crate::{
 };
 use glam::{Affine3A, Quat, UVec4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
-use std::{rc::Rc, sync::Arc};
+use std::{
+    panic::resume_unwind,
+    rc::Rc,
+    sync::Arc,
+    thread::{self, JoinHandle},
+};
 
 /// More instances than this are refused on any device.
 const MAX_INSTANCES: u64 = 1 << 22;
@@ -69,6 +74,8 @@ pub struct GpuModel {
     pub id: ModelId,
     pub skeleton: Skeleton,
     pub assets: Assets,
+    /// The thread that prepares its geometry for more than `assets` has.
+    preparing: Option<JoinHandle<Geometry>>,
     /// By part, how it casts shadows.
     pub casting: Vec<Casting>,
     pub instances: Instances,
@@ -120,6 +127,7 @@ impl GpuModel {
         let empty = |name| Buffer::new(gpu, name, 0, Memory::Device);
         Ok(Self {
             assets: Assets::new(gpu, &skeleton, geometry)?,
+            preparing: None,
             instances: Instances::new(gpu)?,
             mixes: Mixes::new(gpu)?,
             tints: Tints::new(gpu)?,
@@ -216,15 +224,28 @@ impl GpuModel {
         Ok(new)
     }
 
-    /// Prepares the geometry again if the frame needs more of it, and makes the buffers suit the tables.
-    pub fn fit(&mut self, gpu: &Rc<Gpu>, levels_of_detail: bool) -> Result<()> {
-        let (has, mirrors) = (self.assets.needs, self.added_mirrors || self.appearances.mirrors);
-        let needs = Needs { levels_of_detail, mirrors, ..self.materials.needs };
+    /// Has the geometry prepared again if the frame needs more of it. Says whether it is ready, as it is if it `waits`.
+    pub fn prepare(&mut self, gpu: &Rc<Gpu>, levels_of_detail: bool, waits: bool) -> Result<bool> {
+        let needs =
+            Needs { levels_of_detail, mirrors: self.added_mirrors || self.appearances.mirrors, ..self.materials.needs };
         // What it has stays, except curvature, which makes three vertices of each.
-        let needs = needs.and(Needs { curvature: false, ..has });
-        if needs != has {
-            self.assets = Assets::new(gpu, &self.skeleton, Geometry::of(self.model(), needs))?;
+        while let wanted = needs.and(Needs { curvature: false, ..self.assets.needs })
+            && wanted != self.assets.needs
+        {
+            let model = self.model().clone();
+            let thread = self.preparing.take().unwrap_or_else(|| thread::spawn(move || Geometry::of(&model, wanted)));
+            if !waits && !thread.is_finished() {
+                self.preparing = Some(thread);
+                return Ok(false);
+            }
+            self.assets = Assets::new(gpu, &self.skeleton, thread.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
         }
+        self.preparing = None;
+        Ok(true)
+    }
+
+    /// Makes the buffers suit the tables.
+    pub fn fit(&mut self, gpu: &Rc<Gpu>) -> Result<()> {
         let rows = self.instances.row_count();
         if !(rows..=2 * rows + 16).contains(&self.row_capacity) {
             self.resize_springs(gpu, (rows + rows / 32).min(self.most_instances))?;

@@ -38,6 +38,8 @@ pub struct GpuScene {
     /// Those of the last frame. The next is likely to need the same of a model.
     options: Options,
     pub textures: TextureCache,
+    /// Whether slow work is done at once, or while frames go by.
+    pub blocks: bool,
 }
 
 fn gone(what: &str) -> Error {
@@ -56,6 +58,7 @@ impl GpuScene {
             style: None,
             options: Options::default(),
             textures,
+            blocks: true,
         })
     }
 
@@ -107,8 +110,10 @@ impl GpuScene {
 
     pub fn add_model(&mut self, prepared: PreparedModel) -> Result<ModelId> {
         let style = self.style.clone().unwrap_or_default();
-        let id =
-            self.models.try_insert_with_key(|id| GpuModel::new(&self.gpu, id, prepared, &style, &mut self.textures))?;
+        let id = self.models.try_insert_with_key(|id| {
+            let model = GpuModel::new(&self.gpu, id, prepared, &style, &mut self.textures)?;
+            self.blocks.then(|| self.textures.upload(true)).transpose().map(|_| model)
+        })?;
         self.order.push(id);
         Ok(id)
     }
@@ -317,9 +322,18 @@ impl GpuScene {
             changed.extend(model.share_controls(frame.controls.get(index).unwrap_or(&plain))?.then_some(id));
             model.envelop();
             model.measure(settings.cast_shadows.enabled || settings.ground.enabled);
-            model.fit(&self.gpu, frame.options.lod > 0.0)?;
+            model.fit(&self.gpu)?;
         }
         Ok(changed)
+    }
+
+    /// Gives the models the geometry and the textures that the frame of the last update needs.
+    pub fn prepare(&mut self) -> Result<()> {
+        let mut is_ready = self.textures.upload(self.blocks)?;
+        for model in self.models.values_mut() {
+            is_ready &= model.prepare(&self.gpu, self.options.lod > 0.0, self.blocks)?;
+        }
+        if is_ready { Ok(()) } else { Err(Error::NotReady) }
     }
 
     /// Notes that a frame has been submitted, which has uploaded the changes of the models on stage.

@@ -13,13 +13,15 @@ use crate::{
 };
 use ash::vk;
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     rc::{Rc, Weak},
     sync::Arc,
 };
 
 /// Uploads wait for the GPU after this many bytes, so that their staging copies do not pile up.
 const MOST_STAGED: usize = 128 << 20;
+/// A frame that does not wait stages no more once it has this many, which take about 10 ms.
+const STAGED_A_FRAME: usize = 32 << 20;
 
 /// Pixels to upload. It keeps them alive, so their address can stand for them.
 enum Source {
@@ -47,31 +49,46 @@ impl Source {
         }
     }
 
-    /// `made` are its levels, if they have been made ahead.
-    fn upload(&self, gpu: &Rc<Gpu>, made: Option<Vec<Vec<[u8; 4]>>>) -> Result<Image> {
-        let (name, size, texels) = match self {
-            Self::White => ("white", [1, 1], &[255; 4][..]),
+    /// Its name, size and largest level.
+    fn picture(&self) -> (&str, [u32; 2], &[u8]) {
+        match self {
+            Self::White => ("in white", [1, 1], &[255; 4][..]),
             Self::Image { image, .. } | Self::Cutout(image, _) => {
-                (&*format!("the texture {}", image.name), [image.width, image.height], &image.rgba[..])
+                (&image.name, [image.width, image.height], &image.rgba[..])
             }
-            Self::Map(picture) => ("a style's picture", [picture.width, picture.height], &picture.rgba[..]),
-            Self::Ramp(picture) => ("the ramp", [picture.width, 1], &picture.rgba[..4 * picture.width as usize]),
-        };
+            Self::Map(picture) => ("of a style", [picture.width, picture.height], &picture.rgba[..]),
+            Self::Ramp(picture) => ("of the ramp", [picture.width, 1], &picture.rgba[..4 * picture.width as usize]),
+        }
+    }
+
+    /// An image for it, which holds nothing yet.
+    fn image(&self, gpu: &Rc<Gpu>) -> Result<Image> {
+        let (name, size, _) = self.picture();
         let srgb = matches!(self, Self::Image { srgb: true, .. } | Self::Cutout(..));
         let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
         let one_dimensional = matches!(self, Self::Ramp(_));
         let mip_levels = if one_dimensional { 1 } else { size[0].max(size[1]).max(1).ilog2() + 1 };
-        let desc =
-            ImageDesc { mip_levels, one_dimensional, ..ImageDesc::new(size, format, vk::ImageUsageFlags::SAMPLED) };
-        let own = match self {
-            Self::Cutout(image, cutout) => made.unwrap_or_else(|| mips::levels(image, *cutout)),
-            _ => Vec::new(),
+        let desc = ImageDesc { mip_levels, one_dimensional, ..ImageDesc::texture(size, format) };
+        Image::new(gpu, &format!("the texture {name}"), desc)
+    }
+
+    /// `made` are its levels, if they have been made ahead.
+    fn upload(&self, gpu: &Rc<Gpu>, image: &Image, made: &mut Levels) -> Result<()> {
+        if let Self::Cutout(image, cutout) = self
+            && made.is_empty()
+        {
+            *made = mips::levels(image, *cutout);
+        }
+        let levels = if made.is_empty() {
+            vec![self.picture().2]
+        } else {
+            made.iter().map(|level| level.as_flattened()).collect()
         };
-        let levels = if own.is_empty() { vec![texels] } else { own.iter().map(|level| level.as_flattened()).collect() };
-        Commands::once(gpu, "upload", |commands| commands.upload_levels(name, desc, &levels))
+        Commands::once(gpu, "upload", |commands| commands.upload_levels(image, &levels))
     }
 }
 
+type Levels = Vec<Vec<[u8; 4]>>;
 type Uploaded = (Image, Source);
 
 /// One material's textures.
@@ -86,6 +103,8 @@ pub struct TextureCache {
     images: HashMap<(usize, u16), Weak<Uploaded>>,
     samplers: HashMap<(model::Sampler, Minify), Sampler>,
     staged_bytes: usize,
+    /// The images that hold nothing yet.
+    empty: VecDeque<(Weak<Uploaded>, Levels)>,
     white: Rc<Uploaded>,
     white_sampler: Sampler,
     background: Option<(Rc<Uploaded>, Binding)>,
@@ -93,15 +112,16 @@ pub struct TextureCache {
 
 impl TextureCache {
     pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
-        let white = Rc::new((Source::White.upload(gpu, None)?, Source::White));
+        let white = Rc::new((Source::White.image(gpu)?, Source::White));
         Ok(Self {
             gpu: gpu.clone(),
             images: HashMap::from([(Source::White.key(), Rc::downgrade(&white))]),
             samplers: HashMap::new(),
             staged_bytes: 0,
+            empty: VecDeque::from([(Rc::downgrade(&white), Vec::new())]),
             white,
             background: None,
-            white_sampler: sampler_for(gpu, model::Sampler::default())?,
+            white_sampler: Sampler::clamped(gpu, vk::Filter::LINEAR)?,
         })
     }
 
@@ -127,9 +147,9 @@ impl TextureCache {
 
     fn sampled(&mut self, source: Source, sampler: (model::Sampler, Minify)) -> Result<(Rc<Uploaded>, Binding)> {
         if !self.samplers.contains_key(&sampler) {
-            self.samplers.insert(sampler, minifying_sampler(&self.gpu, sampler)?);
+            self.samplers.insert(sampler, sampler_for(&self.gpu, sampler)?);
         }
-        let image = self.image(source, None)?;
+        let image = self.image(source, Vec::new())?;
         let binding = image.0.sampled(&self.samplers[&sampler]);
         Ok((image, binding))
     }
@@ -164,25 +184,39 @@ impl TextureCache {
         Ok(Textures { bindings, _images: images })
     }
 
-    /// Uploads a model's prepared images. Its materials find them for as long as the result is kept.
+    /// Makes a model's prepared images. Its materials find them for as long as the result is kept.
     pub fn offer(&mut self, mipmaps: Vec<Mipmaps>) -> Result<Textures> {
-        let upload = |Mipmaps { image, cutout, levels }| self.image(Source::Cutout(image, cutout), Some(levels));
-        Ok(Textures { bindings: Vec::new(), _images: mipmaps.into_iter().map(upload).collect::<Result<_>>()? })
+        let make = |Mipmaps { image, cutout, levels }| self.image(Source::Cutout(image, cutout), levels);
+        Ok(Textures { bindings: Vec::new(), _images: mipmaps.into_iter().map(make).collect::<Result<_>>()? })
     }
 
-    fn image(&mut self, source: Source, levels: Option<Vec<Vec<[u8; 4]>>>) -> Result<Rc<Uploaded>> {
+    fn image(&mut self, source: Source, levels: Levels) -> Result<Rc<Uploaded>> {
         if let Some(image) = self.images.get(&source.key()).and_then(Weak::upgrade) {
             return Ok(image);
         }
-        if self.staged_bytes > MOST_STAGED {
-            self.gpu.wait_for_all()?;
-            self.staged_bytes = 0;
-        }
-        let image = Rc::new((source.upload(&self.gpu, levels)?, source));
-        self.staged_bytes += 4 * image.0.desc.size[0] as usize * image.0.desc.size[1] as usize;
+        let image = Rc::new((source.image(&self.gpu)?, source));
         self.images.retain(|_, image| image.strong_count() > 0);
         self.images.insert(image.1.key(), Rc::downgrade(&image));
+        self.empty.push_back((Rc::downgrade(&image), levels));
         Ok(image)
+    }
+
+    /// Fills the images that hold nothing yet: all if it `waits`, and else a frame's share. Says whether that was all.
+    pub fn upload(&mut self, waits: bool) -> Result<bool> {
+        let mut share = 0;
+        while let Some((image, levels)) = self.empty.front_mut().filter(|_| waits || share < STAGED_A_FRAME) {
+            if let Some((image, source)) = image.upgrade().as_deref() {
+                if self.staged_bytes > MOST_STAGED {
+                    self.gpu.wait_for_all()?;
+                    self.staged_bytes = 0;
+                }
+                source.upload(&self.gpu, image, levels)?;
+                share += source.picture().2.len();
+                self.staged_bytes += source.picture().2.len();
+            }
+            self.empty.pop_front();
+        }
+        Ok(self.empty.is_empty())
     }
 }
 
@@ -195,18 +229,14 @@ fn source_of(model: &Model, material: &Material, texture: Texture, srgb: bool) -
     }
 }
 
-pub fn sampler_for(gpu: &Rc<Gpu>, sampler: model::Sampler) -> Result<Sampler> {
-    minifying_sampler(gpu, (sampler, Minify::Linear))
-}
-
-fn minifying_sampler(gpu: &Rc<Gpu>, (sampler, minify): (model::Sampler, Minify)) -> Result<Sampler> {
+fn sampler_for(gpu: &Rc<Gpu>, (sampler, minify): (model::Sampler, Minify)) -> Result<Sampler> {
     let wrap = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
     let filter = if sampler.nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
-    let info = sampler_info(filter, wrap);
+    let info = Sampler::info(filter, wrap);
     // Vulkan's way to say "no mipmaps" that still tells enlarging from shrinking.
     let top_only = info.max_lod(0.25);
     let info = match minify {
@@ -215,14 +245,4 @@ fn minifying_sampler(gpu: &Rc<Gpu>, (sampler, minify): (model::Sampler, Minify))
         Minify::Nearest => top_only.min_filter(vk::Filter::NEAREST),
     };
     Sampler::new(gpu, &format!("{sampler:?}"), &info)
-}
-
-fn sampler_info(filter: vk::Filter, [u, v]: [vk::SamplerAddressMode; 2]) -> vk::SamplerCreateInfo<'static> {
-    vk::SamplerCreateInfo::default()
-        .mag_filter(filter)
-        .min_filter(filter)
-        .address_mode_u(u)
-        .address_mode_v(v)
-        .address_mode_w(v)
-        .max_lod(vk::LOD_CLAMP_NONE)
 }
