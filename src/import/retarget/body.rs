@@ -20,13 +20,16 @@ pub(super) struct Body<'a> {
     rest: Stance,
     /// Turns each bone from its rest to the T-pose.
     from_rest: ByBone<Quat>,
-    /// Each bone but the hips, with its parent and its place on that in the T-pose.
-    links: Vec<(Bone, Bone, Vec3)>,
+    /// Those of every bone but the hips, and those of the legs alone, which are assembled far more often.
+    links: Vec<Link>,
+    leg_links: Vec<Link>,
     legs: Option<Legs>,
     /// The point on the floor that it stands over.
     home: Vec3,
 }
 
+/// A bone, its parent, and its place on that in the T-pose.
+type Link = (Bone, Bone, Vec3);
 /// Whose turn a bone takes: a blend of two of the performer's bones.
 type Lead = (Bone, Bone, f32);
 
@@ -47,7 +50,10 @@ impl<'a> Body<'a> {
             let parent = rest.parent(bone)?;
             Some((bone, parent, from_rest[parent] * (rest.places[bone].at - rest.places[parent].at)))
         };
-        let links = humanoid.bones.keys().filter_map(link).collect();
+        let links = Vec::from_iter(humanoid.bones.keys().filter_map(link));
+        let is_leg =
+            |link: &Link| matches!(link.0, Bone::UpperLeg(_) | Bone::LowerLeg(_) | Bone::Foot(_) | Bone::Toes(_));
+        let leg_links = links.iter().copied().filter(is_leg).collect();
         let legs = Legs::measure(&rest, &from_rest, skin.outlines(&from_rest));
         // One that rests in mid-stride, or lying down, stands on its file's floor.
         let floor = legs
@@ -58,7 +64,7 @@ impl<'a> Body<'a> {
         let home = rest.between(Bone::UpperLeg).unwrap_or_default().with_y(floor.unwrap_or(0.0));
         let riders = model.riders(humanoid, &matrices);
         let (forward, originals) = (humanoid.forward, model.originals());
-        Self { model, forward, riders, originals, matrices, rest, from_rest, links, legs, home }
+        Self { model, forward, riders, originals, matrices, rest, from_rest, links, leg_links, legs, home }
     }
 
     pub fn tracks(&self, performance: Performance) -> Vec<Track> {
@@ -67,8 +73,9 @@ impl<'a> Body<'a> {
         Bone::all().for_each(|bone| leads[bone] = self.lead(bone, &frames[0]));
         let mut poses: Vec<Stance> = frames.par_iter().map(|frame| self.follow(frame, &leads, &performance)).collect();
         if let Some((own, performers)) = self.legs.as_ref().zip(performance.legs.as_ref()) {
-            feet::plant(&mut poses, own, &performance, performers, |pose| self.assemble(pose));
+            feet::plant(&mut poses, own, &performance, performers, |pose| assemble(pose, &self.leg_links));
         }
+        poses.par_iter_mut().for_each(|pose| assemble(pose, &self.links));
         self.riders.par_iter().flat_map_iter(|(&node, &bone)| self.keys(node, bone, times, &poses)).collect()
     }
 
@@ -89,7 +96,7 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// The pose for one frame, in the performance's space but at the model's size.
+    /// The pose for one frame, in the performance's space but at the model's size. Only its legs are assembled.
     fn follow(&self, frame: &Stance, leads: &ByBone<Option<Lead>>, performance: &Performance) -> Stance {
         let mut pose = self.rest.clone();
         let led = |bone: Bone| {
@@ -102,7 +109,7 @@ impl<'a> Body<'a> {
             let carried = || pose.places[parent].rotation * self.from_rest[parent] * self.from_rest[bone].inverse();
             pose.places[bone].rotation = led(bone).unwrap_or_else(carried);
         }
-        self.assemble(&mut pose);
+        assemble(&mut pose, &self.leg_links);
         pose.places[Bone::Hips].at = match self.legs.as_ref().zip(performance.legs.as_ref()) {
             Some((own, theirs)) => {
                 let scale = Vec3::splat(own.length / theirs.length).with_y(own.height() / theirs.height());
@@ -122,15 +129,8 @@ impl<'a> Body<'a> {
                 frame.at(Bone::Hips).filter(|&at| at != performance.hips).map_or(hips, scaled)
             }
         };
-        self.assemble(&mut pose);
+        assemble(&mut pose, &self.leg_links);
         pose
-    }
-
-    /// Puts each bone on its parent.
-    fn assemble(&self, pose: &mut Stance) {
-        for &(bone, parent, offset) in &self.links {
-            pose.places[bone].at = pose.places[parent].at + pose.places[parent].rotation * offset;
-        }
     }
 
     /// The tracks that make `node` go with `bone`. Where it does not hang from that bone's parent, as a foot may
@@ -169,5 +169,13 @@ impl<'a> Body<'a> {
             false => Some(track.held()).filter(|track| !track.sample(0.0).abs_diff_eq(rest, 1e-5)),
         };
         tracks.into_iter().filter_map(needed).collect()
+    }
+}
+
+/// Puts each of these bones on its parent.
+fn assemble(pose: &mut Stance, links: &[Link]) {
+    for &(bone, parent, offset) in links {
+        let Place { at, rotation } = pose.places[parent];
+        pose.places[bone].at = at + rotation * offset;
     }
 }

@@ -27,7 +27,7 @@ const DIP: f32 = 0.15;
 /// The most that a thigh or a shin is turned from the performer's, in radians. Past that the pose matters more than the foot.
 const MOST_TURN: f32 = 0.23;
 
-/// `assemble` puts each bone of a pose back on its parent.
+/// `assemble` puts each bone of a pose's legs back on its parent.
 pub(super) fn plant(
     poses: &mut [Stance],
     own: &Legs,
