@@ -15,6 +15,7 @@ mod mmd;
 mod writer;
 
 use builder::{FLOAT, Gltf, Shape, UNSIGNED_SHORT};
+use fbx::{Fbx, Keying};
 use figure::{Figure, Posture};
 use inkhull::import;
 use serde_json::json;
@@ -70,13 +71,13 @@ fn time(label: &str, path: &Path) {
     let runs = if once().as_secs() == 0 { 7 } else { 3 };
     let mut times: Vec<_> = (0..runs).map(|_| once()).collect();
     times.sort();
-    println!("{label:<48} {size:>19} {:>9.1} ms", times[runs / 2].as_secs_f64() * 1e3);
+    println!("{label:<56} {size:>19} {:>9.1} ms", times[runs / 2].as_secs_f64() * 1e3);
 }
 
-/// A minute with a key on every frame of every channel of 124 nodes.
-fn time_dense_fbx(performer: &Figure, folder: &Path) -> std::io::Result<()> {
+/// A minute on `nodes` nodes: captured, with keys in every frame of every channel, or keyed by hand.
+fn time_fbx(performer: &Figure, nodes: usize, folder: &Path) -> std::io::Result<()> {
     let (mut performer, head) = (performer.clone(), performer.index("head"));
-    while performer.joints.len() < 124 {
+    while performer.joints.len() < nodes {
         let name = format!("extra{}", performer.joints.len());
         performer.joints.push(figure::Joint {
             role: name.clone(),
@@ -85,24 +86,51 @@ fn time_dense_fbx(performer: &Figure, folder: &Path) -> std::io::Result<()> {
             ..performer.joints[head].clone()
         });
     }
-    let layered = |layer: Option<(f64, usize)>| {
-        let mut file = fbx::Fbx::capture(&performer, 60.0, Posture::dance, true);
-        layer.into_iter().for_each(|(gap, step)| file.correct(&[], 60.0, gap, step));
+    // Each layer has these properties of every `step`th node.
+    let text = |is_captured: bool, layers: &[(&Keying, &[&str], usize)]| {
+        let mut file = Fbx::capture(&performer, if is_captured { 60.0 } else { 0.0 }, Posture::dance, is_captured);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut first = (!is_captured).then(|| file.take("by hand", [0.0, 60.0]));
+        for &(keying, properties, step) in layers {
+            let layer = first.take().unwrap_or_else(|| file.layer(&[]));
+            for model in file.models.clone().into_iter().step_by(step) {
+                for &property in properties {
+                    let middle = f32::from(property == "Lcl Scaling");
+                    let size = if property == "Lcl Rotation" { 20.0 } else { 0.1 };
+                    file.key_by_hand::<3>((layer, model, property), [middle, size], keying, &mut random);
+                }
+            }
+        }
         file.text()
     };
-    let plain = layered(None);
-    let pivots = plain.replace("P: \"PreRot", &(fbx::property("RotationPivot", &[1.0, 2.0, 3.0]) + "P: \"PreRot"));
-    let kinds = [("plain", plain), ("pivots", pivots), ("sparse layer", layered(Some((0.5, 8))))];
-    let mut by_hand = fbx::Fbx::capture(&performer, 0.0, Posture::dance, false);
-    by_hand.take("by hand", [0.0, 60.0]);
-    by_hand.correct(&[], 60.0, 1.0 / 3.0, 2);
-    let by_hand = by_hand.text().replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 24840");
-    for (kind, text) in kinds.into_iter().chain([("dense layer", layered(Some((1.0 / 30.0, 4)))), ("by hand", by_hand)])
-    {
+    let [moves, all, pivots]: [&[&str]; 3] = [
+        &["Lcl Rotation", "Lcl Translation"],
+        &["Lcl Rotation", "Lcl Translation", "Lcl Scaling"],
+        &["Lcl Rotation", "Lcl Translation", "RotationPivot"],
+    ];
+    let cubic = &Keying { frames: 0..=1800, gaps: 2..=8, flags: &[fbx::AUTO], ends: &[] };
+    let dense = &Keying { gaps: 1..=1, ..cubic.clone() };
+    let weighted = &Keying { flags: &[fbx::WEIGHTED], ..cubic.clone() };
+    let stepped = &Keying { gaps: 2..=3, flags: &[fbx::STEP], ..cubic.clone() };
+    let repeating = &Keying { frames: 0..=60, ends: &[('R', -1), ('M', -1)], ..cubic.clone() };
+    let fixed_pivot = fbx::property("RotationPivot", &[1.0, 2.0, 3.0]) + "P: \"PreRot";
+    let kinds: [(&str, &dyn Fn() -> String); 10] = [
+        ("captured", &|| text(true, &[])),
+        ("captured, pivots", &|| text(true, &[]).replace("P: \"PreRot", &fixed_pivot)),
+        ("captured, sparse layer", &|| text(true, &[(cubic, all, 8)])),
+        ("captured, dense layer", &|| text(true, &[(dense, all, 4)])),
+        ("cubic", &|| text(false, &[(cubic, moves, 1)])),
+        ("weighted", &|| text(false, &[(weighted, moves, 1)])),
+        ("stepped", &|| text(false, &[(stepped, moves, 1)])),
+        ("repeating", &|| text(false, &[(repeating, moves, 1)])),
+        ("keyed pivots", &|| text(false, &[(cubic, pivots, 1)])),
+        ("two layers", &|| text(false, &[(cubic, moves, 1); 2])),
+    ];
+    for (kind, text) in kinds.map(|(kind, text)| (kind, text())) {
         for (encoding, bytes) in [("binary", fbx::binary(&text)), ("ASCII", text.into_bytes())] {
-            let label = format!("dense.fbx, 124 nodes, {kind}, {encoding}, {} MB", bytes.len() / 1_000_000);
-            fs::write(folder.join("dense.fbx"), bytes)?;
-            time(&label, &folder.join("dense.fbx"));
+            let label = format!("FBX, {nodes} nodes, {kind}, {encoding}, {} MB", bytes.len() / 1_000_000);
+            fs::write(folder.join("dance.fbx"), bytes)?;
+            time(&label, &folder.join("dance.fbx"));
         }
     }
     Ok(())
@@ -138,7 +166,7 @@ fn time_dance(folder: &Path) -> std::io::Result<()> {
         let mut times = [(); 7].map(once);
         times.sort();
         let label = format!("dance.vmd on a PMX of {} bones and {pairs} SDEF pairs, prepared", dancer.bones.len());
-        println!("{label:<68} {:>9.1} ms", times[3].as_secs_f64() * 1e3);
+        println!("{label:<76} {:>9.1} ms", times[3].as_secs_f64() * 1e3);
     }
     Ok(())
 }
@@ -157,13 +185,14 @@ fn main() -> std::io::Result<()> {
     let motions = [
         ("dance.bvh", performer.bvh(60.0, Posture::dance).into_bytes()),
         ("dance.glb", performer.gltf_motion(60.0, Posture::dance).glb()),
-        ("dance.fbx", fbx::Fbx::mixamo(&performer, 60.0, Posture::dance).text().into_bytes()),
+        ("dance.fbx", Fbx::mixamo(&performer, 60.0, Posture::dance).text().into_bytes()),
     ];
     for (name, bytes) in motions {
         fs::write(folder.path().join(name), bytes)?;
         time(&format!("{name}, {} bones", performer.joints.len()), &folder.path().join(name));
     }
-    time_dense_fbx(&performer, folder.path())?;
+    time_fbx(&performer, 65, folder.path())?;
+    time_fbx(&performer, 124, folder.path())?;
     time_dance(folder.path())?;
     let path = folder.path().join("character.glb");
     for (segments, spread) in [(316, 10), (1000, 10), (3162, 10), (1000, 1)] {

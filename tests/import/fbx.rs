@@ -164,76 +164,165 @@ fn opacity_is_read_as_each_exporter_means_it() {
     }
 }
 
-/// A model's curves are always baked by `ufbx`.
-#[test]
-fn a_motion_in_either_encoding_is_as_baking_makes_it() {
-    let mut random = fastrand::Rng::with_seed(3);
-    let figure = Figure { unit: 100.0, ..Figure::new() }.with_random_axes(&mut random);
-    let layered = |layers: &[(&Properties, f64)]| {
-        let mut file = Fbx::capture(&figure, 1.0, Posture::dance, true);
-        layers.iter().for_each(|&(layer, gap)| file.correct(layer, 1.3, gap, 5));
-        file.square("a mesh; with {marks}: *", &[]);
-        file.text()
-    };
-    let (plain, frame) = (layered(&[]), 1.0 / 30.0);
-    let with = |list: &Properties| {
-        let list = String::from_iter(list.iter().map(|(name, numbers)| property(name, numbers)));
-        plain.replace("P: \"PreRot", &(list + "P: \"PreRot"))
-    };
-    let pivots = ["RotationPivot", "RotationOffset", "ScalingPivot", "ScalingOffset"];
-    let (half, by_channel) = (("Weight", &[40.0][..]), ("RotationAccumulationMode", &[1.0][..]));
-    let curved = |text: String| text.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 24840");
-    let mut by_hand = Fbx::capture(&figure, 0.0, Posture::dance, false);
-    by_hand.square("a mesh; with {marks}: *", &[]);
-    by_hand.take("by hand", [0.0, 1.0]);
-    by_hand.correct(&[], 1.0, 0.25, 1);
-    let by_hand = by_hand.text();
-    let variants = [
-        plain.clone(),
-        with(&[("PostRotation", &[10.0, 20.0, 30.0]), ("RotationOrder", &[4.0])]),
-        with(&Vec::from_iter(pivots.into_iter().zip([1.0, 2.0, 3.0, -1.0, 0.5, 2.5].windows(3)))),
-        plain.replace("RotationActive", "Unknown"),
-        plain.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 2"),
-        plain.replace("\"\",0\nP: \"LocalStop", "\"\",20000000000\nP: \"LocalStop"),
-        layered(&[(&[], frame)]),
-        layered(&[(&[half, by_channel, ("ScaleAccumulationMode", &[0.0])], frame), (&[half], 0.25)]),
-        layered(&[(&[("BlendMode", &[1.0])], 0.5), (&[("BlendMode", &[2.0]), half], frame)]),
-        layered(&[(&[], frame), (&[by_channel], frame)]),
-        curved(layered(&[(&[], 0.25)])),
-        curved(layered(&[(&[], 0.5)])),
-        by_hand.clone(),
-        curved(by_hand.clone()),
-        by_hand.replace("KeyAttrFlags: *1 {\na: 4", "KeyAttrFlags: *1 {\na: 2"),
+/// A second of three joints in a chain, with any keys on any of their properties, in up to three layers.
+fn animated_at_random(random: &mut fastrand::Rng, inherit_types: &[f32]) -> Fbx {
+    // With the middle and the size of their values.
+    const KEYED: [(&str, [f32; 2]); 9] = [
+        ("Lcl Translation", [0.0, 50.0]),
+        ("Lcl Rotation", [0.0, 40.0]),
+        ("Lcl Scaling", [1.0, 0.2]),
+        ("PreRotation", [0.0, 90.0]),
+        ("PostRotation", [0.0, 90.0]),
+        ("RotationPivot", [0.0, 20.0]),
+        ("RotationOffset", [0.0, 20.0]),
+        ("ScalingPivot", [0.0, 20.0]),
+        ("ScalingOffset", [0.0, 20.0]),
     ];
-    let folder = Folder::new();
-    for (index, text) in variants.iter().enumerate() {
-        assert!(index == 0 || *text != plain);
-        let baked = import::load(&folder.put("model.fbx", text.clone())).unwrap();
-        let as_saved =
-            format!("\u{feff}{text}").replace("KeyAttrFlags", ";Flags: {\"*\nKeyAttrFlags").replace('\n', " \r\n");
-        for bytes in [as_saved.into_bytes(), binary(&text.replace("{marks}: *", ""))] {
-            let rig = import::Motion::open(&folder.put("dance.fbx", bytes)).unwrap().rig().unwrap().clone();
-            let durations = |rig: &Model| Vec::from_iter(rig.clips.iter().map(|clip| clip.duration));
-            assert_eq!(durations(&rig), durations(&baked));
-            // Between frames, layers are sampled at other times.
-            for (time, error) in [(0.0, 1e-4), (1.0 / 3.0, 1e-4), (2.0 / 3.0, 1e-4), (0.55, 2e-3)] {
-                let [a, b] = [&baked, &rig].map(|rig| rig.node_matrices(rig.clips.last(), time, &Pose::new()));
-                assert!(a.iter().zip(b).all(|(a, b)| a.abs_diff_eq(b, error)), "variant {index} at {time}");
+    // After the named ones: a step to the next key; automatic with a bias, clamped or weighted; TCB; and slopes.
+    const FLAGS: [u32; 10] = [STEP, LINE, AUTO, WEIGHTED, 0x102, 0x108, 0x1108, 0x300_4108, 0x208, 0x408];
+    const ENDS: [(char, i32); 9] =
+        [('C', -1), ('K', -1), ('R', -1), ('R', 2), ('R', 0), ('M', -1), ('M', 1), ('A', -1), ('A', 2)];
+    let (mut file, mut parent) = (Fbx::at_30_frames_a_second(), 0);
+    file.square("a mesh; with {marks}: *", &[]);
+    for name in ["a", "b", "c"] {
+        let mut list = String::new();
+        for (name, [middle, size]) in KEYED {
+            let value = [0; 3].map(|_| middle + size * random.f32());
+            list.extend([value, [value[0]; 3]].get(random.usize(..4)).map(|value| property(name, value)));
+        }
+        list += &property("RotationOrder", &[random.u8(..6).into()]);
+        list += &property("RotationActive", &[f32::from(random.u8(..4) > 0)]);
+        list += &property("InheritType", &[*random.choice(inherit_types).unwrap()]);
+        parent = file.add(["Model", name, "LimbNode"], &format!("Properties70: {{\n{list}}}\n"), parent);
+        file.models.push(parent);
+    }
+    let keying = |random: &mut fastrand::Rng| Keying {
+        frames: random.i32(0..24)..=random.i32(24..54),
+        gaps: 1..=*random.choice(&[1, 4, 12]).unwrap(),
+        flags: if random.bool() { &FLAGS } else { std::slice::from_ref(random.choice(&FLAGS).unwrap()) },
+        ends: if random.bool() { &ENDS } else { &[] },
+    };
+    let mut layer = file.take("take", [0.5, 1.5]);
+    file.key_by_hand::<3>((layer, parent, KEYED[0].0), KEYED[0].1, &keying(random), random);
+    for _ in 0..random.u8(1..=3) {
+        for model in file.models.clone() {
+            // Past a node's last property in a layer, `ufbx` 0.11 takes the next node's keys for its own.
+            file.animate(layer, model, "Visibility", &[(0.0, [1.0])]);
+            for (index, (name, values)) in KEYED.into_iter().enumerate() {
+                if random.f32() < [0.4, 0.6, 0.2].get(index).copied().unwrap_or(0.05) {
+                    file.key_by_hand::<3>((layer, model, name), values, &keying(random), random);
+                }
+            }
+        }
+        let [mode, turns, scales] = [3, 2, 2].map(|choices| [f32::from(random.u8(..choices))]);
+        let weight = [*random.choice(&[40.0, 100.0]).unwrap()];
+        layer = file.layer(&[
+            ("BlendMode", &mode),
+            ("RotationAccumulationMode", &turns),
+            ("ScaleAccumulationMode", &scales),
+            ("Weight", &weight),
+        ]);
+        if random.u8(..4) == 0 {
+            file.key_by_hand::<1>((layer, layer, "Weight"), [50.0, 60.0], &keying(random), random);
+        }
+    }
+    file
+}
+
+/// At these frames of its take, of which there are 30 a second.
+fn assert_plays_as_ufbx_evaluates(text: &str, models: &[&Model], frames: impl Iterator<Item = f64>, label: &str) {
+    let options = ufbx::LoadOpts { inherit_mode_handling: ufbx::InheritModeHandling::Compensate, ..Default::default() };
+    let scene = ufbx::load_memory(text.as_bytes(), options).unwrap();
+    let take = &scene.anim_stacks[0];
+    let times = frames.map(|frame| (30.0 * take.time_begin + frame) / 30.0);
+    // At other times, rounding decides on which side of a repeated step `ufbx` is.
+    for time in times.filter(|time| (time * scene.metadata.ktime_second as f64).fract() == 0.0) {
+        let evaluated = ufbx::evaluate_scene(&scene, &take.anim, time, Default::default()).unwrap();
+        for model in models {
+            let places = model.node_matrices(model.clips.first(), (time - take.time_begin) as f32, &Pose::new());
+            for joint in evaluated.nodes.iter().filter(|node| !node.is_root && !node.is_scale_helper) {
+                let ufbx::Matrix { m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23 } = joint.node_to_world;
+                let expected = [m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23].map(|n| n as f32 / 100.0);
+                let own = places[node(model, &joint.element.name)].to_cols_array();
+                for (own, expected) in [(&own[..9], &expected[..9]), (&own[9..], &expected[9..])] {
+                    let error = 3e-4 * expected.iter().fold(0.01_f32, |size, number| size.max(number.abs()));
+                    let is_near = own.iter().zip(expected).all(|(a, b)| (a - b).abs() < error);
+                    assert!(is_near, "{label}, {} at {time}: {own:?} for {expected:?}", joint.element.name);
+                }
             }
         }
     }
 }
 
 #[test]
-fn takes_that_share_long_curves_are_bounded() {
-    let mut file = Fbx::default();
-    let ((node, _), layer) = (file.square("thing", &[]), file.take("all", [0.0, 1.0]));
-    file.animate(layer, node, "Lcl Translation", &Vec::from_iter((0..4000).map(|key| (key.into(), [key as f32; 3]))));
+fn models_and_motions_play_as_ufbx_evaluates_them() {
+    let folder = Folder::new();
+    for seed in 0..100 {
+        let ignores_scale = seed % 4 == 0;
+        let inherit_types: &[f32] = if ignores_scale { &[0.0, 1.0, 2.0] } else { &[1.0] };
+        let mut file = animated_at_random(&mut fastrand::Rng::with_seed(seed), inherit_types);
+        let text = file.text();
+        if !ignores_scale {
+            // Only `ufbx` minds this, which shows that a motion's keys are not left to it. That would be slow.
+            let lacks_attributes = ["KeyTime", "KeyValueFloat", "KeyAttrFlags"].map(|name| array(name, [4]));
+            file.add(["AnimationCurve", "", ""], &lacks_attributes.concat(), 0);
+        }
+        let as_saved = format!("\u{feff}{}", file.text()).replace("KeyAttrFlags", ";Flags: {\"*\nKeyAttrFlags");
+        let [ascii, binary] = [as_saved.replace('\n', " \r\n").into(), binary(&file.text().replace("{marks}: *", ""))]
+            .map(|bytes: Vec<u8>| import::Motion::open(&folder.put("motion.fbx", bytes)).unwrap());
+        let mut binary = binary.rig().unwrap().clone();
+        binary.nodes.iter_mut().filter(|node| node.name.ends_with("with ")).for_each(|node| node.name += "{marks}: *");
+        let model = import::load(&folder.put("model.fbx", &text)).unwrap();
+        let (models, frames) = ([&model, ascii.rig().unwrap(), &binary], (0..=30).map(f64::from));
+        assert_plays_as_ufbx_evaluates(&text, &models, frames, &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn between_frames_steps_stay_sharp_and_curves_stay_round() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let steps = Keying { frames: 10..=17, gaps: 1..=3, flags: &[STEP, 0x102], ends: &[('R', -1), ('M', -1), ('A', 1)] };
+    let curves = Keying { frames: 0..=30, gaps: 5..=5, flags: &[AUTO, LINE], ends: &[] };
+    let orders = Keying { ends: &[], ..steps.clone() };
+    for (keying, within) in [(&steps, [0.1, 0.9]), (&curves, [0.0, 0.5])] {
+        let mut file = Fbx::at_30_frames_a_second();
+        let ((joint, _), layer) = (file.square("joint", &[("RotationOrder", &[0.0])]), file.take("take", [0.0, 1.0]));
+        file.key_by_hand::<3>((layer, joint, "Lcl Rotation"), [0.0, 60.0], keying, &mut random);
+        if keying.flags[0] == STEP {
+            file.key_by_hand::<1>((layer, joint, "RotationOrder"), [3.0, 2.9], &orders, &mut random);
+        }
+        let motion = import::Motion::open(&Folder::new().put("a.fbx", file.text())).unwrap();
+        let frames = (0..30).flat_map(|frame| within.map(|share| f64::from(frame) + share));
+        assert_plays_as_ufbx_evaluates(&file.text(), &[motion.rig().unwrap()], frames, "between frames");
+    }
+}
+
+#[test]
+fn the_work_on_takes_is_bounded() {
+    let with_take = |seconds: f64, keying: &Keying| {
+        let mut file = Fbx::default();
+        let ((node, _), layer) = (file.square("thing", &[]), file.take("all", [0.0, seconds]));
+        file.key_by_hand::<3>((layer, node, "Lcl Rotation"), [0.0, 9.0], keying, &mut fastrand::Rng::with_seed(1));
+        (file, layer)
+    };
+    let endless = Keying { frames: 0..=2, gaps: 1..=1, flags: &[LINE], ends: &[('R', -1)] };
+    let path = Folder::new();
+    let path = path.put("endless.fbx", with_take(1e8, &endless).0.text());
+    assert_refused(import::load(&path), &["\"all\"", "keys", "limit"]);
+    assert!(import::Motion::open(&path).is_err_and(|error| error.to_string().contains("limit")));
+
+    let slow = Keying { frames: 0..=1 << 28, gaps: 1 << 28..=1 << 28, flags: &[AUTO], ends: &[] };
+    let model = load("slow.fbx", with_take(1e8, &slow).0.text()).unwrap();
+    assert!((100..300).contains(&model.clips[0].tracks.iter().map(|track| track.times.len()).max().unwrap()));
+
+    let (mut file, layer) = with_take(1.0, &slow);
     for _ in 0..3000 {
-        let stack = file.add(["AnimationStack", "part", ""], "", 0);
+        let (value, stack) =
+            (file.add(["AnimationCurveNode", "", ""], "", layer), file.add(["AnimationStack", "", ""], "", 0));
+        file.link(value, 1, "Visibility");
         file.link(layer, stack, "");
     }
-    assert_refused(load("many.fbx", file.text()), &["keys to bake", "limit"]);
+    assert_refused(load("many.fbx", file.text()), &["samples of curves", "limit"]);
 }
 
 #[test]
@@ -244,6 +333,11 @@ fn changed_bytes_never_break_the_readers_of_motions() {
     let mut random = fastrand::Rng::with_seed(4);
     let dense = binary(&Fbx::capture(&figure, 0.1, Posture::dance, true).text());
     let bvh = figure.bvh(0.1, Posture::dance);
+    let layer = model.layer(&[]);
+    let by_hand = Keying { frames: 0..=2, gaps: 1..=2, flags: &[STEP, AUTO, WEIGHTED], ends: &[('M', -1), ('K', -1)] };
+    for joint in model.models.clone() {
+        model.key_by_hand::<3>((layer, joint, "Lcl Rotation"), [0.0, 9.0], &by_hand, &mut random);
+    }
     for (name, text) in [("a.fbx", model.text().into_bytes()), ("b.fbx", dense), ("a.bvh", bvh.into_bytes())] {
         let mut played = 0;
         for _ in 0..150 {

@@ -3,7 +3,10 @@
 
 use super::figure::{Figure, Posture};
 use glam::{EulerRot, Quat, Vec3};
-use std::fmt::{Display, Write};
+use std::{
+    fmt::{Display, Write},
+    ops::RangeInclusive,
+};
 
 const TICKS_PER_SECOND: f64 = 46_186_158_000.0;
 
@@ -15,8 +18,28 @@ pub struct Fbx {
     links: String,
     count: usize,
     last_take: usize,
-    models: Vec<usize>,
+    /// The joints of a motion.
+    pub models: Vec<usize>,
 }
+
+/// How an animator sets keys. Each curve has its own, at random.
+#[derive(Clone)]
+pub struct Keying<'a> {
+    pub frames: RangeInclusive<i32>,
+    /// In frames, from one key to the next.
+    pub gaps: RangeInclusive<i32>,
+    /// The choice of `KeyAttrFlags`.
+    pub flags: &'a [u32],
+    /// The choice of ways to go on past either end, each as a letter and a count.
+    pub ends: &'a [(char, i32)],
+}
+
+pub const STEP: u32 = 0x2;
+pub const LINE: u32 = 0x4;
+/// Cubic, with Maya's automatic tangents.
+pub const AUTO: u32 = 0x6108;
+/// Cubic, with tangents that have a slope and a length of their own.
+pub const WEIGHTED: u32 = 0x300_0c08;
 
 pub type Properties<'a> = [(&'a str, &'a [f32])];
 
@@ -33,12 +56,30 @@ pub fn properties(list: &Properties) -> String {
     format!("Properties70: {{\n{}}}\n", String::from_iter(list.iter().map(|(name, numbers)| property(name, numbers))))
 }
 
+/// Flags, the bits of four floats, and how many keys in a row have those.
+type Run = (u32, [u32; 4], usize);
+
+fn curve(keys: &[(f64, f32)], runs: &[Run]) -> String {
+    let arrays = [
+        array("KeyTime", keys.iter().map(|key| (key.0 * TICKS_PER_SECOND).round() as i64)),
+        array("KeyValueFloat", keys.iter().map(|key| key.1)),
+        array("KeyAttrFlags", runs.iter().map(|run| run.0)),
+        array("KeyAttrDataFloat", runs.iter().flat_map(|run| run.1).map(u32::cast_signed)),
+        array("KeyAttrRefCount", runs.iter().map(|run| run.2)),
+    ];
+    arrays.concat()
+}
+
 fn degrees(rotation: Quat) -> [f32; 3] {
     let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
     [x, y, z].map(f32::to_degrees)
 }
 
 impl Fbx {
+    pub fn at_30_frames_a_second() -> Self {
+        Self { settings: property("TimeMode", &[6.0]), ..Self::default() }
+    }
+
     /// Adds an object under `owner`, and returns its number.
     pub fn add(&mut self, [class, name, kind]: [&str; 3], body: &str, owner: usize) -> usize {
         self.count += 1;
@@ -81,34 +122,68 @@ impl Fbx {
 
     /// Linear keys, as seconds and a value, for a property of three numbers or of one.
     pub fn animate<const N: usize>(&mut self, layer: usize, object: usize, property: &str, keys: &[(f64, [f32; N])]) {
+        self.curves::<N>(layer, object, property, |axis| {
+            curve(&Vec::from_iter(keys.iter().map(|key| (key.0, key.1[axis]))), &[(LINE, [0; 4], keys.len())])
+        });
+    }
+
+    /// Keys at 30 frames a second, with values up to `size` from `middle`.
+    pub fn key_by_hand<const N: usize>(
+        &mut self,
+        (layer, object, property): (usize, usize, &str),
+        [middle, size]: [f32; 2],
+        Keying { frames, gaps, flags, ends }: &Keying,
+        random: &mut fastrand::Rng,
+    ) {
+        self.curves::<N>(layer, object, property, |_| {
+            let next =
+                |frame: &i32| (frame < frames.end()).then(|| *frames.end().min(&(frame + random.i32(gaps.clone()))));
+            let frames = Vec::from_iter(std::iter::successors(Some(*frames.start()), next));
+            // Whole eighths make some neighbours equal.
+            let mut value =
+                || middle + size * if random.bool() { random.f32() } else { f32::from(random.i8(-8..8)) / 8.0 };
+            let keys = Vec::from_iter(frames.iter().map(|&frame| (f64::from(frame) / 30.0, value())));
+            let mut runs: Vec<Run> = Vec::new();
+            for _ in &keys {
+                let flags = *random.choice(*flags).unwrap();
+                // Slopes; or else tension, continuity and bias; or else the bias of automatic tangents.
+                let reach = [(0x400, 4.0 * size), (0x200, 1.0), (0x2002, 0.0), (0x8, 600.0)];
+                let reach = reach.iter().find(|kind| flags & kind.0 != 0).map_or(0.0, |kind| kind.1);
+                let mut data = [0; 4].map(|_| (reach * (2.0 * random.f32() - 1.0) + 0.0).to_bits());
+                if flags & 0x300_0000 != 0 {
+                    data[2] = random.u32(1000..6000) << 16 | random.u32(1000..6000);
+                }
+                match runs.last_mut() {
+                    Some(run) if (run.0, run.1) == (flags, data) => run.2 += 1,
+                    _ => runs.push((flags, data, 1)),
+                }
+            }
+            let end = |side| {
+                let (letter, count) = random.choice(*ends)?;
+                Some(format!("{side}-Extrapolation: {{\nType: {letter}\nRepetition: {count}\n}}\n"))
+            };
+            curve(&keys, &runs) + &String::from_iter(["Pre", "Post"].into_iter().filter_map(end))
+        });
+    }
+
+    fn curves<const N: usize>(
+        &mut self,
+        layer: usize,
+        object: usize,
+        property: &str,
+        mut body: impl FnMut(usize) -> String,
+    ) {
         let node = self.add(["AnimationCurveNode", "", ""], "", layer);
         self.link(node, object, property);
         for axis in 0..N {
-            let body = [
-                array("KeyTime", keys.iter().map(|key| (key.0 * TICKS_PER_SECOND) as i64)),
-                array("KeyValueFloat", keys.iter().map(|key| key.1[axis])),
-                array("KeyAttrFlags", [4]),
-                array("KeyAttrDataFloat", [0; 4]),
-                array("KeyAttrRefCount", [keys.len()]),
-            ];
-            let curve = self.add(["AnimationCurve", "", ""], &body.concat(), 0);
+            let curve = self.add(["AnimationCurve", "", ""], &body(axis), 0);
             self.link(curve, node, &format!("d|{}", if N == 1 { property } else { ["X", "Y", "Z"][axis] }));
         }
     }
 
-    /// Adds a layer with these properties to the last take, which has keys `gap` seconds apart on every `step`th node.
-    pub fn correct(&mut self, layer: &Properties, seconds: f64, gap: f64, step: usize) {
-        let layer = self.add(["AnimationLayer", "corrections", ""], &properties(layer), self.last_take);
-        let wave = |key: u32| [0.9, 1.3, 2.1].map(|speed| (speed * key as f32).sin());
-        let keys = |size: f32, middle: f32| {
-            let key = |key: u32| (f64::from(key) * gap, wave(key).map(|wave| middle + size * wave));
-            Vec::from_iter((0..=(seconds / gap) as u32).map(key))
-        };
-        for model in self.models.clone().into_iter().step_by(step) {
-            self.animate(layer, model, "Lcl Translation", &keys(1.0, 0.0));
-            self.animate(layer, model, "Lcl Rotation", &keys(8.0, 0.0));
-            self.animate(layer, model, "Lcl Scaling", &keys(0.05, 1.0));
-        }
+    /// Adds a layer with these properties to the last take.
+    pub fn layer(&mut self, list: &Properties) -> usize {
+        self.add(["AnimationLayer", "corrections", ""], &properties(list), self.last_take)
     }
 
     /// A motion without a skin, as Mixamo gives it: an empty take first, the T-pose only in the joints' fixed
@@ -119,7 +194,7 @@ impl Fbx {
 
     /// The same, or one that `is_dense`, with keys that change on every channel of every joint.
     pub fn capture(figure: &Figure, seconds: f32, motion: impl Fn(f32) -> Posture, is_dense: bool) -> Self {
-        let mut file = Self::default();
+        let mut file = Self::at_30_frames_a_second();
         file.take("Take 001", [0.0, 3.0]);
         let layer = file.take("mixamo.com", [0.0, seconds.into()]);
         let (frames, mut models) = (figure.frames(seconds, motion), Vec::new());
@@ -184,17 +259,17 @@ fn records(lines: &mut dyn Iterator<Item = &str>, out: &mut Vec<u8>) {
                 [&b"S"[..], &word(text.len()), text.as_bytes()].concat()
             }
             (_, Ok(whole)) => [&b"L"[..], &whole.to_le_bytes()].concat(),
+            _ if text.len() == 1 => [b"C", text.as_bytes()].concat(),
             _ => [&b"D"[..], &text.parse::<f64>().unwrap().to_le_bytes()].concat(),
         };
         let values: Vec<Vec<u8>> = if rest.starts_with('*') {
             let numbers = Vec::from_iter(lines.next().unwrap()[3..].split(',').map(|n| n.parse::<f64>().unwrap()));
             let (kind, bytes): (u8, Vec<u8>) = match name {
                 "KeyTime" => (b'l', numbers.iter().flat_map(|&n| (n as i64).to_le_bytes()).collect()),
-                "KeyValueFloat" | "KeyAttrDataFloat" => {
-                    (b'f', numbers.iter().flat_map(|&n| (n as f32).to_le_bytes()).collect())
-                }
-                "KeyAttrFlags" | "KeyAttrRefCount" => {
-                    (b'i', numbers.iter().flat_map(|&n| (n as i32).to_le_bytes()).collect())
+                "KeyValueFloat" => (b'f', numbers.iter().flat_map(|&n| (n as f32).to_le_bytes()).collect()),
+                "KeyAttrFlags" | "KeyAttrDataFloat" | "KeyAttrRefCount" => {
+                    let kind = if name == "KeyAttrDataFloat" { b'f' } else { b'i' };
+                    (kind, numbers.iter().flat_map(|&n| (n as i32).to_le_bytes()).collect())
                 }
                 _ => (b'd', numbers.iter().flat_map(|n| n.to_le_bytes()).collect()),
             };

@@ -3,7 +3,6 @@
 use crate::import::input::BINARY_FBX;
 use bytemuck::{Pod, pod_collect_to_vec};
 use memchr::memchr;
-use std::str::FromStr;
 
 /// The arrays of a curve.
 pub(super) const NAMES: [&str; 5] = ["KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrDataFloat", "KeyAttrRefCount"];
@@ -39,22 +38,66 @@ impl<'a> Array<'a> {
     }
 
     /// `wanted` is the letter of the type that a binary file has them in.
-    pub fn unpack<T: Pod + FromStr>(self, wanted: u8) -> Option<Vec<T>> {
-        let Encoding::Binary { kind, is_deflated } = self.encoding else { return self.parse() };
+    pub fn unpack<T: Pod>(self, wanted: u8, of_text: impl Fn(f64) -> T) -> Option<Vec<T>> {
+        let Encoding::Binary { kind, is_deflated } = self.encoding else { return self.parse(of_text) };
         let size = (kind == wanted).then_some(self.length * size_of::<T>())?;
         let inflated = is_deflated.then(|| fdeflate::decompress_to_vec_bounded(self.bytes, size)).transpose().ok()?;
         Some(inflated.as_deref().unwrap_or(self.bytes)).filter(|bytes| bytes.len() == size).map(pod_collect_to_vec)
     }
 
-    fn parse<T: Copy + FromStr>(self) -> Option<Vec<T>> {
-        let (text, mut start) = (str::from_utf8(self.bytes).ok()?, 0);
-        let mut numbers = Vec::with_capacity(self.length.min(text.len()));
-        for piece in self.bytes.split(|&byte| byte == b',').take(self.length) {
-            numbers.push(text[start..start + piece.len()].trim_ascii().parse().ok()?);
-            start += piece.len() + 1;
+    fn parse<T>(self, convert: impl Fn(f64) -> T) -> Option<Vec<T>> {
+        let (mut numbers, mut rest) = (Vec::with_capacity(self.length.min(self.bytes.len())), self.bytes.trim_ascii());
+        while !rest.is_empty() && numbers.len() < self.length {
+            numbers.push(convert(take_number(&mut rest)?));
         }
-        (numbers.len() == self.length && start > text.len()).then_some(numbers)
+        (numbers.len() == self.length && rest.is_empty()).then_some(numbers)
     }
+}
+
+/// Also takes the comma after it. Short decimals are most of a file, and are read eight digits at a time.
+#[inline]
+fn take_number(rest: &mut &[u8]) -> Option<f64> {
+    let text = rest.trim_ascii_start();
+    let start = usize::from(text.first() == Some(&b'-'));
+    let plain = || {
+        let (whole, _, mut end) = digits(text, start)?;
+        let (mut number, has_digits) = (whole, end > start);
+        if text[end] == b'.' {
+            let (fraction, unit);
+            (fraction, unit, end) = digits(text, end + 1)?;
+            number += fraction / unit;
+        }
+        (has_digits && text[end] == b',').then_some((number * [1.0, -1.0][start], end))
+    };
+    let (number, end) = plain().or_else(|| {
+        let end = memchr(b',', text).unwrap_or(text.len());
+        Some((str::from_utf8(text[..end].trim_ascii_end()).ok()?.parse().ok()?, end))
+    })?;
+    *rest = text.get(end + 1..).unwrap_or_default();
+    Some(number)
+}
+
+/// The number that up to 15 digits from `start` make, ten to the power of their count, and where they end.
+#[inline]
+fn digits(text: &[u8], start: usize) -> Option<(f64, f64, usize)> {
+    const TENS: [i64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let (mut number, mut unit, mut end) = (0, 1, start);
+    for _ in 0..2 {
+        let word = u64::from_le_bytes(*text.get(end..)?.first_chunk()?) ^ (EACH * u64::from(b'0'));
+        let count = ((word.wrapping_add(EACH * 0x76) | word) & (EACH * 0x80)).trailing_zeros() / 8;
+        // Neighbours join into numbers of two digits, then four, then eight.
+        let ones = word.unbounded_shl(64 - 8 * count);
+        let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+        let eight = (fours * 10_000 + (fours >> 32)) as u32;
+        let shift = TENS[count as usize];
+        (number, unit, end) = (number * shift + i64::from(eight), unit * shift, end + count as usize);
+        if count < 8 {
+            return Some((number as f64, unit as f64, end));
+        }
+    }
+    None
 }
 
 /// For each curve in the file's order, its arrays in that of [`NAMES`]. One that it lacks cannot be unpacked.
@@ -129,5 +172,21 @@ impl<'a> Record<'a> {
             next = last.min(end);
             Some(Self { file, name, properties, children: [next - children.len(), next] })
         })
+    }
+}
+
+#[test]
+fn numbers_in_text_are_read_as_the_standard_library_reads_them() {
+    let parse =
+        |text: &str, length| Array { length, bytes: text.as_bytes(), ..Array::default() }.parse(|number| number);
+    let odd =
+        ["0", "-0.5", "99999999", "-999999999999999", "9999999999999999", "1.", ".25", "+3", "1e-05", "\n\t7 ", "4"];
+    for text in odd.into_iter().chain(["12345678.000000125", "0.12345678901234567", "9.999999999"]) {
+        let expected: f64 = text.trim().parse().unwrap();
+        let read = parse(&[text; 9].join(","), 9).unwrap();
+        assert!(read.iter().all(|number| (number - expected).abs() <= 3e-16 * expected.abs()), "{text}: {read:?}");
+    }
+    for text in ["", "-", "1 2", "1:", "1.2.3", "1é", "1,2"] {
+        assert_eq!(parse(&format!("{text},1234567890"), 2), None, "{text}");
     }
 }

@@ -19,12 +19,6 @@ pub(super) fn fault(error: &ufbx::Error) -> Fault {
     })
 }
 
-/// How often a second curves are sampled. Every frame that the animator saw is exact.
-pub(super) fn sample_rate(scene: &ufbx::Scene) -> f64 {
-    let rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
-    rate * (48.0 / rate).ceil()
-}
-
 pub(super) fn vector(v: ufbx::Vec3) -> Vec3 {
     Vec3::new(v.x as f32, v.y as f32, v.z as f32)
 }

@@ -1,19 +1,25 @@
 //! One property through the layers of a take, blended as `ufbx` blends it.
 
 use super::{
-    convert::{rotation, vector},
-    curves::Curve,
+    convert::{color, vector},
+    curves::{Curve, Shape},
+    samples::Samples,
 };
 use glam::{Quat, Vec3};
-use std::sync::Arc;
-use ufbx::{AnimLayer, AnimValue, RotationOrder};
+use rustc_hash::FxHashMap;
+use ufbx::{AnimStack, AnimValue, Element, RotationOrder};
+
+pub(super) const TRANSLATION: &str = "Lcl Translation";
+pub(super) const ROTATION: &str = "Lcl Rotation";
+pub(super) const SCALING: &str = "Lcl Scaling";
+pub(super) const MORPH_WEIGHT: &str = "DeformPercent";
 
 /// A curve, or else a value.
 type Number<'a> = Result<&'a Curve, f32>;
 
 /// What one layer does to a property.
 #[derive(Clone, Copy)]
-pub(super) struct Layer<'a> {
+struct Layer<'a> {
     numbers: [Number<'a>; 3],
     /// In percent.
     weight: Number<'a>,
@@ -23,102 +29,169 @@ pub(super) struct Layer<'a> {
     composes: bool,
 }
 
-/// From the bottom up. The first layer counts whole.
-pub(super) struct Property<'a>(Vec<Layer<'a>>);
-
-fn numbers<'a>(value: &AnimValue, curves: &'a [Curve]) -> [Number<'a>; 3] {
-    let curve = |axis: usize| value.curves[axis].as_ref().map(|curve| &curves[curve.element.typed_id as usize]);
-    [0, 1, 2].map(|axis| curve(axis).ok_or(vector(value.default_value)[axis]))
+#[derive(Clone)]
+pub(super) struct Property<'a> {
+    /// From the bottom up. The first counts whole.
+    layers: Vec<Layer<'a>>,
+    /// Whether a line in one of its curves is a line in a track.
+    is_linear: bool,
 }
 
-fn at(number: Number, time: f64, hint: usize) -> f32 {
-    number.map_or_else(|value| value, |curve| curve.at(time, hint))
-}
+/// The properties that a take has keys for, by their element's number and their name.
+pub(super) struct Keyed<'a>(FxHashMap<(u32, &'a str), Property<'a>>);
 
-pub(super) fn turn(degrees: Vec3, order: RotationOrder) -> Quat {
-    let [x, y, z] = degrees.to_array().map(f64::from);
-    rotation(ufbx::euler_to_quat(ufbx::Vec3 { x, y, z }, order))
-}
-
-impl<'a> Layer<'a> {
-    /// What a layer does to every property. It has no weight if it hides all under it.
-    pub fn weight_of(layer: &AnimLayer, is_first: bool, curves: &'a [Curve]) -> Option<Number<'a>> {
-        let keyed = layer.anim_props.iter().find(|prop| prop.element.element_id == layer.element.element_id);
-        let keyed = keyed.filter(|_| layer.weight_is_animated).map(|prop| numbers(&prop.anim_value, curves)[0]);
-        (layer.blended && !is_first).then(|| keyed.unwrap_or(Err(100.0 * layer.weight as f32)))
+impl<'a> Keyed<'a> {
+    pub fn new(stack: &'a AnimStack, curves: &'a [Option<Curve>]) -> Self {
+        let numbers = |value: &AnimValue| {
+            let curve = |axis: usize| curves[value.curves[axis].as_ref()?.element.typed_id as usize].as_ref();
+            [0, 1, 2].map(|axis| curve(axis).ok_or(vector(value.default_value)[axis]))
+        };
+        let mut keyed = FxHashMap::default();
+        for (place, layer) in stack.layers.iter().enumerate() {
+            let own = layer.anim_props.iter().find(|prop| prop.element.element_id == layer.element.element_id);
+            let weight = own.filter(|_| layer.weight_is_animated).map(|prop| numbers(&prop.anim_value)[0]);
+            let weight = weight.unwrap_or(Err(100.0 * layer.weight as f32));
+            let key = |prop: &'a ufbx::AnimProp| (prop.element.element_id, &*prop.prop_name);
+            // Of several sets of keys for one property, the first counts.
+            let props: Vec<_> = layer.anim_props.iter().collect();
+            for prop in props.chunk_by(|a, b| key(a) == key(b)).map(|same| same[0]) {
+                let (name, numbers) = (&*prop.prop_name, numbers(&prop.anim_value));
+                let Property { layers, .. } =
+                    keyed.entry(key(prop)).or_insert_with(|| Property::still(&prop.element, name));
+                if layer.blended && place > 0 {
+                    let composes = name == ROTATION && layer.compose_rotation || name == SCALING && layer.compose_scale;
+                    layers.push(Layer { numbers, weight, adds: layer.additive, composes });
+                } else {
+                    *layers = vec![Layer::whole(numbers)];
+                }
+            }
+        }
+        Self(keyed)
     }
 
-    fn values(&self, time: f64, hint: usize) -> Vec3 {
-        self.numbers.map(|number| at(number, time, hint)).into()
+    /// The elements' numbers and the properties' names, in no order.
+    pub fn names(&self) -> impl Iterator<Item = (u32, &'a str)> {
+        self.0.keys().copied()
     }
 
-    fn share(&self, time: f64, hint: usize) -> f32 {
-        (at(self.weight, time, hint) / 100.0).clamp(0.0, 1.0)
+    pub fn has(&self, element: &Element, name: &'a str) -> bool {
+        self.0.contains_key(&(element.element_id, name))
     }
 
-    fn all_numbers(&self) -> impl Iterator<Item = &'a Curve> {
-        self.numbers.into_iter().chain([self.weight]).flatten()
+    /// With the element's own value if it has no keys.
+    pub fn property(&self, element: &Element, name: &'a str) -> Property<'a> {
+        self.0.get(&(element.element_id, name)).cloned().unwrap_or_else(|| Property::still(element, name))
     }
 }
 
 impl<'a> Property<'a> {
-    pub fn still(value: Vec3) -> Self {
-        Self(vec![Layer { numbers: value.to_array().map(Err), weight: Err(100.0), adds: false, composes: false }])
-    }
-
-    /// Lays a layer's keys over it.
-    pub fn add(&mut self, layer: &AnimLayer, weight: Option<Number<'a>>, prop: &ufbx::AnimProp, curves: &'a [Curve]) {
-        let composes = match &*prop.prop_name {
-            "Lcl Rotation" => layer.compose_rotation,
-            "Lcl Scaling" => layer.compose_scale,
-            _ => false,
-        };
-        if weight.is_none() {
-            self.0.clear();
+    fn still(element: &Element, name: &str) -> Self {
+        let otherwise = Vec3::splat(f32::from(name == SCALING));
+        let own = element.props.find_prop(name).map_or(otherwise, |prop| color(prop.value_vec4));
+        Self {
+            layers: vec![Layer::whole(own.to_array().map(Err))],
+            is_linear: [TRANSLATION, MORPH_WEIGHT].contains(&name),
         }
-        let numbers = numbers(&prop.anim_value, curves);
-        self.0.push(Layer { numbers, weight: weight.unwrap_or(Err(100.0)), adds: layer.additive, composes });
     }
 
     pub fn layers(&self) -> usize {
-        self.0.len()
+        self.layers.len()
     }
 
-    /// Whether it can do without baking. Angles that have become a turn can no longer be added to.
-    pub fn is_even(&self) -> bool {
-        self.0[1..].is_sorted_by_key(|layer| layer.composes)
-            && self.0.iter().flat_map(Layer::all_numbers).all(|curve| !matches!(curve, Curve::Uneven))
-    }
-
-    /// The times of each of its curves that changes.
-    pub fn frames(&self) -> impl Iterator<Item = &'a Arc<[f64]>> {
-        self.0.iter().flat_map(Layer::all_numbers).filter_map(Curve::frames)
-    }
-
-    /// `hint` is as for [`Curve::at`].
-    pub fn vector(&self, time: f64, hint: usize) -> Vec3 {
-        blended(&self.0, time, hint)
-    }
-
-    /// The same for angles in degrees.
-    pub fn turn(&self, order: RotationOrder, time: f64, hint: usize) -> Quat {
-        let (angles, turns) = self.0.split_at(1 + self.0[1..].partition_point(|layer| !layer.composes));
-        turns.iter().fold(turn(blended(angles, time, hint), order), |under, layer| {
-            let (own, share) = (turn(layer.values(time, hint), order), layer.share(time, hint));
-            if layer.adds { under * Quat::IDENTITY.slerp(own, share) } else { under.slerp(own, share) }
+    /// Each of its curves that changes, and whether that makes a track bend between keys.
+    pub fn curves(&self) -> impl Iterator<Item = (&'a Curve, bool)> {
+        let straight = if self.is_linear { Shape::Lines } else { Shape::Frames };
+        let of_layer = move |layer: &Layer<'a>| {
+            layer.numbers.map(|number| (number, straight)).into_iter().chain([(layer.weight, Shape::Frames)])
+        };
+        self.layers.iter().flat_map(of_layer).filter_map(|(number, straight)| {
+            number.ok().filter(|curve| curve.shape != Shape::Constant).map(|curve| (curve, curve.shape > straight))
         })
+    }
+
+    pub fn vectors(&self, times: &[f64]) -> Samples<Vec3> {
+        let power = |scale: Vec3, share: f32| match share {
+            0.0 => Vec3::ONE,
+            1.0 => scale,
+            _ => scale.abs().powf(share).copysign(scale),
+        };
+        blend(self.layers[0].sample(times), &self.layers[1..], times, |layer, under, own, share, _| {
+            match layer.composes {
+                true => power(under, layer.kept(share)) * power(own, share),
+                false => under * layer.kept(share) + own * share,
+            }
+        })
+    }
+
+    /// The same for angles in degrees. Layers compose in the `orders`, even where those are not `in_use` for the result.
+    pub fn turns(&self, times: &[f64], orders: &Samples<RotationOrder>, in_use: bool) -> Samples<Quat> {
+        let compose = |layer: &Layer, under: Quat, own: Vec3, share: f32, at: usize| {
+            let own = turn(own, orders[at]);
+            let towards = |from: Quat| if share == 1.0 { own } else { from.slerp(own, share) };
+            if layer.adds { under * towards(Quat::IDENTITY) } else { towards(under) }
+        };
+        // The layers on top need not go back to angles.
+        let on_top = self.layers.iter().rev().take_while(|layer| layer.composes && in_use).count();
+        let (lower, upper) = self.layers.split_at(self.layers.len() - on_top);
+        let mut first = lower[0].sample(times);
+        first.0.resize(first.len().max(orders.len()), first[0]);
+        let angles = blend(first, &lower[1..], times, |layer, under, own, share, at| {
+            if !layer.composes {
+                return under * layer.kept(share) + own * share;
+            }
+            let [x, y, z, w] = compose(layer, turn(under, orders[at]), own, share, at).to_array().map(f64::from);
+            vector(ufbx::quat_to_euler(ufbx::Quat { x, y, z, w }, orders[at]))
+        });
+        let turns =
+            Samples::of([angles.len()], |at| turn(angles[at], if in_use { orders[at] } else { RotationOrder::Xyz }));
+        blend(turns, upper, times, compose)
     }
 }
 
-fn blended(layers: &[Layer], time: f64, hint: usize) -> Vec3 {
-    let power = |scale: Vec3, share: f32| match share {
-        0.0 => Vec3::ONE,
-        1.0 => scale,
-        _ => scale.abs().powf(share).copysign(scale),
-    };
-    layers[1..].iter().fold(layers[0].values(time, hint), |under, layer| {
-        let (own, share) = (layer.values(time, hint), layer.share(time, hint));
-        let kept = if layer.adds { 1.0 } else { 1.0 - share };
-        if layer.composes { power(under, kept) * power(own, share) } else { under * kept + own * share }
+impl<'a> Layer<'a> {
+    fn whole(numbers: [Number<'a>; 3]) -> Self {
+        Self { numbers, weight: Err(100.0), adds: false, composes: false }
+    }
+
+    fn sample(&self, times: &[f64]) -> Samples<Vec3> {
+        let [x, y, z] = self.numbers.map(|number| sample(number, times));
+        Samples::of([x.len(), y.len(), z.len()], |at| Vec3::new(x[at], y[at], z[at]))
+    }
+
+    /// How much of what lies under it stays.
+    fn kept(&self, share: f32) -> f32 {
+        if self.adds { 1.0 } else { 1.0 - share }
+    }
+}
+
+fn sample(number: Number, times: &[f64]) -> Samples<f32> {
+    number.map_or_else(|value| Samples(vec![value]), |curve| curve.sample(times))
+}
+
+/// `lay` takes a layer, what lies under it, its own value and share, and the index of the time.
+fn blend<T: Copy>(
+    bottom: Samples<T>,
+    layers: &[Layer],
+    times: &[f64],
+    lay: impl Fn(&Layer, T, Vec3, f32, usize) -> T,
+) -> Samples<T> {
+    layers.iter().fold(bottom, |under, layer| {
+        let (own, weight) = (layer.sample(times), sample(layer.weight, times));
+        let share = |at: usize| (weight[at] / 100.0).clamp(0.0, 1.0);
+        Samples::of([under.len(), own.len(), weight.len()], |at| lay(layer, under[at], own[at], share(at), at))
     })
+}
+
+pub(super) fn turn(degrees: Vec3, order: RotationOrder) -> Quat {
+    let Vec3 { x, y, z } = degrees.map(f32::to_radians);
+    let (x, y, z) = (Quat::from_rotation_x(x), Quat::from_rotation_y(y), Quat::from_rotation_z(z));
+    match order {
+        RotationOrder::Xyz => z * y * x,
+        RotationOrder::Xzy => y * z * x,
+        RotationOrder::Yzx => x * z * y,
+        RotationOrder::Yxz => z * x * y,
+        RotationOrder::Zxy => y * x * z,
+        RotationOrder::Zyx => x * y * z,
+        RotationOrder::Spheric => Quat::IDENTITY,
+    }
 }

@@ -3,23 +3,27 @@
 mod arrays;
 mod convert;
 mod curves;
-mod frames;
+mod keys;
 mod layers;
 mod materials;
 mod meshes;
 mod nodes;
-mod sparse;
+mod samples;
 mod takes;
 mod textures;
+mod transforms;
 
 use super::{
     cleanup::Draft,
     error::{Fault, Result},
     folder::Folder,
+    hierarchy::Hierarchy,
     retarget::Source,
 };
-use crate::model::{Model, limits};
-use ufbx::{ErrorType, LoadOpts, SceneRoot};
+use crate::model::{Clip, Model, Target, limits};
+use curves::Curve;
+use glam::Vec3;
+use ufbx::{ErrorType, InheritMode, InheritModeHandling, LoadOpts, Scene, SceneRoot};
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let scene = parse(bytes, Reading::All)?;
@@ -28,7 +32,7 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let mut materials = materials::Materials::default();
     draft.meshes = meshes::read(&scene, &hierarchy, &mut materials, &mut draft.model)?;
     materials.finish(&scene, folder, &mut draft)?;
-    draft.model.clips = takes::read(&scene, &hierarchy, &draft.model)?;
+    draft.model.clips = takes::those_meant(parsed_takes(&scene, &hierarchy)?, &scene, &draft.model);
     Ok(draft)
 }
 
@@ -39,17 +43,44 @@ pub(super) fn read_motion(bytes: &[u8]) -> Result<Source> {
         rig.joints = nodes::bind_pose(&scene, &hierarchy, &rig);
         Ok::<_, Fault>((scene, hierarchy, rig))
     };
-    let source = |rig, clips| Ok(Source { rig: Model { clips, ..rig }, ..Source::default() });
-    if let (scene, hierarchy, rig) = open(Reading::Skeleton)?
+    let source = |clips, scene: &Scene, rig| {
+        Ok(Source { rig: Model { clips: takes::those_meant(clips, scene, &rig), ..rig }, ..Source::default() })
+    };
+    let mut stored = None;
+    let skeleton = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| stored = arrays::of_curves(bytes));
+        open(Reading::Skeleton)
+    });
+    if let (scene, hierarchy, rig) = skeleton?
         && scene.metadata.version >= 7000
-        && let Some(clips) = frames::read(bytes, &scene, &hierarchy)
+        && let Some(curves) = stored.and_then(|stored| keys::read(&stored, &scene))
+        && let clips = takes::read(&scene, &curves, &hierarchy)?
+        && !needs_helpers(&scene, &hierarchy, &rig, &clips)
     {
-        let clips = takes::those_meant(clips, &scene, &rig);
-        return source(rig, clips);
+        return source(clips, &scene, rig);
     }
     let (scene, hierarchy, rig) = open(Reading::Motion)?;
-    let clips = takes::read(&scene, &hierarchy, &rig)?;
-    source(rig, clips)
+    source(parsed_takes(&scene, &hierarchy)?, &scene, rig)
+}
+
+/// Those of a scene that was parsed with its keys.
+fn parsed_takes(scene: &Scene, hierarchy: &Hierarchy) -> Result<Vec<Clip>> {
+    takes::read(scene, &Vec::from_iter((&scene.anim_curves).into_iter().map(Curve::parsed)), hierarchy)
+}
+
+/// Whether a joint ignores a scale that is uneven or that changes. `ufbx` must see the keys to add nodes for that.
+fn needs_helpers(scene: &Scene, hierarchy: &Hierarchy, rig: &Model, clips: &[Clip]) -> bool {
+    let mut ignored = vec![None; rig.nodes.len()];
+    let ignoring = scene.nodes.iter().filter(|node| node.original_inherit_mode != InheritMode::Normal);
+    for parent in ignoring.filter_map(|node| rig.nodes[hierarchy.nodes()[node.element.typed_id as usize]].parent) {
+        ignored[parent] = Some(rig.nodes[parent].rest.scale);
+    }
+    let differs = |scale: Vec3, even: f32| (scale - even).abs().max_element() >= 3e-4 * even.abs();
+    ignored.iter().flatten().any(|&rest| differs(rest, rest.x))
+        || clips.iter().flat_map(|clip| &clip.tracks).any(|track| {
+            let Target::Scale(node) = track.target else { return false };
+            ignored[node].is_some_and(|rest| track.key_values().any(|scale| differs(scale.truncate(), rest.x)))
+        })
 }
 
 /// How much of a file is parsed.
@@ -66,7 +97,10 @@ fn parse(bytes: &[u8], reading: Reading) -> Result<SceneRoot> {
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
         // Maya's joints can ignore their parents' scale, which a plain hierarchy cannot.
-        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        inherit_mode_handling: match reading {
+            Reading::Skeleton => InheritModeHandling::CompensateNoFallback,
+            _ => InheritModeHandling::Compensate,
+        },
         use_blender_pbr_material: true,
         clean_skin_weights: true,
         ignore_geometry: reading != Reading::All,
@@ -84,70 +118,4 @@ fn parse(bytes: &[u8], reading: Reading) -> Result<SceneRoot> {
         ErrorType::UnrecognizedFileFormat | ErrorType::EmptyFile => Fault("it is not an FBX file".into()),
         _ => convert::fault(&error),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// A second in which a joint with a pivot turns, under a layer. Each has this many gaps between its keys.
-    fn is_read_without_baking(gaps: [u64; 2], flags: i32) -> bool {
-        const SECOND: u64 = 46_186_158_000;
-        let array = |name: &str, numbers: &mut dyn Iterator<Item = u64>| {
-            let numbers = Vec::from_iter(numbers.map(|number| number.to_string()));
-            format!("{name}: *{} {{\na: {}\n}}\n", numbers.len(), numbers.join(","))
-        };
-        let (mut objects, mut links) = (String::new(), String::new());
-        for (gaps, [layer, node, curve]) in gaps.into_iter().zip([[3, 4, 5], [6, 7, 8]]) {
-            let times = array("KeyTime", &mut (0..=gaps).map(|key| key * SECOND / gaps));
-            let values = array("KeyValueFloat", &mut (0..=gaps));
-            let keys = gaps + 1;
-            objects += &format!(
-                r#"AnimationLayer: {layer}, "AnimLayer::", "" {{ }}
-                AnimationCurveNode: {node}, "AnimCurveNode::", "" {{ }}
-                AnimationCurve: {curve}, "AnimCurve::", "" {{
-                    {times}{values}
-                    KeyAttrFlags: *1 {{ a: {flags} }}
-                    KeyAttrDataFloat: *4 {{ a: 0,0,0,0 }}
-                    KeyAttrRefCount: *1 {{ a: {keys} }}
-                }}
-                "#
-            );
-            links += &format!(
-                r#"C: "OO",{layer},2
-                C: "OO",{node},{layer}
-                C: "OP",{node},1,"Lcl Rotation"
-                C: "OP",{curve},{node},"d|X"
-                "#
-            );
-        }
-        let file = format!(
-            r#"; FBX 7.4.0 project file
-            Objects: {{
-                Model: 1, "Model::joint", "LimbNode" {{ Properties70: {{ P: "RotationPivot", "", "", "",1,2,3 }} }}
-                AnimationStack: 2, "AnimStack::take", "" {{ Properties70: {{
-                    P: "LocalStart", "KTime", "Time", "",0
-                    P: "LocalStop", "KTime", "Time", "",{SECOND}
-                }} }}
-                {objects}
-            }}
-            Connections: {{
-                C: "OO",1,0
-                {links}
-            }}"#
-        );
-        let scene = parse(file.as_bytes(), Reading::Skeleton).unwrap();
-        let hierarchy = nodes::read(&scene, &mut Model::default()).unwrap();
-        frames::read(file.as_bytes(), &scene, &hierarchy).is_some_and(|clips| clips[0].tracks.len() == 3)
-    }
-
-    /// Baking gives the same poses, so no test of those can tell.
-    #[test]
-    fn dense_sparse_and_stepped_motions_are_read_without_baking() {
-        let [steps, lines, curves] = [2, 4, 0x108];
-        assert!(is_read_without_baking([30, 30], lines));
-        assert!(is_read_without_baking([30, 2], curves));
-        assert!(is_read_without_baking([3, 10], curves));
-        assert!(is_read_without_baking([30, 30], steps));
-    }
 }

@@ -1,6 +1,11 @@
-//! Takes, as clips. `ufbx` bakes their curves, layers and pivots into straight lines.
+//! Takes, as clips. Their curves, layers and pivots are sampled into straight lines.
 
-use super::convert::{self, rotation, vector};
+use super::{
+    curves::{Curve, LONGEST_FRAME, ROUNDING, STEP},
+    layers::{Keyed, MORPH_WEIGHT, Property, SCALING},
+    samples::Samples,
+    transforms::{self, Moving, PROPERTIES},
+};
 use crate::{
     import::{
         error::{At, Result},
@@ -9,34 +14,161 @@ use crate::{
     model::{Clip, Model, Target, Track, limits},
 };
 use glam::Vec4;
-use std::ops::Range;
+use rayon::prelude::*;
+use std::{
+    collections::BTreeSet,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
+use ufbx::{AnimStack, ElementType, Scene};
 
 /// Exporters write a take of this name whether or not anything moves. Mixamo's comes before the real one.
 const DEFAULT_TAKE: &str = "Take 001";
-/// Takes can share their curves, and each is baked whole.
-const BAKED: limits::Limit = limits::Limit { max: 1 << 25, what: "keys to bake" };
+/// Takes can share their curves and layers, so a file's size does not bound the work.
+const SAMPLES: limits::Limit = limits::Limit { max: 1 << 27, what: "samples of curves" };
+/// How many samples take as long as setting up one layer of one property.
+const SETTING_UP: usize = 16;
+/// Keys that are further apart than this many samples are sampled less often.
+const MOST_BETWEEN_KEYS: f64 = 256.0;
 
-pub(super) fn read(scene: &ufbx::Scene, hierarchy: &Hierarchy, model: &Model) -> Result<Vec<Clip>> {
+/// `curves` are in the scene's order.
+pub(super) fn read(scene: &Scene, curves: &[Option<Curve>], hierarchy: &Hierarchy) -> Result<Vec<Clip>> {
     limits::CLIPS.check(scene.anim_stacks.len())?;
-    let of_layer = |layer: &ufbx::AnimLayer| {
-        let curves = layer.anim_props.iter().flat_map(|prop| prop.anim_value.curves.iter().flatten());
-        layer.anim_props.len() + curves.map(|curve| curve.keyframes.len()).sum::<usize>()
+    let rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
+    let (mut sampler, mut tracks) = (Sampler { rate, ..Sampler::default() }, 0);
+    let clip = |stack: &AnimStack| {
+        let clip = sampler.clip(scene, stack, curves, hierarchy).at(format_args!("take {:?}", stack.element.name))?;
+        tracks += clip.tracks.len();
+        limits::TRACKS.check(tracks)?;
+        Ok(clip)
     };
-    let by_layer = Vec::from_iter((&scene.anim_layers).into_iter().map(of_layer));
-    let layers = scene.anim_stacks.iter().flat_map(|stack| stack.layers.iter());
-    BAKED.check_sum(layers.map(|layer| by_layer[layer.element.typed_id as usize]))?;
-    let (mut clips, mut keys, mut baked) = (Vec::new(), 0, 0);
-    for stack in &scene.anim_stacks {
-        let clip = bake(scene, stack, hierarchy, &mut baked).at(format_args!("take {:?}", stack.element.name))?;
-        keys += clip.tracks.iter().map(|track| track.times.len()).sum::<usize>();
-        limits::KEYS.check(keys)?;
-        clips.push(clip);
+    (&scene.anim_stacks).into_iter().map(clip).collect()
+}
+
+#[derive(Default)]
+struct Sampler {
+    /// The file's frames a second.
+    rate: f64,
+    /// That of the take at hand.
+    span: [f64; 2],
+    /// Over all takes so far.
+    keys: AtomicUsize,
+    samples: AtomicUsize,
+}
+
+impl Sampler {
+    fn spend(&self, samples: usize) -> Result<()> {
+        Ok(SAMPLES.check(self.samples.fetch_add(samples, Relaxed) + samples)?)
     }
-    Ok(those_meant(clips, scene, model))
+
+    fn clip(
+        &mut self,
+        scene: &Scene,
+        stack: &AnimStack,
+        curves: &[Option<Curve>],
+        hierarchy: &Hierarchy,
+    ) -> Result<Clip> {
+        self.spend(SETTING_UP * stack.layers.iter().map(|layer| layer.anim_props.len()).sum::<usize>())?;
+        self.span = span(stack, curves);
+        let keyed = Keyed::new(stack, curves);
+        let having = |kind, names: &[&str]| {
+            let elements =
+                keyed.names().filter(|(_, name)| names.contains(name)).map(|(id, _)| &scene.elements[id as usize]);
+            BTreeSet::from_iter(
+                elements.filter(|element| element.type_ == kind).map(|element| element.typed_id as usize),
+            )
+        };
+        let weight = |morph: usize| (morph, [keyed.property(&scene.blend_channels[morph].element, MORPH_WEIGHT)]);
+        let morphs = Vec::from_iter(having(ElementType::BlendChannel, &[MORPH_WEIGHT]).into_iter().map(weight));
+        let (own, mut nodes) = (having(ElementType::Node, &PROPERTIES), Vec::new());
+        for (index, node) in scene.nodes.iter().enumerate().filter(|(_, node)| !node.is_root) {
+            self.spend(1 + transforms::helpers(node).count())?;
+            if own.contains(&index) || transforms::helpers(node).any(|helper| keyed.has(&helper.element, SCALING)) {
+                let moving = Moving::new(node, &keyed);
+                self.spend(SETTING_UP * moving.properties.iter().map(Property::layers).sum::<usize>())?;
+                nodes.push((hierarchy.node(index)?, moving));
+            }
+        }
+
+        let of_morph = |(morph, percent): &(usize, [Property; 1])| {
+            let times = self.times(percent)?;
+            let weights = percent[0].vectors(&times);
+            Ok(vec![self.track(Target::Morph(*morph), &times, weights, |percent| Vec4::splat(percent.x / 100.0))?])
+        };
+        let of_node = |(node, moving): &(usize, Moving)| {
+            let times = self.times(&moving.properties)?;
+            let (shifts, turns, scales) = moving.sample(&times);
+            Ok(vec![
+                self.track(Target::Translation(*node), &times, shifts, |shift| shift.extend(0.0))?,
+                self.track(Target::Rotation(*node), &times, turns, Vec4::from)?,
+                self.track(Target::Scale(*node), &times, scales, |scale| scale.extend(0.0))?,
+            ])
+        };
+        let tracks: Vec<_> =
+            nodes.par_iter().map(of_node).chain(morphs.par_iter().map(of_morph)).collect::<Result<_>>()?;
+        let (name, duration) = (stack.element.name.to_string(), (self.span[1] - self.span[0]) as f32);
+        Ok(Clip { name, duration, tracks: tracks.into_iter().flatten().collect() })
+    }
+
+    /// Rising times, between which all that follows from `properties` is as good as straight.
+    fn times(&self, properties: &[Property]) -> Result<Vec<f64>> {
+        let (mut times, mut last, mut bends) = (Vec::new(), 0, false);
+        for (curve, is_bent) in properties.iter().flat_map(Property::curves) {
+            let corners = curve.corners(self.span)?;
+            self.spend(corners.len())?;
+            bends |= is_bent;
+            if corners != times[last..] {
+                last = times.len();
+                times.extend(corners);
+                limits::KEYS.check(times.len())?;
+            }
+        }
+        times.sort_by(f64::total_cmp);
+        times.dedup_by(|later, kept| *later - *kept < ROUNDING);
+        times.resize(times.len().max(1), self.span[0]);
+        let times = if bends { self.filled(&times)? } else { times };
+        let changing = properties.iter().filter(|property| property.curves().next().is_some());
+        self.spend(times.len().saturating_mul(changing.map(Property::layers).sum()).min(usize::MAX >> 16))?;
+        Ok(times)
+    }
+
+    /// Adds times in the gaps, 48 a second or more, so that every frame that the animator saw is among them.
+    fn filled(&self, corners: &[f64]) -> Result<Vec<f64>> {
+        let (frame, rate) = (LONGEST_FRAME.min(1.01 / self.rate), self.rate * (48.0 / self.rate).ceil());
+        let mut times = vec![corners[0]];
+        for &[from, to] in corners.array_windows() {
+            if to - from > frame {
+                let rate = rate / ((to - from) * rate / MOST_BETWEEN_KEYS).ceil();
+                let [first, last] = [from + 0.5 * STEP, to - 0.5 * STEP].map(|time| (time * rate).ceil() as i64);
+                times.extend((first..last).map(|index| index as f64 / rate));
+                limits::KEYS.check(times.len())?;
+            }
+            times.push(to);
+        }
+        Ok(times)
+    }
+
+    fn track<T>(&self, target: Target, times: &[f64], values: Samples<T>, pad: impl Fn(T) -> Vec4) -> Result<Track> {
+        let times = Vec::from_iter(times[..values.len()].iter().map(|time| (time - self.span[0]) as f32));
+        let track = Track::linear(target, &times, values.0.into_iter().map(pad));
+        let track = if track.moves() { track } else { track.held() };
+        limits::KEYS.check(self.keys.fetch_add(track.times.len(), Relaxed) + track.times.len())?;
+        Ok(track)
+    }
+}
+
+/// The take's own, or else that of its keys.
+fn span(stack: &AnimStack, curves: &[Option<Curve>]) -> [f64; 2] {
+    if stack.time_end > stack.time_begin {
+        return [stack.time_begin, stack.time_end];
+    }
+    let props = stack.layers.iter().flat_map(|layer| layer.anim_props.iter());
+    let own = props.flat_map(|prop| prop.anim_value.curves.iter().flatten());
+    let times = own.flat_map(|curve| &curves[curve.element.typed_id as usize]).flat_map(Curve::span);
+    times.map(|time| [time; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
 }
 
 /// Leaves out the takes that only an exporter wanted.
-pub(super) fn those_meant(mut clips: Vec<Clip>, scene: &ufbx::Scene, model: &Model) -> Vec<Clip> {
+pub(super) fn those_meant(mut clips: Vec<Clip>, scene: &Scene, model: &Model) -> Vec<Clip> {
     clips.retain(|clip| !clip.tracks.is_empty());
     let moves = |clip: &Clip| clip.tracks.iter().any(Track::moves);
     let is_meant = |clip: &Clip| moves(clip) || clip.name != DEFAULT_TAKE;
@@ -58,61 +190,4 @@ fn is_at_rest(track: &Track, model: &Model) -> bool {
         Target::Scale(node) => value.truncate().abs_diff_eq(model.nodes[node].rest.scale, 1e-3),
         Target::Morph(morph) => (value.x - model.morphs[morph].weight).abs() < 1e-3,
     }
-}
-
-/// Adds the keys that it bakes to `count`.
-fn bake(scene: &ufbx::Scene, stack: &ufbx::AnimStack, hierarchy: &Hierarchy, count: &mut usize) -> Result<Clip> {
-    let options = ufbx::BakeOpts {
-        resample_rate: convert::sample_rate(scene),
-        temp_allocator: convert::allocator(),
-        result_allocator: convert::allocator(),
-        ..Default::default()
-    };
-    let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(|error| convert::fault(&error))?;
-    let of_node =
-        |node: &ufbx::BakedNode| node.translation_keys.len() + node.rotation_keys.len() + node.scale_keys.len();
-    let props = baked.elements.iter().flat_map(|element| element.props.iter());
-    *count += baked.nodes.iter().map(of_node).chain(props.map(|prop| prop.keys.len())).sum::<usize>();
-    BAKED.check(*count)?;
-    let has_span = stack.time_end > stack.time_begin;
-    let span = if has_span { [stack.time_begin, stack.time_end] } else { [baked.key_time_min, baked.key_time_max] };
-
-    let mut tracks = Vec::new();
-    for node in &baked.nodes {
-        let index = hierarchy.node(node.typed_id as usize)?;
-        let vectors = |key: &ufbx::BakedVec3| (key.time, vector(key.value).extend(0.0));
-        tracks.extend(track(Target::Translation(index), span, node.translation_keys.iter().map(vectors)));
-        tracks.extend(track(
-            Target::Rotation(index),
-            span,
-            node.rotation_keys.iter().map(|key| (key.time, rotation(key.value).into())),
-        ));
-        tracks.extend(track(Target::Scale(index), span, node.scale_keys.iter().map(vectors)));
-    }
-    for baked in &baked.elements {
-        let element = &scene.elements[baked.element_id as usize];
-        for percent in baked
-            .props
-            .iter()
-            .filter(|prop| element.type_ == ufbx::ElementType::BlendChannel && prop.name == "DeformPercent")
-        {
-            let weights = percent.keys.iter().map(|key| (key.time, Vec4::splat(key.value.x as f32 / 100.0)));
-            tracks.extend(track(Target::Morph(element.typed_id as usize), span, weights));
-        }
-    }
-    Ok(Clip { name: stack.element.name.to_string(), duration: (span[1] - span[0]).max(0.0) as f32, tracks })
-}
-
-/// Takes often share their curves, so each keeps only the keys of its own span, and one to either side.
-pub(super) fn within<T>([start, end]: [f64; 2], keys: &[T], time: impl Fn(&T) -> f64) -> Range<usize> {
-    let first = keys.partition_point(|key| time(key) <= start).saturating_sub(1);
-    first..keys.len().min(keys.partition_point(|key| time(key) < end).max(first) + 1)
-}
-
-pub(super) fn track(target: Target, span: [f64; 2], keys: impl Iterator<Item = (f64, Vec4)>) -> Option<Track> {
-    let keys: Vec<(f64, Vec4)> = keys.collect();
-    let keys = Some(&keys[within(span, &keys, |key| key.0)]).filter(|keys| !keys.is_empty())?;
-    let times = Vec::from_iter(keys.iter().map(|key| (key.0 - span[0]) as f32));
-    let track = Track::linear(target, &times, keys.iter().map(|key| key.1));
-    Some(if track.moves() { track } else { track.held() })
 }
