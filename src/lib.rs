@@ -24,6 +24,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts are only the program's"))]
 
 // Each module imports only from the groups above its own, which tests/cli/layers.rs checks.
+mod background;
 mod files;
 mod open;
 

@@ -15,13 +15,12 @@ uint div_ceil(uint dividend, uint divisor) {
 }
 
 // Moves `low` on to the last of `count` elements for which `at_most` holds. That is an expression of `middle`,
-// and holds for the elements up to some point. `count` must be the same in all threads.
+// and holds for the elements up to some point.
 #define BINARY_SEARCH(low, count, at_most) \
-    uint left = count; \
-    do { \
+    for (uint left = count; left > 1u; left -= left / 2u) { \
         uint middle = low + left / 2u; \
         if (at_most) low = middle; \
-    } while ((left -= left / 2u) > 1u);
+    }
 
 // The size of an indirect dispatch of at least this many workgroups.
 uvec3 folded(uint groups) {

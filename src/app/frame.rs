@@ -13,6 +13,7 @@ use glam::{UVec2, Vec2};
 use std::time::{Duration, Instant};
 
 const JOB_POLL: Duration = Duration::from_millis(30);
+const READY_POLL: Duration = Duration::from_millis(5);
 
 impl App {
     /// Asks for a frame if one is due. Otherwise gives the time at which to look again, if there is one.
@@ -108,14 +109,17 @@ impl App {
             // The wait is no frame's time, and the clips do not jump by it.
             self.pace.rests = true;
             self.pace.stir();
+            // Where nothing waits for the display, asking again at once would take a core from the work.
+            std::thread::sleep(READY_POLL);
             return Ok(());
         }
         self.staging.unready_since = None;
         shown?;
+        renderer.lacked_room().then(|| self.pace.stir());
         let mut timings = renderer.take_timings();
         timings.iter_mut().for_each(|timing| timing.cpu_ms += moving_ms);
         if let Some(reason) = timings.iter().find_map(|timing| timing.fallback)
-            && !std::mem::replace(&mut self.told_of_fallback, true)
+            && self.fallbacks_told.insert(reason)
         {
             session.notices.inform(reason);
         }

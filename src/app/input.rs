@@ -34,7 +34,9 @@ impl Input {
                     if is_fresh && panels.press(&chord(key, self.held), session) {
                         break;
                     }
-                    let is_typing = matches!(key.logical_key, Key::Character(_)) && !self.held.control_key();
+                    let is_typing = matches!(key.logical_key, Key::Character(_))
+                        && !self.held.control_key()
+                        && !self.held.super_key();
                     needs_a_frame = !key.repeat && !is_typing;
                 }
                 _ => {}

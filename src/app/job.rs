@@ -1,11 +1,12 @@
 //! Work on another thread, which leaves its last step to the main one.
 
 use super::{Error, Result};
-use crate::ui::file_name;
+use crate::{background::Task, ui::file_name};
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
-    thread::{self, JoinHandle},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -25,7 +26,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub struct Job<T> {
     /// What it does, and since when.
     pub label: (String, Instant),
-    thread: JoinHandle<Result<Finish<T>>>,
+    task: Task<Result<Finish<T>>>,
     /// Whether its failure ends the app.
     pub essential: bool,
     pub needs_the_gpu: bool,
@@ -36,21 +37,21 @@ impl<T: 'static> Job<T> {
     where
         F: FnOnce(&mut T) -> Result<()> + Send + 'static,
     {
-        let thread = thread::spawn(|| Ok(Box::new(work()?) as Finish<T>));
-        Self { label: (label, Instant::now()), thread, essential: false, needs_the_gpu: false }
+        let task = Task::start(usize::MAX, || Ok(Box::new(work()?) as Finish<T>));
+        Self { label: (label, Instant::now()), task, essential: false, needs_the_gpu: false }
     }
 
     /// Waits until it is done, or until it has run for `time`.
     pub fn ends_within(&self, time: Duration) -> bool {
-        while !self.thread.is_finished() && self.label.1.elapsed() < time {
+        while !self.task.is_finished() && self.label.1.elapsed() < time {
             thread::sleep(Duration::from_millis(2));
         }
-        self.thread.is_finished()
+        self.task.is_finished()
     }
 
     /// Waits for the work, and takes its last step.
     pub fn finish(self, target: &mut T) -> Result<()> {
         let crashed = |_| Err(Error::Other(format!("{} failed, through a fault in inkhull", self.label.0)));
-        self.thread.join().unwrap_or_else(crashed)?(target)
+        catch_unwind(AssertUnwindSafe(|| self.task.join())).unwrap_or_else(crashed)?(target)
     }
 }

@@ -211,8 +211,6 @@ pub fn shaders(folder: PathBuf) -> Job<App> {
         Ok(move |app: &mut App| {
             app.renderer.set_shaders(shaders);
             app.session.stats.restart();
-            // The overlay's pipeline is made with the font.
-            app.shell.fonts_are_stale = true;
             app.session.notices.inform("Compiled the shaders");
             Ok(())
         })

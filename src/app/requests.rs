@@ -29,8 +29,8 @@ impl App {
             self.job = self.font_job();
         }
         let job = self.job.as_ref().or(self.staging.job.as_ref());
-        let label = job.map(|job| job.label.clone()).or_else(|| self.calibration.label());
-        self.session.notices.busy = label.or_else(|| self.staging.label());
+        let label = job.map(|job| job.label.clone()).or_else(|| self.staging.label());
+        self.session.notices.busy = label.or_else(|| self.calibration.label());
         self.watch();
         Ok(())
     }

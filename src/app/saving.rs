@@ -77,10 +77,18 @@ impl App {
 
     /// Saves the picture, without the panels.
     pub(super) fn screenshot(&mut self) -> Result<()> {
-        if self.is_highlighted() {
-            self.session.selection.end_highlight();
+        // What is shown may be highlighted, or an earlier picture that stands in for one that is not ready.
+        self.session.selection.end_highlight();
+        self.renderer.set_blocking(true);
+        let drawn = (|| {
             self.frame()?;
-        }
+            while !self.renderer.finish_whole()? && !self.shell.is_minimized() {
+                self.frame()?;
+            }
+            Ok::<_, Error>(())
+        })();
+        self.renderer.set_blocking(false);
+        drawn?;
         let pixels = self.renderer.pixels()?;
         let save = |path: &Path| pixels.save(path).map_err(|cause| Error::File { path: path.into(), cause });
         let [path] = into_new_files(Path::new("."), "inkhull", ["png"], |[path]| save(path))?;

@@ -86,8 +86,4 @@ impl App {
         }
         self.pace.stir();
     }
-
-    pub(super) fn is_highlighted(&self) -> bool {
-        !self.staging.tinted.is_empty()
-    }
 }

@@ -21,7 +21,13 @@ use crate::{
     scene::Camera,
     ui::{EditedStyle, Machine, Panels, Request, Session, Snapshot},
 };
-use std::{collections::VecDeque, path::Path, sync::Arc, time::Duration, time::Instant};
+use std::{
+    collections::{HashSet, VecDeque},
+    path::Path,
+    sync::Arc,
+    time::Duration,
+    time::Instant,
+};
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
 /// A model that loads within this time is there in the first frame.
@@ -59,8 +65,8 @@ pub struct App {
     pub watcher: Watcher,
     pub clipboard: Clipboard,
     pub calibration: Calibration,
-    /// Whether the user has heard of a pipeline's fallback.
-    pub told_of_fallback: bool,
+    /// The reasons for a pipeline's fallback that the user has heard.
+    pub fallbacks_told: HashSet<&'static str>,
     pub quits: bool,
 }
 
@@ -166,7 +172,7 @@ impl App {
             watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
             clipboard: Clipboard::default(),
             calibration: Calibration::Due,
-            told_of_fallback: false,
+            fallbacks_told: HashSet::new(),
             quits: false,
         };
         app.offer_orphans();

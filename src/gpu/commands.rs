@@ -46,6 +46,8 @@ pub(crate) struct Recording<'a> {
     pub(super) label: Option<&'static str>,
     pub(super) replays_used: usize,
     staging_used: usize,
+    /// How many of the command buffers have been submitted.
+    submitted: usize,
 }
 
 impl Commands {
@@ -128,6 +130,7 @@ impl Commands {
             label: None,
             replays_used: 0,
             staging_used: 0,
+            submitted: 0,
         })
     }
 
@@ -214,43 +217,51 @@ impl Recording<'_> {
         Ok(super::Staged { buffer: staging[index].raw.handle, size: size_of_val(data) as u64 })
     }
 
-    /// Whether dropping it would give up all that it has recorded.
-    pub fn can_be_given_up(&self) -> bool {
-        self.commands.buffers_used == 1 && !self.commands.is_secondary
-    }
-
-    /// Submits what has been recorded, and goes on recording with nothing bound. A host's commands cannot be cut.
-    pub fn flush(&mut self) -> Result<()> {
+    /// Goes on recording, with nothing bound, for a submission of its own. A host's commands cannot be cut.
+    pub fn cut(&mut self) -> Result<()> {
         if self.is_borrowed {
             return Ok(());
         }
         // Mesa 22.3 crashes on a label that ends in another command buffer.
-        let label = self.end_label();
-        self.submit_buffer()?;
+        let label = self.end_buffer()?;
         self.raw = self.commands.begin_buffer()?;
         self.bound = Bound::default();
         label.into_iter().for_each(|label| self.begin_pass(label));
         Ok(())
     }
 
+    /// Submits what has been recorded, and goes on as after a [cut](Self::cut).
+    pub fn flush(&mut self) -> Result<()> {
+        let ended = self.commands.buffers_used;
+        self.cut()?;
+        self.submit_up_to(ended)
+    }
+
     /// Submits what has been recorded.
     pub fn submit(mut self) -> Result<()> {
         self.commands.staging.truncate(self.staging_used);
         self.commands.replays.truncate(self.replays_used);
-        self.end_label();
-        self.submit_buffer()
-    }
-
-    fn submit_buffer(&mut self) -> Result<()> {
-        self.commands.queries.end_counting(&self.gpu, self.raw);
+        self.end_buffer()?;
         if self.is_borrowed {
             self.commands.last_submission = self.gpu.expect_submission();
-            return Ok(());
         }
-        // SAFETY: takes no other handles.
-        unsafe { self.gpu.device.end_command_buffer(self.raw) }?;
-        if !self.commands.is_secondary {
-            self.commands.last_submission = self.gpu.submit(self.raw, self.swapchain_semaphores.take())?;
+        self.submit_up_to(if self.commands.is_secondary { 0 } else { self.commands.buffers_used })
+    }
+
+    /// Returns the label that it has ended.
+    fn end_buffer(&mut self) -> Result<Option<&'static str>> {
+        let label = self.end_label();
+        self.commands.queries.end_counting(&self.gpu, self.raw);
+        if !self.is_borrowed {
+            // SAFETY: takes no other handles.
+            unsafe { self.gpu.device.end_command_buffer(self.raw) }?;
+        }
+        Ok(label)
+    }
+
+    fn submit_up_to(&mut self, end: usize) -> Result<()> {
+        for &buffer in &self.commands.buffers[std::mem::replace(&mut self.submitted, end)..end] {
+            self.commands.last_submission = self.gpu.submit(buffer, self.swapchain_semaphores.take())?;
         }
         Ok(())
     }

@@ -1,13 +1,10 @@
 //! Compute and graphics pipelines.
 
 use super::{Binding, Buffer, Gpu, Layout, Recording, Result, owned::Owned};
+use crate::background::Task;
 use ash::{prelude::VkResult, vk};
 use rayon::prelude::*;
-use std::{
-    panic::resume_unwind,
-    rc::Rc,
-    thread::{self, JoinHandle},
-};
+use std::rc::Rc;
 
 pub(crate) struct Pipeline {
     raw: Owned<vk::Pipeline>,
@@ -41,7 +38,7 @@ pub(crate) struct Compiling {
     gpu: Rc<Gpu>,
     /// By pipeline.
     kinds: Vec<(&'static str, vk::PipelineBindPoint)>,
-    thread: Option<JoinHandle<Vec<VkResult<vk::Pipeline>>>>,
+    task: Option<Task<Vec<VkResult<vk::Pipeline>>>>,
     /// What the threads read.
     _inputs: (Vec<Owned<vk::ShaderModule>>, Vec<Rc<Layout>>),
 }
@@ -68,21 +65,18 @@ impl Compiling {
             layouts.push(layout);
         }
         let device = gpu.device.clone();
-        let thread = thread::spawn(move || recipes.par_iter().map(|recipe| recipe.create(&device)).collect());
-        Ok(Self { gpu: gpu.clone(), kinds, thread: Some(thread), _inputs: (modules, layouts) })
+        let task =
+            Task::start(recipes.len(), move || recipes.par_iter().map(|recipe| recipe.create(&device)).collect());
+        Ok(Self { gpu: gpu.clone(), kinds, task: Some(task), _inputs: (modules, layouts) })
     }
 
     pub fn is_finished(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+        self.task.as_ref().is_none_or(Task::is_finished)
     }
 
     /// Waits for them, and gives them in order.
     pub fn finish(&mut self) -> Result<Vec<Pipeline>> {
-        let created = self
-            .thread
-            .take()
-            .into_iter()
-            .flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        let created = self.task.take().into_iter().flat_map(Task::join);
         let own = |(created, &(name, point))| {
             Ok(Pipeline { raw: Owned::new(&self.gpu, name, created, ash::Device::destroy_pipeline)?, point })
         };

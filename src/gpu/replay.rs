@@ -11,7 +11,7 @@ pub(super) struct Replay {
 }
 
 impl Recording<'_> {
-    /// Runs what `record` records and submits, with each part between its flushes in a submission of its own.
+    /// Runs what `record` records and submits, with each part between its cuts in a submission of its own.
     /// `record` is not called if it was given the same `key` at this place in the last recording. It may use only
     /// buffers on the device.
     pub fn replay<E: From<Error>>(
@@ -39,7 +39,7 @@ impl Recording<'_> {
         }
         *recorded_for = Some(hasher.finish());
         for part in commands.recorded().to_vec() {
-            self.flush()?;
+            self.cut()?;
             // Not every device lets secondary command buffers run inside a query.
             self.commands.queries.end_counting(&self.gpu, self.raw);
             // SAFETY: `part` is whole, and only this frame slot runs it, whose last frame is done.

@@ -39,6 +39,12 @@ impl<'a> Encoder<'a> {
         self.commands
     }
 
+    /// Submits what has been recorded, after which the frame can no longer be given up for want of a pipeline.
+    pub fn flush(&mut self) -> Result<()> {
+        self.pipelines.gives_up = false;
+        Ok(self.commands.flush()?)
+    }
+
     /// Records a pass. Its name is its debug label, and its column in the timings. Passes within it count as it.
     pub fn pass<T>(&mut self, name: &'static str, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.commands.is_in_pass() {
@@ -79,7 +85,7 @@ impl<'a> Encoder<'a> {
 
     /// Makes pipelines ahead of their use, which is quicker for many at once.
     pub fn prepare(&mut self, programs: impl IntoIterator<Item = Program>) -> Result<()> {
-        self.pipelines.prepare(&self.commands, programs)
+        self.pipelines.prepare(programs)
     }
 
     /// Binds `program` with its push constants, and those of `resources` that its shaders name.
@@ -96,7 +102,7 @@ impl<'a> Encoder<'a> {
     /// submission, so another is started if this one has had its share.
     pub fn spend(&mut self, triangles: u64) -> Result<()> {
         if self.spent > 0 && self.spent + triangles > self.budget {
-            self.commands.flush()?;
+            self.commands.cut()?;
             self.spent = 0;
         }
         self.spent += triangles;

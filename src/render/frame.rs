@@ -11,7 +11,7 @@ use super::{
     store::GpuScene,
     targets::Targets,
 };
-use crate::gpu::{Binding, Image};
+use crate::gpu::{Binding, Buffer, Image};
 use std::rc::Rc;
 
 /// Records the frame, and returns its picture, ready to be copied. `earlier` is that of the last frame.
@@ -38,6 +38,14 @@ pub fn record(
     let picture = picture.finish(encoder);
     host.iter().try_for_each(|host| composite::record(encoder, host, &picture))?;
     Ok(picture)
+}
+
+/// Comes after the picture, for the `view` of each pixel that is asked about. Returns where the answer will be.
+pub fn pick(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, view: View) -> Result<Buffer> {
+    encoder.pass("pick", |encoder| {
+        let inputs = Inputs::new(encoder, (plan, &plan.camera), &plan.camera.list.ranges(), 1, scene.textures.blank())?;
+        pick::record(encoder, &inputs, view)
+    })
 }
 
 /// The part of the frame that later frames build on.

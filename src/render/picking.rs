@@ -4,8 +4,7 @@ use super::{
     abi::TELEPORT_BITS,
     encoder::Encoder,
     error::Result,
-    inputs::Inputs,
-    passes::pick,
+    frame,
     plan::{FramePlan, of_pixel},
     store::{GpuScene, InstanceId, ModelId},
 };
@@ -52,13 +51,10 @@ struct Asked {
 /// Records the picks of a frame, after all else.
 pub fn ask(encoder: &mut Encoder, scene: &GpuScene, plan: &FramePlan, pixels: &[[u32; 2]]) -> Result<Vec<Question>> {
     let camera = &plan.camera;
-    let mut ask = |pixel: [u32; 2]| {
-        encoder.pass("pick", |encoder| {
-            let inputs = Inputs::new(encoder, (plan, camera), &camera.list.ranges(), 1, scene.textures.blank())?;
-            let items = camera.list.items.iter().map(|item| (plan.models[item.model].id, item.material)).collect();
-            let (view, ray) = of_pixel(&camera.view, pixel.into());
-            Ok(Asked { ray, items, answer: pick::record(encoder, &inputs, view)? })
-        })
+    let mut ask = |pixel: [u32; 2]| -> Result<Asked> {
+        let items = camera.list.items.iter().map(|item| (plan.models[item.model].id, item.material)).collect();
+        let (view, ray) = of_pixel(&camera.view, pixel.into());
+        Ok(Asked { ray, items, answer: frame::pick(encoder, scene, plan, view)? })
     };
     let is_inside = |pixel: [u32; 2]| glam::UVec2::from(pixel).cmplt(camera.view.size.as_uvec2()).all();
     pixels

@@ -51,7 +51,7 @@ pub struct Pipelines {
     interfaces: FxHashMap<(&'static str, Option<&'static str>), Interface>,
     made: FxHashMap<Program, Pipeline>,
     compiling: Option<(Vec<Program>, Compiling)>,
-    /// Whether a recording is given up, where it still can be, rather than wait for a pipeline.
+    /// Whether a recording is given up rather than wait for a pipeline.
     pub gives_up: bool,
     pub binds: u64,
 }
@@ -74,14 +74,14 @@ impl Pipelines {
     }
 
     /// Makes those of `wanted` that are new, side by side.
-    pub fn prepare(&mut self, commands: &Recording, wanted: impl IntoIterator<Item = Program>) -> Result<()> {
+    pub fn prepare(&mut self, wanted: impl IntoIterator<Item = Program>) -> Result<()> {
         let mut new: FxHashSet<Program> =
             wanted.into_iter().filter(|program| !self.made.contains_key(program)).collect();
         // Some that an earlier frame wanted may have to be finished first.
         while !new.is_empty() {
             let (programs, mut compiling) =
                 self.compiling.take().map_or_else(|| self.start(Vec::from_iter(new.clone())), Ok)?;
-            if self.gives_up && commands.can_be_given_up() && !compiling.is_finished() {
+            if self.gives_up && !compiling.is_finished() {
                 self.compiling = Some((programs, compiling));
                 return Err(Error::NotReady);
             }
@@ -123,7 +123,7 @@ impl Pipelines {
         resources: &[&[Named]],
         constants: &[u8],
     ) -> Result<()> {
-        self.prepare(commands, [program])?;
+        self.prepare([program])?;
         self.binds += 1;
         let Interface { slots, layout } = &self.interfaces[&program.files];
         let find = |slot: &Slot| {

@@ -235,11 +235,10 @@ impl Renderer {
             let questions = picking::ask(&mut encoder, scene, plan, &pixels)?;
             finish(encoder, &picture).map(|()| (picture, questions))
         });
-        self.holds = submitted.as_ref().map_or(self.holds, |(picture, _)| {
-            frame.history == History::Live && earlier.as_ref().is_some_and(|earlier| Rc::ptr_eq(earlier, picture))
-        });
-        self.picture = earlier.filter(|_| matches!(submitted, Err(Error::NotReady)));
+        self.picture = earlier.clone().filter(|_| matches!(submitted, Err(Error::NotReady)));
         let (picture, questions) = submitted?;
+        let is_same_image = earlier.is_some_and(|earlier| Rc::ptr_eq(&earlier, &picture));
+        self.holds = is_same_image && frame.history == History::Live && target.is_none();
         self.pixels_to_pick.clear();
         if let Some(in_flight) = &mut self.slots[1].in_flight {
             in_flight.questions = questions;
@@ -278,7 +277,7 @@ impl Renderer {
 
         let slot = &mut self.slots[0];
         let commands = begin(&mut slot.commands, target, frame.options.measure)?;
-        self.pipelines.gives_up = !self.scene.blocks;
+        self.pipelines.gives_up = !self.scene.blocks && target.is_none();
         let encoder =
             Encoder::new(commands, &mut self.pipelines, &mut self.transients, self.tuning.budget(plan.pipeline));
         let result = record(encoder, &self.scene, &plan, &slot.tally).inspect_err(|error| {
@@ -322,7 +321,13 @@ impl Renderer {
         self.finish().map(|()| !self.lacked_room)
     }
 
-    /// The same for the frame before the last, while the last goes on.
+    /// Whether the last frame to be done lacked room, so that one more would show more.
+    #[cfg(feature = "app")]
+    pub(crate) fn lacked_room(&self) -> bool {
+        self.lacked_room
+    }
+
+    /// Like [`Self::finish_whole`] for the frame before the last, while the last goes on.
     pub(super) fn finish_older_whole(&mut self) -> Result<bool> {
         self.retire(0).map(|()| !self.lacked_room)
     }

@@ -8,7 +8,7 @@ use std::{
 
 /// A module may use those in earlier rows.
 const ROWS: [&[&str]; 10] = [
-    &["files", "open", "system"],
+    &["background", "files", "open", "system"],
     &["model", "report", "signals"],
     &["gpu", "mascot", "style"],
     &["import", "scene"],

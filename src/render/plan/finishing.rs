@@ -37,7 +37,7 @@ impl FaceShadows {
             (1..).zip(&colors[..count]).min_by_key(|(_, other)| other.distance(color).to_bits()).map_or(1, |own| own.0)
         };
         let numbers =
-            models.iter().map(|model| face_shadow(style, model).map_or(0, |color| number_of(color.extend(1.0))));
+            models.iter().map(|model| face_shadow(style, model).map_or(1, |color| number_of(color.extend(1.0))));
         let numbers = numbers.collect();
         Self { colors, numbers: if count > 1 { numbers } else { Vec::new() } }
     }

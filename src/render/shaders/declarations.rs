@@ -125,7 +125,7 @@ pub fn in_rust(sources: &BTreeMap<String, String>) -> Result<Vec<Item>, String> 
             [id, keyword, kind, name, _] if keyword == "const" => {
                 let (field, rust) = (name.to_lowercase(), built_in(kind).map_or(kind.clone(), |kind| kind.0));
                 fields += &format!("pub {field}: {rust}, ");
-                values += &format!("({id}, self.{field} as u32), ");
+                values += &format!("({id}, self.{field}{}), ", if rust == "u32" { "" } else { " as u32" });
                 last_place = place;
                 continue;
             }

@@ -17,6 +17,7 @@ use super::{
     tints::Tints,
 };
 use crate::{
+    background::Task,
     gpu::{Buffer, Commands, Gpu, Memory, Result, Use},
     model::{Bounds, Controls, Model},
     render::{
@@ -29,12 +30,7 @@ use crate::{
 };
 use glam::{Affine3A, Quat, UVec4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
-use std::{
-    panic::resume_unwind,
-    rc::Rc,
-    sync::Arc,
-    thread::{self, JoinHandle},
-};
+use std::{rc::Rc, sync::Arc};
 
 /// More instances than this are refused on any device.
 const MAX_INSTANCES: u64 = 1 << 22;
@@ -74,8 +70,8 @@ pub struct GpuModel {
     pub id: ModelId,
     pub skeleton: Skeleton,
     pub assets: Assets,
-    /// The thread that prepares its geometry for more than `assets` has.
-    preparing: Option<JoinHandle<Geometry>>,
+    /// Prepares its geometry for more than `assets` has.
+    preparing: Option<Task<Geometry>>,
     /// By part, how it casts shadows.
     pub casting: Vec<Casting>,
     pub instances: Instances,
@@ -233,12 +229,13 @@ impl GpuModel {
             && wanted != self.assets.needs
         {
             let model = self.model().clone();
-            let thread = self.preparing.take().unwrap_or_else(|| thread::spawn(move || Geometry::of(&model, wanted)));
-            if !waits && !thread.is_finished() {
-                self.preparing = Some(thread);
+            let task =
+                self.preparing.take().unwrap_or_else(|| Task::start(usize::MAX, move || Geometry::of(&model, wanted)));
+            if !waits && !task.is_finished() {
+                self.preparing = Some(task);
                 return Ok(false);
             }
-            self.assets = Assets::new(gpu, &self.skeleton, thread.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
+            self.assets = Assets::new(gpu, &self.skeleton, task.join())?;
         }
         self.preparing = None;
         Ok(true)

@@ -206,7 +206,7 @@ impl TextureCache {
         let mut share = 0;
         while let Some((image, levels)) = self.empty.front_mut().filter(|_| waits || share < STAGED_A_FRAME) {
             if let Some((image, source)) = image.upgrade().as_deref() {
-                if self.staged_bytes > MOST_STAGED {
+                if waits && self.staged_bytes > MOST_STAGED {
                     self.gpu.wait_for_all()?;
                     self.staged_bytes = 0;
                 }
