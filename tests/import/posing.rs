@@ -74,7 +74,8 @@ fn a_dragged_hand_or_foot_gets_there_and_its_joint_bends_only_the_right_way() {
     for (figure, model) in figures(&mut random) {
         let t_pose = posed(&figure, &model, &Posture::default());
         for (limb, axis) in limbs(&model).into_iter().zip([Vec3::NEG_Y, Vec3::X, Vec3::Y, Vec3::X]) {
-            let axis = t_pose.matrices()[limb[0]].inverse().transform_vector3(figure.turn * axis);
+            let least = if axis == Vec3::X { 0.999 } else { 0.49 };
+            let axes = [0, 1].map(|bone| t_pose.matrices()[limb[bone]].inverse().transform_vector3(figure.turn * axis));
             let mut poser = Poser::new(&model, &Controls::default());
             for _ in 0..12 {
                 let [root, joint, end] = limb.map(|node| at(&poser, node));
@@ -84,11 +85,29 @@ fn a_dragged_hand_or_foot_gets_there_and_its_joint_bends_only_the_right_way() {
                 let [_, joint, end] = limb.map(|node| at(&poser, node));
                 assert!(end.distance(root + way.clamp_length_max(length)) < 1e-3 * length);
                 let bend = (joint - root).normalize().cross((end - joint).normalize());
-                let axis = poser.matrices()[limb[0]].transform_vector3(axis);
+                let [above, axis] = [0, 1].map(|bone| poser.matrices()[limb[bone]].transform_vector3(axes[bone]));
                 assert!(bend.distance(axis * bend.length()) < 0.02, "{bend} about {axis}");
+                // A knee takes no twist, and an elbow up to 60°.
+                assert!(above.dot(axis) > least, "{above} and {axis}");
             }
             let pose = poser.controls().pose.unwrap();
             assert!(pose.iter().all(|(node, offset)| limb.contains(node) && offset.translation == Vec3::ZERO));
+        }
+    }
+}
+
+#[test]
+fn a_raised_arm_is_hardly_twisted_at_the_shoulder_however_often_it_is_dragged() {
+    for (figure, model) in figures(&mut Rng::with_seed(6)).into_iter().step_by(3) {
+        let mut poser = Poser::new(&model, &Controls::default());
+        let arm @ [upper, _, hand] = limbs(&model)[0];
+        let [root, joint, end] = arm.map(|node| at(&poser, node));
+        let bone = poser.matrices()[upper].inverse().transform_vector3(joint - root).normalize();
+        for way in [vec3(0.7, 0.1, 0.1), vec3(0.6, 0.5, 0.1), vec3(1.0, 0.7, 0.0)].repeat(3) {
+            poser.drag(hand, root + figure.turn * way * root.distance(end));
+            let turn = poser.offset(upper).rotation;
+            let twist = 2.0 * (turn.xyz().dot(bone) / turn.w).atan().to_degrees();
+            assert!(twist.abs() < 40.0, "{twist}° toward {way}");
         }
     }
 }

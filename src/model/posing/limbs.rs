@@ -8,6 +8,9 @@ use glam::{Mat3, Quat, Vec3};
 const MOST_BEND: f32 = 160_f32.to_radians();
 /// The farthest that an ankle is turned from its rest to keep a dragged foot level.
 const MOST_ANKLE: f32 = 35_f32.to_radians();
+/// The share of an arm's twist that its elbow takes off its shoulder, and the most that it takes.
+const ELBOW_TWIST: f32 = 2.0 / 3.0;
+const MOST_ELBOW_TWIST: f32 = 60_f32.to_radians();
 /// Where the left elbow of a figure that faces +Z points at ease: with the hand low, and with it overhead.
 const EASY_ELBOW: [Vec3; 2] = [Vec3::new(0.9, -1.5, -0.6), Vec3::new(1.2, -1.0, 1.0)];
 
@@ -19,6 +22,8 @@ pub(super) struct Limb {
     pub nodes: [usize; 3],
     /// What it bends about, in its upper bone's own axes.
     pub axis: Vec3,
+    /// The same in its lower bone's.
+    lower_axis: Vec3,
     /// Its end's rotation on its lower bone at rest.
     end_at_rest: Quat,
 }
@@ -85,7 +90,8 @@ impl Poser<'_> {
             let is_bent = upper.cross(lower).length() > Hinge::BENT;
             let axis = if is_bent { upper.cross(lower).normalize() } else { swung };
             let [upper, lower, end] = nodes.map(|node| self.rotation(node));
-            Some(Limb { hinge, nodes, axis: upper.inverse() * axis, end_at_rest: lower.inverse() * end })
+            let [axis, lower_axis] = [upper, lower].map(|bone| bone.inverse() * axis);
+            Some(Limb { hinge, nodes, axis, lower_axis, end_at_rest: lower.inverse() * end })
         };
         Hinge::all().filter_map(limb).collect()
     }
@@ -109,9 +115,24 @@ impl Poser<'_> {
             let before = self.at(limb.nodes[2]);
             let Some(turns) = self.turns_to(limb, goal) else { return };
             self.turn_limb(limb, turns);
+            self.ease_shoulder(limb);
             if self.at(limb.nodes[2]).distance(before) < 1e-4 * goal.distance(self.at(limb.nodes[0])) {
                 return;
             }
+        }
+    }
+
+    /// What a limb whose bones have these directions bends about. One that is well bent stays in its plane, unless it
+    /// is bent the wrong way.
+    fn bend_axis(&self, limb: Limb, [upper, lower]: [Vec3; 2]) -> Vec3 {
+        let (across, hinge) = (upper.cross(lower), self.rotation(limb.nodes[0]) * limb.axis);
+        if upper.angle_between(lower) > Hinge::BENT.asin() && across.dot(hinge) > 0.0 {
+            across.normalize()
+        } else if matches!(limb.hinge.end, Bone::Hand(_)) {
+            // The upper arm has only a part of the arm's twist.
+            self.rotation(limb.nodes[1]) * limb.lower_axis
+        } else {
+            hinge
         }
     }
 
@@ -123,11 +144,7 @@ impl Poser<'_> {
         if goal.distance(end) < 1e-5 * (a + b) {
             return None;
         }
-        // A limb that is well bent stays in its plane, unless it is bent the wrong way.
-        let hinge = self.rotation(limb.nodes[0]) * limb.axis;
-        let axis = Some(upper.cross(lower).normalize_or_zero())
-            .filter(|axis| bend > Hinge::BENT.asin() && axis.dot(hinge) > 0.0)
-            .unwrap_or(hinge);
+        let axis = self.bend_axis(limb, [upper, lower]);
         let distance = goal.distance(root).max((a * a + b * b + 2.0 * a * b * MOST_BEND.max(bend).cos()).sqrt());
         let mut pole = aim(Quat::IDENTITY, Some(old), new) * old.cross(axis).normalize_or_zero();
         // An elbow that is only now being bent or raised has no side of its own yet, and goes where one at ease does.
@@ -148,14 +165,27 @@ impl Poser<'_> {
     /// Turns a limb about the line between its ends, so that its joint points toward `goal`.
     fn swing(&mut self, limb: Limb, goal: Vec3) {
         let [root, joint, end] = limb.nodes.map(|node| self.at(node));
-        let Some(line) = (end - root).try_normalize() else { return };
+        let Some((line, ways)) = (end - root).try_normalize().zip(self.directions(limb.nodes)) else { return };
         let bulge = (joint - root).reject_from_normalized(line);
         // A straight limb twists as if its joint stood out by this much.
         let least = 0.2 * root.distance(joint);
-        let pole = line.cross(self.rotation(limb.nodes[0]) * limb.axis);
+        let pole = line.cross(self.bend_axis(limb, ways));
         let from = (bulge + pole * (least - bulge.length()).max(0.0)).clamp_length_min(least);
         let turn = spin(line, from, (from + goal - joint).reject_from_normalized(line));
         self.turn_limb(limb, [turn; 2]);
+        self.ease_shoulder(limb);
+    }
+
+    /// Takes most of the twist out of an upper arm, whose skin it would wring at the shoulder. The forearm stays as it is.
+    fn ease_shoulder(&mut self, limb: Limb) {
+        let (Bone::Hand(_), Some(ways @ [along, _])) = (limb.hinge.end, self.directions(limb.nodes)) else { return };
+        let (now, own) = (self.rotation(limb.nodes[0]), self.offset(limb.nodes[0]).rotation);
+        let untwisted = aim(now * own.inverse(), Some(now.inverse() * along), along);
+        let twist_to = |from: Vec3, to: Vec3| spin(along, from, to.reject_from_normalized(along));
+        let axis = self.bend_axis(limb, ways);
+        let relief = twist_to(axis, untwisted * limb.axis);
+        let relief = Quat::IDENTITY.rotate_towards(Quat::IDENTITY.slerp(relief, ELBOW_TWIST), MOST_ELBOW_TWIST);
+        self.turn_limb(limb, [relief * twist_to(now * limb.axis, axis), Quat::IDENTITY]);
     }
 
     /// Turns a limb's two bones, with its end and all else that goes with them, wherever in the hierarchy that hangs.
