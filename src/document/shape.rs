@@ -9,7 +9,7 @@ pub struct Shape {
     size: OnceLock<f32>,
     room_breadth: OnceLock<Option<f32>>,
     bones: OnceLock<BoneNames>,
-    /// The scenery in its file, once it has been made a stage.
+    /// The scenery in its file.
     scenery: OnceLock<Vec<bool>>,
 }
 
@@ -28,10 +28,12 @@ impl Shape {
 
     /// Makes all of `model` scenery, or gives it back the scenery of its file.
     pub fn set_stage(&self, model: &mut Arc<Model>, is_stage: bool) {
-        if is_stage != (!model.scenery.is_empty() && !model.scenery.contains(&false)) {
+        let own = self.scenery.get_or_init(|| model.scenery.clone());
+        // This is asked in every frame, and one vertex of the figure tells.
+        let figure = own.iter().take_while(|&&is_scenery| is_scenery).count();
+        if is_stage != model.is_scenery(figure as u32) {
             // Its size is that of the figure in its file.
             self.size(model);
-            let own = self.scenery.get_or_init(|| model.scenery.clone());
             Arc::make_mut(model).scenery = if is_stage { vec![true; model.vertices.len()] } else { own.clone() };
         }
     }

@@ -15,6 +15,8 @@ const STEP: f32 = 0.08;
 /// The free cells that it needs to each side, counting its own, and those that it likes to have.
 const BODY_ROOM: u8 = 3;
 const ELBOW_ROOM: u8 = 5;
+/// The cells of detour that it is worth to be seen.
+const UNSEEN: f32 = 60.0;
 
 /// None unless it can be stood on.
 fn level_area(triangle: &Triangle) -> Option<f32> {
@@ -87,7 +89,7 @@ impl Floor {
         let right = view.map_or(Vec3::X, |(camera, _)| camera.axes()[0]);
         let (front, at) = (right.cross(Vec3::Y), |spot| Bounds { min: body.min + spot, max: body.max + spot });
         // In cells of detour.
-        let cost = |level: &Level, room: u8, spot: Vec3| {
+        let cost = |room: u8, spot: Vec3| {
             let overlap = |other: &Bounds, axis: Vec3| {
                 let reach = (body.size() + other.size()).dot(axis.abs()) / 2.0;
                 (1.0 + (reach - (at(spot).center() - other.center()).dot(axis).abs()) / cell).max(0.0)
@@ -95,23 +97,29 @@ impl Floor {
             let touches = |other: &Bounds| overlap(other, Vec3::X).min(overlap(other, Vec3::Z));
             let crowding: f32 =
                 self.taken.iter().map(|other| 50.0 * touches(other) + 6.0 * overlap(other, right)).sum();
-            let way = view.map_or(front.xz() * SIDE as f32, |(camera, _)| (camera.eye - spot).xz() / cell);
-            let mut sight = (1..way.length() as i32)
-                .map_while(|step| self.grid.at(spot.xz() + way.normalize() * cell * step as f32));
-            let is_hidden = sight.any(|index| level.screens[index]);
             let is_outside = view.is_some_and(|(camera, aspect)| !camera.sees(spot + Vec3::Y * 0.8 * size, aspect));
             let (cramped, way) = (f32::from(BODY_ROOM.saturating_sub(room)), (spot - near).with_y(0.0) / cell);
             // A step to the front counts less, as the camera is there and furniture is behind.
             let distance = way.length() - 0.5 * way.dot(front) + 4.0 * f32::from(ELBOW_ROOM - room);
-            1e4 * cramped + crowding + 60.0 * (f32::from(is_hidden) + f32::from(is_outside)) + distance
+            1e4 * cramped + crowding + UNSEEN * f32::from(is_outside) + distance
         };
-        let spots = self.levels.iter().flat_map(|level| {
-            (0..).zip(&level.heights).zip(&level.room).filter_map(|((index, &height), &room)| {
-                let spot = self.grid.middle(index).extend(height?).xzy();
-                Some((cost(level, room, spot), spot))
-            })
-        });
-        let (_, spot) = spots.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let is_hidden = |level: &Level, spot: Vec3| {
+            let way = view.map_or(front.xz() * SIDE as f32, |(camera, _)| (camera.eye - spot).xz() / cell);
+            let mut sight = (1..way.length() as i32)
+                .map_while(|step| self.grid.at(spot.xz() + way.normalize() * cell * step as f32));
+            sight.any(|index| level.screens[index])
+        };
+        let mut best: Option<(f32, Vec3)> = None;
+        for level in &self.levels {
+            for ((index, &height), &room) in (0..).zip(&level.heights).zip(&level.room) {
+                let Some(spot) = height.map(|height| self.grid.middle(index).extend(height).xzy()) else { continue };
+                let (cost, wins) = (cost(room, spot), |cost: f32| best.is_none_or(|(least, _)| cost < least));
+                // A line of sight is dear, so it is followed only from a spot that could win.
+                let cost = cost + UNSEEN * f32::from(wins(cost) && is_hidden(level, spot));
+                best = wins(cost).then_some((cost, spot)).or(best);
+            }
+        }
+        let (_, spot) = best?;
         self.taken.push(at(spot));
         Some(spot)
     }
