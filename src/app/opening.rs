@@ -155,7 +155,7 @@ impl App {
                     return Ok(());
                 };
                 app.once_safe(Stake::Scene, move |app| {
-                    let camera = Viewpoint { fov: app.session.camera.fov, ..Viewpoint::default() };
+                    let camera = Viewpoint { fov: app.session.chosen_fov(), ..Viewpoint::default() };
                     let mut document =
                         Document { crowd, camera, picture: app.session.options.into(), ..Document::default() };
                     document.picture.size = None;

@@ -86,10 +86,8 @@ impl Dialog {
         let current = SIZES.iter().find(|(_, preset)| *preset == size).map_or("custom", |(name, _)| name);
         let picked = widgets::row(ui, "Size", "", || widgets::pick(ui, current, SIZES));
         let typed = pair(ui, "Width, height", "", size).map(|size| size.map(|side| side.clamp(1, Options::MAX_SIDE)));
-        session.output_size = picked.or(typed).or(session.output_size);
-        // A view that the user has not chosen must not cut anyone off in another shape.
-        if session.size_of_output() != size && !session.touring && session.framed == Some(session.camera) {
-            session.frame_scene();
+        if let Some(size) = picked.or(typed) {
+            session.set_output_size(size);
         }
 
         let name = |factor: u32| if factor == 1 { "off".into() } else { format!("{factor} × {factor}") };

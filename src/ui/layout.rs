@@ -36,7 +36,10 @@ impl Panels {
             timeline::draw(ui, view, session, self.export.sets_up_a_film());
             self.export.card(ui, view, session);
             if !self.remembered.hide_timings && frame.is_none() || session.baseline.is_some() {
-                performance::card(ui, view, session);
+                // Whoever places and poses characters needs the corner more than the passes.
+                let is_open = |title: &str| self.remembered.open_sections.contains(title);
+                let is_measuring = is_open("Performance") || session.baseline.is_some();
+                performance::card(ui, view, session, (is_open("Scene") || is_open("Pose")) && !is_measuring);
             }
         }
         let beside_card = View { size: view.size - Vec2::X * performance::card_width(session), ..view };

@@ -30,6 +30,8 @@ mod ramp;
 mod request;
 mod selection;
 mod session;
+#[cfg(test)]
+mod session_tests;
 mod skeleton;
 mod snapshot;
 mod sockets;

@@ -35,8 +35,8 @@ pub fn card_width(session: &Session) -> f32 {
     if session.baseline.is_some() { baseline::WIDTH } else { 176.0 }
 }
 
-/// The frame rate and each pass's time, in the corner of the view.
-pub fn card(ui: &Ui, view: View, session: &Session) {
+/// The frame rate and each pass's time, in the corner of the view. A brief one is just its first line.
+pub fn card(ui: &Ui, view: View, session: &Session, is_brief: bool) {
     let width = card_width(session);
     let summary = &session.stats.digest;
     let window = widgets::fixed_window(ui, "timings", view.corner + vec2(view.size.x - 10.0, 10.0), Vec2::X);
@@ -49,6 +49,11 @@ pub fn card(ui: &Ui, view: View, session: &Session) {
         let total: f64 = summary.passes.iter().map(|pass| pass.1).sum();
         if total > 0.0 {
             right_aligned(ui, width - 12.0, &format!("GPU {total:.*} ms", if total < 10.0 { 2 } else { 0 }));
+        }
+        if is_brief {
+            return;
+        }
+        if total > 0.0 {
             let mut corner = Vec2::from(ui.cursor_screen_pos()) + Vec2::Y * 3.0;
             ui.dummy([0.0, 12.0]);
             for (name, ms) in &summary.passes {

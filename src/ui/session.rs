@@ -40,8 +40,9 @@ pub struct Session {
     pub camera: Camera,
     /// Whether the camera keeps the whole scene in view, as it does until the user moves it.
     pub framing: bool,
-    /// Where it last was to do so. A drag of a handle ends that, and leaves it there.
-    pub(super) framed: Option<Camera>,
+    /// Where it last was to do so, and the angle of view that it was asked for. A drag of a handle ends the framing, and
+    /// leaves it there.
+    pub(super) framed: Option<(Camera, f32)>,
     /// Whether it is on its tour, which it leaves when the user moves it or frames the scene.
     pub touring: bool,
     /// What it does on its tour.
@@ -238,10 +239,25 @@ impl Session {
 
     /// Shows the whole scene from the front, clear of the bar along the bottom.
     pub fn frame_scene(&mut self) {
-        self.camera = self.stage.framing(self.aspect, self.camera.fov);
+        let fov = self.chosen_fov();
+        self.camera = self.stage.framing(self.aspect, fov);
         self.camera.zoom(1.04);
         self.camera.pan(glam::vec2(0.0, -0.035));
-        (self.framing, self.touring, self.framed) = (true, false, Some(self.camera));
+        (self.framing, self.touring, self.framed) = (true, false, Some((self.camera, fov)));
+    }
+
+    /// The camera's angle of view, without what framing has added to get past a wall.
+    pub fn chosen_fov(&self) -> f32 {
+        self.framed.filter(|(framed, _)| framed.fov == self.camera.fov).map_or(self.camera.fov, |(_, asked)| asked)
+    }
+
+    /// A view that the user has not chosen is framed again, or it would cut someone off in another shape.
+    pub(super) fn set_output_size(&mut self, size: [u32; 2]) {
+        let is_framed = !self.touring && self.framed.is_some_and(|(framed, _)| framed == self.camera);
+        if is_framed && size != self.size_of_output() {
+            self.frame_scene();
+        }
+        self.output_size = Some(size);
     }
 
     /// Changes a setting, or says why not.

@@ -79,7 +79,7 @@ impl Session {
         let mut document = Document { time: 0.0, ..self.document() };
         document.picture.size = self.output_size;
         if self.frames_itself() {
-            (document.camera.eye, document.camera.target) = (None, None);
+            document.camera = Viewpoint { eye: None, target: None, fov: self.chosen_fov(), ..document.camera };
         }
         document
     }
@@ -97,7 +97,7 @@ impl Session {
     /// Puts the camera where a document has it. What that leaves open frames the scene.
     pub(super) fn look_from(&mut self, viewpoint: &Viewpoint) {
         let touring = self.touring;
-        self.camera.fov = viewpoint.fov;
+        (self.camera.fov, self.framed) = (viewpoint.fov, None);
         self.frame_scene();
         self.camera = viewpoint.or(|| self.camera);
         (self.framing, self.touring) = (viewpoint.eye.or(viewpoint.target).is_none(), touring);
