@@ -99,8 +99,11 @@ impl Session {
         let touring = self.touring;
         (self.camera.fov, self.framed) = (viewpoint.fov, None);
         self.frame_scene();
-        self.camera = viewpoint.or(|| self.camera);
         (self.framing, self.touring) = (viewpoint.eye.or(viewpoint.target).is_none(), touring);
+        // Or else rounding would make a framed camera look as if the user had moved it.
+        if !self.framing {
+            self.camera = viewpoint.or(|| self.camera);
+        }
     }
 
     /// Starts on another scene. Once the stage shows it, [`Self::settle`] has to follow.
