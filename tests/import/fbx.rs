@@ -297,6 +297,130 @@ fn between_frames_steps_stay_sharp_and_curves_stay_round() {
     }
 }
 
+/// A file as a model, and as a motion's skeleton.
+fn read_both_ways(text: &str) -> [Model; 2] {
+    let motion = import::Motion::open(&Folder::new().put("a.fbx", text)).unwrap();
+    [load("a.fbx", text).unwrap(), motion.rig().unwrap().clone()]
+}
+
+/// Where the first clip has the X axis of the node `joint`.
+fn x_axis(model: &Model, time: f32) -> Vec3 {
+    let places = model.node_matrices(model.clips.first(), time, &Pose::new());
+    places[node(model, "joint")].transform_vector3(Vec3::X).normalize()
+}
+
+#[test]
+fn a_jump_in_captured_angles_turns_the_short_way() {
+    // Each turns by two degrees a frame, and jumps after its fifth key. One wraps round, and one passes the pole.
+    let wraps = |frame: f32| [0.0, 0.0, (351.0 + 2.0 * frame) % 360.0 - 180.0];
+    let flips =
+        |frame: f32| if frame < 5.0 { [0.0, 81.0 + 2.0 * frame, 0.0] } else { [180.0, 99.0 - 2.0 * frame, 180.0] };
+    let cases = [(wraps as fn(f32) -> [f32; 3], Vec3::Z, 171.0), (flips, Vec3::Y, 81.0)];
+    for ((angles, axis, first), rate) in cases.into_iter().flat_map(|case| [(case, 30.0), (case, 12.0)]) {
+        for start in [0.0, 4.5] {
+            let mut file = Fbx::default();
+            file.settings = property("TimeMode", &[3.0]);
+            let ((joint, _), layer) = (file.square("joint", &[]), file.take("take", [start / rate, 9.0 / rate]));
+            let keys = Vec::from_iter((0..10_u8).map(|frame| (f64::from(frame) / rate, angles(frame.into()))));
+            file.animate(layer, joint, "Lcl Rotation", &keys);
+            file.animate(layer, joint, "Lcl Scaling", &[(0.0, [1.0; 3]), (4.7 / rate, [2.0; 3]), (1.0, [1.0; 3])]);
+            for model in read_both_ways(&file.text()) {
+                for frames in (0..40).map(|tenths| f64::from(tenths) / 10.0 + 4.0 - start).filter(|&at| at >= 0.0) {
+                    let turn = glam::Quat::from_axis_angle(axis, (first + 2.0 * (start + frames) as f32).to_radians());
+                    assert_near(x_axis(&model, (frames / rate) as f32), turn * Vec3::X);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_model_and_a_motion_agree_between_frames() {
+    let mut file = Fbx::at_30_frames_a_second();
+    let ((joint, _), layer) = (file.square("joint", &[]), file.take("take", [0.01, 0.1]));
+    let frames = Keying { frames: 0..=3, gaps: 1..=1, flags: &[AUTO], ends: &[] };
+    file.key_by_hand::<3>((layer, joint, "Lcl Rotation"), [0.0, 40.0], &frames, &mut fastrand::Rng::with_seed(1));
+    let [model, motion] = read_both_ways(&file.text());
+    assert_near(x_axis(&model, 0.0), x_axis(&motion, 0.0));
+}
+
+#[test]
+fn a_model_and_a_motion_have_one_skeleton() {
+    // The parent's scale, its key after the take's end, and whether the child's way of ignoring those takes a node.
+    let cases = [
+        ([2.0; 3], 2.0, false),
+        ([0.005; 3], 0.005, true),
+        ([100.0, 100.01, 100.0], 100.0, true),
+        ([2.0; 3], 3.0, true),
+    ];
+    for (scale, later, has_helper) in cases {
+        let mut file = Fbx::default();
+        let ((parent, _), layer) = (file.square("parent", &[("Lcl Scaling", &scale)]), file.take("take", [0.0, 1.0]));
+        file.add(["Model", "child", "LimbNode"], &properties(&[("InheritType", &[2.0])]), parent);
+        file.animate(layer, parent, "Lcl Translation", &[(0.0, [0.0; 3]), (1.0, [1.0; 3])]);
+        file.animate(layer, parent, "Lcl Scaling", &[(0.0, scale), (2.0, scale), (3.0, [later; 3])]);
+        for model in read_both_ways(&file.text()) {
+            assert_eq!(model.nodes.iter().any(|node| node.name == "parent scale"), has_helper, "{scale:?}, {later}");
+        }
+    }
+}
+
+#[test]
+fn a_broken_angle_or_slope_spoils_no_other_key() {
+    let mut file = Fbx::at_30_frames_a_second();
+    let ((joint, _), layer) = (file.square("joint", &[]), file.take("take", [0.0, 2.0]));
+    let keys = [(0.0, 90.0), (1.0, f32::NAN), (2.0, 180.0)].map(|(time, angle)| (time, [0.0, 0.0, angle]));
+    file.animate(layer, joint, "Lcl Rotation", &keys);
+    let cubic = file.text().replace(&array("KeyAttrFlags", [LINE]), &array("KeyAttrFlags", [0x108]));
+    for model in [file.text(), cubic].iter().flat_map(|text| read_both_ways(text)) {
+        for (time, axis) in [(0.0, Vec3::Y), (1.0, Vec3::X), (2.0, Vec3::NEG_X)] {
+            assert_near(x_axis(&model, time), axis);
+        }
+    }
+}
+
+#[test]
+fn blend_shapes_play_in_fbx_6_and_a_curve_without_times_is_dropped() {
+    let text = r#"; FBX 6.1.0 project file
+        FBXHeaderExtension: {
+            FBXVersion: 6100
+        }
+        Objects: {
+            Model: "Model::face", "Mesh" {
+                Properties60: {
+                    Property: "smile", "Number", "A+",0
+                }
+                Vertices: 0,0,0,100,0,0,0,100,0
+                PolygonVertexIndex: 0,1,-3
+                Shape: "smile" {
+                    Indexes: 0
+                    Vertices: 0,0,400
+                }
+            }
+        }
+        Connections: {
+            Connect: "OO", "Model::face", "Model::Scene"
+        }
+        Takes: {
+            Take: "grin" {
+                Model: "Model::face" {
+                    Channel: "smile" {
+                        KeyCount: 2
+                        Key: 0,0,L,46186158000,100,L
+                    }
+                }
+            }
+        }
+    "#;
+    for model in read_both_ways(text) {
+        let [track] = &model.clips[0].tracks[..] else { panic!("one track is keyed") };
+        assert_eq!((track.target, track.sample(0.25).x), (inkhull::model::Target::Morph(0), 0.25));
+    }
+    let timeless = text.replace("0,0,L,46186158000,", "-1.#IND,0,L,-1.#IND,");
+    let clip = &load("a.fbx", timeless).unwrap().clips[0];
+    assert_eq!((clip.duration, clip.tracks[0].sample(0.0).x), (0.0, 0.0));
+}
+
 #[test]
 fn the_work_on_takes_is_bounded() {
     let with_take = |seconds: f64, keying: &Keying| {
@@ -310,6 +434,16 @@ fn the_work_on_takes_is_bounded() {
     let path = path.put("endless.fbx", with_take(1e8, &endless).0.text());
     assert_refused(import::load(&path), &["\"all\"", "keys", "limit"]);
     assert!(import::Motion::open(&path).is_err_and(|error| error.to_string().contains("limit")));
+    assert_refused(load("long.fbx", with_take(3e4, &endless).0.text()), &["keys for one node", "limit"]);
+
+    // Constant layers are worked out again whenever the order of angles changes.
+    let (mut file, layer) = with_take(3000.0, &Keying { frames: 0..=0, ..endless.clone() });
+    file.key_by_hand::<1>((layer, 1, "RotationOrder"), [3.0, 2.9], &endless, &mut fastrand::Rng::with_seed(1));
+    for _ in 0..2000 {
+        let layer = file.layer(&[]);
+        file.animate(layer, 1, "Lcl Rotation", &[(0.0, [1.0; 3])]);
+    }
+    assert_refused(load("layers.fbx", file.text()), &["samples of curves", "limit"]);
 
     let slow = Keying { frames: 0..=1 << 28, gaps: 1 << 28..=1 << 28, flags: &[AUTO], ends: &[] };
     let model = load("slow.fbx", with_take(1e8, &slow).0.text()).unwrap();

@@ -100,7 +100,7 @@ fn digits(text: &[u8], start: usize) -> Option<(f64, f64, usize)> {
     None
 }
 
-/// For each curve in the file's order, its arrays in that of [`NAMES`]. One that it lacks cannot be unpacked.
+/// For each curve in the file's order, its arrays in that of [`NAMES`]. One that it lacks is empty.
 pub(super) fn of_curves(file: &[u8]) -> Option<Vec<[Array<'_>; 5]>> {
     if !file.starts_with(BINARY_FBX) {
         return in_text(file);

@@ -2,12 +2,12 @@
 
 use super::{
     arrays::Array,
-    curves::{Curve, End, LONGEST_FRAME, Tangents},
+    curves::{Curve, End, Tangents, are_frames, needs_tangents},
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::{iter::repeat_n, sync::Arc};
-use ufbx::{ExtrapolationMode, Interpolation, Scene, Tangent};
+use ufbx::{Interpolation, Scene, Tangent};
 
 /// In all curves' arrays together.
 const MOST_NUMBERS: usize = 1 << 26;
@@ -35,7 +35,7 @@ pub(super) fn read(stored: &[[Array; 5]], scene: &Scene) -> Option<Vec<Option<Cu
     let seconds = |array: Array| {
         let ticks = array.unpack(b'l', |ticks| ticks as i64)?;
         let seconds: Arc<[f64]> = ticks.iter().map(|&at| at as f64 / ticks_per_second).collect();
-        let are_frames = seconds.windows(2).all(|pair| pair[0] < pair[1] && pair[1] - pair[0] <= LONGEST_FRAME);
+        let are_frames = are_frames(&seconds);
         Some((seconds, are_frames))
     };
     // Neighbours mostly have the same times, and comparing those is quicker than hashing them.
@@ -56,9 +56,8 @@ pub(super) fn read(stored: &[[Array; 5]], scene: &Scene) -> Option<Vec<Option<Cu
         let ([_, values, flags, data, counts], (seconds, are_frames)) = (stored[index], &times[of_curves[index]]);
         let values = values.unpack(b'f', |value| value as f32).filter(|values| values.len() == seconds.len())?;
         let flags = flags.unpack(b'i', |flags| flags as i64 as u32)?;
-        let slopes = |end: &End| end.mode == ExtrapolationMode::Slope;
         let mut all = Vec::new();
-        if !are_frames || flags.iter().any(|flags| flags & CONSTANT != 0) || ends[index].iter().any(slopes) {
+        if needs_tangents(*are_frames, flags.iter().any(|flags| flags & CONSTANT != 0), ends[index]) {
             let (data, counts) = (data.unpack(b'f', datum)?, counts.unpack(b'i', |count| count as u32)?);
             let runs = flags.into_iter().zip(data.as_chunks().0.iter().copied()).zip(counts);
             all = tangents(seconds, &values, runs.flat_map(|(attributes, count)| repeat_n(attributes, count as usize)));

@@ -7,7 +7,8 @@ use super::{
 };
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
-use ufbx::{AnimStack, AnimValue, Element, RotationOrder};
+use std::collections::BTreeMap;
+use ufbx::{AnimStack, AnimValue, Element, ElementType, RotationOrder};
 
 pub(super) const TRANSLATION: &str = "Lcl Translation";
 pub(super) const ROTATION: &str = "Lcl Rotation";
@@ -86,11 +87,9 @@ impl<'a> Keyed<'a> {
 
 impl<'a> Property<'a> {
     fn still(element: &Element, name: &str) -> Self {
-        let otherwise = Vec3::splat(f32::from(name == SCALING));
-        let own = element.props.find_prop(name).map_or(otherwise, |prop| color(prop.value_vec4));
         Self {
-            layers: vec![Layer::whole(own.to_array().map(Err))],
-            is_linear: [TRANSLATION, MORPH_WEIGHT].contains(&name),
+            layers: vec![Layer::whole(own_value(element, name).to_array().map(Err))],
+            is_linear: name == TRANSLATION || element.type_ != ElementType::Node,
         }
     }
 
@@ -107,6 +106,13 @@ impl<'a> Property<'a> {
         self.layers.iter().flat_map(of_layer).filter_map(|(number, straight)| {
             number.ok().filter(|curve| curve.shape != Shape::Constant).map(|curve| (curve, curve.shape > straight))
         })
+    }
+
+    /// Those of [`Curve::jumps`], in all its layers.
+    pub fn jumps(&self, times: &[f64]) -> BTreeMap<usize, [f64; 2]> {
+        let (curves, mut jumps) = (self.layers.iter().flat_map(|layer| layer.numbers).flatten(), BTreeMap::new());
+        curves.for_each(|curve| jumps.extend(curve.jumps(times)));
+        jumps
     }
 
     pub fn vectors(&self, times: &[f64]) -> Samples<Vec3> {
@@ -162,6 +168,11 @@ impl<'a> Layer<'a> {
     fn kept(&self, share: f32) -> f32 {
         if self.adds { 1.0 } else { 1.0 - share }
     }
+}
+
+/// What a property is without keys.
+pub(super) fn own_value(element: &Element, name: &str) -> Vec3 {
+    element.props.find_prop(name).map_or(Vec3::splat(f32::from(name == SCALING)), |prop| color(prop.value_vec4))
 }
 
 fn sample(number: Number, times: &[f64]) -> Samples<f32> {

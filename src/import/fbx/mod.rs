@@ -20,10 +20,11 @@ use super::{
     hierarchy::Hierarchy,
     retarget::Source,
 };
-use crate::model::{Clip, Model, Target, limits};
+use crate::model::{Clip, Model, limits};
 use curves::Curve;
-use glam::Vec3;
-use ufbx::{ErrorType, InheritMode, InheritModeHandling, LoadOpts, Scene, SceneRoot};
+use layers::{SCALING, own_value};
+use std::collections::BTreeSet;
+use ufbx::{ElementType, ErrorType, InheritMode, InheritModeHandling, LoadOpts, Scene, SceneRoot};
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let scene = parse(bytes, Reading::All)?;
@@ -54,10 +55,9 @@ pub(super) fn read_motion(bytes: &[u8]) -> Result<Source> {
     if let (scene, hierarchy, rig) = skeleton?
         && scene.metadata.version >= 7000
         && let Some(curves) = stored.and_then(|stored| keys::read(&stored, &scene))
-        && let clips = takes::read(&scene, &curves, &hierarchy)?
-        && !needs_helpers(&scene, &hierarchy, &rig, &clips)
+        && !may_need_helpers(&scene, &curves)
     {
-        return source(clips, &scene, rig);
+        return source(takes::read(&scene, &curves, &hierarchy)?, &scene, rig);
     }
     let (scene, hierarchy, rig) = open(Reading::Motion)?;
     source(parsed_takes(&scene, &hierarchy)?, &scene, rig)
@@ -68,19 +68,23 @@ fn parsed_takes(scene: &Scene, hierarchy: &Hierarchy) -> Result<Vec<Clip>> {
     takes::read(scene, &Vec::from_iter((&scene.anim_curves).into_iter().map(Curve::parsed)), hierarchy)
 }
 
-/// Whether a joint ignores a scale that is uneven or that changes. `ufbx` must see the keys to add nodes for that.
-fn needs_helpers(scene: &Scene, hierarchy: &Hierarchy, rig: &Model, clips: &[Clip]) -> bool {
-    let mut ignored = vec![None; rig.nodes.len()];
+/// Whether a joint ignores a scale that is uneven or tiny, or that any key changes. `ufbx` must see the keys to add
+/// nodes for that, so this holds wherever it would add one.
+fn may_need_helpers(scene: &Scene, curves: &[Option<Curve>]) -> bool {
     let ignoring = scene.nodes.iter().filter(|node| node.original_inherit_mode != InheritMode::Normal);
-    for parent in ignoring.filter_map(|node| rig.nodes[hierarchy.nodes()[node.element.typed_id as usize]].parent) {
-        ignored[parent] = Some(rig.nodes[parent].rest.scale);
-    }
-    let differs = |scale: Vec3, even: f32| (scale - even).abs().max_element() >= 3e-4 * even.abs();
-    ignored.iter().flatten().any(|&rest| differs(rest, rest.x))
-        || clips.iter().flat_map(|clip| &clip.tracks).any(|track| {
-            let Target::Scale(node) = track.target else { return false };
-            ignored[node].is_some_and(|rest| track.key_values().any(|scale| differs(scale.truncate(), rest.x)))
-        })
+    let parents = BTreeSet::from_iter(ignoring.filter_map(|node| Some(node.parent.as_ref()?.element.element_id)));
+    parents.into_iter().map(|id| &scene.elements[id as usize]).any(|parent| {
+        let rest = own_value(parent, SCALING);
+        let links = parent.connections_dst.iter().filter(|link| link.dst_prop == SCALING);
+        let values = links.filter(|link| link.src.type_ == ElementType::AnimValue);
+        let keyed = values.map(|link| &scene.anim_values[link.src.typed_id as usize]).flat_map(|value| {
+            let defaults = ["d|X", "d|Y", "d|Z", "X", "Y", "Z"].map(|name| value.element.props.find_prop(name));
+            let own = value.curves.iter().flatten().flat_map(|curve| &curves[curve.element.typed_id as usize]);
+            own.flat_map(Curve::range).chain(defaults.into_iter().flatten().map(|prop| prop.value_vec4.x as f32))
+        });
+        // It allows 0.001 over the three axes together.
+        rest.x.abs() < 0.0101 || [rest.y, rest.z].into_iter().chain(keyed).any(|scale| (scale - rest.x).abs() >= 3e-4)
+    })
 }
 
 /// How much of a file is parsed.

@@ -1,6 +1,9 @@
 //! The hierarchy, and the morphs' names.
 
-use super::convert::{matrix, rotation, vector};
+use super::{
+    convert::{matrix, rotation, vector},
+    layers::{own_value, turn},
+};
 use crate::{
     import::{error::Result, hierarchy::Hierarchy},
     model::{Joint, Model, Morph, Node, Pose, Transform, limits},
@@ -55,13 +58,8 @@ pub(super) fn bind_pose(scene: &ufbx::Scene, hierarchy: &Hierarchy, rig: &Model)
     if places.is_empty() {
         // Maya and Mixamo keep it in the joints' fixed rotations, so it is where they are with no other.
         let unposed = |node: &ufbx::Node| {
-            let fixed = |name| {
-                let degrees = node.element.props.find_prop(name).map(|prop| prop.value_vec4).unwrap_or_default();
-                rotation(ufbx::euler_to_quat(
-                    ufbx::Vec3 { x: degrees.x, y: degrees.y, z: degrees.z },
-                    ufbx::RotationOrder::Xyz,
-                ))
-            };
+            let degrees = |name| Some(own_value(&node.element, name)).filter(|degrees| degrees.is_finite());
+            let fixed = |name| turn(degrees(name).unwrap_or_default(), ufbx::RotationOrder::Xyz);
             let own: Quat = rig.nodes[index(node)].rest.rotation;
             (
                 index(node),

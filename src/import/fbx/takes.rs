@@ -17,14 +17,17 @@ use glam::Vec4;
 use rayon::prelude::*;
 use std::{
     collections::BTreeSet,
+    iter::once,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
-use ufbx::{AnimStack, ElementType, Scene};
+use ufbx::{AnimStack, Scene};
 
 /// Exporters write a take of this name whether or not anything moves. Mixamo's comes before the real one.
 const DEFAULT_TAKE: &str = "Take 001";
 /// Takes can share their curves and layers, so a file's size does not bound the work.
 const SAMPLES: limits::Limit = limits::Limit { max: 1 << 27, what: "samples of curves" };
+/// Those of one node are all in memory at once, on each core.
+const TIMES: limits::Limit = limits::Limit { max: 1 << 20, what: "keys for one node or blend shape" };
 /// How many samples take as long as setting up one layer of one property.
 const SETTING_UP: usize = 16;
 /// Keys that are further apart than this many samples are sampled less often.
@@ -70,19 +73,25 @@ impl Sampler {
         self.spend(SETTING_UP * stack.layers.iter().map(|layer| layer.anim_props.len()).sum::<usize>())?;
         self.span = span(stack, curves);
         let keyed = Keyed::new(stack, curves);
-        let having = |kind, names: &[&str]| {
-            let elements =
-                keyed.names().filter(|(_, name)| names.contains(name)).map(|(id, _)| &scene.elements[id as usize]);
-            BTreeSet::from_iter(
-                elements.filter(|element| element.type_ == kind).map(|element| element.typed_id as usize),
-            )
-        };
-        let weight = |morph: usize| (morph, [keyed.property(&scene.blend_channels[morph].element, MORPH_WEIGHT)]);
-        let morphs = Vec::from_iter(having(ElementType::BlendChannel, &[MORPH_WEIGHT]).into_iter().map(weight));
-        let (own, mut nodes) = (having(ElementType::Node, &PROPERTIES), Vec::new());
+        let mut morphs = Vec::new();
+        for (index, channel) in scene.blend_channels.iter().map(|channel| &channel.element).enumerate() {
+            self.spend(1 + channel.connections_dst.len())?;
+            // FBX 6 has the keys on a property of the mesh, which is connected to the weight.
+            let links = channel.connections_dst.iter().filter(|link| link.dst_prop == MORPH_WEIGHT);
+            let mut sources = once((channel, MORPH_WEIGHT)).chain(links.map(|link| (&*link.src, &*link.src_prop)));
+            if let Some((element, name)) = sources.find(|&(element, name)| keyed.has(element, name)) {
+                let percent = keyed.property(element, name);
+                self.spend(SETTING_UP * percent.layers())?;
+                morphs.push((index, [percent]));
+            }
+        }
+        let own = BTreeSet::from_iter(keyed.names().filter(|(_, name)| PROPERTIES.contains(name)).map(|(id, _)| id));
+        let mut nodes = Vec::new();
         for (index, node) in scene.nodes.iter().enumerate().filter(|(_, node)| !node.is_root) {
             self.spend(1 + transforms::helpers(node).count())?;
-            if own.contains(&index) || transforms::helpers(node).any(|helper| keyed.has(&helper.element, SCALING)) {
+            if own.contains(&node.element.element_id)
+                || transforms::helpers(node).any(|helper| keyed.has(&helper.element, SCALING))
+            {
                 let moving = Moving::new(node, &keyed);
                 self.spend(SETTING_UP * moving.properties.iter().map(Property::layers).sum::<usize>())?;
                 nodes.push((hierarchy.node(index)?, moving));
@@ -111,23 +120,33 @@ impl Sampler {
 
     /// Rising times, between which all that follows from `properties` is as good as straight.
     fn times(&self, properties: &[Property]) -> Result<Vec<f64>> {
+        let tidy = |times: &mut Vec<f64>| {
+            times.sort_by(f64::total_cmp);
+            times.dedup_by(|later, kept| *later - *kept < ROUNDING);
+            TIMES.check(times.len())
+        };
         let (mut times, mut last, mut bends) = (Vec::new(), 0, false);
         for (curve, is_bent) in properties.iter().flat_map(Property::curves) {
-            let corners = curve.corners(self.span)?;
-            self.spend(corners.len())?;
+            let repeated = curve.repeated_keys(self.span);
+            TIMES.check(repeated)?;
+            self.spend(repeated)?;
+            let corners = curve.corners(self.span);
+            self.spend(corners.len().saturating_sub(repeated))?;
             bends |= is_bent;
             if corners != times[last..] {
                 last = times.len();
                 times.extend(corners);
-                limits::KEYS.check(times.len())?;
+            }
+            if times.len() > 2 * TIMES.max {
+                tidy(&mut times)?;
+                last = 0;
             }
         }
-        times.sort_by(f64::total_cmp);
-        times.dedup_by(|later, kept| *later - *kept < ROUNDING);
+        tidy(&mut times)?;
         times.resize(times.len().max(1), self.span[0]);
         let times = if bends { self.filled(&times)? } else { times };
-        let changing = properties.iter().filter(|property| property.curves().next().is_some());
-        self.spend(times.len().saturating_mul(changing.map(Property::layers).sum()).min(usize::MAX >> 16))?;
+        // A constant counts too, as it is combined with what changes at every time.
+        self.spend(times.len() * properties.iter().map(Property::layers).sum::<usize>())?;
         Ok(times)
     }
 
@@ -140,7 +159,7 @@ impl Sampler {
                 let rate = rate / ((to - from) * rate / MOST_BETWEEN_KEYS).ceil();
                 let [first, last] = [from + 0.5 * STEP, to - 0.5 * STEP].map(|time| (time * rate).ceil() as i64);
                 times.extend((first..last).map(|index| index as f64 / rate));
-                limits::KEYS.check(times.len())?;
+                TIMES.check(times.len())?;
             }
             times.push(to);
         }
@@ -149,8 +168,7 @@ impl Sampler {
 
     fn track<T>(&self, target: Target, times: &[f64], values: Samples<T>, pad: impl Fn(T) -> Vec4) -> Result<Track> {
         let times = Vec::from_iter(times[..values.len()].iter().map(|time| (time - self.span[0]) as f32));
-        let track = Track::linear(target, &times, values.0.into_iter().map(pad));
-        let track = if track.moves() { track } else { track.held() };
+        let track = Track::linear(target, &times, values.0.into_iter().map(pad)).held_if_still();
         limits::KEYS.check(self.keys.fetch_add(track.times.len(), Relaxed) + track.times.len())?;
         Ok(track)
     }

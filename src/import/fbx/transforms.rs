@@ -52,10 +52,8 @@ impl<'a> Moving<'a> {
         }
     }
 
-    pub fn sample(&self, times: &[f64]) -> (Samples<Vec3>, Samples<Quat>, Samples<Vec3>) {
-        let vectors = |index: usize| self.properties[index].vectors(times);
-        let [shift, scale, order, pre, post, turn_pivot, turn_offset, scale_pivot, scale_offset] =
-            [0, 2, 3, 4, 5, 6, 7, 8, 9].map(vectors);
+    fn turns(&self, times: &[f64]) -> Samples<Quat> {
+        let [order, pre, post] = [3, 4, 5].map(|index| self.properties[index].vectors(times));
         let orders = Samples::of([order.len()], |at| {
             [Xyz, Xzy, Yzx, Yxz, Zxy, Zyx, Spheric].get(order[at].x as usize).copied().unwrap_or(Xyz)
         });
@@ -64,6 +62,21 @@ impl<'a> Moving<'a> {
             let [pre, post] = [pre, post].map(|angles| Samples::of([angles.len()], |at| turn(angles[at], Xyz)));
             turns = Samples::of([pre.len(), turns.len(), post.len()], |at| pre[at] * turns[at] * post[at].inverse());
         }
+        turns
+    }
+
+    pub fn sample(&self, times: &[f64]) -> (Samples<Vec3>, Samples<Quat>, Samples<Vec3>) {
+        let vectors = |index: usize| self.properties[index].vectors(times);
+        let [shift, scale, turn_pivot, turn_offset, scale_pivot, scale_offset] = [0, 2, 6, 7, 8, 9].map(vectors);
+        let (mut turns, jumps) = (self.turns(times), self.properties[1].jumps(times));
+        if !jumps.is_empty() {
+            // Halfway from 179 to -179 degrees is not 0, so the turn goes the short way between the jump's ends.
+            let ends = self.turns(&Vec::from_iter(jumps.values().flatten().copied()));
+            for (index, (at, [from, to])) in jumps.into_iter().enumerate() {
+                turns.0[at] = ends[2 * index].slerp(ends[2 * index + 1], ((times[at] - from) / (to - from)) as f32);
+            }
+        }
+        turns.0.iter_mut().filter(|turn| turn.w.is_nan()).for_each(|turn| *turn = Quat::IDENTITY);
         let times_each = |a: Samples<Vec3>, b: Samples<Vec3>| Samples::of([a.len(), b.len()], |at| a[at] * b[at]);
         let helpers = || (PROPERTIES.len()..self.properties.len()).map(vectors);
         let mut shift = helpers().fold(shift, times_each);
