@@ -175,9 +175,11 @@ uint range_of(uint group) {
 
 void main() {
     if (group_index() >= jobs[push.job].group_count) return;
-    uint thread = gl_LocalInvocationIndex, range_index = range_of(group_index());
+    // lavapipe gives each core one stretch of the workgroups, whose costs differ by mesh. A prime deals them out evenly.
+    uint dealt = ON_CPU ? uint(group_index() * 2654435761ul % jobs[push.job].group_count) : group_index();
+    uint thread = gl_LocalInvocationIndex, range_index = range_of(dealt);
     DrawRange range = draw_ranges[range_index];
-    uint group = group_index() - first_groups[range_index], meshlet_index = group % range.meshlet_count;
+    uint group = dealt - first_groups[range_index], meshlet_index = group % range.meshlet_count;
     Meshlet meshlet = meshlets[range.first_meshlet + meshlet_index];
 
     if (thread == 0u) visible_count = 0u;

@@ -27,6 +27,7 @@ layout(constant_id = 53) const bool ORTHOGRAPHIC = false; // of the camera
 layout(constant_id = 2) const bool SHADOWED = false;
 layout(constant_id = 3) const bool SKIN_IN_VERTEX = false; // `--pipeline vertex`
 layout(constant_id = 4) const bool FROZEN = false;         // only what another camera saw is drawn
+layout(constant_id = 92) const bool ON_CPU = false;        // the device is a processor
 layout(constant_id = 30) const bool DUAL_QUATERNIONS = false;
 layout(constant_id = 32) const Probe PROBE = 0u;
 layout(constant_id = 33) const bool READS_OUT_OF_BOUNDS = false; // `--inject out-of-bounds`

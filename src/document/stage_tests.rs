@@ -163,3 +163,14 @@ fn a_stage_and_a_prop_have_their_characters_lines_and_the_camera_sees_the_faces(
     assert!(cast.members[house].model.line_size.is_none() && !cast.members[house].model.is_scenery(0));
     assert!(log.messages().is_empty(), "{:?}", log.messages());
 }
+
+#[test]
+fn a_few_characters_stand_in_one_row_unless_they_are_a_crowd() {
+    let cast = Cast::load(&[Actor::default(), Actor::default(), Actor::default()], CrowdKind::Grid).unwrap();
+    let size = |count| {
+        let troupes = troupe::Troupe::all_of(&cast, &cast.models(), CrowdPlan { count, ..CrowdPlan::default() });
+        let places: crate::model::Bounds = troupes[0].instances().map(|instance| instance.translation).collect();
+        (places.size() / troupes[0].spacing).round()
+    };
+    assert_eq!([size(1), size(3)], [Vec3::new(2.0, 0.0, 0.0), Vec3::new(1.0, 0.0, 1.0)]);
+}

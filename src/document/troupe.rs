@@ -11,7 +11,10 @@ use crate::{
     scene::{Instance, Place, Scene, Town},
 };
 use glam::Vec3;
-use std::{cell::OnceCell, sync::Arc};
+use std::{cell::OnceCell, ops::RangeInclusive, sync::Arc};
+
+/// So many characters who are not a crowd stand side by side, as on the grid those in front would hide the others.
+const IN_A_ROW: RangeInclusive<usize> = 3..=8;
 
 pub struct Troupe {
     /// The member whose place it has; none for the document's crowd.
@@ -51,6 +54,10 @@ impl Troupe {
             }
             _ => plan.grid().scene_and_spacing(&playing),
         };
+        if plan.kind == CrowdKind::Grid && plan.count < members.len() && IN_A_ROW.contains(&members.len()) {
+            let places = (0..).map(|place| (place as f32 - 0.5 * (members.len() - 1) as f32) * spacing);
+            instances.iter_mut().zip(places).for_each(|(instance, x)| instance.translation = x * Vec3::X);
+        }
         let turns = Vec::from_iter(members.iter().map(|&index| cast.members[index].stance()));
         for instance in &mut instances {
             if owner.is_none() {

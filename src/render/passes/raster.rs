@@ -32,16 +32,18 @@ pub fn record(
         ("raster.comp", &jobs.table, size_of::<Job>()),
         ("raster_large.comp", &jobs.queue_ends, size_of::<QueueEnd>()),
     ];
+    let on_cpu = encoder.gpu.info().is_software();
     let program = |file, job: &RasterJob| {
+        let variant = Variant { on_cpu, ..job.variant };
         Program::compute(file).with(match drawn {
             Drawn::Occluded => Variant {
                 probe: Probe::ShowOccluded,
                 alpha: AlphaMode::Opaque,
                 layered: false,
                 under_hair: false,
-                ..job.variant
+                ..variant
             },
-            _ => Variant { probe: Probe::Unprobed, frozen: drawn == Drawn::Frozen, ..job.variant },
+            _ => Variant { probe: Probe::Unprobed, frozen: drawn == Drawn::Frozen, ..variant },
         })
     };
     if wave.index == 0 {
