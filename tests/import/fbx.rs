@@ -335,6 +335,24 @@ fn a_jump_in_captured_angles_turns_the_short_way() {
 }
 
 #[test]
+fn a_quick_spin_that_is_keyed_by_hand_goes_the_long_way() {
+    // A whole turn among slower keys, and a swing among keys that are all as far apart as its own.
+    let spin = [(0.0, 0.0), (0.2, 0.0), (0.25, 360.0), (0.5, 360.0)].to_vec();
+    let swing = Vec::from_iter((0..10).map(|key| (0.05 * f64::from(key), if key < 5 { 0.0 } else { 200.0 })));
+    for (keys, degrees) in [(spin, 120.0_f32), (swing, 200.0 / 3.0)] {
+        let mut file = Fbx::default();
+        file.settings = property("TimeMode", &[3.0]);
+        let ((joint, _), layer) = (file.square("joint", &[]), file.take("take", [0.0, 0.45]));
+        file.animate(layer, joint, "Lcl Rotation", &Vec::from_iter(keys.iter().map(|&(at, z)| (at, [0.0, 0.0, z]))));
+        // These give the joint a sample within the spin.
+        file.animate(layer, joint, "Lcl Translation", &[(0.0, [0.0; 3]), (13.0 / 60.0, [1.0; 3]), (0.45, [0.0; 3])]);
+        for model in read_both_ways(&file.text()) {
+            assert_near(x_axis(&model, 13.0 / 60.0), glam::Quat::from_rotation_z(degrees.to_radians()) * Vec3::X);
+        }
+    }
+}
+
+#[test]
 fn a_model_and_a_motion_agree_between_frames() {
     let mut file = Fbx::at_30_frames_a_second();
     let ((joint, _), layer) = (file.square("joint", &[]), file.take("take", [0.01, 0.1]));

@@ -6,6 +6,7 @@ use ufbx::{AnimCurve, Extrapolation, ExtrapolationMode, Interpolation, Tangent};
 
 /// Keys that are closer than this, in seconds, are frames: a track draws a straight line between them.
 pub(super) const LONGEST_FRAME: f64 = 1.0 / 19.5;
+const FILM_FRAME: f64 = 1.0 / 23.5;
 /// A curve of [`FEWEST_CAPTURED`] keys or more that are this close on average is taken for a capture.
 const LONGEST_CAPTURED_FRAME: f64 = 1.0 / 9.5;
 const FEWEST_CAPTURED: usize = 8;
@@ -182,9 +183,15 @@ impl Curve {
         let (seconds, gaps) = (&*self.seconds, self.seconds.len() - 1);
         let is_capture = seconds.len() >= FEWEST_CAPTURED && self.length() <= LONGEST_CAPTURED_FRAME * gaps as f64;
         let frame = if is_capture { LONGEST_CAPTURED_FRAME } else { LONGEST_FRAME };
+        let gap = |key: usize| seconds[key + 1] - seconds[key];
+        // A spin that is keyed by hand takes a few frames, and the keys beside it are seldom as far apart.
+        let is_frame = |key: usize| {
+            let mut beside = [key.wrapping_sub(1), key + 1].into_iter().filter(|&other| other < gaps);
+            gap(key) <= FILM_FRAME || gap(key) <= frame && beside.any(|other| (gap(other) - gap(key)).abs() < STEP)
+        };
         let is_jump = |key: usize| {
             (self.values[key + 1] - self.values[key]).abs() > JUMP
-                && seconds[key + 1] - seconds[key] <= frame
+                && is_frame(key)
                 && !self.tangents.get(key).is_some_and(is_step)
         };
         if *times == *seconds || !self.has_jumps.get_or_init(|| (0..gaps).any(is_jump)) {

@@ -10,6 +10,9 @@ use ufbx::{
     RotationOrder::{Spheric, Xyz, Xzy, Yxz, Yzx, Zxy, Zyx},
 };
 
+/// A joint whose angles jump, and that turns by more radians than this meanwhile, is really swung.
+const MOST_IN_A_JUMP: f32 = std::f32::consts::FRAC_PI_3;
+
 pub(super) const PROPERTIES: [&str; 10] = [
     TRANSLATION,
     ROTATION,
@@ -73,7 +76,10 @@ impl<'a> Moving<'a> {
             // Halfway from 179 to -179 degrees is not 0, so the turn goes the short way between the jump's ends.
             let ends = self.turns(&Vec::from_iter(jumps.values().flatten().copied()));
             for (index, (at, [from, to])) in jumps.into_iter().enumerate() {
-                turns.0[at] = ends[2 * index].slerp(ends[2 * index + 1], ((times[at] - from) / (to - from)) as f32);
+                let (start, end) = (ends[2 * index], ends[2 * index + 1]);
+                if start.angle_between(end) < MOST_IN_A_JUMP {
+                    turns.0[at] = start.slerp(end, ((times[at] - from) / (to - from)) as f32);
+                }
             }
         }
         turns.0.iter_mut().filter(|turn| turn.w.is_nan()).for_each(|turn| *turn = Quat::IDENTITY);
