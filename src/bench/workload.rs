@@ -80,6 +80,9 @@ pub fn of_document(document: &Document, cast: &Cast, stage: &Stage, limits: &Lim
         ("no_physics", json!(no_physics)),
         ("batch_mib", json!(limits.batch_bytes >> 20)),
     ];
+    if stage.has_row() {
+        fields.push(("crowd", json!("row")));
+    }
     if stage.wanders() {
         // Without a spacing it also differs from a report that has no `crowd`.
         fields.extend([("crowd", json!({ "wander": rounded(stage.spacing) })), ("spacing", Value::Null)]);

@@ -185,6 +185,10 @@ impl Stage {
         self.models.iter().position(|&model| model == instance.model())
     }
 
+    pub fn has_row(&self) -> bool {
+        self.troupes.iter().any(|troupe| troupe.is_row)
+    }
+
     pub fn wanders(&self) -> bool {
         self.troupes.iter().any(Troupe::wanders)
     }

@@ -166,11 +166,13 @@ fn a_stage_and_a_prop_have_their_characters_lines_and_the_camera_sees_the_faces(
 
 #[test]
 fn a_few_characters_stand_in_one_row_unless_they_are_a_crowd() {
-    let cast = Cast::load(&[Actor::default(), Actor::default(), Actor::default()], CrowdKind::Grid).unwrap();
-    let size = |count| {
-        let troupes = troupe::Troupe::all_of(&cast, &cast.models(), CrowdPlan { count, ..CrowdPlan::default() });
+    let mut cast = Cast::load(&[Actor::default(), Actor::default(), Actor::default()], CrowdKind::Grid).unwrap();
+    let size = |cast: &Cast, count| {
+        let troupes = troupe::Troupe::all_of(cast, &cast.models(), CrowdPlan { count, ..CrowdPlan::default() });
         let places: crate::model::Bounds = troupes[0].instances().map(|instance| instance.translation).collect();
         (places.size() / troupes[0].spacing).round()
     };
-    assert_eq!([size(1), size(3)], [Vec3::new(2.0, 0.0, 0.0), Vec3::new(1.0, 0.0, 1.0)]);
+    assert_eq!([size(&cast, 1), size(&cast, 3)], [2.0 * Vec3::X, Vec3::new(1.0, 0.0, 1.0)]);
+    std::sync::Arc::make_mut(&mut cast.members[0].model).humanoid.as_mut().unwrap().forward = Vec3::X;
+    assert_eq!(size(&cast, 1), 2.0 * Vec3::Z);
 }

@@ -26,6 +26,8 @@ pub struct Troupe {
     /// The first copy of each member, hidden or not.
     pub firsts: Vec<Instance>,
     pub spacing: f32,
+    /// Whether they stand side by side, in place of on the square.
+    pub is_row: bool,
     ids: Vec<InstanceId>,
     walking: Option<Walking>,
     /// Laid out when scenery or a tour needs it.
@@ -54,9 +56,11 @@ impl Troupe {
             }
             _ => plan.grid().scene_and_spacing(&playing),
         };
-        if plan.kind == CrowdKind::Grid && plan.count < members.len() && IN_A_ROW.contains(&members.len()) {
+        let is_row = plan.kind == CrowdKind::Grid && plan.count < members.len() && IN_A_ROW.contains(&members.len());
+        if is_row {
+            let right = playing[0].0.facing() * Vec3::X;
             let places = (0..).map(|place| (place as f32 - 0.5 * (members.len() - 1) as f32) * spacing);
-            instances.iter_mut().zip(places).for_each(|(instance, x)| instance.translation = x * Vec3::X);
+            instances.iter_mut().zip(places).for_each(|(instance, x)| instance.translation = x * right);
         }
         let turns = Vec::from_iter(members.iter().map(|&index| cast.members[index].stance()));
         for instance in &mut instances {
@@ -77,6 +81,7 @@ impl Troupe {
             grid: Scene { models: models.into(), instances },
             firsts,
             spacing,
+            is_row,
             ids: Vec::new(),
             walking: None,
             town: OnceCell::new(),
