@@ -129,6 +129,13 @@ impl Renderer {
         self.pipelines.shaders.sha256()
     }
 
+    /// A new renderer that has this one's pipelines.
+    #[doc(hidden)]
+    pub fn renewed(mut self) -> Result<Self> {
+        self.finish()?;
+        Ok(Self { pipelines: self.pipelines, ..Self::new(&self.gpu)? })
+    }
+
     /// How many Vulkan pipelines it has had to make.
     #[doc(hidden)]
     pub fn pipeline_count(&self) -> usize {

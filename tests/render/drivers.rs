@@ -32,7 +32,8 @@ fn dancer() -> Model {
 #[test]
 #[ignore = "needs Mesa's shims, which .ci/drivers fetches"]
 fn every_pass_is_valid_also_once_the_devices_own_memory_is_full() {
-    let mut studio = Studio::of([import::mascot_with_hair()]);
+    let mut studio = Studio::alone();
+    studio.show([import::mascot_with_hair()]);
     assert!(!studio.gpu().info().is_software() && studio.gpu().info().lacks_for_culling.is_empty());
     let draw = |studio: &mut Studio, style: &Style, msaa, pipelines: &[Pipeline], cull_camera| {
         for &pipeline in pipelines {

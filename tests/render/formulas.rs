@@ -120,7 +120,8 @@ fn the_contour_combines_with_the_bands() {
 
 #[test]
 fn the_four_sliders_rebuild_nothing() {
-    let mut studio = ball();
+    let mut studio = Studio::alone();
+    studio.show([model(&Shape::sphere(32), colored(ALBEDO.extend(1.0)))]);
     let before = studio.shoot(&style("xps", ""));
     let (pipelines, memory) = (studio.pipeline_count(), studio.gpu().reserved_bytes());
     for slider in

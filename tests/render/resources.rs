@@ -28,7 +28,7 @@ fn fail_each_allocation(pipeline: Pipeline) {
         renderer.set_scene(&Scene::of(ball(8)))?;
         renderer.render(&frame)
     };
-    let mut studio = Studio::new();
+    let mut studio = Studio::alone();
     let wanted = draw(&mut studio).unwrap();
     let mut failures = 0;
     loop {
@@ -49,7 +49,7 @@ fn fail_each_allocation(pipeline: Pipeline) {
 #[test]
 fn changes_of_model_size_style_and_pipeline_leave_memory_flat() {
     let styles = [style("default", ""), style("gamestudio", "cast_shadows.enabled=true cast_shadows.resolution=256")];
-    let mut studio = Studio::new();
+    let mut studio = Studio::alone();
     let mut round = || {
         for change in 0..12 {
             let crowd = Crowd { count: 1 + change % 4, ..Crowd::default() };
@@ -170,7 +170,7 @@ fn a_renderer_that_does_not_block_gets_ready_over_several_frames() {
     let [base_texture, emissive_texture] = [0, 1].map(|index| Some(Texture::new(index)));
     let ball =
         textured(&Shape::sphere(24), Material { base_texture, emissive_texture, ..Material::default() }, &images);
-    let (mut studio, style) = (Studio::new(), flat());
+    let (mut studio, style) = (Studio::alone(), flat());
     let empty = studio.shoot(&style);
     studio.set_blocking(false);
     studio.set_scene(&Scene::of(ball)).unwrap();

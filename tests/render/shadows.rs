@@ -63,7 +63,8 @@ fn a_lit_surface_does_not_shadow_itself() {
 
 #[test]
 fn shadows_cost_nothing_when_off() {
-    let mut studio = Studio::of([model(&card(0.0), Material::default())]);
+    let mut studio = Studio::alone();
+    studio.show([model(&card(0.0), Material::default())]);
     let mut cost = |changes| {
         studio.shoot(&style("xps", changes));
         studio.finish().unwrap();

@@ -24,16 +24,38 @@ pub const LITERAL_HULL: &str = "outline.max_percent=0 outline.depth_offset=0";
 /// Sees a ball of radius 1 with room around it.
 pub const FRONT: Camera = Camera { eye: Vec3::new(0.0, 0.0, 6.0), target: Vec3::ZERO, fov: 28.0 };
 
-/// Fails the test, after teardown, if the layer has said anything.
+/// Fails the test if the layer has said anything.
 pub struct Studio {
     renderer: Option<Renderer>,
     log: Log,
+    is_passed_on: bool,
 }
+
+/// The device and the pipelines of an earlier test. Compiling those anew would take most of the tests' time.
+static SPARE: Mutex<Option<Spare>> = Mutex::new(None);
+/// With more pipelines than this, the device is closed, and the layer can look for leaks.
+const MOST_PIPELINES: usize = 400;
+
+struct Spare(Renderer, Log);
+
+#[allow(unsafe_code, reason = "each test has a thread of its own")]
+// SAFETY: only the thread whose turn it is touches a device, and all that it holds of one is gone before its turn ends.
+unsafe impl Send for Spare {}
 
 impl Studio {
     pub fn new() -> Self {
+        take_turn();
+        let spare = SPARE.lock().unwrap().take();
+        let renewed = |Spare(renderer, log)| Self { renderer: Some(renderer), log, is_passed_on: true };
+        let mut studio = spare.map_or_else(Self::alone, renewed);
+        studio.is_passed_on = true;
+        studio
+    }
+
+    /// With a device of its own, for a test of memory, of compiling, or of teardown.
+    pub fn alone() -> Self {
         let validation = Validation::default();
-        Self { log: validation.log.clone(), renderer: Some(renderer_under(validation)) }
+        Self { log: validation.log.clone(), renderer: Some(renderer_under(validation)), is_passed_on: false }
     }
 
     /// With one instance of each model at the origin, playing its first clip.
@@ -59,12 +81,16 @@ impl Studio {
     }
 }
 
-pub fn renderer_under(validation: Validation) -> Renderer {
-    // Layer 1.3.239 can crash when one thread opens or closes a device while another draws. So each
-    // test's thread takes its turn, and keeps it until it ends.
+/// Layer 1.3.239 can crash when one thread opens or closes a device while another draws. So each test's thread takes
+/// its turn, and keeps it until it ends.
+fn take_turn() {
     static LAYER: Mutex<()> = Mutex::new(());
     thread_local!(static TURN: MutexGuard<'static, ()> = LAYER.lock().unwrap_or_else(PoisonError::into_inner));
     TURN.with(|_| ());
+}
+
+pub fn renderer_under(validation: Validation) -> Renderer {
+    take_turn();
     Renderer::new(
         &Gpu::new(&gpu::Options { device: None, validation: Some(validation), ..Default::default() }).unwrap(),
     )
@@ -87,8 +113,16 @@ impl DerefMut for Studio {
 
 impl Drop for Studio {
     fn drop(&mut self) {
-        self.renderer = None;
-        assert!(std::thread::panicking() || self.log.messages().is_empty(), "{:#?}", self.log.messages());
+        if std::thread::panicking() {
+            return;
+        }
+        let kept =
+            self.renderer.take().filter(|renderer| self.is_passed_on && renderer.pipeline_count() < MOST_PIPELINES);
+        let renewed = kept.map(|renderer| renderer.renewed().unwrap());
+        assert!(self.log.messages().is_empty(), "{:#?}", self.log.messages());
+        if let Some(renderer) = renewed {
+            SPARE.lock().unwrap().get_or_insert(Spare(renderer, self.log.clone()));
+        }
     }
 }
 
