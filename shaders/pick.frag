@@ -8,6 +8,6 @@ layout(location = 0) out uvec4 picked;
 
 void main() {
     if (!keeps(ALPHA, surface_here().albedo.a, push.blending.cutoff)) discard;
-    uint row = v_material_and_pose.y / rig.pose_words;
+    uint row = v_pose / rig.pose_words;
     picked = uvec4(push.stretch.range + 1u, row, instances[row].epoch, floatBitsToUint(dot(v_position - view.eye, view.forward)));
 }

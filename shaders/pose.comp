@@ -69,7 +69,7 @@ void finish_pose(Member member, uint pose, vec4 anchor) {
         reach += abs(weight) * morph.reach;
     }
     poses[pose + POSE_ANCHOR] = floatBitsToUint(anchor);
-    poses[pose + POSE_STATE] = uvec4(count, floatBitsToUint(reach), member.appearance, appearance_at(member.appearance).first_material);
+    poses[pose + POSE_STATE] = uvec4(count, floatBitsToUint(reach), member.appearance, 0u);
 }
 
 void write_pose(Member member) {

@@ -204,8 +204,9 @@ void main() {
         count_work(instance_count * meshlet.triangle_count * (has_hull ? 2u : 1u), instance_count * meshlet.point_count);
     }
 
-    do {
-        uint row = visible_rows[instance_count - 1u];
+    // A processor is faster with the test at the end. There it would cost the Steam Deck's chip too many registers.
+    for (uint left = instance_count; ON_CPU || left > 0u; left--) {
+        uint row = visible_rows[left - 1u];
         Skinned skinned;
         if (has_point) skinned = skin(range, vertex, row * rig.pose_words);
         // The last instance's triangles are done with the points only now.
@@ -229,5 +230,6 @@ void main() {
             uvec3 slots = slots_of(candidates[index]);
             if (index < count) rasterise(range, Source(range_index, row, meshlet_index, candidates[index] >> 24, slots.x / MESHLET_POINTS), slots);
         } while ((index += THREADS) < count);
-    } while (--instance_count > 0u);
+        if (ON_CPU && left == 1u) break;
+    }
 }

@@ -31,7 +31,6 @@ Fragment fragment_at(uint64_t id, uint pixel, out float depth) {
     if (!OF_HULL) range.flags &= ~DRAWS_HULL;
     number -= numbered.first_number;
     uint pose = number / range.meshlet_count * rig.pose_words;
-    material_index = material_index_of(pose, push.material_number);
     shaded_pose = pose;
 
     uvec3 own = vertices_of(range, number % range.meshlet_count, uint(id) % MESHLET_TRIANGLES);
@@ -55,7 +54,6 @@ void main() {
     // A thread that has none shades a blank, as a driver on a CPU reads the material once only outside of branches.
     Fragment fragment = Fragment(NO_VARYINGS, NO_VARYINGS, NO_VARYINGS, vec2(0.0), 0u, true);
     float depth = 0.0;
-    material_index = push.material_number;
     shaded_pose = 0u;
     if (has_item) {
         item = binned[at];

@@ -48,6 +48,8 @@ readonly buffer Colliders { Collider colliders[]; };
 // Nobody runs this many of their own lengths a second, or turns by a quarter in one step: they teleport.
 const float TELEPORT_SPEED = 15.0, TELEPORT_HALF_COSINE = 0.707;
 
+const float HIDDEN = 1e30; // in place of a tail's earlier place
+
 // What a node does to a radius. A ball stays a ball, so under uneven scale it takes the largest.
 float scale_of(mat3x4 rows) {
     vec3 squares = rows[0].xyz * rows[0].xyz + rows[1].xyz * rows[1].xyz + rows[2].xyz * rows[2].xyz;
@@ -146,7 +148,12 @@ vec4 swung(uint member, uint index, mat3x4 model_from_node) {
     mat3x4 model_from_center = swing.center == NONE ? IDENTITY : scratch[posed_index(member, swing.center)].matrix;
     vec3 head = origin_of(model_from_node), bone = transform_vector(model_from_node, swing.tail);
     vec3 next = head + bone, now;
-    bool restarts = motions[member].restarts;
+    // A bone that a clip has hidden starts from rest when it shows again.
+    if (bone == vec3(0.0)) {
+        tails[own] = Tail(vec3(0.0), vec3(HIDDEN), NO_ROTATION);
+        return NO_ROTATION;
+    }
+    bool restarts = motions[member].restarts || tails[own].before.x == HIDDEN;
     if (!restarts) {
         now = carried(tails[own].now, member, index);
         vec3 inertia = transform_vector(model_from_center, now - carried(tails[own].before, member, index)) * (1.0 - swing.drag);

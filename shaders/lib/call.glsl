@@ -19,5 +19,5 @@ layout(location = 2) VARYING vec4 v_color;
 layout(location = 3) VARYING vec3 v_position;
 layout(location = 4) VARYING vec3 v_to_light;
 layout(location = 5) VARYING vec3 v_curvatures;
-layout(location = 6) flat VARYING uvec2 v_material_and_pose;
+layout(location = 6) flat VARYING uint v_pose;
 layout(location = 7) VARYING float v_nan_position; // only for SHOW_NAN

@@ -1,13 +1,9 @@
 // The varyings at one corner of a triangle.
 #include "lib/geometry.glsl"
 #include "lib/material.glsl"
+#include "lib/material_morphs.glsl"
 #include "lib/poses.glsl"
 #include "lib/varyings.glsl"
-
-// Of the model's material with this number, as one instance has it.
-uint material_index_of(uint pose, uint number) {
-    return RECOLORED ? pose_bits(pose + POSE_STATE).w + number : number;
-}
 
 vec3 label_color(uint number) {
     return 0.55 + 0.45 * cos(6.2831853 * (fract(float(number) * 0.618034) + vec3(0.0, 0.33, 0.67)));
@@ -22,19 +18,18 @@ vec3 weights_color(Vertex vertex) {
     return color;
 }
 
-// Adds what the instance's active morphs do to a vertex's look. Its list has a count, and then for each morph where
-// its table is, and six numbers.
+// What the instance's active morphs do to a vertex's look. Its list has a count, and then for each morph where its
+// table is, and the ten numbers of a `Paint`.
 void paint(inout vec2 uv, inout vec4 color, uint list, uint pose) {
-    for (uint i = 0u; i < pose_bits(pose + POSE_STATE).x; i++) {
-        uvec4 active_morph = pose_bits(active_morphs(pose) + i);
-        for (uint at = list + 1u; at < list + 1u + 7u * tables[list]; at += 7u) {
-            if (tables[at] != active_morph.y) continue;
-            float weight = uintBitsToFloat(active_morph.x);
-            uv += weight * uintBitsToFloat(uvec2(tables[at + 1u], tables[at + 2u]));
-            color += weight * uintBitsToFloat(uvec4(tables[at + 3u], tables[at + 4u], tables[at + 5u], tables[at + 6u]));
-        }
+    vec4 term = vec4(0.0);
+    for (uint at = list + 1u; at < list + 1u + 11u * tables[list]; at += 11u) {
+        float weight = weight_of(tables[at], pose);
+        if (weight == 0.0) continue;
+        uv += weight * uintBitsToFloat(uvec2(tables[at + 1u], tables[at + 2u]));
+        color *= mix(vec4(1.0), numbers_at(at + 3u), weight);
+        term += weight * numbers_at(at + 7u);
     }
-    color = clamp(color, 0.0, 1.0);
+    color = clamp(color + term, 0.0, 1.0);
 }
 
 Varyings corner_varyings(vec3 position, vec3 normal, vec2 uv, uint vertex, uint pose) {

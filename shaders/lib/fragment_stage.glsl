@@ -4,8 +4,7 @@
 #include "lib/surface.glsl"
 
 Surface surface_here() {
-    material_index = RECOLORED ? v_material_and_pose.x : push.material_number;
-    shaded_pose = v_material_and_pose.y;
+    shaded_pose = v_pose;
     has_nan_position = PROBE == SHOW_NAN && v_nan_position > 0.0;
 #define AS_IS(value) value
 #define EACH(of) Varyings(of(v_normal), of(v_uvs), of(v_color), of(v_position), of(v_to_light), of(v_curvatures))

@@ -34,10 +34,10 @@ HOST const uint ENVELOPE = 1u;
 
 // An appearance's record. Its first word is this; a bit for each part follows, set if it is shown.
 HOST struct Appearance {
-    uint first_material;
     uint morphs;  // the distance to a word for each morph, whether it is set and its weight; or 0
     uint offsets; // the distance to a translation, rotation and scale for each node; or 0
     float reach;  // how far it can take the model out of a clip's box, before the clip's stretch
+    uint unused;
 };
 
 readonly buffer Instances { Instance instances[]; };
@@ -55,7 +55,7 @@ uint appearance_record(Instance instance) {
 
 Appearance appearance_at(uint record) {
     uvec4 word = records[record];
-    return Appearance(word.x, word.y, word.z, uintBitsToFloat(word.w));
+    return Appearance(word.x, word.y, uintBitsToFloat(word.z), 0u);
 }
 
 bool shows_part(uint appearance, uint part) {

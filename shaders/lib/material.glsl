@@ -75,15 +75,15 @@ HOST struct Material {
     float matcap_product; // 1 if the matcap multiplies the colour, and 0 if it is added
     uint has_toon_ramp;
     uint kind;            // for the guide
+    float emission_strength; // which `emissive` has been multiplied by
     Mapping mappings[11];
 };
 
 readonly buffer Materials { Material materials[]; };
 
-// Of the surface that is being shaded. `main` sets them.
-uint material_index;
+// Of the surface that is being shaded. `main` sets the pose.
 uint shaded_pose;
-#define material materials[material_index]
+#define material materials[push.material_number]
 
 // A material that lacks one of these gets a white texel.
 uniform sampler2D base_texture;

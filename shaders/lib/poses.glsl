@@ -13,7 +13,7 @@ HOST struct Rig {
 uniform Rigs { Rig rig; };
 
 const uint POSE_ANCHOR = 0u; // the centre of its rest bounds, and its scale
-const uint POSE_STATE = 1u;  // how many morphs are active, how far they reach, its appearance and its first material
+const uint POSE_STATE = 1u;  // how many morphs are active, how far they reach, and its appearance
 HOST const uint POSE_JOINTS = 2u; // three rows for each joint; then a word for each active morph
 
 #ifdef WRITES_POSES

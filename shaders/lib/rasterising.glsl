@@ -77,7 +77,7 @@ Identity identify(DrawRange range, Source source) {
     identity.cutoff = source.side == 0u ? push.cutoffs.x : push.cutoffs.y;
     if (CUTS) {
         uint pose = source.row * rig.pose_words;
-        material_index = material_index_of(pose, push.material_number);
+        shaded_pose = pose;
         uvec3 own = vertices_of(range, source.meshlet, source.triangle);
         for (int i = 0; i < 3; i++) identity.corners[i] = corner_varyings(vec3(0.0), vec3(0.0), vertices[own[i]].uv, own[i], pose);
     }

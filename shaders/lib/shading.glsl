@@ -108,7 +108,9 @@ float contour(Surface surface) {
 }
 
 vec3 emission(Surface surface) {
-    return TEXTURED ? material.emissive * read_paint(emission_texture, EMISSION, surface.uvs) : material.emissive;
+    vec4 term = terms[OF_EMISSION];
+    vec3 emissive = IS_MORPHED(OF_EMISSION) ? max((material.emissive + term.rgb * material.emission_strength) * (1.0 + term.a), 0.0) : material.emissive;
+    return TEXTURED ? emissive * read_paint(emission_texture, EMISSION, surface.uvs) : emissive;
 }
 
 // What an author's own shade is multiplied by, which is 1 with the sliders at rest.
@@ -118,13 +120,13 @@ vec3 shade_by_sliders() {
 
 // VRMC_materials_mtoon 1.0, lit by lights 1 and 2. With the sliders at rest it is as its author made it.
 vec3 mtoon(Surface surface, float reach) {
-    vec3 shade = material.shade_color * surface.tint, rim_mask = vec3(1.0), rim = vec3(0.0);
+    vec3 shade = WITH_TERM(material.shade_color, OF_SHADE_COLOR) * surface.tint, rim_mask = vec3(1.0), rim = vec3(0.0);
     float shift = material.shift;
     if (TEXTURED) {
         shade *= read_paint(shade_texture, SHADE, surface.uvs);
         shift += read(shift_texture, SHIFT, surface.uvs).r * material.shift_texture_scale;
         rim_mask = read(rim_texture, RIM, surface.uvs).rgb;
-        if (!MATCAPPED) rim = material.matcap_color * sphere;
+        if (!MATCAPPED) rim = WITH_TERM(material.matcap_color, OF_MATCAP_COLOR) * sphere;
     }
     shade = min(shade * pow(shade_by_sliders(), vec3(2.2)), max(shade, surface.albedo.rgb));
     vec3 color = vec3(0.0), all_light = vec3(0.0);
@@ -138,7 +140,7 @@ vec3 mtoon(Surface surface, float reach) {
         all_light += light.color;
     }
     float grazing = clamp(1.0 - dot(surface.normals[0], surface.to_eye) + material.rim_lift, 1e-9, 1.0);
-    rim += material.rim_color * pow(grazing, max(material.rim_power, 1e-5));
+    rim += WITH_TERM(material.rim_color, OF_RIM_COLOR) * pow(grazing, max(material.rim_power, 1e-5));
     return color + rim * rim_mask * mix(vec3(1.0), all_light, material.rim_lighting_mix) + emitted;
 }
 
@@ -153,20 +155,20 @@ vec3 mmd(Surface surface, float reach) {
     vec3 color = own_color, light = vec3(0.0);
     if (TEXTURED && !MATCAPPED) {
         vec3 encoded = encode_srgb(sphere);
-        if (LOOK_MORPHS) encoded = morphed_texel(encoded, OF_SPHERE, material.matcap_product);
+        if (IS_MORPHED(OF_SPHERE)) encoded = morphed_texel(encoded, OF_SPHERE, material.matcap_product);
         color = mix(color + encoded * material.matcap_color, color * encoded, material.matcap_product);
     }
     for (uint i = 0u; i < 2u; i++) {
         float cosine = facings[i].x, unblocked = i == 0u ? reach : 1.0;
         float lit = mix(smoothstep(-0.05, 0.05, cosine) * unblocked, 1.0, material.shadow_lift);
         vec3 ramp = mix(mix(toon(-1.0), toon(cosine), unblocked), toon(1.0), material.shadow_lift);
-        if (LOOK_MORPHS) ramp = morphed_texel(ramp, OF_TOON, 1.0);
+        if (IS_MORPHED(OF_TOON)) ramp = morphed_texel(ramp, OF_TOON, 1.0);
         if (i == 0u) lit_share = lit;
         light += min(ramp * mix(shade_by_sliders(), vec3(1.0), lit), 1.0) * material.lights[i].color;
     }
     float mirrored = max(dot(surface.normals[0], unit(direction_to(material.lights[0]) + surface.to_eye)), 1e-9);
     vec4 specular = vec4(material.rim_color, material.rim_power);
-    if (LOOK_MORPHS) specular = max(morphed(specular, OF_SPECULAR), 0.0);
+    if (IS_MORPHED(OF_SPECULAR)) specular = max(morphed(specular, OF_SPECULAR), 0.0);
     float highlight = specular.w > 0.0 ? pow(mirrored, specular.w) : 0.0;
     return clamp_color(color * light + specular.rgb * highlight * reach * material.lights[0].color);
 }
@@ -191,8 +193,9 @@ vec3 body_color(Surface surface) {
 
 vec3 hull_color(vec3 body) {
     if (INK == TINTED_INK) return mix(material.ink, own_color * material.ink_darken, material.ink_mix);
-    if (INK == LIT_INK) return encode_srgb(material.ink * mix(vec3(1.0), decode_srgb(body), material.ink_mix));
-    return LOOK_MORPHS ? clamp_color(morphed(material.ink.rgbb, OF_EDGE_COLOR).rgb) : material.ink;
+    if (INK == LIT_INK) return encode_srgb(WITH_TERM(material.ink, OF_OUTLINE_COLOR) * mix(vec3(1.0), decode_srgb(body), material.ink_mix));
+    if (IS_MORPHED(OF_OUTLINE_COLOR)) return encode_srgb(decode_srgb(material.ink) + terms[OF_OUTLINE_COLOR].rgb);
+    return IS_MORPHED(OF_EDGE_COLOR) ? clamp_color(morphed(material.ink.rgbb, OF_EDGE_COLOR).rgb) : material.ink;
 }
 
 vec3 graded(vec3 color) {

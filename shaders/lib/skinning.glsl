@@ -61,7 +61,7 @@ mat3x4 blend_joints(DrawRange range, Vertex vertex, uint pose) {
         }
     }
     if (DUAL_QUATERNIONS && vertex.weights.y > 0.0) sum = blend_dual_quaternions(vertex, pose, sum);
-    if (SWITCHED && is_switched_off(range, vertex, pose, sum)) {
+    if ((SWITCHED && is_switched_off(range, vertex, pose, sum)) || (ITEM_MORPHS && morphs_hide(range.part, pose))) {
         // It shrinks to a point, and so covers nothing.
         vec3 point = pose_word(pose + POSE_ANCHOR).xyz;
         sum = mat3x4(0.0, 0.0, 0.0, point.x, 0.0, 0.0, 0.0, point.y, 0.0, 0.0, 0.0, point.z);

@@ -52,7 +52,7 @@ vec3 morphed_texel(vec3 texel, Morphed property, float blank) {
 
 // And for a linear one that multiplies the colour.
 vec3 morphed_paint(vec3 texel, Morphed property) {
-    return TEXTURE_MORPHS ? decode_srgb(morphed_texel(encode_srgb(texel), property, 1.0)) : texel;
+    return IS_MORPHED(property) ? decode_srgb(morphed_texel(encode_srgb(texel), property, 1.0)) : texel;
 }
 
 mat3x2 mapped(Slot slot, mat3x4 uvs) {
@@ -116,6 +116,10 @@ mat3 mapped_normals(Surface surface) {
     return normals;
 }
 
+vec4 base_color() {
+    return IS_MORPHED(OF_COLOR) ? max(material.base_color + terms[OF_COLOR], 0.0) : material.base_color;
+}
+
 Surface surface_of(Fragment fragment) {
     Varyings dx = fragment.dx, dy = fragment.dy;
     Varyings at = MSAA ? weighted_sum(fragment.center, dx, dy, vec3(1.0, centroid_of(fragment.coverage))) : fragment.center;
@@ -123,6 +127,10 @@ Surface surface_of(Fragment fragment) {
     surface.normals = mat3(unit(at.normal), unit(at.normal + dx.normal), unit(at.normal + dy.normal));
     surface.uvs = mat3x4(at.uvs, at.uvs + dx.uvs, at.uvs + dy.uvs);
     if (SHADING == MTOON && TEXTURED) surface.uvs = animate(surface.uvs);
+    find_terms(push.material_number, shaded_pose);
+    if (IS_MORPHED(OF_COORDINATES)) {
+        for (int i = 0; i < 3; i++) surface.uvs[i] += surface.uvs[i] * terms[OF_COORDINATES].xyxy + terms[OF_COORDINATES].zwzw;
+    }
     surface.positions = mat3(at.position, at.position + dx.position, at.position + dy.position);
     surface.smooth_normal = fragment.front ? surface.normals[0] : -surface.normals[0];
     if (NORMAL_MAPPED) surface.normals = mapped_normals(surface);
@@ -130,7 +138,7 @@ Surface surface_of(Fragment fragment) {
     surface.curvatures = mat3(at.curvatures, at.curvatures + dx.curvatures, at.curvatures + dy.curvatures);
     surface.color_alphas = at.color.a + vec3(0.0, dx.color.a, dy.color.a);
     surface.color = at.color;
-    surface.albedo = material.base_color;
+    surface.albedo = base_color();
     // Alpha is read once, so the rasteriser's test costs no more.
     if (TEXTURED) surface.albedo *= vec4(morphed_paint(read_paint(base_texture, BASE, surface.uvs), OF_TEXTURE), read(base_texture, BASE, surface.uvs).a);
     if (LIGHT_MAPPED) surface.albedo.rgb *= morphed_paint(read(light_map, LIGHT_MAP, surface.uvs).rgb, OF_SPHERE);
@@ -143,7 +151,7 @@ Surface surface_of(Fragment fragment) {
 }
 
 vec3 encoded_albedo(Surface surface) {
-    return TEXTURED || DETAILED || TINTED ? encode_srgb(surface.albedo.rgb) : material.encoded_color;
+    return TEXTURED || DETAILED || TINTED || IS_MORPHED(OF_COLOR) ? encode_srgb(surface.albedo.rgb) : material.encoded_color;
 }
 
 // Whether a draw in this mode keeps any of a pixel.
@@ -154,7 +162,7 @@ bool keeps(AlphaMode mode, float alpha, float cutoff) {
 // The samples that the ALPHA mode keeps. Alpha-to-coverage would leave a fringe in the picture's own alpha.
 uint kept_samples(Surface surface, float cutoff) {
     if (ALPHA != MASKED || !MSAA) return keeps(ALPHA, surface.albedo.a, cutoff) ? ALL_SAMPLES : 0u;
-    vec3 alphas = vec3(surface.albedo.a, material.base_color.aa);
+    vec3 alphas = vec3(surface.albedo.a, base_color().aa);
     if (TEXTURED) alphas.yz *= vec2(read(base_texture, BASE, surface.uvs, 1).a, read(base_texture, BASE, surface.uvs, 2).a);
     if (DETAILED) alphas.yz *= surface.color_alphas.yz;
     float covered = clamp((alphas.x - cutoff + 1e-6) / max(spread(alphas), 1e-6) + 0.5, 0.0, 1.0);

@@ -42,9 +42,9 @@ layout(constant_id = 90) const bool GROUNDED = false;
 layout(constant_id = 5) const bool MORPHS = false;
 layout(constant_id = 6) const bool AVATAR = false;   // it has constraints or springs
 layout(constant_id = 7) const bool SWITCHED = false; // instances differ in their items, or can be mirrored
-layout(constant_id = 8) const bool RECOLORED = false; // expressions have changed some instance's materials
 layout(constant_id = 31) const bool MANY_WEIGHTS = false; // some vertex has more than four joints
 layout(constant_id = 41) const bool EDGE_MORPHS = false;  // morphs change the width of some edge
+layout(constant_id = 8) const bool ITEM_MORPHS = false;   // they switch some item
 
 // The material
 layout(constant_id = 9) const Shading SHADING = 0u;
@@ -57,8 +57,7 @@ layout(constant_id = 15) const bool CONTOUR = false;
 layout(constant_id = 16) const bool SMOOTH_EDGES = false;
 layout(constant_id = 17) const bool LIGHT_MAPPED = false;
 layout(constant_id = 40) const bool PAINTED = false; // morphs change its UVs or its colour
-layout(constant_id = 42) const bool TEXTURE_MORPHS = false; // they tint its base texture or its light map
-layout(constant_id = 43) const bool LOOK_MORPHS = false;    // they change what only MMD's look has
+layout(constant_id = 42) const uint MORPHED = 0u; // a bit for each property that they change: see lib/material_morphs.glsl
 layout(constant_id = 18) const bool LAYERED = false; // see-through surfaces are kept in lists
 layout(constant_id = 64) const bool UNDER_HAIR = false; // it is drawn where it is hidden, to show through hair
 layout(constant_id = 65) const bool GRADED = false;

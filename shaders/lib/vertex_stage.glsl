@@ -40,7 +40,6 @@ void emit_vertex(uint stream) {
         if (!is_finite(position)) position = stand_in_position(vertices[surface.z], pose);
     }
     gl_Position = clip_position(position);
-    material_index = material_index_of(pose, push.material_number);
     Varyings corner = corner_varyings(position, normal, uintBitsToFloat(surface.xy), surface.z, pose);
     v_normal = corner.normal;
     v_uvs = corner.uvs;
@@ -48,5 +47,5 @@ void emit_vertex(uint stream) {
     v_position = corner.position;
     v_to_light = corner.to_light;
     v_curvatures = corner.curvatures;
-    v_material_and_pose = uvec2(material_index, pose);
+    v_pose = pose;
 }

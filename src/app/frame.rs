@@ -89,6 +89,7 @@ impl App {
         let style = session.edited.shown();
         let frame = Frame {
             roll: session.roll,
+            orthographic: session.orthographic,
             time: session.time,
             history: History::Live,
             controls: &session.stage.cast().unwrap_or(&session.cast).controls,

@@ -8,6 +8,28 @@ use crate::{
 };
 use std::{path::PathBuf, sync::Arc};
 
+/// A camera, and what only one that moves can add to it.
+#[derive(Clone, Copy)]
+pub struct Angle {
+    pub camera: Camera,
+    pub roll: f32,
+    pub orthographic: bool,
+}
+
+impl From<Camera> for Angle {
+    fn from(camera: Camera) -> Self {
+        Self { camera, roll: 0.0, orthographic: false }
+    }
+}
+
+impl Angle {
+    /// `frame`, as it sees it.
+    pub fn film(self, frame: Frame<'_>) -> Frame<'_> {
+        let Self { camera, roll, orthographic } = self;
+        Frame { camera, roll, orthographic, ..frame }
+    }
+}
+
 /// A [`Viewpoint`], loaded.
 #[derive(Clone, Default)]
 pub struct Filming {
@@ -71,19 +93,18 @@ impl Filming {
         }
     }
 
-    /// The camera at `time` for a picture of this `aspect`, and its roll. Keys and files bring their own `fov`.
-    pub fn camera(&self, stage: &Stage, time: f64, aspect: f32) -> (Camera, f32) {
+    /// The camera at `time` for a picture of this `aspect`. Keys and files bring their own `fov`.
+    pub fn camera(&self, stage: &Stage, time: f64, aspect: f32) -> Angle {
         let fov = self.viewpoint.fov;
         let moving = match self.viewpoint.motion {
             CameraMotion::Still => None,
-            CameraMotion::Tour => stage.tour(time, fov).map(|camera| (camera, 0.0)),
-            CameraMotion::Keys => {
-                CameraKey::at(&self.viewpoint.keys, time).map(|key| (key.camera(), key.roll.to_radians()))
-            }
-            CameraMotion::Follow => self.following(stage, time, aspect).map(|camera| (camera, 0.0)),
+            CameraMotion::Tour => stage.tour(time, fov).map(Angle::from),
+            CameraMotion::Keys => CameraKey::at(&self.viewpoint.keys, time)
+                .map(|key| Angle { roll: key.roll.to_radians(), ..key.camera().into() }),
+            CameraMotion::Follow => self.following(stage, time, aspect).map(Angle::from),
             CameraMotion::File(_) => self.path().map(|path| shot(path, stage, time)),
         };
-        moving.unwrap_or_else(|| (self.viewpoint.or(|| stage.framing(aspect, fov)), 0.0))
+        moving.unwrap_or_else(|| self.viewpoint.or(|| stage.framing(aspect, fov)).into())
     }
 
     fn following(&self, stage: &Stage, time: f64, aspect: f32) -> Option<Camera> {
@@ -96,26 +117,23 @@ impl Filming {
 
     /// `frame`, as it sees it. One that stands still leaves the frame's camera alone.
     pub fn film<'a>(&self, stage: &Stage, frame: Frame<'a>) -> Frame<'a> {
-        if !self.moves() {
-            return frame;
-        }
-        let (camera, roll) = self.camera(stage, frame.time, frame.options.aspect());
-        Frame { camera, roll, ..frame }
+        if self.moves() { self.camera(stage, frame.time, frame.options.aspect()).film(frame) } else { frame }
     }
 }
 
 /// A file's camera is meant for the first character, at the origin or where the document's crowd has found room.
-fn shot(path: &CameraPath, stage: &Stage, time: f64) -> (Camera, f32) {
+fn shot(path: &CameraPath, stage: &Stage, time: f64) -> Angle {
     let first = stage.instance(stage.lead(), time).unwrap_or_default();
     let model = stage.scene.models.get(first.model);
     // The two seldom end in the same frame, and would drift apart if each looped alone.
     let dance = model.zip(first.clip).filter(|(model, clip)| model.clips[*clip].is_take_of(path.duration()));
-    let Shot { eye, target, up, fov } = path.shot(dance.map_or(time, |_| stage.clip_time(&first, time).into()));
+    let Shot { eye, target, up, fov, orthographic } =
+        path.shot(dance.map_or(time, |_| stage.clip_time(&first, time).into()));
     let shared = stage.troupe_of(first.model).filter(|troupe| troupe.owner.is_none());
     let facing = model.map(|model| model.facing()).unwrap_or_default();
     let turn = shared.map_or_else(|| crate::model::facing(stage.front()), |troupe| troupe.place.rotation * facing);
     let point = |point| shared.map(|troupe| troupe.place.position).unwrap_or_default() + turn * point * first.scale;
     let camera = Camera { eye: point(eye), target: point(target), fov };
     let ([right, level_up, _], up) = (camera.axes(), turn * up);
-    (camera, up.dot(right).atan2(up.dot(level_up)))
+    Angle { camera, roll: up.dot(right).atan2(up.dot(level_up)), orthographic }
 }

@@ -39,7 +39,7 @@ impl Loaded {
         let mut stage = Stage::set(renderer, &self.cast, std::mem::take(&mut self.prepared), document.crowd)?;
         stage.move_to(renderer, document.time)?;
         let (options, controls, time) = (document.picture.options(), &self.cast.controls, document.time);
-        let ((camera, roll), background) = (filming.camera(&stage, time, options.aspect()), self.background.as_ref());
-        Ok((stage, Frame { time, controls, options, roll, background, ..Frame::new(style, camera) }))
+        let (angle, background) = (filming.camera(&stage, time, options.aspect()), self.background.as_ref());
+        Ok((stage, angle.film(Frame { time, controls, options, background, ..Frame::new(style, angle.camera) })))
     }
 }

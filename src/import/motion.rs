@@ -135,7 +135,8 @@ fn read_source(path: &Path, bytes: &[u8]) -> Result<Source> {
     Ok(source)
 }
 
-fn append(model: &mut Model, clips: Vec<Clip>) -> Result<Range<usize>> {
+fn append(model: &mut Model, mut clips: Vec<Clip>) -> Result<Range<usize>> {
+    model.add_in_betweens(&mut clips)?;
     let first = model.clips.len();
     model.clips.extend(clips);
     model.check_rig().inspect_err(|_| model.clips.truncate(first))?;

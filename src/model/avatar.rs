@@ -30,7 +30,7 @@ pub struct Constraint {
     pub source: usize,
     /// How it follows.
     pub kind: ConstraintKind,
-    /// How far it follows, from 0 to 1.
+    /// How far it follows, from -1 to 1.
     pub weight: f32,
 }
 
@@ -50,7 +50,7 @@ pub enum ConstraintKind {
 pub struct Spring {
     /// Its joints. A node is a joint of one spring at most.
     pub joints: Vec<SpringJoint>,
-    /// Indices of its colliders, none of which hangs from a joint of any spring.
+    /// Indices of its colliders. They may hang from other springs, unless those wait for this one in turn.
     pub colliders: Vec<usize>,
     /// A node whose own motion does not swing it; it hangs from no joint of any spring.
     pub center: Option<usize>,

@@ -1,8 +1,8 @@
 //! The rules that keep shaders inside their buffers.
 
 use super::{
-    Alpha, Avatar, ColliderShape, ConstraintKind, Expression, Interpolation, MToonOutline, Material, Model, Morph,
-    Part, Spring, Target, Track, Transform, Vertex, limits,
+    Alpha, Avatar, ColliderShape, ConstraintKind, Expression, InBetween, Interpolation, MToonOutline, Material, Model,
+    Morph, Part, Spring, Target, Track, Transform, Vertex, limits,
 };
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
@@ -59,9 +59,13 @@ impl Model {
         each("paint", &self.paints, |_, paints| {
             require(paints.iter().all(|paint| paint.morph < self.morphs.len()), "a morph does not exist")?;
             require(
-                paints.iter().all(|paint| paint.uv.is_finite() && paint.color.is_finite()),
+                paints.iter().all(|paint| paint.uv.is_finite() && paint.color.is_finite() && paint.factor.is_finite()),
                 "a number is not finite",
             )
+        })?;
+        limits::PAINTS.check_sum(self.items.iter().map(|item| item.shown_by.len()))?;
+        each("item", &self.items, |_, item| {
+            require(item.shown_by.iter().all(|&morph| morph < self.morphs.len()), "a morph does not exist")
         })?;
         self.check_springs()?;
         self.check_constraints()?;
@@ -81,14 +85,13 @@ impl Model {
 
     fn check_avatar(&self, avatar: &Avatar) -> Result<(), InvalidModel> {
         limits::EXPRESSIONS.check(avatar.expressions.len())?;
-        limits::EXPRESSION_BINDS.check_sum(avatar.expressions.iter().map(|e| e.morphs.len() + e.materials.len()))?;
+        limits::EXPRESSION_BINDS.check_sum(avatar.expressions.iter().map(|e| e.morphs.len()))?;
         if let Some((bone, _)) = avatar.humanoid.iter().find(|&(_, &node)| node >= self.nodes.len()) {
             return Err(InvalidModel(format!("the node of the bone {bone:?} does not exist")));
         }
-        each("expression", &avatar.expressions, |_, Expression { morphs, materials, .. }| {
+        each("expression", &avatar.expressions, |_, Expression { morphs, .. }| {
             require(morphs.iter().all(|&(morph, _)| morph < self.morphs.len()), "a morph does not exist")?;
-            require(morphs.iter().all(|(_, weight)| weight.is_finite()), "a number is not finite")?;
-            require(materials.iter().all(|&(index, _)| index < self.materials.len()), "a material does not exist")
+            require(morphs.iter().all(|(_, weight)| weight.is_finite()), "a number is not finite")
         })
     }
 
@@ -228,6 +231,9 @@ impl Model {
     }
 
     fn check_morph(&self, morph: &Morph) -> Verdict {
+        let is_sound =
+            |between: InBetween| between.of < self.morphs.len() && between.weights.is_sorted_by(|a, b| a < b);
+        require(morph.in_between.is_none_or(is_sound), "it lies between no rising weights of a morph")?;
         let deltas = &morph.deltas;
         require(deltas.is_sorted_by(|a, b| a.vertex < b.vertex), "its vertices are not in rising order")?;
         let within = deltas.last().is_none_or(|last| (last.vertex as usize) < self.vertices.len());
@@ -259,7 +265,7 @@ impl Model {
             require(constraint.node.max(constraint.source) < self.nodes.len(), "a node does not exist")?;
             let first = self.constraints[..index].iter().all(|other| other.node != constraint.node);
             require(first, "its node has another constraint")?;
-            require(is_share(constraint.weight), "its weight is outside 0 to 1")?;
+            require(is_share(constraint.weight.abs()), "its weight is outside -1 to 1")?;
             match constraint.kind {
                 ConstraintKind::Rotation => Ok(()),
                 ConstraintKind::Roll(axis) | ConstraintKind::Aim(axis) => {
@@ -268,7 +274,12 @@ impl Model {
             }
         })?;
         let circular = self.circular_constraints();
-        each("constraint", &circular, |_, &circular| require(!circular, "it depends on itself"))
+        each("constraint", &circular, |_, &circular| require(!circular, "it depends on itself"))?;
+        let swings = self.swinging_nodes();
+        if self.colliders.iter().any(|collider| swings[collider.node]) && self.node_levels().contains(&None) {
+            return Err(InvalidModel("a spring waits for a collider that it swings".into()));
+        }
+        Ok(())
     }
 
     fn check_springs(&self) -> Result<(), InvalidModel> {
@@ -292,8 +303,7 @@ impl Model {
     fn check_spring(&self, spring: &Spring, swings: &[bool]) -> Verdict {
         let steady = |node: usize| swings.get(node) == Some(&false);
         require(spring.center.is_none_or(steady), "its centre swings or does not exist")?;
-        let collides = |&index: &usize| self.colliders.get(index).is_some_and(|collider| steady(collider.node));
-        require(spring.colliders.iter().all(collides), "a collider swings or does not exist")?;
+        require(spring.colliders.iter().all(|&index| index < self.colliders.len()), "a collider does not exist")?;
         spring.joints.iter().try_for_each(|joint| {
             require(joint.tail.try_normalize().is_some(), "a joint's tail has no length")?;
             require(is_share(joint.drag), "a joint's drag is outside 0 to 1")?;

@@ -1,6 +1,6 @@
 //! What a user sets on a model by name, and what that comes to.
 
-use super::{Avatar, Material, Model, Pose};
+use super::{Avatar, Model, Pose};
 use crate::open::Open;
 use glam::Vec2;
 use std::collections::BTreeMap;
@@ -41,8 +41,6 @@ impl Controls {
 pub struct Appearance {
     /// For each morph, the weight that replaces the clip's.
     pub morphs: Vec<Option<f32>>,
-    /// The materials, as expressions have changed them.
-    pub materials: Vec<Material>,
     /// For each part, whether it is drawn.
     pub shown: Vec<bool>,
     /// The bones' offsets, with those of the eyes and of the bones that follow others.
@@ -58,7 +56,6 @@ impl Model {
         };
         let mut appearance = Appearance {
             morphs: vec![None; self.morphs.len()],
-            materials: self.materials.clone(),
             shown: self.parts.iter().map(|part| part.item.is_none_or(item_shown)).collect(),
             pose: controls.pose.as_ref().or(self.pose.as_ref()).cloned().unwrap_or_default(),
         };
@@ -67,6 +64,10 @@ impl Model {
         }
         for (weight, morph) in appearance.morphs.iter_mut().zip(&self.morphs) {
             *weight = controls.morphs.get(&morph.name).copied().or(*weight);
+        }
+        for (morph, between) in self.in_betweens() {
+            let follows = appearance.morphs[between.of].map(|weight| between.weight(weight));
+            appearance.morphs[morph] = follows.or(appearance.morphs[morph]);
         }
         self.linkage.iter().for_each(|linkage| self.carry_dependents(linkage, &mut appearance));
         appearance
@@ -79,9 +80,6 @@ impl Model {
             let Some(weight) = weight else { continue };
             for &(morph, share) in &expression.morphs {
                 *appearance.morphs[morph].get_or_insert(0.0) += weight * share;
-            }
-            for &(material, change) in &expression.materials {
-                change.add_to(&mut appearance.materials[material], &self.materials[material], weight);
             }
         }
         if controls.look_at != Vec2::ZERO {

@@ -2,7 +2,7 @@
 
 use super::{
     Collider, ColliderShape, Constraint, ConstraintKind, GazeRange, Head, Humanoid, Image, Interpolation, Item, LookAt,
-    MaterialMorph, MorphedProperty, Part, Shell, SpringJoint, SwingLimit, Target, Texture, Track,
+    MaterialMorph, MorphedProperty, Paint, Part, Shell, SpringJoint, SwingLimit, Target, Texture, Track,
 };
 use glam::{Vec2, Vec3, Vec4};
 use std::{collections::BTreeMap, f32::consts::PI, sync::Arc};
@@ -26,7 +26,13 @@ impl Default for Part {
 
 impl Default for Item {
     fn default() -> Self {
-        Self { name: String::new(), shown: true }
+        Self { name: String::new(), shown: true, shown_by: Vec::new() }
+    }
+}
+
+impl Default for Paint {
+    fn default() -> Self {
+        Self { morph: 0, uv: Vec2::ZERO, factor: Vec4::ONE, color: Vec4::ZERO }
     }
 }
 

@@ -1,7 +1,7 @@
 //! An avatar's expressions and gaze, by the rules of VRM 1.0.
 
-use super::{Avatar, Material, Model, from_degrees, rotation_of};
-use glam::{Mat2, Quat, Vec2, Vec3, Vec4};
+use super::{Avatar, Model, from_degrees, rotation_of};
+use glam::{Quat, Vec2, Vec3};
 
 /// The expressions of the mouth, of blinking and of the gaze, which others can override.
 const GROUPS: [&[&str]; 3] = [&["aa", "ih", "ou", "ee", "oh"], &["blink", "blinkLeft", "blinkRight"], &GAZE];
@@ -18,8 +18,6 @@ pub struct Expression {
     pub overrides: [Override; 3],
     /// Indices of morphs, with their weights when it is fully on.
     pub morphs: Vec<(usize, f32)>,
-    /// Indices of materials, with what they become when it is fully on.
-    pub materials: Vec<(usize, MaterialChange)>,
 }
 
 /// What one expression does to a group of others.
@@ -32,59 +30,6 @@ pub enum Override {
     Block,
     /// They fade as its weight grows.
     Blend,
-}
-
-/// A new value for a part of a material.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MaterialChange {
-    /// Its colour and alpha.
-    BaseColor(Vec4),
-    /// The light that it gives off.
-    Emissive(Vec3),
-    /// MToon's shade colour.
-    ShadeColor(Vec3),
-    /// MToon's matcap colour.
-    MatcapColor(Vec3),
-    /// MToon's rim colour.
-    RimColor(Vec3),
-    /// MToon's outline colour.
-    OutlineColor(Vec3),
-    /// The transform of every texture but the matcap.
-    Textures {
-        /// Multiplies the coordinates.
-        scale: Vec2,
-        /// Added to them.
-        offset: Vec2,
-    },
-}
-
-impl MaterialChange {
-    /// Adds `weight` of the way from `base` to the new value, so that several changes add up.
-    pub(super) fn add_to(self, material: &mut Material, base: &Material, weight: f32) {
-        let mtoon = material.mtoon.as_mut().zip(base.mtoon.as_ref());
-        match (self, mtoon) {
-            (Self::BaseColor(to), _) => material.base_color += (to - base.base_color) * weight,
-            (Self::Emissive(_), _) if base.unlit => {}
-            (Self::Emissive(to), _) => material.emissive += (to - base.emissive) * weight,
-            (Self::ShadeColor(to), Some((m, base))) => m.shade_color += (to - base.shade_color) * weight,
-            (Self::MatcapColor(to), Some((m, base))) => m.matcap_color += (to - base.matcap_color) * weight,
-            (Self::RimColor(to), Some((m, base))) => m.rim_color += (to - base.rim_color) * weight,
-            (Self::OutlineColor(to), Some((m, base))) => m.outline_color += (to - base.outline_color) * weight,
-            (Self::Textures { scale, offset }, mtoon) => {
-                let matcap = mtoon.and_then(|(m, _)| m.matcap_texture);
-                for (texture, base) in material.texture_slots().flatten().zip(base.textures()) {
-                    let (from, to) = (base.transform, &mut texture.transform);
-                    // The texture keeps its rotation.
-                    let Vec2 { x, y } = from.matrix2.x_axis;
-                    let angle = if y == 0.0 { 0.0 } else { y.atan2(x) };
-                    to.matrix2 += (Mat2::from_scale_angle(scale, angle) - from.matrix2) * weight;
-                    to.translation += (offset - from.translation) * weight;
-                }
-                material.mtoon.iter_mut().for_each(|m| m.matcap_texture = matcap);
-            }
-            (_, None) => {}
-        }
-    }
 }
 
 /// How an avatar's eyes follow a direction.

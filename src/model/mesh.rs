@@ -1,5 +1,6 @@
 //! Vertices, and the runs of them that are drawn together.
 
+use super::InBetween;
 use glam::{Vec2, Vec3, Vec4};
 use std::ops::Range;
 
@@ -87,6 +88,8 @@ pub struct Morph {
     pub weight: f32,
     /// What it moves, by strictly rising vertex index.
     pub deltas: Vec<MorphDelta>,
+    /// With this it bends the path of another morph, which sets its weight.
+    pub in_between: Option<InBetween>,
 }
 
 impl Morph {
@@ -107,13 +110,28 @@ pub struct MorphDelta {
     pub normal: Vec3,
 }
 
-/// What a morph at weight 1 adds to a vertex's look.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+impl MorphDelta {
+    /// One for each vertex, in their order.
+    pub(crate) fn summed(mut deltas: Vec<Self>) -> Vec<Self> {
+        deltas.sort_by_key(|delta| delta.vertex);
+        let add = |sum: Self, next: &Self| Self {
+            position: sum.position + next.position,
+            normal: sum.normal + next.normal,
+            ..sum
+        };
+        deltas.chunk_by(|a, b| a.vertex == b.vertex).map(|same| same[1..].iter().fold(same[0], add)).collect()
+    }
+}
+
+/// What a morph at weight 1 does to a vertex's look.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Paint {
     /// Index of the morph.
     pub morph: usize,
     /// Added to the first set of texture coordinates.
     pub uv: Vec2,
+    /// Multiplies the colour and alpha, before any are added to.
+    pub factor: Vec4,
     /// Added to the colour and alpha, which then stay within 0 to 1.
     pub color: Vec4,
 }
@@ -125,6 +143,8 @@ pub struct Item {
     pub name: String,
     /// Whether it starts switched on.
     pub shown: bool,
+    /// Indices of morphs by which clips switch it. It is hidden while any has a weight under 0.5.
+    pub shown_by: Vec<usize>,
 }
 
 impl Item {

@@ -4,8 +4,7 @@ use super::{ConstraintKind, Model};
 
 impl Model {
     /// For each node, a number above those of all that it waits for: its parent, its spring's centre and
-    /// colliders, and the source of its constraint. `None` where it waits on a circle, which always has a
-    /// constraint in it.
+    /// colliders, and the source of its constraint. `None` where it waits on a circle.
     pub(crate) fn node_levels(&self) -> Vec<Option<u32>> {
         let is_turned =
             self.among(self.spring_nodes().chain(self.constraints.iter().map(|constraint| constraint.node)));

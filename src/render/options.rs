@@ -21,6 +21,9 @@ pub struct Frame<'a> {
     pub camera: Camera,
     /// Radians by which the top of the camera leans to its right.
     pub roll: f32,
+    /// Whether the camera has no perspective, so that everything is as large as it would be at its target. A frame
+    /// that is culled for another camera keeps its perspective.
+    pub orthographic: bool,
     /// A view by the caller's own matrices, which takes the camera's place.
     pub viewpoint: Option<Viewpoint>,
     /// Seconds into the clips.
@@ -45,6 +48,7 @@ impl<'a> Frame<'a> {
             style,
             camera,
             roll: 0.0,
+            orthographic: false,
             viewpoint: None,
             time: 0.0,
             history: History::Still,

@@ -78,4 +78,9 @@ impl Viewpoint {
         let (eye, axes, span) = (camera.eye, camera.rolled_axes(roll), Vec2::new(aspect, 1.0) * camera.view_height());
         Self { eye, axes, span, shift: Vec2::ZERO, near, far: None, depths: Vec2::Y }
     }
+
+    /// The same without perspective, as far as `far`. What is at `distance` keeps its size.
+    pub(super) fn flattened(self, distance: f32, far: f32) -> Self {
+        Self { span: self.span * distance, near: 0.0, far: Some(far), ..self }
+    }
 }

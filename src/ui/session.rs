@@ -48,6 +48,7 @@ pub struct Session {
     /// What it does on its tour.
     pub filming: Filming,
     pub roll: f32,
+    pub orthographic: bool,
     pub(super) aspect: f32,
 
     pub time: f64,
@@ -104,6 +105,7 @@ impl Session {
             touring: false,
             filming: Filming::default(),
             roll: 0.0,
+            orthographic: false,
             aspect: 1.0,
             time: 0.0,
             playing: true,
@@ -226,13 +228,14 @@ impl Session {
 
     /// Puts a camera that tours where it is now.
     pub fn follow_tour(&mut self) {
-        self.roll = 0.0;
+        (self.roll, self.orthographic) = (0.0, false);
         if self.touring {
             // Other motions give the camera its angle, and playing them must not change the scene.
             if self.filming.viewpoint.motion == CameraMotion::Tour {
                 self.filming.viewpoint.fov = self.camera.fov;
             }
-            (self.camera, self.roll) = self.filming.camera(&self.stage, self.time, self.aspect);
+            let angle = self.filming.camera(&self.stage, self.time, self.aspect);
+            (self.camera, self.roll, self.orthographic) = (angle.camera, angle.roll, angle.orthographic);
             self.framing = false;
         }
     }

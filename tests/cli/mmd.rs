@@ -36,6 +36,17 @@ fn a_camera_file_turns_rolls_zooms_and_cuts() {
     desk.draw("render a.pmx --camera camera.vmd --time 2 --size 32x32 --background transparent -o a.png");
     assert_eq!([(16, 8), (24, 16)].map(|(x, y)| desk.picture("a.png")[(x, y)][3]), [255, 0]);
 
+    // Without perspective, what is nearer than the target is no larger.
+    file.vertices.iter_mut().for_each(|vertex| vertex.at.z = -20.0);
+    desk.write("near.pmx", file.pmx());
+    let camera = vec![(0, -40.0, Vec3::ZERO, Vec3::ZERO, 45)];
+    let [usual, larger, flat] = [("a", false), ("near", false), ("near", true)].map(|(model, orthographic)| {
+        desk.write("lens.vmd", Vmd { camera: camera.clone(), orthographic, ..Vmd::default() }.bytes());
+        desk.draw(&format!("render {model}.pmx --camera lens.vmd --size 64x64 --background transparent -o a.png"));
+        desk.picture("a.png").pixels().filter(|pixel| pixel[3] == 255).count()
+    });
+    assert!(usual > 50 && flat == usual && larger > 3 * usual, "{usual}, {larger} and {flat} pixels");
+
     desk.write("dance.vmd", Vmd::default().turn("頭", 0, Quat::IDENTITY).bytes());
     desk.run("render --camera dance.vmd -o a.png").assert_fails_with(&["dance.vmd", "no camera"]);
 }

@@ -69,7 +69,9 @@ fn each_broken_rule_is_found() {
         (|m| m.springs[0].center = Some(1), "centre"),
         (|m| m.springs[0].joints[0].tail = Vec3::ZERO, "tail"),
         (|m| m.springs[0].colliders[0] = 1, "collider"),
-        (|m| m.colliders[0].node = 1, "swings"),
+        (|m| (m.colliders[0].node, m.constraints) = (1, Vec::new()), "swings"),
+        (|m| m.items.push(Item { shown_by: vec![1], ..Item::default() }), "item 0"),
+        (|m| m.morphs[0].in_between = Some(InBetween { of: 1, weights: [0.0, 0.5, 1.0] }), "between"),
         (|m| m.avatar.as_mut().unwrap().expressions[0].morphs.push((1, 1.0)), "expression 0"),
     ];
     let sound = sound();

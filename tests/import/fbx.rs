@@ -7,7 +7,7 @@ use super::{
     *,
 };
 use base64::Engine;
-use inkhull::model::Alpha;
+use inkhull::model::{Alpha, Controls, Item};
 
 fn far_corner(model: &Model, clip: Option<usize>, time: f32) -> Vec3 {
     model.posed_bounds(clip.map(|clip| &model.clips[clip]), time, &Pose::new()).max
@@ -64,6 +64,41 @@ fn skins_morphs_and_takes_play() {
     assert_near(model.posed_bounds(model.clips.first(), 1.0, &Pose::new()).min, Vec3::ZERO);
     assert_eq!(model.morphs[0].name, "smile");
     assert_near(far_corner(&model, Some(1), 0.5), [1.0, 1.0, 2.0]);
+}
+
+#[test]
+fn a_blend_shape_passes_through_its_in_between_in_a_take_and_by_hand() {
+    let mut file = Fbx::default();
+    let (_, geometry) = file.square("face", &[]);
+    let shapes = file.add(["Deformer", "", "BlendShape"], "", geometry);
+    let channel = file.add(["Deformer", "blink", "BlendShapeChannel"], &array("FullWeights", [25, 100]), shapes);
+    for (name, offset) in [("ajar", [400, 0, 0]), ("shut", [0, 0, 400])] {
+        file.add(["Geometry", name, "Shape"], &[array("Indexes", [2]), array("Vertices", offset)].concat(), channel);
+    }
+    let take = file.take("blink", [0.0, 1.0]);
+    file.animate(take, channel, "DeformPercent", &[(0.0, [0.0]), (1.0, [100.0])]);
+    let model = load("a.fbx", file.text()).unwrap();
+    for (time, corner) in
+        [(0.125, [3.0, 1.0, 0.0]), (0.25, [5.0, 1.0, 0.0]), (0.625, [3.0, 1.0, 2.0]), (1.0, [1.0, 1.0, 4.0])]
+    {
+        assert_near(far_corner(&model, Some(0), time), corner);
+    }
+    let controls = Controls { morphs: [("blink".into(), 0.625)].into(), ..Controls::default() };
+    assert_eq!(model.appearance(&controls).morphs, [Some(0.625), Some(0.5)]);
+}
+
+#[test]
+fn a_take_shows_a_mesh_that_starts_hidden() {
+    let mut file = Fbx::default();
+    let [_, (sword, _)] =
+        [("body", 1.0), ("sword", 0.0)].map(|(name, shown)| file.square(name, &[("Visibility", &[shown])]));
+    let take = file.take("draw", [0.0, 2.0]);
+    file.animate(take, sword, "Visibility", &[(0.9, [0.0]), (1.1, [1.0])]);
+    let model = load("a.fbx", file.text()).unwrap();
+    assert_eq!(model.items, [Item { name: "sword".into(), shown: true, shown_by: vec![0] }]);
+    assert_eq!(Vec::from_iter(model.parts.iter().map(|part| part.item)), [None, Some(0)]);
+    let [track] = &model.clips[0].tracks[..] else { panic!("one track is keyed") };
+    assert_eq!([model.morphs[0].weight, track.sample(0.5).x, track.sample(1.5).x], [0.0, 0.0, 1.0]);
 }
 
 #[test]

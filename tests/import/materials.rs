@@ -120,12 +120,13 @@ fn a_normal_map_is_kept_where_it_can_tilt_a_normal() {
 }
 
 #[test]
-fn an_animated_material_gives_a_warning_and_an_animated_node_none() {
-    for (pointer, warns) in [("/materials/0/emissiveFactor", true), ("/nodes/0/translation", false)] {
+fn an_animated_property_that_does_not_play_gives_a_warning() {
+    for (pointer, warns) in
+        [("/materials/0/alphaCutoff", true), ("/materials/0/emissiveFactor", false), ("/nodes/0/translation", false)]
+    {
         let mut file = Gltf::of(&Shape::quad());
-        file.animate(0, "translation", &[0.0, 1.0], &[[0.0; 3], [1.0; 3]]);
-        file.json["animations"][0]["channels"][0]["target"] =
-            json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+        file.material(json!({}));
+        file.animate_pointer(pointer, &[0.0, 1.0], &[[0.0; 3], [1.0; 3]]);
         let model = file.load();
         assert_eq!(model.warnings.iter().any(|warning| warning.contains(pointer)), warns);
         assert_eq!(model.clips[0].tracks.is_empty(), warns);

@@ -2,7 +2,7 @@
 
 use super::{builder::*, figure::Figure, *};
 use glam::{Quat, vec3};
-use inkhull::model::{Controls, Role, Role::*};
+use inkhull::model::{Role, Role::*};
 use serde_json::json;
 
 fn role_of(material: &str, mesh: &str) -> Role {
@@ -109,9 +109,9 @@ fn an_expression_changes_every_copy_of_its_material() {
     let binds = json!([{"material": 0, "type": "color", "targetValue": [1, 0, 0, 1]}]);
     file.json["extensions"] =
         json!({"VRMC_vrm": {"expressions": {"preset": {"angry": {"materialColorBinds": binds}}}}});
-    let angry = Controls { expressions: [("angry".into(), 1.0)].into(), ..Controls::default() };
-    let materials = file.load().appearance(&angry).materials;
-    assert_eq!(Vec::from_iter(materials.iter().map(|material| material.base_color.y)), [0.0; 6]);
+    let materials = file.load().materials;
+    let greens = materials.iter().map(|material| material.base_color.y + material.morphs.changes[0].value.y);
+    assert_eq!(Vec::from_iter(greens), [0.0; 6]);
 }
 
 #[test]

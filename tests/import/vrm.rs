@@ -188,11 +188,13 @@ fn an_old_material_with_no_shade_texture_shades_with_its_main_one() {
 fn an_unlit_material_takes_no_emission() {
     let glow = json!([{"material": 1, "type": "emissionColor", "targetValue": [1, 1, 1, 1]}]);
     let mut file = version_1(json!({"expressions": {"preset": {"happy": {"materialColorBinds": glow}}}}));
-    file.json["materials"][1]["emissiveFactor"] = json!([1, 1, 1]);
-    for (extension, expected) in [("KHR_materials_unlit", Vec3::ZERO), ("VRMC_materials_mtoon", Vec3::ONE)] {
+    file.json["materials"][1]["emissiveFactor"] = json!([0.5, 0.5, 0.5]);
+    for (extension, expected) in
+        [("KHR_materials_unlit", (Vec3::ZERO, 0)), ("VRMC_materials_mtoon", (Vec3::splat(0.5), 1))]
+    {
         file.json["materials"][1]["extensions"][extension] = json!({});
-        let model = file.load();
-        assert_eq!([0.0, 1.0].map(|weight| face(&model, &[("happy", weight)]).materials[0].emissive), [expected; 2]);
+        let material = &file.load().materials[0];
+        assert_eq!((material.emissive, material.morphs.changes.len()), expected);
     }
 }
 
@@ -247,9 +249,17 @@ fn expressions_of_both_versions_change_morphs_colours_and_textures() {
     let values = [value("_Color", [1.0, 0.0, 0.0, 0.0]), value("_MainTex_ST", [3.0, 0.5, 0.5, 0.25])];
     let group = json!({"name": "Joy", "presetName": "joy", "binds": morph_bind(1, 50.0), "materialValues": values});
     for file in [new, version_0(json!({"blendShapeMaster": {"blendShapeGroups": [group]}}))] {
-        let Appearance { morphs, materials, .. } = face(&file.load(), &[("happy", 0.5)]);
-        assert_eq!((morphs[1], materials[0].base_color), (Some(0.25), Vec4::new(1.0, 0.5, 0.5, 0.5)));
-        assert_eq!(materials[0].base_texture.unwrap().transform.transform_point2(Vec2::ONE), vec2(2.25, 0.875));
+        let mut model = file.load();
+        assert_eq!(face(&model, &[("happy", 0.5)]).morphs, [None, Some(0.25), None, Some(0.5)]);
+        let changes =
+            model.materials[0].morphs.changes.iter().map(|change| (change.morph, change.property, change.value));
+        let color = (3, MorphedProperty::Color, Vec4::new(0.0, -1.0, -1.0, -1.0));
+        assert_eq!(
+            Vec::from_iter(changes),
+            [color, (3, MorphedProperty::Coordinates, Vec4::new(2.0, -0.5, 0.5, 0.25))]
+        );
+        import::add_built_in_clips(&mut model);
+        assert!(model.clips.iter().flat_map(|clip| &clip.tracks).any(|track| track.target == Target::Morph(3)));
     }
 }
 
@@ -329,11 +339,45 @@ fn springs_swing_toward_their_next_joint_and_malformed_ones_are_dropped() {
         gravity,
         drag: 0.5,
     };
-    assert_eq!(model.springs, [Spring { joints: vec![joint], colliders: vec![0, 1], center: Some(0) }]);
+    assert_eq!(model.springs, [Spring { joints: vec![joint], colliders: vec![1, 2], center: Some(0) }]);
     let capsule = ColliderShape::Capsule { from: Vec3::X, to: Vec3::Y, radius: 2.0, inside: false };
     let plane = ColliderShape::Plane { point: Vec3::ZERO, normal: Vec3::Y };
-    assert_eq!(Vec::from_iter(model.colliders.iter().map(|collider| collider.shape)), [capsule, plane]);
-    ["collider 0", "spring 1", "spring 2"].into_iter().for_each(|word| assert_warned(&model, word));
+    assert_eq!(Vec::from_iter(model.colliders[1..].iter().map(|collider| collider.shape)), [capsule, plane]);
+    ["spring 1", "spring 2"].into_iter().for_each(|word| assert_warned(&model, word));
+}
+
+#[test]
+fn a_spring_meets_the_colliders_of_others_unless_they_meet_its_own() {
+    for (arm_meets, wanted) in [(json!([0]), [vec![0], vec![]]), (json!([1]), [vec![], vec![]])] {
+        let mut file = version_1(json!({}));
+        file.json["extensions"]["VRMC_springBone"] = json!({
+            "colliders": ([3, 9].map(|node| json!({"node": node, "shape": {"sphere": {"radius": 1}}}))),
+            "colliderGroups": [{"colliders": [0]}, {"colliders": [1]}],
+            "springs": [
+                {"joints": [{"node": HAIR}, {"node": 9}], "colliderGroups": [0, 1]},
+                {"joints": [{"node": 2}, {"node": 3}], "colliderGroups": arm_meets},
+            ],
+        });
+        assert_eq!(Vec::from_iter(file.load().springs.into_iter().map(|spring| spring.colliders)), wanted);
+    }
+}
+
+#[test]
+fn a_joints_limit_lies_round_its_bone() {
+    let tilt = Quat::from_rotation_x(0.25);
+    // The bone points down, so its limit's Z is the node's -Z.
+    for (limit, min, max) in [
+        (json!({"cone": {"angle": 0.5}}), vec2(-0.5, -0.5), vec2(0.5, 0.5)),
+        (json!({"hinge": {"angle": 0.5, "rotation": tilt}}), vec2(-0.25, 0.0), vec2(0.75, 0.0)),
+        (json!({"spherical": {"pitch": 1, "yaw": 0.125}}), vec2(-1.0, -0.125), vec2(1.0, 0.125)),
+    ] {
+        let (mut file, extensions) = (version_1(json!({})), json!({"VRMC_springBone_limit": {"limit": limit}}));
+        let joints = json!([{"node": HAIR, "extensions": extensions}, {"node": 9}]);
+        file.json["extensions"]["VRMC_springBone"] = json!({"springs": [{"joints": joints}]});
+        let limit = file.load().springs[0].joints[0].limit.unwrap();
+        assert_near(limit.axis, Vec3::X);
+        assert!(limit.min.abs_diff_eq(min, 1e-4) && limit.max.abs_diff_eq(max, 1e-4), "{limit:?}");
+    }
 }
 
 #[test]

@@ -293,7 +293,7 @@ fn random_model(random: &mut fastrand::Rng) -> Model {
     let weights = random.choice([[1.0, 0.0, 0.0, 0.0], [0.5, 0.375, 0.125, 0.0], [0.25; 4]]).unwrap();
     let joints = [0, 1, 2, 3].map(|slot| first + if weights[slot] > 0.0 { slot as u16 } else { 0 });
     model.vertices.iter_mut().for_each(|vertex| (vertex.joints, vertex.weights) = (joints, weights.into()));
-    model.items.push(Item { name: "ball".into(), shown: random.bool() });
+    model.items.push(Item { name: "ball".into(), shown: random.bool(), ..Item::default() });
     model.parts.iter_mut().for_each(|part| part.item = Some(0));
     model
 }

@@ -61,7 +61,7 @@ fn movers_and_occluders(rng: &mut Rng) -> [(Arc<Model>, Option<usize>); 2] {
     let throw = 1.5 * signed(rng);
     let deltas =
         (0..ball.vertices.len() as u32 / 2).map(|vertex| MorphDelta { vertex, position: throw, normal: Vec3::ZERO });
-    ball.morphs.push(Morph { name: "throw".into(), weight: 0.0, deltas: deltas.collect() });
+    ball.morphs.push(Morph { name: "throw".into(), weight: 0.0, deltas: deltas.collect(), ..Morph::default() });
     let track = |target, values| Track { target, interpolation: Interpolation::Linear, times: vec![0.0, 1.0], values };
     let tracks = vec![
         track(Target::Morph(0), vec![0.0, 1.0]),
@@ -190,7 +190,7 @@ fn what_a_pose_or_a_morph_brings_into_view_is_drawn_and_a_slight_one_still_lets_
         position: Vec3::X * 0.05,
         normal: Vec3::ZERO,
     });
-    tiny.morphs.push(Morph { name: "throw".into(), weight: 0.0, deltas: deltas.collect() });
+    tiny.morphs.push(Morph { name: "throw".into(), weight: 0.0, deltas: deltas.collect(), ..Morph::default() });
     // It hangs five units from its root, out of view.
     tiny.nodes.insert(0, Node::default());
     (tiny.nodes[1].parent, tiny.nodes[1].rest.translation, tiny.joints[0].node) = (Some(0), Vec3::X * -5.0, 1);

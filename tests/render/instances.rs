@@ -147,13 +147,20 @@ fn a_frame_uploads_only_after_a_change() {
 fn copies_of_a_model_have_their_own_clips_poses_morphs_expressions_and_items() {
     let (face, hat) = (scaled(card(0.0), 0.1), scaled(card(0.0), 0.1).moved(Vec3::Y * 0.25));
     let mut model = joined([model(&face, Material::default()), model(&hat, colored([0.0, 0.0, 1.0, 1.0]))]);
-    (model.items, model.parts[1].item) = (vec![Item { name: "hat".into(), shown: false }], Some(0));
+    (model.items, model.parts[1].item) = (vec![Item { name: "hat".into(), shown: false, ..Item::default() }], Some(0));
     let deltas =
         model.parts[0].vertices.clone().map(|vertex| MorphDelta { vertex, position: Vec3::NEG_Y, normal: Vec3::ZERO });
-    model.morphs.push(Morph { name: "sink".into(), weight: 0.0, deltas: deltas.collect() });
-    let materials = vec![(0, MaterialChange::BaseColor(Vec4::new(1.0, 0.0, 0.0, 1.0)))];
+    model.morphs.push(Morph { name: "sink".into(), weight: 0.0, deltas: deltas.collect(), ..Morph::default() });
+    model.morphs.push(Morph::default());
+    let value = Vec4::new(0.0, -1.0, -1.0, 0.0);
+    model.materials[0].morphs.changes.push(MaterialMorph {
+        morph: 1,
+        property: MorphedProperty::Color,
+        adds: true,
+        value,
+    });
     model.avatar = Some(Avatar {
-        expressions: vec![Expression { name: "blush".into(), materials, ..Default::default() }],
+        expressions: vec![Expression { name: "blush".into(), morphs: vec![(1, 1.0)], ..Default::default() }],
         ..Default::default()
     });
 

@@ -18,6 +18,7 @@ mod faces;
 mod formulas;
 mod golden;
 mod instances;
+mod material_morphs;
 mod mixes;
 mod mmd;
 mod outline;

@@ -43,8 +43,8 @@ fn swinging(model: Model, steps: std::ops::Range<u32>) -> Vec<Vec<Vec3>> {
     steps.map(at).collect()
 }
 
-#[test]
-fn hair_swings_only_as_far_as_its_joint_allows() {
+/// One lock, which hangs from the origin.
+fn hair() -> Mmd {
     let mut file = Mmd::default();
     file.bone("センター", "", Vec3::ZERO);
     file.bone("髪", "センター", Vec3::ZERO);
@@ -52,9 +52,43 @@ fn hair_swings_only_as_far_as_its_joint_allows() {
     let joint = Some((0, [vec3(-0.3, 0.0, -0.4), vec3(0.1, 0.0, 0.2)]));
     let hair = Body { bone: 1, size: Vec3::splat(2.0), at: Vec3::NEG_Y * 2.0, joint, ..Body::default() };
     file.bodies = vec![Body::default(), hair];
+    file
+}
+
+#[test]
+fn an_append_bone_follows_a_swing() {
+    let mut file = hair();
+    file.bone("逆", "センター", Vec3::ZERO).append = Some((0x100, 1, -1.0));
+    file.mark("逆", Vec3::NEG_Y * 4.0);
+    let dance = Vmd::default().shift("センター", 0, Vec3::ZERO).shift("センター", 5, Vec3::X * 5.0).shift(
+        "センター",
+        60,
+        Vec3::X * 5.0,
+    );
+    let steps = swinging(open(&file, Some(&dance)), 11..30).into_iter();
+    let aside = Vec::from_iter(steps.map(|tips| [tips[0], tips[tips.len() - 1]].map(|tip| tip.x - metres([5.0; 3]).x)));
+    assert!(aside.iter().any(|[own, _]| own.abs() > 0.03), "{aside:?}");
+    assert!(aside.iter().all(|[own, opposite]| (own + opposite).abs() < 0.01), "{aside:?}");
+}
+
+#[test]
+fn a_dancer_vanishes_and_comes_back_with_its_hair_at_rest() {
+    let switches = [10, 20].map(|frame| ("無い", frame, true)).into();
+    let dance = Vmd {
+        switches,
+        hidden: vec![10],
+        ..Vmd::default().shift("センター", 30, Vec3::Y * 9.0).shift("センター", 0, Vec3::Y * 9.0)
+    };
+    let tips = Vec::from_iter(swinging(open(&hair(), Some(&dance)), 0..60).into_iter().map(|tip| tip[0]));
+    assert!(tips[21..39].iter().all(|tip| tip.distance(metres(Vec3::Y * 9.0)) < 1e-5), "{tips:?}");
+    assert!(tips[41..].iter().all(|tip| tip.distance(tips[5]) < 1e-3) && tips[5].y > 0.3, "{tips:?}");
+}
+
+#[test]
+fn hair_swings_only_as_far_as_its_joint_allows() {
     let places = [Vec3::ZERO, Vec3::X, Vec3::ZERO, Vec3::Z, Vec3::ZERO, Vec3::ZERO];
     let dance = (0..).zip(places).fold(Vmd::default(), |dance, (key, at)| dance.shift("センター", 10 * key, at * 30.0));
-    let model = open(&file, Some(&dance));
+    let model = open(&hair(), Some(&dance));
     let root = |step| model.node_matrices(model.clips.first(), step as f32 / 60.0, &Pose::new())[0].translation;
     let tips = swinging(model.clone(), 0..100).into_iter().zip(0..).map(|(tip, step)| tip[0] - Vec3::from(root(step)));
     let reach: inkhull::model::Bounds = tips.map(|tip| tip / metres([4.0; 3])).collect();
@@ -173,6 +207,17 @@ fn morphs_of_uvs_and_materials_play_in_a_dance_and_by_hand_in_every_pipeline() {
             places.into_iter().zip(wanted).for_each(|(at, wanted)| assert_near(seen_at(&picture, at), wanted));
         }
     }
+}
+
+#[test]
+fn morphs_that_multiply_a_colour_multiply_each_other() {
+    let mut file = Mmd::card(Material { diffuse: [0.0, 0.0, 0.0, 1.0], ambient: [0.8; 3], ..Material::default() });
+    file.morphs = ["暗い", "もっと"].map(|name| (name, Morph::Material(0, false, 8, vec![0.5; 3]))).into();
+    let controls =
+        [Controls { morphs: [("暗い".into(), 1.0), ("もっと".into(), 1.0)].into(), ..Controls::default() }];
+    let pixels = Studio::of([open(&file, None)]).render(&Frame { controls: &controls, ..frame(&own_look()) }).unwrap();
+    // They multiply in linear light, which is not quite a power of sRGB.
+    assert!(seen_at(&pixels, [-0.4, -0.4, 0.0])[0].abs_diff(51) < 8, "{:?}", seen_at(&pixels, [-0.4, -0.4, 0.0]));
 }
 
 #[test]

@@ -60,7 +60,12 @@ pub fn creature(rng: &mut Rng, joints: usize, morphs: usize) -> Model {
             .into_iter()
             .map(|vertex| MorphDelta { vertex, position: 0.1 * signed(rng), normal: Vec3::ZERO })
             .collect();
-        model.morphs.push(Morph { name: format!("morph {index}"), weight: f32::from(index % 5 == 0), deltas });
+        model.morphs.push(Morph {
+            name: format!("morph {index}"),
+            weight: f32::from(index % 5 == 0),
+            deltas,
+            ..Morph::default()
+        });
     }
     for _ in 0..2 {
         let of_nodes =
@@ -178,13 +183,13 @@ fn normals_stay_right_under_uneven_scale_and_mirrors() {
 #[test]
 fn controls_set_morphs_bones_and_items() {
     let mut model = joined([model(&card(0.0), Material::default()), model(&card(1.0), Material::default())]);
-    (model.items, model.parts[1].item) = (vec![Item { name: "hat".into(), shown: false }], Some(0));
+    (model.items, model.parts[1].item) = (vec![Item { name: "hat".into(), shown: false, ..Item::default() }], Some(0));
     let deltas = model.parts[0]
         .vertices
         .clone()
         .map(|vertex| MorphDelta { vertex, position: Vec3::Y, normal: Vec3::ZERO })
         .collect();
-    model.morphs.push(Morph { name: "rise".into(), weight: 0.0, deltas });
+    model.morphs.push(Morph { name: "rise".into(), weight: 0.0, deltas, ..Morph::default() });
     let by_clip =
         Track { target: Target::Morph(0), interpolation: Interpolation::Step, times: vec![0.0], values: vec![3.0] };
     model.clips.push(Clip { tracks: vec![by_clip], ..Clip::default() });

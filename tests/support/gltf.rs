@@ -195,6 +195,13 @@ impl Gltf {
         append(&mut animation["channels"], json!({"sampler": sampler, "target": {"node": node, "path": path}}));
     }
 
+    /// The same by `KHR_animation_pointer`.
+    pub fn animate_pointer<const N: usize>(&mut self, pointer: &str, times: &[f32], values: &[[f32; N]]) {
+        self.animate(0, "", times, values);
+        let channel = self.json["animations"][0]["channels"].as_array_mut().unwrap().last_mut().unwrap();
+        channel["target"] = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+    }
+
     /// The file as text, with its buffer at `uri`.
     pub fn text(&self, uri: &str) -> String {
         let mut json = self.json.clone();

@@ -395,7 +395,10 @@ pub struct Vmd {
     pub morphs: Vec<(&'static str, u32, f32)>,
     /// Frames, distances, targets, angles and angles of view.
     pub camera: Vec<(u32, f32, Vec3, Vec3, u32)>,
+    pub orthographic: bool,
     pub switches: Vec<(&'static str, u32, bool)>,
+    /// The frames of those switches that hide the model.
+    pub hidden: Vec<u32>,
 }
 
 impl Vmd {
@@ -428,12 +431,17 @@ impl Vmd {
         }
         if self.camera.len() + self.switches.len() > 0 {
             out.list(&self.camera, |out, &(frame, distance, target, angles, fov)| {
-                out.put(frame).put(distance).put([target, angles]).put([[20_u8, 107, 20, 107]; 6]).put(fov).put(0_u8)
+                out.put(frame)
+                    .put(distance)
+                    .put([target, angles])
+                    .put([[20_u8, 107, 20, 107]; 6])
+                    .put(fov)
+                    .put(u8::from(self.orthographic))
             });
         }
         if !self.switches.is_empty() {
             out.put([0; 2]).list(&self.switches, |out, &(name, frame, is_on)| {
-                out.put(frame).put(1_u8).put(1).name(name, 20).put(u8::from(is_on))
+                out.put(frame).put(u8::from(!self.hidden.contains(&frame))).put(1).name(name, 20).put(u8::from(is_on))
             });
         }
         out.bytes

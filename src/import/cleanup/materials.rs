@@ -1,7 +1,7 @@
 //! Leaving only the materials, images and transparency that can show.
 
 use super::draft::Mesh;
-use crate::model::{Alpha, Image, MaterialChange, Model, Texture, Vertex, Wrap};
+use crate::model::{Alpha, Image, Model, MorphedProperty, Paint, Texture, Vertex, Wrap};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -20,11 +20,6 @@ fn keep_used_materials(model: &mut Model, meshes: &mut [Mesh]) {
     model.materials = used.iter().map(|&material| std::mem::take(&mut model.materials[material])).collect();
     meshes.iter_mut().for_each(|mesh| mesh.material = used.partition_point(|&other| other < mesh.material));
 
-    for expression in model.avatar.iter_mut().flat_map(|avatar| &mut avatar.expressions) {
-        expression
-            .materials
-            .retain_mut(|(material, _)| used.binary_search(material).map(|new| *material = new).is_ok());
-    }
     // MToon ignores the vertex colours of files.
     for mesh in meshes.iter_mut().filter(|mesh| model.materials[mesh.material].mtoon.is_some()) {
         mesh.vertices.iter_mut().filter(|vertex| vertex.paint.is_none()).for_each(|vertex| vertex.color = Vec4::ONE);
@@ -54,6 +49,7 @@ fn keep_used_images(model: &mut Model, mut images: Vec<Option<Image>>) {
     for material in &mut model.materials {
         if material.emissive_texture.is_some_and(|texture| images[texture.image].is_none()) {
             material.emissive = Vec3::ZERO;
+            material.morphs.changes.retain(|change| change.property != MorphedProperty::Emission);
         }
     }
     let mut numbers = vec![None; images.len()];
@@ -76,17 +72,16 @@ fn keep_used_images(model: &mut Model, mut images: Vec<Option<Image>>) {
 fn drop_idle_alpha(model: &mut Model, meshes: &[Mesh]) {
     let mut solid: Vec<bool> = (model.materials.iter())
         .map(|material| match material.alpha {
+            _ if material.alpha_morphs() => false,
             Alpha::Opaque => false,
             Alpha::Mask { cutoff } => cutoff <= 1.0 && material.base_color.w >= 1.0,
             Alpha::Blend { .. } => material.base_color.w >= 1.0,
         })
         .collect();
+    let keeps_alpha = |paint: &Paint| paint.factor.w >= 1.0 && paint.color.w >= 0.0;
     for mesh in meshes {
-        let stays = |vertex: &Vertex| vertex.color.w >= 1.0 && model.paints_of(vertex).iter().all(|p| p.color.w >= 0.0);
+        let stays = |vertex: &Vertex| vertex.color.w >= 1.0 && model.paints_of(vertex).iter().all(keeps_alpha);
         solid[mesh.material] = solid[mesh.material] && mesh.vertices.iter().all(stays);
-    }
-    for &(material, change) in model.avatar.iter().flat_map(|a| &a.expressions).flat_map(|e| &e.materials) {
-        solid[material] &= !matches!(change, MaterialChange::BaseColor(color) if color.w < 1.0);
     }
     let mut asked = vec![false; model.images.len()];
     for (material, _) in model.materials.iter().zip(&solid).filter(|(_, solid)| **solid) {

@@ -13,6 +13,7 @@ use ufbx::{AnimStack, AnimValue, Element, ElementType, RotationOrder};
 pub(super) const TRANSLATION: &str = "Lcl Translation";
 pub(super) const ROTATION: &str = "Lcl Rotation";
 pub(super) const SCALING: &str = "Lcl Scaling";
+pub(super) const VISIBILITY: &str = "Visibility";
 pub(super) const MORPH_WEIGHT: &str = "DeformPercent";
 
 /// A curve, or else a value.

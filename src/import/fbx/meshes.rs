@@ -1,8 +1,9 @@
-//! Polygons to triangles, with their skins and blend shapes.
+//! Polygons to triangles, with their skins.
 
 use super::{
     convert::{color, matrix, vector},
     materials::Materials,
+    morphs,
 };
 use crate::{
     import::{
@@ -10,15 +11,17 @@ use crate::{
         error::{At, Result},
         hierarchy::Hierarchy,
     },
-    model::{Item, Joint, Model, MorphDelta, Vertex, color::linear_from_srgb, limits},
+    model::{Item, Joint, Model, Vertex, color::linear_from_srgb, limits},
 };
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
-/// Fills in the model's joints and items too.
+/// Fills in the model's joints and items too. `switches` has the morph that shows each node that takes hide.
 pub(super) fn read<'a>(
     scene: &'a ufbx::Scene,
     hierarchy: &Hierarchy,
+    switches: &BTreeMap<usize, usize>,
     materials: &mut Materials<'a>,
     model: &mut Model,
 ) -> Result<Vec<Mesh>> {
@@ -29,8 +32,14 @@ pub(super) fn read<'a>(
     let placed: Vec<(&ufbx::Node, &ufbx::Mesh)> = placed.filter(|(_, mesh)| mesh.num_triangles > 0).collect();
     limits::MESHES.check_sum(placed.iter().map(|(_, mesh)| mesh.material_parts.len()))?;
     limits::TRIANGLES.check_sum(placed.iter().map(|(_, mesh)| mesh.num_triangles))?;
-    limits::MORPH_DELTAS
-        .check_sum(placed.iter().flat_map(|(_, mesh)| shapes(mesh)).map(|(_, shape)| shape.offset_vertices.len()))?;
+    let shapes = placed.iter().flat_map(|(_, mesh)| morphs::shapes(mesh, model));
+    limits::MORPH_DELTAS.check_sum(shapes.map(|(_, shape, _)| 1 + shape.offset_vertices.len()))?;
+    let index = |node: &ufbx::Node| hierarchy.nodes()[node.element.typed_id as usize];
+    let switched = model.add_switched_items(switches)?;
+    let is_visible = |node: &ufbx::Node| node.visible || switches.contains_key(&index(node));
+    // Bones are often hidden only to keep them out of the way.
+    let lets_show = |above: &ufbx::Node| is_visible(above) || above.bone.is_some() || above.mesh.is_some();
+    let is_shown = |node: &ufbx::Node| is_visible(node) && lineage(node).all(lets_show);
     let any_shown = placed.iter().any(|(node, _)| is_shown(node));
 
     let mut joints = Joints { model_joints: Vec::new(), numbers: FxHashMap::default(), hierarchy };
@@ -41,9 +50,10 @@ pub(super) fn read<'a>(
         let skin = source.skin_deformers.first().map(|skin| joints.skin(skin, own).map(|numbers| (&**skin, numbers)));
         let skin = skin.transpose().at(&place)?;
         let item = (any_shown && !is_shown(node)).then(|| {
-            model.items.push(Item { name: node.element.name.to_string(), shown: false });
+            model.items.push(Item { name: node.element.name.to_string(), shown: false, ..Item::default() });
             model.items.len() - 1
         });
+        let (item, shapes) = (item.or(switched[index(node)]), morphs::shapes(source, model));
         for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
             let material = node.materials.get(part.index as usize).map(|material| &**material);
             let (material, uv_set) = materials.add(material);
@@ -55,7 +65,14 @@ pub(super) fn read<'a>(
                 None => mesh.rigid = Some(own),
             }
             let name = format!("{:.128}", &*node.element.name);
-            meshes.push(Mesh { place: place.clone(), name, material, item, morphs: morphs(source, &points)?, ..mesh });
+            meshes.push(Mesh {
+                place: place.clone(),
+                name,
+                material,
+                item,
+                morphs: morphs::deltas(&shapes, &points)?,
+                ..mesh
+            });
         }
     }
     model.joints = joints.model_joints;
@@ -64,11 +81,6 @@ pub(super) fn read<'a>(
 
 fn lineage(node: &ufbx::Node) -> impl Iterator<Item = &ufbx::Node> {
     std::iter::successors(Some(node), |node| node.parent.as_deref())
-}
-
-/// Bones are often hidden only to keep them out of the way.
-fn is_shown(node: &ufbx::Node) -> bool {
-    node.visible && lineage(node).all(|above| above.visible || above.bone.is_some() || above.mesh.is_some())
 }
 
 /// A group of levels of detail shows only its first.
@@ -174,33 +186,4 @@ fn bind(mesh: &mut Mesh, points: &[u32], skin: &ufbx::SkinDeformer, joints: &[u1
         influences.bind(vertex, joints)?.put(&mut mesh.extra_weights, index);
     }
     Ok(())
-}
-
-/// Each morph of a mesh, with its shape at full weight.
-fn shapes(mesh: &ufbx::Mesh) -> impl Iterator<Item = (usize, &ufbx::BlendShape)> {
-    let channels = mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter());
-    channels.filter_map(|channel| Some((channel.element.typed_id as usize, &**channel.target_shape.as_ref()?)))
-}
-
-fn morphs(source: &ufbx::Mesh, points: &[u32]) -> Result<Vec<(usize, Vec<MorphDelta>)>> {
-    let mut on_point: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
-    if shapes(source).next().is_some() {
-        (0..).zip(points).for_each(|(vertex, &point)| on_point.entry(point).or_default().push(vertex));
-    }
-    let (mut morphs, mut total) = (std::collections::BTreeMap::new(), 0);
-    for (morph, shape) in shapes(source) {
-        let mut deltas = Vec::new();
-        for (index, (point, &offset)) in shape.offset_vertices.iter().zip(&shape.position_offsets).enumerate() {
-            let (position, normal) =
-                (vector(offset), shape.normal_offsets.get(index).copied().map(vector).unwrap_or_default());
-            let vertices = on_point.get(point).filter(|_| position != Vec3::ZERO).into_iter().flatten();
-            deltas.extend(vertices.map(|&vertex| MorphDelta { vertex, position, normal }));
-            limits::MORPH_DELTAS.check(total + deltas.len())?;
-        }
-        deltas.sort_by_key(|delta| delta.vertex);
-        deltas.dedup_by_key(|delta| delta.vertex);
-        total += deltas.len();
-        morphs.insert(morph, deltas);
-    }
-    Ok(morphs.into_iter().collect())
 }

@@ -7,6 +7,7 @@ mod keys;
 mod layers;
 mod materials;
 mod meshes;
+mod morphs;
 mod nodes;
 mod samples;
 mod takes;
@@ -23,17 +24,21 @@ use super::{
 use crate::model::{Clip, Model, limits};
 use curves::Curve;
 use layers::{SCALING, own_value};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use ufbx::{ElementType, ErrorType, InheritMode, InheritModeHandling, LoadOpts, Scene, SceneRoot};
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let scene = parse(bytes, Reading::All)?;
     let mut draft = Draft::default();
     let hierarchy = nodes::read(&scene, &mut draft.model)?;
+    let switches = morphs::add_switches(&scene, &hierarchy, &mut draft.model)?;
+    morphs::add_in_betweens(&scene, &mut draft.model)?;
     let mut materials = materials::Materials::default();
-    draft.meshes = meshes::read(&scene, &hierarchy, &mut materials, &mut draft.model)?;
+    draft.meshes = meshes::read(&scene, &hierarchy, &switches, &mut materials, &mut draft.model)?;
     materials.finish(&scene, folder, &mut draft)?;
-    draft.model.clips = takes::those_meant(parsed_takes(&scene, &hierarchy)?, &scene, &draft.model);
+    let mut clips = takes::those_meant(parsed_takes(&scene, &hierarchy, &switches)?, &scene, &draft.model);
+    draft.model.add_in_betweens(&mut clips)?;
+    draft.model.clips = clips;
     Ok(draft)
 }
 
@@ -57,15 +62,15 @@ pub(super) fn read_motion(bytes: &[u8]) -> Result<Source> {
         && let Some(curves) = stored.and_then(|stored| keys::read(&stored, &scene))
         && !may_need_helpers(&scene, &curves)
     {
-        return source(takes::read(&scene, &curves, &hierarchy)?, &scene, rig);
+        return source(takes::read(&scene, &curves, &hierarchy, &BTreeMap::new())?, &scene, rig);
     }
     let (scene, hierarchy, rig) = open(Reading::Motion)?;
-    source(parsed_takes(&scene, &hierarchy)?, &scene, rig)
+    source(parsed_takes(&scene, &hierarchy, &BTreeMap::new())?, &scene, rig)
 }
 
 /// Those of a scene that was parsed with its keys.
-fn parsed_takes(scene: &Scene, hierarchy: &Hierarchy) -> Result<Vec<Clip>> {
-    takes::read(scene, &Vec::from_iter((&scene.anim_curves).into_iter().map(Curve::parsed)), hierarchy)
+fn parsed_takes(scene: &Scene, hierarchy: &Hierarchy, switches: &BTreeMap<usize, usize>) -> Result<Vec<Clip>> {
+    takes::read(scene, &Vec::from_iter((&scene.anim_curves).into_iter().map(Curve::parsed)), hierarchy, switches)
 }
 
 /// Whether a joint ignores a scale that is uneven or tiny, or that any key changes. `ufbx` must see the keys to add

@@ -42,7 +42,7 @@ fn morph(channel: &ufbx::BlendChannel) -> Morph {
     let name = &*channel.element.name;
     let own = name.split_once('.').map(|(_, own)| own);
     let own = own.filter(|&own| channel.target_shape.as_ref().is_some_and(|shape| shape.element.name == own));
-    Morph { name: own.unwrap_or(name).into(), weight: channel.weight as f32, deltas: Vec::new() }
+    Morph { name: own.unwrap_or(name).into(), weight: channel.weight as f32, ..Morph::default() }
 }
 
 /// The pose that a motion's skeleton was built in, as joints. Its nodes' own values may be any frame of the motion.

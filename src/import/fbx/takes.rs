@@ -2,7 +2,7 @@
 
 use super::{
     curves::{Curve, LONGEST_FRAME, ROUNDING, STEP},
-    layers::{Keyed, MORPH_WEIGHT, Property, SCALING},
+    layers::{Keyed, MORPH_WEIGHT, Property, SCALING, VISIBILITY},
     samples::Samples,
     transforms::{self, Moving, PROPERTIES},
 };
@@ -16,7 +16,7 @@ use crate::{
 use glam::Vec4;
 use rayon::prelude::*;
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     iter::once,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
@@ -33,13 +33,20 @@ const SETTING_UP: usize = 16;
 /// Keys that are further apart than this many samples are sampled less often.
 const MOST_BETWEEN_KEYS: f64 = 256.0;
 
-/// `curves` are in the scene's order.
-pub(super) fn read(scene: &Scene, curves: &[Option<Curve>], hierarchy: &Hierarchy) -> Result<Vec<Clip>> {
+/// `curves` are in the scene's order. `switches` has the morph that shows each node that they hide.
+pub(super) fn read(
+    scene: &Scene,
+    curves: &[Option<Curve>],
+    hierarchy: &Hierarchy,
+    switches: &BTreeMap<usize, usize>,
+) -> Result<Vec<Clip>> {
     limits::CLIPS.check(scene.anim_stacks.len())?;
     let rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
     let (mut sampler, mut tracks) = (Sampler { rate, ..Sampler::default() }, 0);
     let clip = |stack: &AnimStack| {
-        let clip = sampler.clip(scene, stack, curves, hierarchy).at(format_args!("take {:?}", stack.element.name))?;
+        let clip = sampler
+            .clip(scene, stack, curves, hierarchy, switches)
+            .at(format_args!("take {:?}", stack.element.name))?;
         tracks += clip.tracks.len();
         limits::TRACKS.check(tracks)?;
         Ok(clip)
@@ -69,6 +76,7 @@ impl Sampler {
         stack: &AnimStack,
         curves: &[Option<Curve>],
         hierarchy: &Hierarchy,
+        switches: &BTreeMap<usize, usize>,
     ) -> Result<Clip> {
         self.spend(SETTING_UP * stack.layers.iter().map(|layer| layer.anim_props.len()).sum::<usize>())?;
         self.span = span(stack, curves);
@@ -82,13 +90,17 @@ impl Sampler {
             if let Some((element, name)) = sources.find(|&(element, name)| keyed.has(element, name)) {
                 let percent = keyed.property(element, name);
                 self.spend(SETTING_UP * percent.layers())?;
-                morphs.push((index, [percent]));
+                morphs.push((index, [percent], 100.0));
             }
         }
         let own = BTreeSet::from_iter(keyed.names().filter(|(_, name)| PROPERTIES.contains(name)).map(|(id, _)| id));
         let mut nodes = Vec::new();
         for (index, node) in scene.nodes.iter().enumerate().filter(|(_, node)| !node.is_root) {
             self.spend(1 + transforms::helpers(node).count())?;
+            if let Some(&morph) = switches.get(&hierarchy.node(index)?).filter(|_| keyed.has(&node.element, VISIBILITY))
+            {
+                morphs.push((morph, [keyed.property(&node.element, VISIBILITY)], 1.0));
+            }
             if own.contains(&node.element.element_id)
                 || transforms::helpers(node).any(|helper| keyed.has(&helper.element, SCALING))
             {
@@ -98,10 +110,10 @@ impl Sampler {
             }
         }
 
-        let of_morph = |(morph, percent): &(usize, [Property; 1])| {
-            let times = self.times(percent)?;
-            let weights = percent[0].vectors(&times);
-            Ok(vec![self.track(Target::Morph(*morph), &times, weights, |percent| Vec4::splat(percent.x / 100.0))?])
+        let of_morph = |(morph, property, whole): &(usize, [Property; 1], f32)| {
+            let times = self.times(property)?;
+            let values = property[0].vectors(&times);
+            Ok(vec![self.track(Target::Morph(*morph), &times, values, |value| Vec4::splat(value.x / whole))?])
         };
         let of_node = |(node, moving): &(usize, Moving)| {
             let times = self.times(&moving.properties)?;

@@ -1,6 +1,12 @@
 //! Animations, as clips.
 
-use super::{accessor::Accessor, buffers::Data, nodes::name_or, scene::MorphsOfNodes};
+use super::{
+    accessor::Accessor,
+    buffers::Data,
+    nodes::name_or,
+    pointers::{Pointed, Pointers},
+    scene::MorphsOfNodes,
+};
 use crate::{
     import::{
         error::{At, Result, ensure, lookup},
@@ -18,35 +24,44 @@ use std::ops::Range;
 
 /// A channel whose size is known, but which has not been read.
 struct Channel<'a> {
-    index: usize,
+    place: String,
     times: Accessor<'a>,
     values: Accessor<'a>,
     interpolation: Interpolation,
-    targets: Targets,
+    targets: Targets<'a>,
 }
 
-enum Targets {
+enum Targets<'a> {
     Node(Target),
-    Morphs(Range<usize>),
+    /// With the values that give each a weight of 0, unless those are 0 too.
+    Morphs(Range<usize>, &'a [f32]),
 }
 
-impl Targets {
+impl Targets<'_> {
     fn count(&self) -> usize {
         match self {
             Self::Node(_) => 1,
-            Self::Morphs(morphs) => morphs.len(),
+            Self::Morphs(morphs, _) => morphs.len(),
         }
     }
 }
 
-pub(super) fn read(data: &Data, hierarchy: &Hierarchy, morphs: &MorphsOfNodes) -> Result<Vec<Clip>> {
+pub(super) fn read(
+    data: &Data,
+    hierarchy: &Hierarchy,
+    morphs: &MorphsOfNodes,
+    pointers: &Pointers,
+) -> Result<Vec<Clip>> {
     let animations = &data.document.animations;
     let channels = try_map(animations, |number, animation| {
-        let open = |index| {
-            Channel::open(data, animation, index, hierarchy, morphs)
-                .at(format_args!("animation {number}, channel {index}"))
-        };
-        (0..animation.channels.len()).filter_map(|index| open(index).transpose()).collect::<Result<Vec<_>>>()
+        let plain = |index| Channel::open(data, animation, index, hierarchy, morphs);
+        let pointed = data.document.pointers[number].iter().map(|(sampler, pointer)| {
+            let Some(Pointed { morphs, zeros, are_fractions }) = pointers.get(pointer) else { return Ok(None) };
+            let targets = Targets::Morphs(morphs.clone(), zeros);
+            Channel::of_sampler(data, animation, (*sampler, pointer.clone()), targets, *are_fractions)
+        });
+        let channels = (0..animation.channels.len()).map(plain).chain(pointed);
+        channels.filter_map(Result::transpose).collect::<Result<Vec<_>>>().at(format_args!("animation {number}"))
     })?;
     let all = || channels.iter().flatten();
     limits::TRACKS.check_sum(all().map(|channel| channel.targets.count()))?;
@@ -54,7 +69,7 @@ pub(super) fn read(data: &Data, hierarchy: &Hierarchy, morphs: &MorphsOfNodes) -
     try_map(&channels, |number, channels| {
         let mut clip = Clip { name: name_or(&animations[number].name, "clip", number), ..Clip::default() };
         for channel in channels {
-            channel.add_to(&mut clip).at(format_args!("animation {number}, channel {}", channel.index))?;
+            channel.add_to(&mut clip).at(format_args!("animation {number}, {}", channel.place))?;
         }
         Ok(clip)
     })
@@ -70,28 +85,38 @@ impl<'a> Channel<'a> {
         morphs: &MorphsOfNodes,
     ) -> Result<Option<Self>> {
         let json = &animation.channels[index];
-        let node = hierarchy.node(json.target.node.value())?;
+        let place = format!("channel {index}");
+        let node = hierarchy.node(json.target.node.value()).at(&place)?;
         let targets = match json.target.path {
             Valid(Property::Translation) => Targets::Node(Target::Translation(node)),
             Valid(Property::Rotation) => Targets::Node(Target::Rotation(node)),
             Valid(Property::Scale) => Targets::Node(Target::Scale(node)),
             Valid(Property::MorphTargetWeights) => {
-                Targets::Morphs(morphs.get(&json.target.node.value()).cloned().unwrap_or_default())
+                Targets::Morphs(morphs.get(&json.target.node.value()).cloned().unwrap_or_default(), &[])
             }
             _ => return Ok(None),
         };
-        let sampler = lookup(&animation.samplers, "sampler", json.sampler.value())?;
+        let are_fractions = matches!(targets, Targets::Node(Target::Rotation(_)) | Targets::Morphs(..));
+        Self::of_sampler(data, animation, (json.sampler.value(), place), targets, are_fractions)
+    }
+
+    fn of_sampler(
+        data: &'a Data,
+        animation: &json::Animation,
+        (sampler, place): (usize, String),
+        targets: Targets<'a>,
+        are_fractions: bool,
+    ) -> Result<Option<Self>> {
+        let sampler = lookup(&animation.samplers, "sampler", sampler).at(&place)?;
         let interpolation = match sampler.interpolation {
             Valid(Curve::Step) => Interpolation::Step,
             Valid(Curve::CubicSpline) => Interpolation::Cubic,
             _ => Interpolation::Linear,
         };
-        let (times, mut values) = (data.accessor(sampler.input.value())?, data.accessor(sampler.output.value())?);
-        if matches!(targets, Targets::Node(Target::Rotation(_)) | Targets::Morphs(_)) {
-            values = values.fractions();
-        }
-        ensure!(times.width == 1, "its times are not scalars");
-        Ok((times.count > 0).then_some(Self { index, times, values, interpolation, targets }))
+        let [times, values] = [sampler.input, sampler.output].map(|index| data.accessor(index.value()).at(&place));
+        let (times, values) = (times?, if are_fractions { values?.fractions() } else { values? });
+        ensure!(times.width == 1, "{place}: its times are not scalars");
+        Ok((times.count > 0).then_some(Self { place, times, values, interpolation, targets }))
     }
 
     fn add_to(&self, clip: &mut Clip) -> Result<()> {
@@ -103,19 +128,22 @@ impl<'a> Channel<'a> {
         clip.duration = clip.duration.max(times[times.len() - 1]);
         let width = match &self.targets {
             Targets::Node(target) => target.width(),
-            Targets::Morphs(morphs) if morphs.is_empty() => return Ok(()),
-            Targets::Morphs(morphs) => morphs.len(),
+            Targets::Morphs(morphs, _) if morphs.is_empty() => return Ok(()),
+            Targets::Morphs(morphs, _) => morphs.len(),
         };
         let Self { interpolation, .. } = *self;
-        let needed = times.len() * width * if interpolation == Interpolation::Cubic { 3 } else { 1 };
+        let per_key = if interpolation == Interpolation::Cubic { 3 } else { 1 };
+        let needed = times.len() * width * per_key;
         let stored = self.values.count.saturating_mul(self.values.width);
         ensure!(stored == needed, "its {} keys need {needed} numbers, but it has {stored}", times.len());
         let values = self.values.numbers()?;
         ensure!(values.iter().all(|value| value.is_finite()), "a value is not a finite number");
         match &self.targets {
             &Targets::Node(target) => clip.tracks.push(Track { target, interpolation, times, values }),
-            Targets::Morphs(morphs) => clip.tracks.extend(morphs.clone().enumerate().map(|(column, morph)| {
-                let values = values[column..].iter().step_by(width).copied().collect();
+            Targets::Morphs(morphs, zeros) => clip.tracks.extend(morphs.clone().enumerate().map(|(column, morph)| {
+                let mut values = Vec::from_iter(values[column..].iter().step_by(width).copied());
+                let zero = zeros.get(column).unwrap_or(&0.0);
+                values.iter_mut().skip(per_key / 2).step_by(per_key).for_each(|value| *value -= zero);
                 Track { target: Target::Morph(morph), interpolation, times: times.clone(), values }
             })),
         }

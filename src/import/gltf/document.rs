@@ -49,8 +49,8 @@ const KNOWN_EXTENSIONS: [&str; 23] = [
 pub(super) struct Document {
     pub accessors: Vec<json::Accessor>,
     pub animations: Vec<json::Animation>,
-    /// A warning, if they move anything but nodes and morphs.
-    pub unplayed: Option<String>,
+    /// For each, the sampler and the `KHR_animation_pointer` of its channels that move neither nodes nor morphs.
+    pub pointers: Vec<Vec<(usize, String)>>,
     pub buffers: Vec<json::Buffer>,
     pub views: Vec<json::buffer::View>,
     pub meshes: Vec<json::Mesh>,
@@ -122,7 +122,7 @@ impl Document {
         let roots = chosen.into_iter().chain(scenes).map(|scene| scene["nodes"].list()).find(|n| !n.is_empty());
         let document = Self {
             accessors: typed(sections.accessors, "accessor", |_| {})?,
-            unplayed: unplayed(sections.animations.as_deref().unwrap_or_default()),
+            pointers: sections.animations.iter().flatten().map(|animation| pointers(animation)).collect(),
             animations: typed(sections.animations, "animation", repair_animation)?,
             buffers: typed(sections.buffers, "buffer", |_| {})?,
             views: typed(sections.buffer_views, "buffer view", |_| {})?,
@@ -191,22 +191,29 @@ fn supply_list(object: &mut Value, name: &str) {
     }
 }
 
-fn unplayed(animations: &[&RawValue]) -> Option<String> {
+fn pointer_of(channel: &Value) -> &str {
+    channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].text()
+}
+
+/// The node and the path of a pointer that a plain channel can stand for.
+fn plain_target(pointer: &str) -> Option<(&str, &str)> {
+    let target = pointer.strip_prefix("/nodes/")?.split_once('/');
+    target.filter(|(_, path)| ["translation", "rotation", "scale", "weights"].contains(path))
+}
+
+fn pointers(animation: &RawValue) -> Vec<(usize, String)> {
     #[derive(Deserialize)]
     struct Animation<'a> {
         #[serde(borrow)]
         channels: Vec<&'a RawValue>,
     }
-    let animations = animations.iter().filter(|raw| raw.get().contains("KHR_animation_pointer"));
-    let channels = animations.flat_map(|raw| serde_json::from_str::<Animation>(raw.get())).flat_map(|it| it.channels);
-    let mut pointers = channels.flat_map(|raw| serde_json::from_str::<Value>(raw.get())).filter_map(|channel| {
-        let pointer = channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].as_str()?;
-        let of_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
-        let plays = of_node.is_some_and(|(_, path)| ["translation", "rotation", "scale", "weights"].contains(&path));
-        (!plays).then(|| format!("{pointer:.200}"))
-    });
-    let (first, more) = (pointers.next()?, if pointers.next().is_some() { " and others" } else { "" });
-    Some(format!("the animation of {first:?}{more} is left out, as only nodes and morphs are played"))
+    let animation = Some(animation.get()).filter(|text| text.contains("KHR_animation_pointer"));
+    let channels = animation.into_iter().flat_map(serde_json::from_str::<Animation>).flat_map(|it| it.channels);
+    let pointed = |channel: Value| {
+        let pointer = Some(pointer_of(&channel)).filter(|text| !text.is_empty() && plain_target(text).is_none())?;
+        Some((channel["sampler"].index()?, format!("{pointer:.200}")))
+    };
+    channels.flat_map(|raw| serde_json::from_str(raw.get())).filter_map(pointed).collect()
 }
 
 /// Turns a `KHR_animation_pointer` to a node's property into a plain channel, and drops channels of no node.
@@ -215,8 +222,7 @@ fn repair_animation(animation: &mut Value) {
     supply_list(animation, "channels");
     let Some(Value::Array(channels)) = animation.get_mut("channels") else { return };
     channels.retain_mut(|channel| {
-        let pointer = channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].text();
-        if let Some((node, path)) = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/')) {
+        if let Some((node, path)) = plain_target(pointer_of(channel)) {
             channel["target"] = json!({"node": node.parse::<u32>().ok(), "path": path});
         }
         !channel["target"]["node"].is_null()

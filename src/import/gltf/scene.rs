@@ -24,7 +24,7 @@ use gltf::json;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     ops::Range,
     sync::{Arc, atomic::AtomicUsize},
 };
@@ -53,7 +53,13 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// Fills in the joints of the model's skins and its morphs' names, and holds the sizes against the limits.
-    pub fn read(data: &'a Data, hierarchy: &Hierarchy, model: &mut Model) -> Result<Self> {
+    /// `switches` has the morph that shows each node that clips hide.
+    pub fn read(
+        data: &'a Data,
+        hierarchy: &Hierarchy,
+        switches: &BTreeMap<usize, usize>,
+        model: &mut Model,
+    ) -> Result<Self> {
         let mut reader = Reader {
             data,
             hierarchy,
@@ -66,12 +72,13 @@ impl<'a> Scene<'a> {
         };
         let document = data.document;
         let first_person = first_person_only(data, model);
-        for (node, index) in shown_nodes(data, hierarchy, model) {
+        let switched = model.add_switched_items(switches)?;
+        for (node, index) in shown_nodes(data, hierarchy, switches, model) {
             let json = &document.nodes[index];
             let Some(mesh) = json.mesh else { continue };
             lookup(&document.meshes, "mesh", mesh.value()).at(format_args!("node {index}"))?;
             let first_morph = model.morphs.len();
-            reader.place(model, mesh.value(), node, json, first_person.get(&index).copied())?;
+            reader.place(model, mesh.value(), node, json, first_person.get(&index).copied().or(switched[node]))?;
             reader.scene.morphs.insert(index, first_morph..model.morphs.len());
         }
         if document.nodes.iter().all(|node| node.mesh.is_none()) {
@@ -116,16 +123,21 @@ fn first_person_only(data: &Data, model: &mut Model) -> FxHashMap<usize, usize> 
     let annotations = data.document.extensions["VRMC_vrm"]["firstPerson"]["meshAnnotations"].list();
     let nodes = annotations.iter().filter(|json| json["type"] == ONLY).filter_map(|json| json["node"].index());
     let items: FxHashMap<_, _> = nodes.map(|node| (node, model.items.len())).collect();
-    model.items.extend((!items.is_empty()).then(|| Item { name: ONLY.into(), shown: false }));
+    model.items.extend((!items.is_empty()).then(|| Item { name: ONLY.into(), shown: false, ..Item::default() }));
     items
 }
 
 /// The model's and the file's index of each node with a mesh in the scene, or in the file if the scene has none.
-fn shown_nodes(data: &Data, hierarchy: &Hierarchy, model: &Model) -> Vec<(usize, usize)> {
+fn shown_nodes(
+    data: &Data,
+    hierarchy: &Hierarchy,
+    switches: &BTreeMap<usize, usize>,
+    model: &Model,
+) -> Vec<(usize, usize)> {
     let in_scene = model.hanging(data.document.roots.iter().flat_map(|&root| hierarchy.node(root)));
     let nodes = || data.document.nodes.iter().zip(hierarchy.nodes().iter().copied());
     let hiding = nodes().filter(|(json, _)| extension!(json, "KHR_node_visibility")["visible"] == false);
-    let is_hidden = model.hanging(hiding.map(|(_, node)| node));
+    let is_hidden = model.hanging(hiding.map(|(_, node)| node).filter(|node| !switches.contains_key(node)));
     let mut shown =
         Vec::from_iter(nodes().enumerate().filter_map(|(index, (json, node))| json.mesh.map(|_| (node, index))));
     let any_in_scene = shown.iter().any(|&(node, _)| in_scene[node]);
@@ -203,7 +215,7 @@ impl Reader<'_, '_> {
         model.morphs.extend(names.into_iter().zip(weights).map(|(name, weight)| Morph {
             name,
             weight,
-            deltas: Vec::new(),
+            ..Morph::default()
         }));
         Ok(())
     }

@@ -29,6 +29,8 @@ pub struct Shot {
     pub up: Vec3,
     /// Its vertical angle of view, in degrees.
     pub fov: f32,
+    /// Whether it has no perspective, so that everything is as large as it would be at the target.
+    pub orthographic: bool,
 }
 
 impl CameraPath {
@@ -64,6 +66,7 @@ impl CameraPath {
             target: eye + forward * distance.abs().max(10.0 * UNIT),
             up: rotation * Vec3::Y,
             fov: from.fov.lerp(to.fov, zoomed).clamp(1.0, 179.0),
+            orthographic: from.orthographic,
         }
     }
 }

@@ -13,7 +13,10 @@ use crate::{
         error::{Fault, Result, ensure},
         retarget::{self, Convention, Source},
     },
-    model::{Clip, Linkage, Model, Morph, Pose, Rule, Target, Transform, limits::Limit},
+    model::{
+        Clip, Interpolation, Linkage, Model, Morph, Pose, Rule, Target, Track, Transform,
+        limits::{self, Limit},
+    },
 };
 use rustc_hash::FxHashSet;
 use std::sync::{LazyLock, OnceLock};
@@ -63,10 +66,33 @@ impl Dance {
     /// It has only one.
     pub fn clips(&self, model: &Model, warnings: &mut Vec<String>) -> Result<Vec<Clip>> {
         warnings.extend(self.warning());
-        match self.own_linkage(model)? {
-            Some(linkage) => Ok(vec![self.solved(model, linkage)?]),
-            None => solving::with_dependents(model, vec![self.retargeted(model, warnings)?]),
+        let mut clips = match self.own_linkage(model)? {
+            Some(linkage) => vec![self.solved(model, linkage)?],
+            None => solving::with_dependents(model, vec![self.retargeted(model, warnings)?])?,
+        };
+        self.add_vanishing(model, &mut clips[0])?;
+        Ok(clips)
+    }
+
+    /// Shrinks the model to nothing while the file hides it.
+    fn add_vanishing(&self, model: &Model, clip: &mut Clip) -> Result<()> {
+        let keys = self.vmd.shown.iter().map(|&(frame, is_shown)| (frame as f32 / FRAMES_PER_SECOND, is_shown));
+        let start = self.vmd.shown.first().is_none_or(|key| key.0 > 0).then_some((0.0, true));
+        let mut keys = Vec::from_iter(start.into_iter().chain(keys.filter(|key| key.0 <= clip.duration)));
+        keys.dedup_by_key(|key| key.1);
+        // Converters leave keys that would hide it for good.
+        if keys.len() < 2 {
+            return Ok(());
         }
+        let times = Vec::from_iter(keys.iter().map(|key| key.0));
+        let roots = Vec::from_iter(model.nodes.iter().enumerate().filter(|(_, node)| node.parent.is_none()));
+        limits::KEYS.check(roots.len() * times.len())?;
+        for (index, root) in roots {
+            let scales = keys.iter().map(|key| root.rest.scale.extend(0.0) * f32::from(key.1));
+            let track = Track::linear(Target::Scale(index), &times, scales);
+            clip.tracks.push(Track { interpolation: Interpolation::Step, ..track });
+        }
+        Ok(())
     }
 
     fn warning(&self) -> Option<String> {

@@ -61,6 +61,7 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     model.humanoid = humanoid::find(&model);
     springs::read(&file, &mut model);
     sdef::add_blends(&mut file, &mut model, &mut linkage);
+    springs::add_followers(&mut model, &linkage);
     let mut meshes = Meshes::read(&file, &model)?;
     morphs::read(&file, &mut meshes, &mut model, &mut linkage)?;
     let images = textures::read(&file, folder, &mut model.warnings)?;

@@ -37,10 +37,8 @@ pub(super) fn read(file: &File, meshes: &mut Meshes, model: &mut Model, linkage:
             }
             BONE_MORPHS.check(linkage.bone_morphs.len())?;
         }
-        for (mesh, mut deltas) in by_mesh {
-            deltas.sort_by_key(|delta| delta.vertex);
-            let sum = |same: &[MorphDelta]| MorphDelta { position: same.iter().map(|d| d.position).sum(), ..same[0] };
-            meshes.meshes[mesh].morphs.push((index, deltas.chunk_by(|a, b| a.vertex == b.vertex).map(sum).collect()));
+        for (mesh, deltas) in by_mesh {
+            meshes.meshes[mesh].morphs.push((index, MorphDelta::summed(deltas)));
         }
         model.morphs.push(Morph { name: morph.name.clone(), ..Morph::default() });
     }

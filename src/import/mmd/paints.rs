@@ -12,6 +12,7 @@ use glam::{Vec2, Vec4};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
+const LEAST: Vec4 = Vec4::splat(1e-6);
 const LISTS: Limit = Limit { max: 1 << 16, what: "sets of vertices whose UVs and colours morph alike" };
 
 pub(super) fn read(
@@ -29,7 +30,7 @@ pub(super) fn read(
                 let copies = copies.get(vertex).map_or(&[][..], Vec::as_slice);
                 work += copies.len();
                 limits::PAINTS.check(work)?;
-                let paint = Paint { morph, uv: uv * weight, color: Vec4::ZERO };
+                let paint = Paint { morph, uv: uv * weight, ..Paint::default() };
                 copies.iter().for_each(|&copy| slides.entry(copy).or_default().push(paint));
             }
         }
@@ -37,13 +38,19 @@ pub(super) fn read(
     for (index, (mesh, tints)) in meshes.iter_mut().zip(tints).enumerate() {
         let base = model.materials[index].base_color;
         let paint = |&(morph, weight, tint): &Tinting| {
-            let change = lit_color(&file.materials[index], Some(tint)) - base;
-            (change != Vec4::ZERO).then_some(Paint { morph, uv: Vec2::ZERO, color: change * weight })
+            let tinted = lit_color(&file.materials[index], Some(tint));
+            let paint = match tint.adds {
+                true => Paint { morph, color: (tinted - base) * weight, ..Paint::default() },
+                false => Paint { morph, factor: 1.0 + (tinted - base) / base.max(LEAST) * weight, ..Paint::default() },
+            };
+            (tinted != base).then_some(paint)
         };
         let mut colors = Vec::from_iter(tints.iter().filter_map(paint));
         // A vertex's colour can only darken, so the material takes the brightest that it can become.
-        let brightest = colors.iter().fold(base, |sum, paint| sum + paint.color.max(Vec4::ZERO)).min(Vec4::ONE);
-        let share = |color: Vec4| color / brightest.max(Vec4::splat(1e-6));
+        let multiplied =
+            colors.iter().fold(base, |product, paint| (product * paint.factor.max(Vec4::ONE)).min(Vec4::ONE));
+        let brightest = colors.iter().fold(multiplied, |sum, paint| sum + paint.color.max(Vec4::ZERO)).min(Vec4::ONE);
+        let share = |color: Vec4| color / brightest.max(LEAST);
         colors.iter_mut().for_each(|paint| paint.color = share(paint.color));
         model.materials[index].base_color = brightest;
 

@@ -4,7 +4,10 @@ use super::{
     bodies::{self, Capsule, Pendulum},
     file::{Body, File, Shape},
 };
-use crate::model::{Bone, Collider, ColliderShape, Model, Side, Spring, SpringJoint, SwingLimit, limits};
+use crate::model::{
+    Append, Bone, Collider, ColliderShape, Constraint, ConstraintKind, Linkage, Model, Rule, Side, Spring, SpringJoint,
+    SwingLimit, limits,
+};
 use glam::{Vec2, Vec3};
 use std::{collections::BTreeMap, f32::consts::PI};
 
@@ -77,6 +80,27 @@ pub(super) fn read(file: &File, model: &mut Model) {
     };
     model.colliders = obstacles.iter().map(collider).collect();
     model.springs = springs.into_iter().map(|(colliders, joints)| Spring { joints, colliders, center: None }).collect();
+}
+
+/// Append bones are solved into clips, which know nothing of swings. One that turns with a swinging bone gets a constraint.
+pub(super) fn add_followers(model: &mut Model, linkage: &Linkage) {
+    let (mut swings, own) = (model.among(model.spring_nodes()), model.constraints.len());
+    for rule in &linkage.rules {
+        let &Rule::Append(Append { node, source, ratio, turns: true, in_model: false, .. }) = rule else { continue };
+        if swings[source] && !swings[node] && ratio != 0.0 && model.constraints.len() < limits::CONSTRAINTS.max {
+            swings[node] = true;
+            model.constraints.push(Constraint {
+                node,
+                source,
+                kind: ConstraintKind::Rotation,
+                weight: ratio.clamp(-1.0, 1.0),
+            });
+        }
+    }
+    if model.constraints.len() > own {
+        let mut circular = model.circular_constraints().into_iter().enumerate();
+        model.constraints.retain(|_| circular.next().is_some_and(|(index, circular)| index < own || !circular));
+    }
 }
 
 /// The joint's ranges, about the way across a panel and about the way through it. Twist is lost.

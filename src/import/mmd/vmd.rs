@@ -32,7 +32,8 @@ pub(super) struct Vmd {
     pub morphs: Named<f32>,
     /// Whether each IK bone is on.
     pub switches: Named<bool>,
-    /// This one may be empty.
+    /// Whether the model is shown. This and the next may be empty.
+    pub shown: Keys<bool>,
     pub camera: Keys<CameraKey>,
     /// How many keys of bones and morphs were left out, as they are not finite.
     pub dropped: usize,
@@ -52,6 +53,7 @@ pub(super) struct CameraKey {
     /// From the target forward to the eye, and so mostly negative.
     pub distance: f32,
     pub fov: f32,
+    pub orthographic: bool,
     /// How X, Y, Z, the angles, the distance and the angle of view arrive at it.
     pub curves: [Curve; 6],
 }
@@ -123,6 +125,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vmd> {
     vmd.bones.values_mut().for_each(sort);
     vmd.morphs.values_mut().for_each(sort);
     vmd.switches.values_mut().for_each(sort);
+    sort(&mut vmd.shown);
     sort(&mut vmd.camera);
     Ok(vmd)
 }
@@ -130,15 +133,16 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vmd> {
 fn read_the_rest(bytes: &mut Bytes, vmd: &mut Vmd) -> Result<()> {
     vmd.camera = bytes.later_list::<u32, _>("camera key", limits::KEYS, |bytes| {
         let (frame, [distance], target, angles) = (bytes.get()?, bytes.finite()?, bytes.point()?, bytes.finite()?);
-        let (curves, fov, _is_orthographic): ([[u8; 4]; 6], u32, u8) = (bytes.get()?, bytes.get()?, bytes.get()?);
+        let (curves, fov, projection): ([[u8; 4]; 6], u32, u8) = (bytes.get()?, bytes.get()?, bytes.get()?);
         let curves = curves.map(|[x1, x2, y1, y2]| Curve([[x1, y1], [x2, y2]]));
         let (angles, distance) = (-bytes::angles(angles), distance * bytes::UNIT);
-        Ok((frame, CameraKey { target, angles, distance, fov: fov as f32, curves }))
+        Ok((frame, CameraKey { target, angles, distance, fov: fov as f32, orthographic: projection != 0, curves }))
     })?;
     bytes.later_list::<u32, _>("light key", limits::KEYS, |bytes| bytes.take(28).map(drop))?;
     bytes.later_list::<u32, _>("shadow key", limits::KEYS, |bytes| bytes.take(9).map(drop))?;
     let switches = |bytes: &mut Bytes| {
-        let (frame, _is_shown): (u32, u8) = (bytes.get()?, bytes.get()?);
+        let (frame, is_shown): (u32, u8) = (bytes.get()?, bytes.get()?);
+        vmd.shown.push((frame, is_shown != 0));
         let switch = |bytes: &mut Bytes| {
             let (name, is_on) = (bytes.take(SWITCH_NAME)?, bytes.get::<u8>()? != 0);
             add(&mut vmd.switches, name, (frame, is_on))

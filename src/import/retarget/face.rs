@@ -57,13 +57,7 @@ pub(super) fn add(clip: &mut Clip, track: Track) {
     }
 }
 
-pub(super) fn tracks(
-    source: &Source,
-    clip: &Clip,
-    expressions: &Expressions,
-    model: &Model,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Track>> {
+pub(super) fn tracks(source: &Source, clip: &Clip, expressions: &Expressions, model: &Model) -> Result<Vec<Track>> {
     let avatar = model.avatar.as_ref().map_or_else(|| Cow::Owned(face_by_names(model)), Cow::Borrowed);
     let inputs: Vec<Option<&Track>> = avatar.by_expression(expressions.iter().map(|(name, track)| (*name, track)));
     let gaze = clip.tracks.iter().rfind(|track| Some(track.target) == source.gaze);
@@ -82,20 +76,15 @@ pub(super) fn tracks(
     limits::KEYS.check(times.len().saturating_mul(cost.div_ceil(4)))?;
 
     let mut morphs: BTreeMap<usize, Vec<f32>> = BTreeMap::new();
-    let mut shows = vec![false; inputs.len()];
     for (key, &time) in times.iter().enumerate() {
         let asked = inputs.iter().map(|track| track.map(|track| track.sample(time).x)).collect();
         for (index, weight) in avatar.expression_weights(asked, gaze_at(time)).into_iter().enumerate() {
             let Some(weight) = weight.filter(|&weight| weight > 0.0) else { continue };
-            shows[index] = true;
             for &(morph, share) in &avatar.expressions[index].morphs {
                 morphs.entry(morph).or_insert_with(|| vec![0.0; times.len()])[key] += weight * share;
             }
         }
     }
-    let recolors = avatar.expressions.iter().zip(shows).filter(|(e, shows)| *shows && !e.materials.is_empty());
-    warnings
-        .extend(recolors.map(|(e, _)| format!("a clip cannot play what expression {:?} does to materials", e.name)));
 
     let morph_track = |(morph, weights): (usize, Vec<f32>)| {
         Track::linear(Target::Morph(morph), &times, weights.into_iter().map(Vec4::splat))

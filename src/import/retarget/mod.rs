@@ -53,7 +53,6 @@ pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) 
     let extras = namesakes.extras(performer, humanoid);
     let times = source.frame_times()?;
     let retarget = |(clip, times): (&Clip, Vec<f32>)| {
-        let mut warnings = Vec::new();
         let mut fitted = namesakes.copy(clip, &extras);
         // A motion for the face leaves the body to other clips.
         if !is_staged || source.rig.moves_figure(clip) {
@@ -62,18 +61,16 @@ pub(super) fn clips(source: &Source, model: &Model, warnings: &mut Vec<String>) 
         // A dance's morph that plays by its name must not play again as part of an expression.
         let is_dance = source.convention == Convention::Dance;
         let expressions = face::expressions(source, clip, |target| !(is_dance && namesakes.has(target)));
-        let faces = face::tracks(source, clip, &expressions, model, &mut warnings)?;
+        let faces = face::tracks(source, clip, &expressions, model)?;
         if is_dance {
             faces.into_iter().for_each(|track| face::add(&mut fitted, track));
             fitted.tracks.extend(face_bones::tracks(&expressions, model));
         } else {
             fitted.tracks.extend(faces);
         }
-        Ok((fitted, warnings))
+        Ok(fitted)
     };
-    let (clips, noted): (_, Vec<_>) = source.rig.clips.par_iter().zip(times).map(retarget).collect::<Result<_>>()?;
-    warnings.extend(noted.into_iter().flatten());
-    Ok(clips)
+    source.rig.clips.par_iter().zip(times).map(retarget).collect()
 }
 
 fn why_not_humanoid(source: &Source, model: &Model) -> String {

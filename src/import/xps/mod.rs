@@ -199,7 +199,7 @@ impl Reader {
         let (label, shown) = mesh.item?;
         let Model { items, .. } = &mut self.draft.model;
         items.iter().position(|item| item.name == label && item.shown == shown).or_else(|| {
-            items.push(Item { name: label.into(), shown });
+            items.push(Item { name: label.into(), shown, ..Item::default() });
             Some(items.len() - 1)
         })
     }

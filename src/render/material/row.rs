@@ -19,7 +19,7 @@ const HAIR_SHADOW_MARGIN: f32 = 0.04;
 const FACE_SHADOW_MARGIN: f32 = 0.5;
 
 impl StyledMaterial {
-    /// Its row of the material table. `material` is the model's, as expressions have changed it.
+    /// Its row of the material table.
     pub fn row(&self, material: &Material) -> abi::Material {
         let s = &self.settings;
         let mtoon = material.mtoon.as_ref().filter(|_| matches!(self.variant.shading, Shading::Mtoon | Shading::Mmd));
@@ -64,6 +64,7 @@ impl StyledMaterial {
             base_color: material.base_color,
             encoded_color: material.base_color.truncate().map(srgb_from_linear),
             emissive: material.emissive * s.emission.strength,
+            emission_strength: s.emission.strength,
             lights: [light(&s.light1), light(&s.light2)],
             midtone: s.bands.midtone,
             hardness: s.bands.hardness,

@@ -2,16 +2,12 @@
 
 use crate::{
     model::{Head, MToon, MToonOutline, Material, Model, MorphedProperty, Role, Texture},
-    render::abi::{ContourSource, FaceShading, Ink, Shading, Sliders, Slot, Variant},
+    render::abi::{ContourSource, FaceShading, Ink, Morphed, Shading, Sliders, Slot, Variant},
     style::{Grade, Settings, ShadingModel, Style},
 };
 use glam::Vec3;
 
-/// What only MMD's shading reads.
-const OF_MMD_LOOK: [MorphedProperty; 4] =
-    [MorphedProperty::Sphere, MorphedProperty::Toon, MorphedProperty::Specular, MorphedProperty::EdgeColor];
-
-/// One of a model's materials under a style, whatever the sliders and the expressions.
+/// One of a model's materials under a style, whatever the sliders and the morphs.
 pub struct StyledMaterial {
     pub settings: Settings,
     pub role: Role,
@@ -78,13 +74,12 @@ impl StyledMaterial {
             ShadingModel::Ramp => Shading::Ramp,
             ShadingModel::Steps => Shading::Steps,
         };
-        let mut binds = model.avatar.iter().flat_map(|avatar| &avatar.expressions).flat_map(|face| &face.materials);
-        let can_change = binds.any(|bind| bind.0 == index);
         // An avatar that has no line anywhere gets the style's.
         let mut looks = model.materials.iter().flat_map(|material| &material.mtoon);
         let line = mtoon.map(|mtoon| mtoon.outline).filter(|_| looks.any(|look| look.outline != MToonOutline::None));
+        let line_morphs = material.morphs.change(&[MorphedProperty::OutlineColor]);
         let ink = match mtoon.filter(|_| line.is_some()) {
-            Some(mtoon) if mtoon.outline_lighting_mix > 0.0 && (mtoon.outline_color != Vec3::ZERO || can_change) => {
+            Some(mtoon) if mtoon.outline_lighting_mix > 0.0 && (mtoon.outline_color != Vec3::ZERO || line_morphs) => {
                 Ink::LitInk
             }
             None if settings.outline.tint > 0.0 => Ink::TintedInk,
@@ -96,6 +91,19 @@ impl StyledMaterial {
             true if role == Role::Face && !settings.face.shadow_map.is_empty() => FaceShading::ByMap,
             true => FaceShading::ByHead,
             false => FaceShading::ByNormals,
+        };
+        let properties = material.morphs.changes.iter().map(|change| change.property);
+        let is_read = |property: &MorphedProperty| {
+            use MorphedProperty::*;
+            match property {
+                Texture | Color | Emission | Coordinates => true,
+                Sphere => shading == Shading::Mmd || material.light_map.is_some(),
+                Toon | Specular | EdgeColor => shading == Shading::Mmd,
+                ShadeColor | RimColor => shading == Shading::Mtoon,
+                MatcapColor => mtoon.is_some_and(|look| look.matcap_texture.is_some()),
+                OutlineColor => line.is_some(),
+                EdgeWidth => false,
+            }
         };
         let variant = Variant {
             shading,
@@ -114,15 +122,14 @@ impl StyledMaterial {
                 || contour_source == ContourSource::CurvatureMap
                 || face_shading == FaceShading::ByMap,
             painted,
-            texture_morphs: material.morphs.change(&[MorphedProperty::Texture])
-                || material.light_map.is_some() && material.morphs.change(&[MorphedProperty::Sphere]),
-            look_morphs: shading == Shading::Mmd && material.morphs.change(&OF_MMD_LOOK),
+            morphed: properties.filter(is_read).fold(0, |bits, property| bits | Morphed::from(property).bit()),
             detailed: colored
                 || painted
                 || material.textures().any(|texture| texture.uv_set > 0)
                 || contour_source == ContourSource::MeshCurvature,
             light_mapped: material.light_map.is_some(),
-            emissive: (material.emissive != Vec3::ZERO || can_change && !material.unlit) && mtoon.is_none(),
+            emissive: (material.emissive != Vec3::ZERO || material.morphs.change(&[MorphedProperty::Emission]))
+                && mtoon.is_none(),
             contour: settings.contour.enabled,
             smooth_edges: settings.bands.smooth_edges,
             ..Variant::default()

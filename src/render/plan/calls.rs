@@ -353,9 +353,8 @@ fn draw_range(mesh: &Mesh, styled: &StyledMaterial, hull: Hull, flags: u32) -> D
 fn variant_of(view: Variant, model: Variant, material: Variant, debug: DebugView) -> Variant {
     let Variant { msaa, from_light, shadowed, skin_in_vertex, dual_quaternions, orthographic, probe, guided, .. } =
         view;
-    let Variant { recolored, tinted, .. } = model;
-    let shadowed = shadowed && material.shadowed;
-    let own = Variant { msaa, from_light, shadowed, skin_in_vertex, probe, guided, recolored, tinted, ..material }
+    let (shadowed, tinted) = (shadowed && material.shadowed, model.tinted);
+    let own = Variant { msaa, from_light, shadowed, skin_in_vertex, probe, guided, tinted, ..material }
         .skinning_as(Variant { dual_quaternions, orthographic, ..model });
     let shading = match debug {
         DebugView::Off | DebugView::Wireframe | DebugView::Nan | DebugView::Overdraw | DebugView::Occluded => {

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     gpu::Gpu,
+    model::Bounds,
     render::{
         abi::{Finishing, Ground, LineWidth, Probe, Sliders, Variant, View},
         error::Result,
@@ -85,9 +86,9 @@ impl<'a> FramePlan<'a> {
 
         let sizes = models.iter().flat_map(|model| Some(model.instances.smallest_scale()? * model.skeleton.extent()));
         let smallest = sizes.reduce(f32::min).filter(|&size| size > 0.0).unwrap_or(1.0);
-        let (mut camera, cull_camera) = camera_views(frame, smallest);
         // With room for what the bounds do not foresee, such as springs.
         let extent = Extent { bounds: scene.extent().bounds.grown(Vec3::splat(0.1 * smallest)), ..scene.extent() };
+        let (mut camera, cull_camera) = camera_views(frame, smallest, extent.bounds);
         let probe = match options.debug_view {
             DebugView::Nan => Probe::ShowNan,
             DebugView::Overdraw => Probe::ShowOverdraw,
@@ -187,9 +188,15 @@ fn shown_triangles(model: &GpuModel) -> u64 {
 }
 
 /// The camera's view, and that of a frozen cull camera. The one that culls chooses the levels of detail.
-fn camera_views(frame: &Frame, smallest_figure: f32) -> (View, Option<View>) {
+fn camera_views(frame: &Frame, smallest_figure: f32, bounds: Bounds) -> (View, Option<View>) {
     let (options, near) = (&frame.options, 0.01 * frame.camera.distance().min(smallest_figure));
-    let own = frame.viewpoint.unwrap_or_else(|| Viewpoint::of(&frame.camera, frame.roll, options.aspect(), near));
+    let mut own = Viewpoint::of(&frame.camera, frame.roll, options.aspect(), near);
+    if frame.orthographic && options.cull_camera.is_none() {
+        // With room for the ground.
+        let far = 8.0 * bounds.corners().into_iter().map(|corner| corner.distance(own.eye)).fold(near, f32::max);
+        own = own.flattened(frame.camera.distance(), far.min(1e12));
+    }
+    let own = frame.viewpoint.unwrap_or(own);
     let frozen = options.cull_camera.map(|camera| Viewpoint::of(&camera, 0.0, options.aspect(), own.near));
     let (camera, frozen) = (view::of_camera(&own, options), frozen.map(|frozen| view::of_camera(&frozen, options)));
     let View { eye: lod_eye, forward: lod_forward, pixel_size, .. } = frozen.unwrap_or(camera);

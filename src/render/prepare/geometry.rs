@@ -298,9 +298,10 @@ impl Geometry {
     fn add_paints(&mut self, paints: &[Paint]) -> u32 {
         let first = end(&self.tables);
         self.tables.push(end(paints));
-        for Paint { morph, uv, color } in paints {
+        for Paint { morph, uv, factor, color } in paints {
             self.tables.push(self.morphs[*morph].table);
-            self.tables.extend(uv.to_array().into_iter().chain(color.to_array()).map(f32::to_bits));
+            self.tables
+                .extend(uv.to_array().into_iter().chain(factor.to_array()).chain(color.to_array()).map(f32::to_bits));
         }
         first
     }

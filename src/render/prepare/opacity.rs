@@ -1,6 +1,6 @@
 //! Finds the triangles of masked materials that are wholly solid or wholly clear, and so need no alpha test.
 
-use crate::model::{Alpha, Image, MaterialChange, Model, Paint, Texture, Vertex, Wrap};
+use crate::model::{Alpha, Image, Material, Model, MorphedProperty, Paint, Texture, Vertex, Wrap};
 use glam::{DVec2, I64Vec2, Vec2};
 use rayon::prelude::*;
 
@@ -40,18 +40,12 @@ enum Rule {
 
 impl AlphaMaps {
     pub fn new(model: &Model) -> Self {
-        let mut changes = vec![false; model.materials.len()];
-        let expressions = model.avatar.iter().flat_map(|avatar| &avatar.expressions);
-        for &(material, change) in expressions.flat_map(|expression| &expression.materials) {
-            changes[material] |= match change {
-                MaterialChange::BaseColor(color) => color.w != model.materials[material].base_color.w,
-                MaterialChange::Textures { .. } => true,
-                _ => false,
-            };
-        }
+        let morphs =
+            |material: &Material| material.alpha_morphs() || material.morphs.change(&[MorphedProperty::Coordinates]);
+        let mut changes = Vec::from_iter(model.materials.iter().map(morphs));
         for part in model.parts.iter().filter(|_| !model.paints.is_empty()) {
             let mut paints = part.vertices.clone().flat_map(|vertex| model.paints_of(&model.vertices[vertex as usize]));
-            changes[part.material] |= paints.any(|paint| paint.color.w != 0.0);
+            changes[part.material] |= paints.any(|paint| paint.factor.w != 1.0 || paint.color.w != 0.0);
         }
         let mut masks = vec![false; model.images.len()];
         let rules = model.materials.iter().zip(changes).map(|(material, changes)| {
@@ -313,7 +307,7 @@ fn wrapped(first: i64, last: i64, size: i64, wrap: Wrap) -> [i64; 2] {
 #[cfg(test)]
 mod tests {
     use super::{Opacity::*, *};
-    use crate::model::{Avatar, Expression, MToon, Material};
+    use crate::model::{MToon, MaterialMorph};
     use glam::{Affine2, Vec3, Vec4};
     use std::sync::Arc;
 
@@ -416,16 +410,14 @@ mod tests {
     #[test]
     fn alpha_that_can_change_is_mixed() {
         let uvs = [[0.1, 0.1], [0.2, 0.1], [0.1, 0.2]];
-        let under = |change| {
-            let expressions = vec![Expression { materials: vec![(0, change)], ..Expression::default() }];
-            opacity(
-                &Model { avatar: Some(Avatar { expressions, ..Avatar::default() }), ..masked(4, 4, |_, _| 255) },
-                uvs,
-            )
+        let under = |property, value| {
+            let mut model = masked(4, 4, |_, _| 255);
+            model.materials[0].morphs.changes.push(MaterialMorph { property, value, ..MaterialMorph::default() });
+            opacity(&model, uvs)
         };
-        assert_eq!(under(MaterialChange::BaseColor(Vec4::W)), Solid);
-        assert_eq!(under(MaterialChange::BaseColor(Vec4::X)), Mixed);
-        assert_eq!(under(MaterialChange::Textures { scale: Vec2::ONE, offset: Vec2::X }), Mixed);
+        assert_eq!(under(MorphedProperty::Color, Vec4::X), Solid);
+        assert_eq!(under(MorphedProperty::Color, Vec4::NEG_W), Mixed);
+        assert_eq!(under(MorphedProperty::Coordinates, Vec4::Z), Mixed);
         let mut model = masked(4, 4, |_, _| 0);
         model.materials[0].mtoon = Some(MToon { uv_scroll: Vec2::X, ..MToon::default() });
         assert_eq!(opacity(&model, uvs), Mixed);

@@ -1,6 +1,6 @@
 //! One model's poses, morphs, expressions and items: those that its instances share, and those of single ones.
 
-use super::{heap::Heap, materials::MaterialTable, mixes::words_of};
+use super::{heap::Heap, mixes::words_of};
 use crate::{
     gpu::Result,
     model::{Appearance, Controls, Pose},
@@ -37,8 +37,6 @@ impl Reach {
 struct Entry {
     /// In the model's records.
     words: Range<u32>,
-    /// Its own rows of the material table, if its expressions change any material.
-    materials: Option<u32>,
     shown: Vec<bool>,
     reach: Reach,
 }
@@ -57,34 +55,24 @@ impl Appearances {
         Self { entries: FxHashMap::default(), showing: vec![0; part_count], mirrors: false }
     }
 
-    pub fn insert(
-        &mut self,
-        skeleton: &Skeleton,
-        records: &mut Heap<UVec4>,
-        table: &mut MaterialTable,
-        controls: &Controls,
-    ) -> Result<u32> {
-        let mut appearance = skeleton.model.appearance(controls);
-        let changed = std::mem::take(&mut appearance.materials);
-        let materials = (changed != skeleton.model.materials).then(|| table.insert(changed)).transpose()?;
-        let record = record(skeleton, &appearance, materials.unwrap_or(0));
+    pub fn insert(&mut self, skeleton: &Skeleton, records: &mut Heap<UVec4>, controls: &Controls) -> Result<u32> {
+        let appearance = skeleton.model.appearance(controls);
+        let record = record(skeleton, &appearance);
         let reach = Reach::of(skeleton, &appearance.pose, bytemuck::cast::<_, abi::Appearance>(record[0]).reach);
-        let words =
-            records.insert(&record).inspect_err(|_| materials.into_iter().for_each(|first| table.remove(first)))?;
+        let words = records.insert(&record)?;
 
         let Appearance { shown, pose, .. } = appearance;
         self.showing.iter_mut().zip(&shown).for_each(|(count, &shown)| *count += u32::from(shown));
         self.mirrors |= pose.values().any(|offset| offset.scale.element_product() < 0.0);
         let start = words.start;
-        self.entries.insert(start, Entry { words, materials, shown, reach });
+        self.entries.insert(start, Entry { words, shown, reach });
         Ok(start)
     }
 
     /// Does nothing if there is none at `start`.
-    pub fn remove(&mut self, records: &mut Heap<UVec4>, table: &mut MaterialTable, start: u32) {
+    pub fn remove(&mut self, records: &mut Heap<UVec4>, start: u32) {
         let Some(entry) = self.entries.remove(&start) else { return };
         self.showing.iter_mut().zip(entry.shown).for_each(|(count, shown)| *count -= u32::from(shown));
-        entry.materials.into_iter().for_each(|first| table.remove(first));
         records.remove(entry.words);
     }
 
@@ -105,11 +93,11 @@ impl Appearances {
 }
 
 /// See `Appearance` in shaders/lib/instances.glsl.
-fn record(skeleton: &Skeleton, appearance: &Appearance, first_material: u32) -> Vec<UVec4> {
+fn record(skeleton: &Skeleton, appearance: &Appearance) -> Vec<UVec4> {
     let reaches = appearance.morphs.iter().zip(&skeleton.morph_reaches);
     let morph_reach = reaches.map(|(weight, reach)| weight.unwrap_or(0.0).abs() * reach).sum();
     let reach = skeleton.rest_leverage.reach(&skeleton.model, appearance, morph_reach);
-    let mut header = abi::Appearance { first_material, reach, ..Default::default() };
+    let mut header = abi::Appearance { reach, ..Default::default() };
     let mut words = vec![UVec4::ZERO; 1 + appearance.shown.len().div_ceil(128)];
     for (part, &shown) in appearance.shown.iter().enumerate() {
         words[1 + part / 128][part / 32 % 4] |= u32::from(shown) << (part % 32);

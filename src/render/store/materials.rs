@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     gpu::{Gpu, Result},
-    model::{Material, Model, MorphedProperty, Role},
+    model::{Model, MorphedProperty, Role},
     render::{
-        abi::{self, end},
+        abi,
         material::{Colors, StyledMaterial},
         pipelines::Named,
         prepare::Needs,
@@ -16,9 +16,8 @@ use crate::{
     style::Style,
 };
 use glam::Vec4;
-use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+use std::{rc::Rc, sync::Arc};
 
-/// The model's own materials come first. Each appearance that changes any has a copy of all.
 pub struct MaterialTable {
     model: Arc<Model>,
     extent: f32,
@@ -28,12 +27,11 @@ pub struct MaterialTable {
     /// Whether it has a face and hair, and whether any of that face shows through the hair.
     pub has_fringe: bool,
     pub shows_through_hair: bool,
-    /// Whether morphs change the width of any edge.
+    /// Whether morphs change the width of any edge, and whether they switch any item.
     pub edges_morph: bool,
+    pub items_morph: bool,
     /// By material, what it binds.
     textures: Vec<Textures>,
-    /// By their first row.
-    copies: BTreeMap<u32, Vec<Material>>,
     /// What the style needs of the model's geometry.
     pub needs: Needs,
     pub rows: Heap<abi::Material>,
@@ -64,8 +62,8 @@ impl MaterialTable {
             has_fringe: false,
             shows_through_hair: false,
             edges_morph: model.materials.iter().any(|material| material.morphs.change(&[MorphedProperty::EdgeWidth])),
+            items_morph: model.morphs_switch_items(),
             textures: Vec::new(),
-            copies: BTreeMap::new(),
             needs: Needs::default(),
             rows,
         };
@@ -87,33 +85,12 @@ impl MaterialTable {
         self.has_fringe = self.model.head.is_some() && has(Role::Face) && has(Role::Hair);
         self.shows_through_hair = self.has_fringe && self.styled.iter().any(|styled| styled.shown_through_hair() > 0.0);
         self.needs = Needs::of(&self.model, style, &Default::default());
-        for (&first, materials) in [(&0, &self.model.materials)].into_iter().chain(&self.copies) {
-            self.rows.write(first, &rows_of(&self.styled, materials));
-        }
+        let rows = self.styled.iter().zip(&self.model.materials).map(|(styled, material)| styled.row(material));
+        self.rows.write(0, &Vec::from_iter(rows));
         Ok(())
-    }
-
-    /// Adds a changed copy of the model's materials, and returns its first row.
-    pub fn insert(&mut self, materials: Vec<Material>) -> Result<u32> {
-        let first = self.rows.insert(&rows_of(&self.styled, &materials))?.start;
-        self.copies.insert(first, materials);
-        Ok(first)
-    }
-
-    pub fn remove(&mut self, first: u32) {
-        self.copies.remove(&first);
-        self.rows.remove(first..first + end(&self.styled));
-    }
-
-    pub fn has_copies(&self) -> bool {
-        !self.copies.is_empty()
     }
 
     pub fn textures(&self, material: usize) -> &[Named] {
         &self.textures[material].bindings
     }
-}
-
-fn rows_of(styled: &[StyledMaterial], materials: &[Material]) -> Vec<abi::Material> {
-    styled.iter().zip(materials).map(|(styled, material)| styled.row(material)).collect()
 }

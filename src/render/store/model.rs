@@ -114,11 +114,11 @@ impl GpuModel {
         let (model, mut clips) = (&skeleton.model, Clips::default());
         let mut records = Heap::new(gpu, "the clips and appearances")?;
         let _offered = textures.offer(mipmaps)?;
-        let mut materials = MaterialTable::new(gpu, model, skeleton.extent(), style, textures)?;
+        let materials = MaterialTable::new(gpu, model, skeleton.extent(), style, textures)?;
         let mut appearances = Appearances::new(model.parts.len());
         records.insert(&[UVec4::ZERO; (ENVELOPE + abi::CLIP_NODES) as usize])?;
         prepared_clips.into_iter().try_for_each(|clip| clips.insert(&mut records, clip).map(drop))?;
-        let shared = appearances.insert(&skeleton, &mut records, &mut materials, &Controls::default())?;
+        let shared = appearances.insert(&skeleton, &mut records, &Controls::default())?;
         records.write(0, &[UVec4::splat(shared)]);
         let empty = |name| Buffer::new(gpu, name, 0, Memory::Device);
         Ok(Self {
@@ -182,7 +182,7 @@ impl GpuModel {
         self.strip(row);
         let instance = self.instances.table.rows()[row as usize];
         self.clips.count_players(instance.clip, -1);
-        self.appearances.remove(&mut self.records, &mut self.materials, instance.appearance);
+        self.appearances.remove(&mut self.records, instance.appearance);
         self.instances.remove(row);
     }
 
@@ -214,9 +214,9 @@ impl GpuModel {
     }
 
     fn replace_appearance(&mut self, old: u32, controls: Option<&Controls>) -> Result<u32> {
-        let Self { skeleton, appearances, records, materials, .. } = self;
-        let new = controls.map_or(Ok(NONE), |controls| appearances.insert(skeleton, records, materials, controls))?;
-        appearances.remove(records, materials, old);
+        let Self { skeleton, appearances, records, .. } = self;
+        let new = controls.map_or(Ok(NONE), |controls| appearances.insert(skeleton, records, controls))?;
+        appearances.remove(records, old);
         Ok(new)
     }
 
@@ -381,8 +381,8 @@ impl GpuModel {
             switched: self.assets.needs.mirrors || self.appearances.differ_in_parts(),
             many_weights: !self.model().extra_weights.is_empty(),
             edge_morphs: self.materials.edges_morph,
+            item_morphs: self.materials.items_morph,
             tinted: self.tints.any(),
-            recolored: self.materials.has_copies(),
             ..Variant::default()
         }
     }

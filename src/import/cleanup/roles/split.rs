@@ -28,11 +28,6 @@ pub(super) fn by_role(model: &mut Model, roles: &[Role]) {
         model.materials.extend(roles_of(index).into_iter().map(|role| Material { role, ..material.clone() }));
         copies.push(first..model.materials.len());
     }
-    for expression in model.avatar.iter_mut().flat_map(|avatar| &mut avatar.expressions) {
-        let binds = take(&mut expression.materials).into_iter();
-        expression.materials =
-            binds.flat_map(|(old, change)| copies[old].clone().map(move |new| (new, change))).collect();
-    }
 
     let mut parts =
         Vec::from_iter(model.parts.iter().flat_map(|part| copies[part.material].clone().map(move |copy| (copy, part))));

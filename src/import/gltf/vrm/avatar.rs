@@ -6,7 +6,7 @@ use crate::{
         error::{Fault, Result},
         gltf::{materials::emissive_strength, scene::MorphsOfNodes, value::Lenient},
     },
-    model::{Avatar, Expression, GazeRange, LookAt, MaterialChange, Override, limits},
+    model::{Avatar, Expression, GazeRange, LookAt, Morph, MorphedProperty, Override, limits},
 };
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::Value;
@@ -53,18 +53,38 @@ impl Reader<'_> {
             let morph = self.keep(&what, morph.ok_or_else(|| Fault("its morph target does not exist".into())));
             expression.morphs.extend(morph.map(|morph| (morph, bind["weight"].number_or(1.0))));
         }
-        for bind in json["materialColorBinds"].list() {
-            let change =
-                self.material(bind).and_then(|index| Ok((index, color_change(bind, &self.document.materials[index])?)));
-            expression.materials.extend(self.keep(&what, change));
+        let colors = json["materialColorBinds"].list().iter().map(|bind| (bind, self.color(bind)));
+        let transforms = json["textureTransformBinds"].list().iter().map(|bind| (bind, Ok(coordinates(bind))));
+        let (morph, mut changes) = (self.model.morphs.len(), false);
+        for (bind, target) in Vec::from_iter(colors.chain(transforms)) {
+            let bound = self.material(bind).and_then(|index| Ok((index, target?)));
+            let Some((index, (property, target))) = self.keep(&what, bound) else { continue };
+            let material = &mut self.model.materials[index];
+            changes |= material.own_value(property).is_some_and(|own| material.add_term(morph, property, target - own));
         }
-        for bind in json["textureTransformBinds"].list() {
-            let pair = |name: &str, default| bind[name].numbers().map_or(default, Vec2::from);
-            let change =
-                MaterialChange::Textures { scale: pair("scale", Vec2::ONE), offset: pair("offset", Vec2::ZERO) };
-            expression.materials.extend(self.keep(&what, self.material(bind)).map(|index| (index, change)));
+        // One morph of its own stands for all that it does to materials.
+        if changes {
+            self.model.morphs.push(Morph { name: format!("{name:.200} (materials)"), ..Morph::default() });
+            expression.morphs.push((morph, 1.0));
         }
         expression
+    }
+
+    fn color(&self, bind: &Value) -> Result<(MorphedProperty, Vec4)> {
+        let rgb = Vec3::from(bind["targetValue"].numbers().ok_or_else(|| Fault("it has no colour".into()))?);
+        let property = match bind["type"].text() {
+            "color" => return Ok((MorphedProperty::Color, rgb.extend(bind["targetValue"][3].number_or(1.0)))),
+            "emissionColor" => {
+                let strength = emissive_strength(&self.document.materials[self.material(bind)?]);
+                return Ok((MorphedProperty::Emission, (rgb * strength).extend(1.0)));
+            }
+            "shadeColor" => MorphedProperty::ShadeColor,
+            "matcapColor" => MorphedProperty::MatcapColor,
+            "rimColor" => MorphedProperty::RimColor,
+            "outlineColor" => MorphedProperty::OutlineColor,
+            other => return Err(Fault(format!("the property {other:?} is unknown"))),
+        };
+        Ok((property, rgb.extend(1.0)))
     }
 
     fn material(&self, bind: &Value) -> Result<usize> {
@@ -73,17 +93,9 @@ impl Reader<'_> {
     }
 }
 
-fn color_change(bind: &Value, material: &Value) -> Result<MaterialChange> {
-    let rgb = Vec3::from(bind["targetValue"].numbers().ok_or_else(|| Fault("it has no colour".into()))?);
-    Ok(match bind["type"].text() {
-        "color" => MaterialChange::BaseColor(Vec4::from((rgb, bind["targetValue"][3].number_or(1.0)))),
-        "emissionColor" => MaterialChange::Emissive(rgb * emissive_strength(material)),
-        "shadeColor" => MaterialChange::ShadeColor(rgb),
-        "matcapColor" => MaterialChange::MatcapColor(rgb),
-        "rimColor" => MaterialChange::RimColor(rgb),
-        "outlineColor" => MaterialChange::OutlineColor(rgb),
-        other => return Err(Fault(format!("the property {other:?} is unknown"))),
-    })
+fn coordinates(bind: &Value) -> (MorphedProperty, Vec4) {
+    let pair = |name: &str, default| bind[name].numbers().map_or(default, Vec2::from);
+    (MorphedProperty::Coordinates, (pair("scale", Vec2::ONE), pair("offset", Vec2::ZERO)).into())
 }
 
 fn look_at(json: &Value) -> LookAt {

@@ -1,4 +1,4 @@
-//! `VRMC_springBone` with its extended colliders, and the trees of bones that swing in VRM 0.x.
+//! `VRMC_springBone` with its extended colliders and its limits, and the trees of bones that swing in VRM 0.x.
 
 use super::reader::Reader;
 use crate::{
@@ -6,11 +6,12 @@ use crate::{
         error::{Fault, Result, ensure},
         gltf::value::Lenient,
     },
-    model::{Collider, ColliderShape, Spring, SpringJoint, limits},
+    model::{Collider, ColliderShape, Spring, SpringJoint, SwingLimit, limits, unit_rotation},
 };
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, f32::consts::PI};
 
 /// VRM 0.x swings a bone with no child as if it were this long.
 const LEAF_LENGTH: f32 = 0.07;
@@ -46,9 +47,9 @@ impl Reader<'_> {
             });
         }
 
-        // Which colliders and centres can be used depends on all the joints.
+        // Which centres can be used depends on all the joints.
         let swings = self.model.swinging_nodes();
-        let groups = self.collider_groups(json, &swings);
+        let groups = self.collider_groups(json);
         for (spring, json) in self.model.springs.iter_mut().zip(springs) {
             let named: BTreeSet<usize> = json["colliderGroups"].list().iter().filter_map(Value::index).collect();
             let colliders: BTreeSet<_> = named.into_iter().filter_map(|group| groups.get(group)).flatten().collect();
@@ -56,7 +57,29 @@ impl Reader<'_> {
             spring.center.take_if(|&mut center| swings[center]);
         }
         self.model.springs.retain(|spring| !spring.joints.is_empty());
+        self.untangle_colliders();
         Ok(())
+    }
+
+    /// A spring waits for those that carry its colliders. So it cannot meet its own, nor those of one that waits too.
+    fn untangle_colliders(&mut self) {
+        let (model, swings) = (&*self.model, self.model.swinging_nodes());
+        let mut springs = model.springs.clone();
+        let owners =
+            model.springs.iter().zip(0..).flat_map(|(spring, own)| spring.joints.iter().map(move |j| (j.node, own)));
+        let owners: FxHashMap<usize, usize> = owners.collect();
+        for (index, collider) in model.colliders.iter().enumerate() {
+            let carriers =
+                model.lineage(collider.node).take_while(|&node| swings[node]).filter_map(|node| owners.get(&node));
+            BTreeSet::from_iter(carriers)
+                .into_iter()
+                .for_each(|&own| springs[own].colliders.retain(|&other| other != index));
+        }
+        let waits = |spring: &&Spring| spring.colliders.iter().any(|&index| swings[model.colliders[index].node]);
+        let is_late =
+            model.hanging(springs.iter().filter(waits).flat_map(|spring| &spring.joints).map(|joint| joint.node));
+        springs.iter_mut().for_each(|spring| spring.colliders.retain(|&index| !is_late[model.colliders[index].node]));
+        self.model.springs = springs;
     }
 
     /// Each joint swings toward the next; the last is only a tail.
@@ -99,11 +122,10 @@ impl Reader<'_> {
     }
 
     /// Fills in the model's colliders, and returns their indices by group.
-    fn collider_groups(&mut self, json: &Value, swings: &[bool]) -> Vec<BTreeSet<usize>> {
+    fn collider_groups(&mut self, json: &Value) -> Vec<BTreeSet<usize>> {
         let mut numbers = Vec::new();
         for (index, json) in json["colliders"].list().iter().enumerate() {
             let collider = self.node(&json["node"]).and_then(|node| {
-                ensure!(!swings[node], "it hangs from a spring");
                 let extended = shape(&json["extensions"]["VRMC_springBone_extended_collider"]["shape"]);
                 let shape = extended.or(shape(&json["shape"])).ok_or_else(|| Fault("it has no shape".into()))?;
                 Ok(Collider { node, shape })
@@ -128,7 +150,7 @@ impl Skeleton {
         let tail = self.rest[node].inverse().transform_vector3(tail - self.position(node));
         let down = json["gravityDir"].numbers().map_or(Vec3::NEG_Y, Vec3::from).normalize_or_zero();
         (tail.length() > 1e-6 && tail.length().is_finite()).then(|| SpringJoint {
-            limit: None,
+            limit: limit(&json["extensions"]["VRMC_springBone_limit"]["limit"], tail.normalize()),
             node,
             tail,
             hit_radius: json["hitRadius"].number_or(0.0).max(0.0),
@@ -137,6 +159,27 @@ impl Skeleton {
             drag: json["dragForce"].number_or(0.5).clamp(0.0, 1.0),
         })
     }
+}
+
+/// A cone is held to its angle about two axes. `along` is the bone's direction, in its own space.
+fn limit(limits: &Value, along: Vec3) -> Option<SwingLimit> {
+    let kind = ["cone", "hinge", "spherical"].into_iter().find(|&kind| limits[kind].is_object())?;
+    let json = &limits[kind];
+    let angle = |names: &[&str]| names.iter().find_map(|&name| json[name].number()).unwrap_or(PI).clamp(0.0, PI);
+    let ranges = match kind {
+        "cone" => Vec2::splat(angle(&["angle"])),
+        "hinge" => Vec2::X * angle(&["angle"]),
+        // Earlier drafts have the Greek names.
+        _ => Vec2::new(angle(&["pitch", "phi"]), angle(&["yaw", "theta"])),
+    };
+    // A bone along -Y could be reached by a half turn about any axis, and the usual one keeps X.
+    let to_bone =
+        if along.y < -0.999_999 { Quat::from_rotation_x(PI) } else { Quat::from_rotation_arc(Vec3::Y, along) };
+    let rotation = to_bone * json["rotation"].numbers().map_or(Quat::IDENTITY, unit_rotation);
+    let to_middle = Quat::from_rotation_arc(along, rotation * Vec3::Y);
+    let axis = (to_middle.inverse() * rotation * Vec3::X).reject_from_normalized(along).try_normalize()?;
+    let middle = Vec2::from([axis, along.cross(axis)].map(|about| to_middle.to_scaled_axis().dot(about)));
+    Some(SwingLimit { axis, min: middle - ranges, max: middle + ranges, half_width: 0.0 })
 }
 
 fn shape(shapes: &Value) -> Option<ColliderShape> {

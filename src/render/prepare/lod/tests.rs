@@ -291,7 +291,7 @@ fn what_an_item_hides_keeps_its_cover() {
     let mut model = spider();
     add_ball(&mut model, ball(Vec3::ZERO, 0.8), 24, 12, on(0));
     add_part(&mut model, 2, Shell::Closed);
-    model.items.push(Item { name: "cloak".into(), shown: true });
+    model.items.push(Item { name: "cloak".into(), shown: true, ..Item::default() });
     model.parts[3].item = Some(0);
     let mut last = checked_levels(&model).remove(7);
     (last.parts, model.parts) = (last.parts[..3].into(), model.parts[..3].into());
@@ -307,7 +307,7 @@ fn a_morph_that_is_on_at_rest_is_not_applied_twice() {
     let delta =
         |(vertex, index): (&Vertex, u32)| MorphDelta { vertex: index, position: vertex.position, normal: Vec3::ZERO };
     let deltas: Vec<_> = model.vertices.iter().zip(0..).map(delta).collect();
-    model.morphs.push(Morph { name: "swell".into(), weight: 1.0, deltas: deltas.clone() });
+    model.morphs.push(Morph { name: "swell".into(), weight: 1.0, deltas: deltas.clone(), ..Morph::default() });
     for level in checked_levels(&model) {
         for (vertex, source) in level.vertices.iter().zip(level.sources) {
             assert!(((vertex.position + deltas[source as usize].position).length() - 2.0).abs() < 0.3);
