@@ -1,6 +1,15 @@
 //! Work that must not hold up a window.
 
-use std::{panic::resume_unwind, thread};
+use std::{
+    panic::resume_unwind,
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+};
+
+/// A thread that has panicked must not take the user's work with it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Work on other threads. Its parallel parts have a pool of their own, so that a frame's never wait behind them.
 pub struct Task<T>(thread::JoinHandle<T>);

@@ -1,12 +1,8 @@
 //! Ctrl-C, `kill` and a closed terminal end the program, and leave no temporary file.
 
-use crate::files;
+use crate::{background::lock, files};
 use signal_hook::{consts::SIGINT, low_level::emulate_default_handler};
-use std::{
-    ffi::c_int,
-    io,
-    sync::{Mutex, PoisonError},
-};
+use std::{ffi::c_int, io, sync::Mutex};
 
 type Listener = Box<dyn FnOnce() -> bool + Send>;
 
@@ -33,7 +29,7 @@ pub fn watch() -> io::Result<()> {
 /// Gives the first Ctrl-C to `listener`, which says whether the program will now stop in its own time.
 /// A second one ends even a frame that takes very long.
 pub fn on_ctrl_c(listener: impl FnOnce() -> bool + Send + 'static) {
-    *LISTENER.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(listener));
+    *lock(&LISTENER) = Some(Box::new(listener));
     // A script's background job starts with it ignored, and can be asked to stop all the same.
     _ = ctrlc::set_handler(ctrl_c);
 }
@@ -41,11 +37,11 @@ pub fn on_ctrl_c(listener: impl FnOnce() -> bool + Send + 'static) {
 /// Has `deed` done before a signal ends the program, on the signal's thread.
 #[cfg(feature = "app")]
 pub fn before_the_end(deed: impl Fn() + Send + 'static) {
-    LAST_DEEDS.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(deed));
+    lock(&LAST_DEEDS).push(Box::new(deed));
 }
 
 fn ctrl_c() {
-    let listener = LISTENER.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let listener = lock(&LISTENER).take();
     if !listener.is_some_and(|listener| listener()) {
         end(SIGINT);
     }
@@ -58,7 +54,7 @@ fn end(signal: c_int) {
 
 /// Does what has to be done before the program ends without destructors, which `exit` then brings about.
 pub fn end_by(exit: impl FnOnce()) {
-    LAST_DEEDS.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|deed| deed());
+    lock(&LAST_DEEDS).iter().for_each(|deed| deed());
     files::discard_drafts(exit);
 }
 

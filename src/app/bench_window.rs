@@ -70,7 +70,7 @@ impl crate::bench::Output for BenchWindow {
         self.events.pump_app_events(Some(Duration::ZERO), &mut self.listener);
         crate::present::show(
             renderer,
-            frame,
+            (frame, false),
             (&mut self.swapchain, &self.window),
             [glam::UVec2::ZERO, glam::UVec2::MAX],
             None,

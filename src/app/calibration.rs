@@ -1,51 +1,51 @@
-//! Measures the device for `auto`. That holds the window still, so the window says so first.
+//! Measures the device for `auto`, on a thread and a Vulkan device of its own, so that the panels go on.
 
-use super::{Result, pace::Pace};
-use crate::{
-    bench,
-    render::{Pipeline, Renderer},
-    ui::Session,
-};
-use std::time::Instant;
+use super::{App, Job, Result};
+use crate::{bench, gpu::Gpu, render::Pipeline};
 
-/// The first timings come two frames late, and imgui takes another to lay a box out.
-const FRAMES_TO_ANNOUNCE: u32 = 4;
+/// Frames of the user's own scene, which come first.
+const FRAMES_BEFORE: u32 = 4;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Calibration {
-    Due,
-    /// The frames that have shown the notice.
-    Announced(u32),
-    Done,
+#[derive(Default)]
+pub struct Calibration {
+    /// How many frames in a row have had nothing else to do.
+    quiet_frames: u32,
+    has_begun: bool,
+    pub job: Option<Job<App>>,
 }
 
-impl Calibration {
-    /// As a job's label.
-    pub fn label(self) -> Option<(String, Instant)> {
-        matches!(self, Self::Announced(_)).then(|| ("Measuring this device, only this once".into(), Instant::now()))
+impl Drop for Calibration {
+    /// A driver cannot be unloaded under a thread that is in it.
+    fn drop(&mut self) {
+        self.job.iter().for_each(|job| _ = job.ends_within(std::time::Duration::MAX));
     }
+}
 
+impl App {
     /// Takes the next step, before a frame. Until the last, `auto` follows its fixed rule.
-    pub fn step(&mut self, renderer: &mut Renderer, session: &Session, pace: &mut Pace, has_job: bool) -> Result<()> {
-        match *self {
-            Self::Due if session.options.pipeline == Pipeline::Auto => {
-                *self = if bench::recall(renderer)? { Self::Done } else { Self::Announced(0) };
-            }
-            // A job would slow the measurement, and its label hides this one.
-            Self::Announced(_) if has_job => *self = Self::Announced(0),
-            Self::Announced(frames @ ..FRAMES_TO_ANNOUNCE) => {
-                *self = Self::Announced(frames + 1);
-                pace.stir();
-            }
-            Self::Announced(_) => {
-                *self = Self::Done;
-                renderer.finish()?;
-                bench::calibrate(renderer)?;
-                // The wait is no frame's time, and the clips do not jump by it.
-                pace.rests = true;
-                pace.stir();
-            }
-            Self::Due | Self::Done => {}
+    pub(super) fn calibrate(&mut self) -> Result<()> {
+        let calibration = &mut self.calibration;
+        if calibration.has_begun || self.session.options.pipeline != Pipeline::Auto {
+            return Ok(());
+        } else if calibration.quiet_frames == 0 && bench::recall(&mut self.renderer)? {
+            calibration.has_begun = true;
+            return Ok(());
+        }
+        // Other work would slow the measurement.
+        let is_busy = self.job.is_some() || self.staging.unready_since.is_some() || self.session.exporting.is_some();
+        calibration.quiet_frames = if is_busy { 1 } else { calibration.quiet_frames + 1 };
+        calibration.has_begun = calibration.quiet_frames > FRAMES_BEFORE;
+        if calibration.has_begun {
+            let options = self.exporter.gpu.clone();
+            let mut job = Job::new("Measuring this device, only this once".into(), move || {
+                let speeds = bench::measure_speeds(&Gpu::new(&options)?)?;
+                Ok(move |app: &mut Self| Ok(app.renderer.set_speeds(speeds)?))
+            });
+            job.needs_the_gpu = true;
+            calibration.job = Some(job);
+        }
+        if !is_busy {
+            self.pace.stir();
         }
         Ok(())
     }

@@ -18,17 +18,18 @@ const READY_POLL: Duration = Duration::from_millis(5);
 impl App {
     /// Asks for a frame if one is due. Otherwise gives the time at which to look again, if there is one.
     pub(super) fn schedule(&mut self, now: Instant) -> Option<Instant> {
-        let (pace, news_passes) = (&mut self.pace, self.session.notices.deadline());
+        let (pace, news_passes) = (&self.pace, self.session.notices.deadline());
         let stirred = pace.is_stirred() || now < pace.awake_until || news_passes.is_some_and(|end| end <= now);
-        let job = self.job.as_ref().or(self.staging.job.as_ref());
+        let job = self.running_job();
         // A benchmark gets the GPU to itself.
         let runs = job.map_or(self.session.is_moving(), |job| !job.needs_the_gpu);
+        let poll = job.map(|_| now + JOB_POLL);
         if (stirred || runs) && !self.shell.is_minimized() {
             self.shell.window.request_redraw();
         } else {
-            pace.rests = true;
+            self.pace.rests = true;
         }
-        job.map(|_| now + JOB_POLL).or(self.exporter.alarm()).or(news_passes.filter(|&end| end > now))
+        poll.or(self.exporter.alarm()).or(news_passes.filter(|&end| end > now))
     }
 
     pub(super) fn frame(&mut self) -> Result<()> {
@@ -51,8 +52,7 @@ impl App {
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
         self.shell.load_fonts()?;
-        let is_busy = self.job.is_some() || self.staging.unready_since.is_some() || self.session.exporting.is_some();
-        self.calibration.step(&mut self.renderer, &self.session, &mut self.pace, is_busy)?;
+        self.calibrate()?;
         self.session.keep_playing(self.panels.export.sets_up_a_film());
         self.session.follow_tour();
         let Self { shell, session, panels, .. } = self;
@@ -98,18 +98,22 @@ impl App {
             ..Frame::new(&style, session.camera)
         };
         shell.swapchain.mode = session.present_mode;
+        // A frame beside the measurement would skew it, and it is kept for good.
+        let is_measuring = self.calibration.job.is_some();
         let shown = present::show(
             renderer,
-            &frame,
+            (&frame, is_measuring),
             (&mut shell.swapchain, &shell.window),
             corners,
             shell.font.as_ref().zip(Some(overlay)),
         );
         if matches!(shown, Err(render::Error::NotReady)) {
-            self.staging.unready_since.get_or_insert_with(Instant::now);
             // The wait is no frame's time, and the clips do not jump by it.
             self.pace.rests = true;
-            self.pace.stir();
+            if !is_measuring {
+                self.staging.unready_since.get_or_insert_with(Instant::now);
+                self.pace.stir();
+            }
             // Where nothing waits for the display, asking again at once would take a core from the work.
             std::thread::sleep(READY_POLL);
             return Ok(());

@@ -5,7 +5,6 @@ use crate::{background::Task, ui::file_name};
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
-    sync::{Mutex, MutexGuard, PoisonError},
     thread,
     time::{Duration, Instant},
 };
@@ -15,11 +14,6 @@ type Finish<T> = Box<dyn FnOnce(&mut T) -> Result<()> + Send>;
 /// The label of a job that reads this file.
 pub fn loading(path: &Path) -> String {
     format!("Loading {}", file_name(path))
-}
-
-/// A thread that has panicked must not take the user's work with it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Work whose result goes into a `T`.

@@ -3,8 +3,8 @@
 //! A window has a folder of its own in `recovery`, and holds a lock on a file in it. The system lets go of that
 //! however the window ends, so a folder that can be locked is one whose work nobody has open.
 
-use super::{Error, Result, config, job::lock};
-use crate::{document::Document, files, signals, ui::Work};
+use super::{Error, Result, config};
+use crate::{background::lock, document::Document, files, signals, ui::Work};
 use std::{
     fs::{self, File},
     io::{self, Write},

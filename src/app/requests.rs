@@ -12,14 +12,14 @@ impl App {
     pub(super) fn serve(&mut self) -> Result<()> {
         self.finish(|app| &mut app.job)?;
         self.finish(|app| &mut app.staging.job)?;
+        self.finish(|app| &mut app.calibration.job)?;
         self.look_at_export().map_or(Ok(()), |outcome| self.report(outcome))?;
         for request in std::mem::take(&mut self.session.requests) {
             let outcome = self.take_up(request);
             self.report(outcome)?;
         }
-        while self.job.is_none()
+        while self.running_job().is_none()
             && self.held.is_none()
-            && self.staging.job.is_none()
             && let Some(request) = self.waiting.pop_front()
         {
             self.job = self.job_for(request);
@@ -28,11 +28,14 @@ impl App {
         if self.job.is_none() && self.pace.is_stirred() {
             self.job = self.font_job();
         }
-        let job = self.job.as_ref().or(self.staging.job.as_ref());
-        let label = job.map(|job| job.label.clone()).or_else(|| self.staging.label());
-        self.session.notices.busy = label.or_else(|| self.calibration.label());
+        self.session.notices.busy = self.running_job().map(|job| job.label.clone()).or_else(|| self.staging.label());
         self.watch();
         Ok(())
+    }
+
+    /// The one that the window tells of.
+    pub(super) fn running_job(&self) -> Option<&Job<Self>> {
+        self.job.as_ref().or(self.staging.job.as_ref()).or(self.calibration.job.as_ref())
     }
 
     /// Takes the last step of the job in this `slot`, if it has ended, and puts what it brings on stage.

@@ -171,7 +171,7 @@ impl App {
             exporter,
             watcher: Watcher::new(move |request| _ = proxy.send_event(request)),
             clipboard: Clipboard::default(),
-            calibration: Calibration::Due,
+            calibration: Calibration::default(),
             fallbacks_told: HashSet::new(),
             quits: false,
         };

@@ -3,8 +3,7 @@
 //! It looks at their sizes and times, which works with editors that save by renaming, through links, and on
 //! network drives, where change notifications do not.
 
-use super::job::lock;
-use crate::ui::Request;
+use crate::{background::lock, ui::Request};
 use std::{
     collections::BTreeMap,
     mem::discriminant,

@@ -1,7 +1,9 @@
 //! A brief measurement of the device, by which `auto` chooses its pipeline and work is cut into submissions.
 
 use crate::{
-    files, import,
+    files,
+    gpu::Gpu,
+    import,
     render::{Cost, Error, Frame, Measure, Options, Pipeline, Renderer, Speeds},
     scene::{Camera, Crowd},
     style::Style,
@@ -9,6 +11,7 @@ use crate::{
 use sha2::{Digest, Sha256};
 use std::{
     path::PathBuf,
+    rc::Rc,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -26,10 +29,15 @@ pub fn calibrate(renderer: &mut Renderer) -> Result<(), Error> {
     if recall(renderer)? {
         return Ok(());
     }
-    let mut probe = Renderer::new(renderer.gpu())?;
+    renderer.set_speeds(measure_speeds(renderer.gpu())?)
+}
+
+/// Measures a device, and keeps the result for [`recall`].
+pub(crate) fn measure_speeds(gpu: &Rc<Gpu>) -> Result<Speeds, Error> {
+    let mut probe = Renderer::new(gpu)?;
     let (compute, rule) = (measure(&mut probe, Pipeline::Compute)?, Speeds::default());
     // A device that cannot cull gets the fixed rule's gain, so that `auto` says so where it would have helped.
-    let culled = match renderer.gpu().info().lacks_for_culling.is_empty() {
+    let culled = match gpu.info().lacks_for_culling.is_empty() {
         true => measure(&mut probe, Pipeline::Culled)?,
         false => Cost {
             per_sample: compute.per_sample * rule.culled.per_sample / rule.compute.per_sample,
@@ -42,7 +50,7 @@ pub fn calibrate(renderer: &mut Renderer) -> Result<(), Error> {
     if let Some(path) = cache_file(&probe).filter(has_folder) {
         _ = files::write(&path, |file| serde_json::to_writer(file, &speeds).map_err(std::io::Error::from));
     }
-    renderer.set_speeds(speeds)
+    Ok(speeds)
 }
 
 /// Does what [`calibrate`] does if that takes no measuring, and says whether it has.

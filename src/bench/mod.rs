@@ -5,7 +5,7 @@ pub(crate) mod workload;
 
 pub use calibrate::calibrate;
 #[cfg(feature = "app")]
-pub(crate) use calibrate::recall;
+pub(crate) use calibrate::{measure_speeds, recall};
 
 use crate::{
     gpu::PresentMode,

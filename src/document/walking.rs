@@ -2,12 +2,13 @@
 
 use super::props::{Props, paced};
 use crate::{
+    background::lock,
     model::{Material, Model, Role},
     render::{ClipId, Error, InstanceId, InstanceState, Layer, ModelId, Renderer},
     scene::{Pause, Place, Scene, Wander, idle_clip, random},
 };
 use glam::{Quat, Vec3};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// What clothes are dyed, in linear light.
 const DYES: [[f32; 3]; 10] = [
@@ -139,10 +140,10 @@ impl Walking {
                 *state = InstanceState { translation, rotation, ..*state };
                 let now = Walker { number: step.walker, stage: step.stage, ..walker };
                 if now != walker {
-                    changing.lock().unwrap_or_else(PoisonError::into_inner).push((id, now));
+                    lock(&changing).push((id, now));
                 }
             })?;
-            for (mut id, walker) in changing.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            for (mut id, walker) in lock(&changing).drain(..) {
                 if walker.number != group.walkers[id.index()].number {
                     let state = renderer.instance(id)?;
                     renderer.remove_instance(id)?;

@@ -14,10 +14,10 @@ const SQUARE_POINTS: f64 = 10.0;
 
 /// Draws a frame, and shows it stretched between two `corners` in the window, with `ui` on top. The rest is
 /// black. While the window is minimised or changing, nothing is shown. A frame that is not ready is an error, but
-/// the last picture is shown in its place.
+/// the last picture is shown in its place. So it is while the GPU `is_taken`.
 pub fn show(
     renderer: &mut Renderer,
-    frame: &Frame,
+    (frame, is_taken): (&Frame, bool),
     (swapchain, window): (&mut Swapchain, &winit::window::Window),
     corners: [UVec2; 2],
     ui: Option<(&Font, &imgui::DrawData)>,
@@ -31,7 +31,10 @@ pub fn show(
         let placement = Placement { size: window.inner_size().into(), corners, square };
         window::finish(encoder, picture, (swapchain, placement), draw, || window.pre_present_notify())
     };
-    let drawn = renderer.draw_and(frame, None, |encoder, picture| finish(encoder, Some(picture)));
+    let drawn = match is_taken {
+        true => Err(Error::NotReady),
+        false => renderer.draw_and(frame, None, |encoder, picture| finish(encoder, Some(picture))),
+    };
     if matches!(drawn, Err(Error::NotReady)) {
         renderer.repeat_and(finish)?;
     }
