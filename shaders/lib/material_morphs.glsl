@@ -14,12 +14,15 @@ HOST const Morphed OF_COLOR = 0u, OF_EMISSION = 1u, OF_SHADE_COLOR = 2u, OF_MATC
 #define IS_MORPHED(property) ((MORPHED >> (property) & 1u) != 0u)
 #define FOR_CHANGES(at, list) for (uint at = list + 3u; at < list + 3u + 7u * tables[list]; at += 7u)
 
-// Of the morph whose table is there.
+// Of the morph whose table is there. The active morphs are in the order of their tables.
 float weight_of(uint table, uint pose) {
     float weight = 0.0;
-    for (uint i = 0u; i < pose_bits(pose + POSE_STATE).x; i++) {
-        uvec2 active_morph = pose_bits(active_morphs(pose) + i).xy;
+    for (uint low = 0u, high = pose_bits(pose + POSE_STATE).x; low < high;) {
+        uint middle = (low + high) / 2u;
+        uvec2 active_morph = pose_bits(active_morphs(pose) + middle).xy;
         if (active_morph.y == table) weight = uintBitsToFloat(active_morph.x);
+        if (active_morph.y <= table) low = middle + 1u;
+        if (active_morph.y >= table) high = middle;
     }
     return weight;
 }

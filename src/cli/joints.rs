@@ -18,6 +18,9 @@ pub fn describe(stage: &Stage, frame: &Frame) -> Value {
     json!({
         "joints": joints,
         "humanoid": Map::from_iter(bones.map(|(bone, &node)| (bone.to_string(), json!(keys[node])))),
-        "camera": { "eye": frame.camera.eye, "forward": forward, "up": up, "fov": frame.camera.fov },
+        "camera": {
+            "eye": frame.camera.eye, "forward": forward, "up": up, "fov": frame.camera.fov,
+            "orthographic": frame.orthographic,
+        },
     })
 }

@@ -63,7 +63,7 @@ impl Model {
                 "a number is not finite",
             )
         })?;
-        limits::PAINTS.check_sum(self.items.iter().map(|item| item.shown_by.len()))?;
+        self.items.iter().try_for_each(|item| limits::SWITCHES.check(item.shown_by.len()))?;
         each("item", &self.items, |_, item| {
             require(item.shown_by.iter().all(|&morph| morph < self.morphs.len()), "a morph does not exist")
         })?;

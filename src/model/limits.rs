@@ -20,9 +20,13 @@ impl Limit {
         Ok(())
     }
 
-    /// Fails if `counts` add up to more than the limit.
+    /// Fails as soon as `counts` add up to more than the limit.
     pub fn check_sum(self, counts: impl IntoIterator<Item = usize>) -> Result<(), InvalidModel> {
-        self.check(counts.into_iter().fold(0, usize::saturating_add))
+        let mut sum = 0_usize;
+        counts.into_iter().try_for_each(|count| {
+            sum = sum.saturating_add(count);
+            self.check(sum)
+        })
     }
 }
 
@@ -52,6 +56,8 @@ pub const MORPH_SPANS: Limit = Limit { max: 1 << 29, what: "vertices spanned by 
 pub const MORPH_DELTAS: Limit = Limit { max: 1 << 25, what: "morph deltas" };
 /// Changes to texture coordinates and colours, over all lists of them.
 pub const PAINTS: Limit = Limit { max: 1 << 20, what: "changes of UVs and colours by morphs" };
+/// Morphs that show one item.
+pub const SWITCHES: Limit = Limit { max: 64, what: "nested nodes that clips hide" };
 /// Changes by morphs to the properties of one material.
 pub const MATERIAL_MORPHS: Limit = Limit { max: 4096, what: "changes to one material by morphs" };
 /// Clips.

@@ -6,8 +6,7 @@ impl Model {
     /// For each node, a number above those of all that it waits for: its parent, its spring's centre and
     /// colliders, and the source of its constraint. `None` where it waits on a circle.
     pub(crate) fn node_levels(&self) -> Vec<Option<u32>> {
-        let is_turned =
-            self.among(self.spring_nodes().chain(self.constraints.iter().map(|constraint| constraint.node)));
+        let is_turned = self.among(self.driven_nodes());
         // Copying a rotation that only the clip sets needs no wait, so a bone may follow its own child.
         let waiting = self
             .constraints

@@ -1,6 +1,6 @@
 //! The hierarchy, and posing on the CPU: for framing, picking and checking the GPU's work.
 
-use super::{Bone, Bounds, Clip, Model, Part, Target, Track, Vertex};
+use super::{Bone, Bounds, Clip, Model, Target, Track, Vertex};
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use std::collections::BTreeMap;
 
@@ -127,6 +127,11 @@ impl Model {
         self.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node)
     }
 
+    /// Those and the nodes that constraints turn, which only the GPU places.
+    pub(crate) fn driven_nodes(&self) -> impl Iterator<Item = usize> {
+        self.spring_nodes().chain(self.constraints.iter().map(|constraint| constraint.node))
+    }
+
     /// The node of a vertex's heaviest joint.
     pub(crate) fn main_node(&self, vertex: &Vertex) -> usize {
         self.joints[usize::from(vertex.joints[0])].node
@@ -204,13 +209,18 @@ impl Model {
     /// For each node, whether a clip, a constraint or a spring moves it within its parent.
     pub(crate) fn moved_nodes(&self) -> Vec<bool> {
         let played = self.clips.iter().flat_map(|clip| &clip.tracks).filter_map(|track| track.target.node());
-        self.among(played.chain(self.constraints.iter().map(|constraint| constraint.node)).chain(self.spring_nodes()))
+        self.among(played.chain(self.driven_nodes()))
     }
 
     /// Each node's place in its parent at `time` in `clip`.
     pub(super) fn node_transforms(&self, clip: Option<&Clip>, time: f32) -> Vec<Transform> {
+        self.sampled(clip.iter().flat_map(|clip| &clip.tracks), time)
+    }
+
+    /// The same under some tracks. The nodes that they leave alone stay at rest.
+    pub(crate) fn sampled<'a>(&self, tracks: impl Iterator<Item = &'a Track>, time: f32) -> Vec<Transform> {
         let mut locals: Vec<Transform> = self.nodes.iter().map(|node| node.rest).collect();
-        for track in clip.iter().flat_map(|clip| &clip.tracks) {
+        for track in tracks {
             match track.target {
                 Target::Translation(node) => locals[node].translation = track.sample(time).truncate(),
                 Target::Rotation(node) => locals[node].rotation = Quat::from_vec4(track.sample(time)),
@@ -268,11 +278,6 @@ impl Model {
     pub fn posed_bounds(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Bounds {
         let positions = self.posed_positions(clip, time, pose);
         self.shown_vertices().map(|vertex| positions[vertex as usize]).collect()
-    }
-
-    /// Whether a part is drawn until an item is switched.
-    pub(crate) fn starts_shown(&self, part: &Part) -> bool {
-        part.item.is_none_or(|item| self.items[item].shown)
     }
 
     /// Those of the parts that start shown, or all if none does.

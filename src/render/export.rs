@@ -71,7 +71,8 @@ fn skin_and_read(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches) -> R
                 .chunks(item.mesh.vertices.len());
             let model = inputs.frame.models[item.model];
             let count = model.instances.count().saturating_sub(stretch.first_listed).min(stretch.instance_count);
-            instances.take(count as usize).for_each(|vertices| mesh.add(vertices, triangles, model.variant().switched));
+            let Variant { switched, item_morphs, .. } = model.variant();
+            instances.take(count as usize).for_each(|vertices| mesh.add(vertices, triangles, switched || item_morphs));
         }
     }
     Ok(mesh)

@@ -64,7 +64,7 @@ pub(crate) fn figure_poses(model: &Model, clip: Option<&Clip>, controls: &Contro
 /// where they do come down.
 pub(crate) fn floor(model: &Model, clip: Option<&Clip>) -> f32 {
     let appearance = model.appearance(&Controls::default());
-    let outliers = outliers(model, &appearance, |vertex| !model.is_scenery(vertex));
+    let outliers = outliers(model, None, &appearance, |vertex| !model.is_scenery(vertex));
     let bounds = |clip, time| outliers.posed_positions(clip, time, &appearance.pose).into_iter().collect::<Bounds>();
     let (rest, duration) = (bounds(None, 0.0), clip.map_or(0.0, |clip| clip.duration));
     let mut lows = Vec::from_iter((0..=POSES).map(|pose| bounds(clip, duration * pose as f32 / POSES as f32).min.y));
@@ -77,7 +77,7 @@ pub(crate) fn floor(model: &Model, clip: Option<&Clip>) -> f32 {
 
 fn swept(model: &Model, clip: Option<&Clip>, controls: &Controls, counts: impl Fn(u32) -> bool) -> Vec<Bounds> {
     let appearance = model.appearance(controls);
-    let outliers = outliers(model, &appearance, counts);
+    let outliers = outliers(model, clip, &appearance, counts);
     let times = clip.map_or(vec![0.0], telling_times);
     let bounds = |time| Bounds::from_iter(outliers.posed_positions(clip, time, &appearance.pose));
     times.into_par_iter().map(bounds).collect()
@@ -105,11 +105,17 @@ fn telling_times(clip: &Clip) -> Vec<f32> {
     even.chain(thinned(keys.collect())).chain(thinned(peaks.collect())).collect()
 }
 
-/// A model with only those of the vertices that count that can end up outermost: for each joint and each morph, the
-/// farthest in several directions. Posing it costs the same however fine the mesh is.
-pub(super) fn outliers(model: &Model, appearance: &Appearance, counts: impl Fn(u32) -> bool) -> Model {
-    let any_shown = appearance.shown.contains(&true);
-    let parts = model.parts.iter().zip(&appearance.shown).filter(|(_, shown)| **shown || !any_shown);
+/// A model with only those of the vertices that count and show in `clip` that can end up outermost: for each joint and
+/// each morph, the farthest in several directions. Posing it costs the same however fine the mesh is.
+pub(super) fn outliers(
+    model: &Model,
+    clip: Option<&Clip>,
+    appearance: &Appearance,
+    counts: impl Fn(u32) -> bool,
+) -> Model {
+    let shown = model.shown_in(clip, appearance);
+    let any_shown = shown.contains(&true);
+    let parts = model.parts.iter().zip(&shown).filter(|(_, shown)| **shown || !any_shown);
     let mut by_joint = vec![Extremes::default(); model.joints.len()];
     for index in parts.flat_map(|(part, _)| part.vertices.clone()).filter(|&index| counts(index)) {
         let vertex = &model.vertices[index as usize];

@@ -30,7 +30,7 @@ fn plainest(model: &Model, word: &str) -> Option<usize> {
 pub(super) fn speed(model: &Model, clip: Option<usize>) -> f32 {
     let appearance = model.appearance(&Controls::default());
     let (outliers, clip) =
-        (outliers(model, &appearance, |vertex| !model.is_scenery(vertex)), clip.map(|clip| &model.clips[clip]));
+        (outliers(model, None, &appearance, |vertex| !model.is_scenery(vertex)), clip.map(|clip| &model.clips[clip]));
     let interval = clip.map_or(0.0, |clip| clip.duration) / POSES as f32;
     let pose = |number: usize| outliers.posed_positions(clip, number as f32 * interval, &appearance.pose);
     let poses: Vec<_> = (0..=POSES).map(pose).collect();

@@ -110,7 +110,7 @@ impl Gizmo {
 }
 
 fn shapes(lens: Lens, tool: Tool, center: Vec3, axes: Quat) -> Vec<Shape> {
-    let (unit, sight) = (lens.point_size(center), (center - lens.camera.eye).normalize_or_zero());
+    let (unit, sight) = (lens.point_size(center), lens.sight(center));
     let axis = |index: usize| axes * Vec3::AXES[index % 3];
     let mut shapes = Vec::new();
     let mut add = |handle, offsets: &[Vec3], is_behind| {
@@ -195,7 +195,7 @@ impl Grab {
     fn dragged_to(&self, lens: Lens, pointer: Vec2, snaps: bool) -> Option<Transform> {
         let Self { start, axes, .. } = *self;
         let (center, travel) = (start.translation, (pointer - self.pointer).dot(self.tangent));
-        let sight = (center - lens.camera.eye).normalize();
+        let sight = lens.sight(center);
         let spokes = |normal| {
             let [from, to] = [self.pointer, pointer].map(|at| lens.on_plane(at, center, normal));
             Some((from? - center, to? - center))
@@ -242,7 +242,7 @@ mod tests {
 
     fn lens(eye: Vec3) -> Lens {
         let view = View { corner: Vec2::new(340.0, 24.0), size: Vec2::new(900.0, 600.0) };
-        Lens { camera: Camera { eye, target: Vec3::ZERO, fov: 30.0 }, roll: 0.0, view }
+        Lens { camera: Camera { eye, target: Vec3::ZERO, fov: 30.0 }, roll: 0.0, orthographic: false, view }
     }
 
     /// Takes what is drawn at `from`, and lets go where `to` is drawn. Both are in points from the origin.

@@ -83,7 +83,7 @@ fn height_in_view(lens: Lens, origin: Vec3) -> f32 {
     let low = lens.view.corner.y + lens.view.size.y - 24.0;
     let raised = || {
         let below = lens.project(origin).filter(|at| at.y > low)?;
-        let facing = (origin - lens.camera.eye).with_y(0.0).try_normalize()?;
+        let facing = lens.sight(origin).with_y(0.0).try_normalize()?;
         Some(lens.on_plane(vec2(below.x, low - 110.0), origin, facing)?.y - origin.y)
     };
     raised().unwrap_or(0.0)

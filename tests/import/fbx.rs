@@ -102,6 +102,18 @@ fn a_take_shows_a_mesh_that_starts_hidden() {
 }
 
 #[test]
+fn a_mesh_counts_for_the_framing_only_in_a_take_that_shows_it() {
+    let mut file = Fbx::default();
+    file.square("body", &[]);
+    let (effect, _) = file.square("effect", &[("Visibility", &[0.0]), ("Lcl Translation", &[900.0, 0.0, 0.0])]);
+    let take = file.take("cast", [0.0, 2.0]);
+    file.animate(take, effect, "Visibility", &[(0.9, [0.0]), (1.1, [1.0])]);
+    let model = std::sync::Arc::new(load("a.fbx", file.text()).unwrap());
+    let reach = |clip| inkhull::scene::Crowd::default().scene(&[(model.clone(), clip)]).bounds(&[]).size().x.round();
+    assert_eq!([model.rest_bounds().size().x.round(), reach(None), reach(Some(0))], [1.0, 1.0, 10.0]);
+}
+
+#[test]
 fn a_held_pose_comes_before_the_default_take() {
     let mut file = Fbx::default();
     let (node, _) = file.square("body", &[]);

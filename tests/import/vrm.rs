@@ -359,6 +359,7 @@ fn a_spring_meets_the_colliders_of_others_unless_they_meet_its_own() {
             ],
         });
         assert_eq!(Vec::from_iter(file.load().springs.into_iter().map(|spring| spring.colliders)), wanted);
+        assert_warned(&file.load(), "does not meet a collider");
     }
 }
 

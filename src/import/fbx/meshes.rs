@@ -32,6 +32,8 @@ pub(super) fn read<'a>(
     let placed: Vec<(&ufbx::Node, &ufbx::Mesh)> = placed.filter(|(_, mesh)| mesh.num_triangles > 0).collect();
     limits::MESHES.check_sum(placed.iter().map(|(_, mesh)| mesh.material_parts.len()))?;
     limits::TRIANGLES.check_sum(placed.iter().map(|(_, mesh)| mesh.num_triangles))?;
+    let channels = placed.iter().flat_map(|(_, mesh)| morphs::channels(mesh));
+    limits::MORPH_DELTAS.check_sum(channels.map(|channel| 1 + channel.keyframes.len()))?;
     let shapes = placed.iter().flat_map(|(_, mesh)| morphs::shapes(mesh, model));
     limits::MORPH_DELTAS.check_sum(shapes.map(|(_, shape, _)| 1 + shape.offset_vertices.len()))?;
     let index = |node: &ufbx::Node| hierarchy.nodes()[node.element.typed_id as usize];
@@ -50,7 +52,8 @@ pub(super) fn read<'a>(
         let skin = source.skin_deformers.first().map(|skin| joints.skin(skin, own).map(|numbers| (&**skin, numbers)));
         let skin = skin.transpose().at(&place)?;
         let item = (any_shown && !is_shown(node)).then(|| {
-            model.items.push(Item { name: node.element.name.to_string(), shown: false, ..Item::default() });
+            let shown_by = switched[index(node)].map_or(Vec::new(), |item| model.items[item].shown_by.clone());
+            model.items.push(Item { name: node.element.name.to_string(), shown: false, shown_by });
             model.items.len() - 1
         });
         let (item, shapes) = (item.or(switched[index(node)]), morphs::shapes(source, model));

@@ -55,11 +55,15 @@ pub(super) fn add_in_betweens(scene: &Scene, model: &mut Model) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &BlendChannel> {
+    mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels)
+}
+
 /// Each morph of a mesh, with a shape and the share of it that the morph has. An in-between has only what a straight
 /// line to the last shape lacks.
 pub(super) fn shapes<'a>(mesh: &'a ufbx::Mesh, model: &Model) -> Vec<(usize, &'a BlendShape, f32)> {
     let mut shapes = Vec::new();
-    for channel in mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()) {
+    for channel in channels(mesh) {
         let (own, Some(last)) = (channel.element.typed_id as usize, channel.target_shape.as_deref()) else { continue };
         shapes.push((own, last, 1.0));
         let first = model.morphs.partition_point(|morph| morph.in_between.is_none_or(|between| between.of < own));

@@ -56,9 +56,9 @@ pub(super) fn read(
     let channels = try_map(animations, |number, animation| {
         let plain = |index| Channel::open(data, animation, index, hierarchy, morphs);
         let pointed = data.document.pointers[number].iter().map(|(sampler, pointer)| {
-            let Some(Pointed { morphs, zeros, are_fractions }) = pointers.get(pointer) else { return Ok(None) };
+            let Some(Pointed { morphs, zeros }) = pointers.get(pointer) else { return Ok(None) };
             let targets = Targets::Morphs(morphs.clone(), zeros);
-            Channel::of_sampler(data, animation, (*sampler, pointer.clone()), targets, *are_fractions)
+            Channel::of_sampler(data, animation, (*sampler, pointer.clone()), targets, false)
         });
         let channels = (0..animation.channels.len()).map(plain).chain(pointed);
         channels.filter_map(Result::transpose).collect::<Result<Vec<_>>>().at(format_args!("animation {number}"))

@@ -23,8 +23,6 @@ pub(super) struct Pointed {
     pub morphs: Range<usize>,
     /// For each, the number that gives a weight of 0.
     pub zeros: Vec<f32>,
-    /// Whether whole numbers stand for fractions.
-    pub are_fractions: bool,
 }
 
 #[derive(Default)]
@@ -57,9 +55,7 @@ impl<'a> Pointers<'a> {
             model.morphs.push(Morph { weight, ..Morph::showing(&model.nodes[node].name) });
             limits::MORPHS.check(model.morphs.len())?;
             pointers.switches.insert(node, morph);
-            pointers
-                .played
-                .insert(pointer, Pointed { morphs: morph..morph + 1, zeros: vec![0.0], are_fractions: false });
+            pointers.played.insert(pointer, Pointed { morphs: morph..morph + 1, zeros: vec![0.0] });
         }
         Ok(pointers)
     }
@@ -95,7 +91,7 @@ impl<'a> Pointers<'a> {
             limits::MORPHS.check(model.morphs.len())?;
             self.sliding.extend((property == MorphedProperty::Coordinates).then_some(index));
             let zeros = numbers.map(|number| own[number] / unit).collect();
-            self.played.insert(pointer, Pointed { morphs: start..model.morphs.len(), zeros, are_fractions: true });
+            self.played.insert(pointer, Pointed { morphs: start..model.morphs.len(), zeros });
         }
         Ok(())
     }

@@ -60,8 +60,8 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Draft> {
     let mut linkage = bones::read(&file.bones, &mut model)?;
     model.humanoid = humanoid::find(&model);
     springs::read(&file, &mut model);
-    sdef::add_blends(&mut file, &mut model, &mut linkage);
     springs::add_followers(&mut model, &linkage);
+    sdef::add_blends(&mut file, &mut model, &mut linkage);
     let mut meshes = Meshes::read(&file, &model)?;
     morphs::read(&file, &mut meshes, &mut model, &mut linkage)?;
     let images = textures::read(&file, folder, &mut model.warnings)?;

@@ -14,7 +14,6 @@ use std::collections::BTreeMap;
 const STEPS: usize = 4;
 /// Any further pairs are skinned linearly.
 const MOST_PAIRS: usize = 512;
-const MOST_SWINGING: usize = limits::CONSTRAINTS.max / (STEPS - 1);
 
 /// What the vertices near one step have in common, each weighted by how near it is.
 #[derive(Clone, Copy, Default)]
@@ -26,8 +25,9 @@ struct Sums {
 
 /// Rebinds the file's vertices.
 pub(super) fn add_blends(file: &mut File, model: &mut Model, linkage: &mut Linkage) {
-    let swings = model.among(model.spring_nodes());
-    // By node, the nearest joint of a spring that it hangs from or is.
+    let swings = model.among(model.driven_nodes());
+    let most_swinging = (limits::CONSTRAINTS.max - model.constraints.len()) / (STEPS - 1);
+    // By node, the nearest one that swings and that it hangs from or is.
     let mut swung_by = Vec::with_capacity(model.nodes.len());
     for (index, node) in model.nodes.iter().enumerate() {
         swung_by.push(swings[index].then_some(index).or_else(|| swung_by[node.parent?]));
@@ -44,7 +44,7 @@ pub(super) fn add_blends(file: &mut File, model: &mut Model, linkage: &mut Linka
         let (pair, share, lever) = if first < second { ([a, b], share, lever) } else { ([b, a], 1.0 - share, -lever) };
         let (upper, lower, is_known) = (first.min(second), first.max(second), pairs.contains_key(&pair));
         let bends_by_spring = swung_by[upper] != swung_by[lower];
-        let can_follow = !bends_by_spring || model.nodes[lower].parent == Some(upper) && swinging_pairs < MOST_SWINGING;
+        let can_follow = !bends_by_spring || model.nodes[lower].parent == Some(upper) && swinging_pairs < most_swinging;
         if a != b && share > 0.0 && share < 1.0 && (is_known || can_follow && pairs.len() < MOST_PAIRS) {
             swinging_pairs += usize::from(bends_by_spring && !is_known);
             let along = share * STEPS as f32;

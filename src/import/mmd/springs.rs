@@ -84,7 +84,7 @@ pub(super) fn read(file: &File, model: &mut Model) {
 
 /// Append bones are solved into clips, which know nothing of swings. One that turns with a swinging bone gets a constraint.
 pub(super) fn add_followers(model: &mut Model, linkage: &Linkage) {
-    let (mut swings, own) = (model.among(model.spring_nodes()), model.constraints.len());
+    let mut swings = model.among(model.spring_nodes());
     for rule in &linkage.rules {
         let &Rule::Append(Append { node, source, ratio, turns: true, in_model: false, .. }) = rule else { continue };
         if swings[source] && !swings[node] && ratio != 0.0 && model.constraints.len() < limits::CONSTRAINTS.max {
@@ -97,10 +97,8 @@ pub(super) fn add_followers(model: &mut Model, linkage: &Linkage) {
             });
         }
     }
-    if model.constraints.len() > own {
-        let mut circular = model.circular_constraints().into_iter().enumerate();
-        model.constraints.retain(|_| circular.next().is_some_and(|(index, circular)| index < own || !circular));
-    }
+    let mut circular = model.circular_constraints().into_iter();
+    model.constraints.retain(|_| circular.next() == Some(false));
 }
 
 /// The joint's ranges, about the way across a panel and about the way through it. Twist is lost.

@@ -9,7 +9,8 @@ const OPEN: f32 = 0.2;
 const SHUT: f32 = 0.5;
 
 pub(super) fn tracks(expressions: &Expressions, model: &Model) -> Vec<Track> {
-    let Some(humanoid) = model.humanoid.as_ref().filter(|_| model.morphs.is_empty()) else { return Vec::new() };
+    let has_shapes = model.morphs.iter().any(|morph| !morph.deltas.is_empty());
+    let Some(humanoid) = model.humanoid.as_ref().filter(|_| !has_shapes) else { return Vec::new() };
     let (rest, left) = (model.node_matrices(None, 0.0, &Pose::new()), Vec3::Y.cross(humanoid.forward));
     let playing = |wanted: &str| expressions.iter().find(|(name, _)| *name == wanted).map(|(_, track)| track);
     let turned = |name: &str, shares: &[(&str, f32)], most: f32| {

@@ -24,7 +24,7 @@ impl Skin {
         };
         let matrices = model.node_matrices(None, 0.0, &Pose::new());
         let mut points: BTreeMap<Bone, Vec<Vec3>> = BTreeMap::new();
-        let shown = model.parts.iter().filter(|part| part.item.is_none_or(|item| model.items[item].shown));
+        let shown = model.parts.iter().filter(|part| model.starts_shown(part));
         for vertex in shown.flat_map(|part| &model.vertices[part.vertices.start as usize..part.vertices.end as usize]) {
             let joint = &model.joints[usize::from(vertex.joints[0])];
             if let Some(bone) = owners[joint.node].filter(is_wanted) {

@@ -102,7 +102,7 @@ fn loop_jumps(model: &Model, clip: &Clip) -> Vec<Affine3A> {
     let [start, finish] = [0.0, clip.duration].map(|time| model.node_matrices(Some(clip), time, &Pose::new()));
     let swings = model.swinging_nodes();
     let jump = |node: usize, center: Option<usize>| {
-        let anchor = std::iter::successors(Some(node), |&node| model.nodes[node].parent).find(|&node| !swings[node]);
+        let anchor = model.lineage(node).find(|&node| !swings[node]);
         let in_center = |nodes: &[Affine3A]| {
             let [center, anchor] = [center, anchor].map(|node| node.map_or(Affine3A::IDENTITY, |node| nodes[node]));
             center.inverse() * anchor

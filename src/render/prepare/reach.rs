@@ -23,9 +23,7 @@ const CUBE: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 /// dual quaternions can take the model out of that.
 pub fn clip_box(skeleton: &Skeleton, clip: &Clip) -> (Bounds, f32) {
     let model = &*skeleton.model;
-    let mut is_free = vec![false; model.nodes.len()];
-    let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
-    swinging.chain(model.constraints.iter().map(|constraint| constraint.node)).for_each(|node| is_free[node] = true);
+    let is_free = model.among(model.driven_nodes());
 
     let is_long = clip.duration > LONG_SECONDS && !is_cubic(clip);
     let trunk = is_long.then(|| Trunk::of(skeleton, clip, &is_free));

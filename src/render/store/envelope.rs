@@ -274,8 +274,7 @@ impl Envelope {
     pub fn of(skeleton: &Skeleton, ranges: &Ranges, turns: &[f32], sockets: &[usize]) -> Self {
         let (model, mut turns) = (&*skeleton.model, turns.to_vec());
         turns.resize(model.nodes.len(), 0.0);
-        let swinging = model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
-        swinging.chain(model.constraints.iter().map(|constraint| constraint.node)).for_each(|node| turns[node] = PI);
+        model.driven_nodes().for_each(|node| turns[node] = PI);
         let sum = |a: Bounds, b: Bounds| Bounds { min: a.min + b.min, max: a.max + b.max };
 
         let mut placed: Vec<(Bounds, Axes)> = Vec::with_capacity(model.nodes.len());

@@ -310,8 +310,10 @@ impl GpuModel {
             }
             let (model, is_own) = (&skeleton.model, appearance != NONE);
             let motion = *motions.entry((clip, is_own)).or_insert_with(|| {
+                let switches = model.items.iter().flat_map(|item| &item.shown_by);
                 let with_all = Controls {
                     items: model.items.iter().map(|item| (item.name.clone(), true)).collect(),
+                    morphs: switches.map(|&morph| (model.morphs[morph].name.clone(), 1.0)).collect(),
                     ..Controls::default()
                 };
                 let clip = clips.clip(clip, model);

@@ -2,7 +2,7 @@
 
 use super::{layer::Layer, mixes::transform_in, model::GpuModel};
 use crate::{
-    model::{Target, Transform, rotation_of},
+    model::{Transform, rotation_of},
     render::abi::{self, JointTurn, NONE},
 };
 use glam::{Affine3A, Quat, UVec4, Vec2, Vec3, Vec4};
@@ -59,17 +59,8 @@ impl GpuModel {
 
     /// The transforms of the `wanted` nodes at a time in the clip in a slot. The others stay at rest.
     fn sample(&self, slot: u32, time: f32, wanted: &[bool]) -> Vec<Transform> {
-        let mut locals: Vec<_> = self.model().nodes.iter().map(|node| node.rest).collect();
         let tracks = self.clips.clip(slot, self.model()).into_iter().flat_map(|clip| &clip.tracks);
-        for track in tracks.filter(|track| track.target.node().is_some_and(|node| wanted[node])) {
-            match track.target {
-                Target::Translation(node) => locals[node].translation = track.sample(time).truncate(),
-                Target::Rotation(node) => locals[node].rotation = Quat::from_vec4(track.sample(time)),
-                Target::Scale(node) => locals[node].scale = track.sample(time).truncate(),
-                Target::Morph(_) => {}
-            }
-        }
-        locals
+        self.model().sampled(tracks.filter(|track| track.target.node().is_some_and(|node| wanted[node])), time)
     }
 
     /// How much of a layer a node gets.

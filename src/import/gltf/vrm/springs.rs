@@ -79,6 +79,11 @@ impl Reader<'_> {
         let is_late =
             model.hanging(springs.iter().filter(waits).flat_map(|spring| &spring.joints).map(|joint| joint.node));
         springs.iter_mut().for_each(|spring| spring.colliders.retain(|&index| !is_late[model.colliders[index].node]));
+        if springs != model.springs {
+            self.model.warnings.push(
+                "a spring does not meet a collider that it swings itself, or whose spring waits for another".into(),
+            );
+        }
         self.model.springs = springs;
     }
 
