@@ -6,7 +6,7 @@ use super::{
     gizmo::{Gizmo, Tool},
     widgets,
 };
-use crate::model::{Clip, Controls, Poser, Side, Transform, from_degrees, to_degrees};
+use crate::model::{Bone, Clip, Controls, Poser, Side, Transform, from_degrees, to_degrees};
 use glam::{Vec2, Vec3};
 use imgui::Ui;
 
@@ -16,7 +16,7 @@ const TOOLS: [(Tool, (&str, &str)); 3] = [
     (Tool::Stretch, ("Scale", "The dot scales the chosen bone evenly, and each knob along one axis.")),
 ];
 /// The section's other rows, with its title. The tree takes the rest of the window's height.
-const ROWS_BESIDE_TREE: f32 = 12.0;
+const ROWS_BESIDE_TREE: f32 = 13.0;
 
 #[derive(Default)]
 pub struct Panel {
@@ -113,6 +113,14 @@ impl Panel {
         if let Some(bone) = self.bones.draw(ui, &session.member().model, &session.pose(), self.bone, height) {
             self.choose(bone, session);
         }
+        let help = "Closes that hand of the figure, or opens it again.";
+        let mut bones = session.member().model.humanoid.iter().flat_map(|humanoid| humanoid.bones.keys());
+        let disabled = ui.begin_disabled(!bones.any(|bone| matches!(bone, Bone::Finger(..))));
+        if let Some(side) = widgets::buttons(ui, &[("Left fist", help), ("Right fist", help)]) {
+            session.hold_frame();
+            session.edit_pose(|poser| poser.toggle_fist(Side::BOTH[side]));
+        }
+        disabled.end();
         let mirrors = [
             ("Mirror", "Swaps the figure's left and right."),
             ("Left to right", "Poses the figure's right side like its left."),

@@ -1,6 +1,6 @@
 //! The bones that can hold a prop, and how a prop first lies on one.
 
-use crate::model::{Bone, Finger, Model, Side, rotation_of};
+use crate::model::{Bone, Model, Side, rotation_of};
 use glam::{Mat3, Quat, Vec3};
 
 /// Each node with its label, the likeliest first.
@@ -15,17 +15,12 @@ pub fn all(model: &Model) -> Vec<(String, usize)> {
 /// the prop's +Y out of the thumb's side. On any other bone it stands upright at rest, and faces as the figure does.
 pub fn grip(model: &Model, node: usize) -> (Vec3, Quat) {
     let rest = model.node_matrices(None, 0.0, &Default::default());
-    let at = |bone| Some(Vec3::from(rest[*model.humanoid.as_ref()?.bones.get(&bone)?].translation));
-    let forward = model.humanoid.as_ref().map_or(Vec3::Z, |humanoid| humanoid.forward);
     let in_hand = |side: Side| {
         model.humanoid.as_ref()?.bones.get(&Bone::Hand(side)).filter(|&&hand| hand == node)?;
-        let (wrist, knuckle) = (at(Bone::Hand(side))?, |finger| at(Bone::Finger(side, finger, 0)));
-        let reach = knuckle(Finger::Middle).map_or((wrist - at(Bone::LowerArm(side))?) * 0.3, |middle| middle - wrist);
-        let across =
-            knuckle(Finger::Index).zip(knuckle(Finger::Little)).map_or(forward, |(index, little)| index - little);
-        let (along, up) = (reach.try_normalize()?, across.reject_from(reach).try_normalize()?);
-        let palm = along.cross(up) * side.outward().x;
-        Some((reach + palm * 0.25 * reach.length(), Quat::from_mat3(&Mat3::from_cols(up.cross(along), up, along))))
+        let hand = model.hand(side)?;
+        let (along, up) = (hand.reach.normalize(), hand.up);
+        let offset = hand.reach + hand.palm * 0.25 * hand.reach.length();
+        Some((offset, Quat::from_mat3(&Mat3::from_cols(up.cross(along), up, along))))
     };
     let upright = (Vec3::ZERO, model.facing());
     let (offset, rotation) = Side::BOTH.into_iter().find_map(in_hand).unwrap_or(upright);

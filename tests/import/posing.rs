@@ -282,3 +282,24 @@ fn helpers_are_told_by_their_names_and_by_what_moves_them() {
         ["左腕捩", "左足D", "左足ＩＫ"].into_iter().all(is_helper) && !["左足", "センター"].into_iter().any(is_helper)
     );
 }
+
+#[test]
+fn a_fist_closes_toward_the_palm_and_opens_again() {
+    use inkhull::model::Finger::{Index, Thumb};
+    for (_, model) in figures(&mut Rng::with_seed(9)).into_iter().step_by(3) {
+        for (side, other) in [Side::BOTH, [Side::Right, Side::Left]].map(Into::into) {
+            let rest = Poser::new(&model, &Controls::default());
+            let mut poser = rest.clone();
+            let drop = |poser: &Poser, side, finger| {
+                let [base, joint] = [0, 1].map(|link| at(poser, node(&model, Bone::Finger(side, finger, link))));
+                (base - joint).normalize().y.asin().to_degrees()
+            };
+            poser.toggle_fist(side);
+            // In a T-pose the palms face down.
+            assert!((drop(&poser, side, Index) - 65.0).abs() < 2.0 && drop(&poser, side, Thumb) > 10.0);
+            assert!(drop(&poser, other, Index).abs() < 0.1);
+            poser.toggle_fist(side);
+            assert_eq!(poser.controls().pose, rest.controls().pose);
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Posing by hand. Edits are made in the model's space, so no bone's own axes matter.
 
 mod frame;
+mod hands;
 mod limbs;
 mod mirror;
 mod twins;
