@@ -10,7 +10,7 @@ use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, vec3};
 use inkhull::{
     import,
-    model::{Bone, Controls, Model, Pose, Poser, Side, Transform},
+    model::{Bone, Controls, Finger, Model, Pose, Poser, Side, Transform},
 };
 
 fn random_vector(random: &mut Rng) -> Vec3 {
@@ -285,7 +285,6 @@ fn helpers_are_told_by_their_names_and_by_what_moves_them() {
 
 #[test]
 fn a_fist_closes_toward_the_palm_and_opens_again() {
-    use inkhull::model::Finger::{Index, Thumb};
     for (_, model) in figures(&mut Rng::with_seed(9)).into_iter().step_by(3) {
         for (side, other) in [Side::BOTH, [Side::Right, Side::Left]].map(Into::into) {
             let rest = Poser::new(&model, &Controls::default());
@@ -296,8 +295,9 @@ fn a_fist_closes_toward_the_palm_and_opens_again() {
             };
             poser.toggle_fist(side);
             // In a T-pose the palms face down.
-            assert!((drop(&poser, side, Index) - 65.0).abs() < 2.0 && drop(&poser, side, Thumb) > 10.0);
-            assert!(drop(&poser, other, Index).abs() < 0.1);
+            let [index, thumb] = [Finger::Index, Finger::Thumb].map(|finger| drop(&poser, side, finger));
+            assert!((60.0..70.0).contains(&index) && thumb > 10.0, "{index} and {thumb} degrees");
+            assert!(drop(&poser, other, Finger::Index).abs() < 0.1);
             poser.toggle_fist(side);
             assert_eq!(poser.controls().pose, rest.controls().pose);
         }

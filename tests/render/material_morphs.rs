@@ -133,7 +133,7 @@ fn a_clip_hides_and_shows_nodes_with_what_hangs_from_them() {
             assert_eq!(places.map(|at| seen_at(&pixels, at) != BACKGROUND), wanted, "at {time} in {pipeline:?}");
         }
         let balls = wanted.into_iter().filter(|&shown| shown).count();
-        let mesh = studio.renderer.posed_mesh(&Frame { time, ..frame(&style) }).unwrap();
+        let mesh = studio.posed_mesh(&Frame { time, ..frame(&style) }).unwrap();
         assert_eq!(3 * mesh.triangles.len(), balls * file.load().triangles.len(), "at {time}");
     }
 }
