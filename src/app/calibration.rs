@@ -2,6 +2,7 @@
 
 use super::{App, Job, Result};
 use crate::{bench, gpu::Gpu, render::Pipeline};
+use std::mem::replace;
 
 /// Frames of the user's own scene, which come first.
 const FRAMES_BEFORE: u32 = 4;
@@ -9,7 +10,9 @@ const FRAMES_BEFORE: u32 = 4;
 #[derive(Default)]
 pub struct Calibration {
     /// How many frames in a row have had nothing else to do.
-    quiet_frames: u32,
+    pub quiet_frames: u32,
+    /// Whether the cache has been asked.
+    has_looked: bool,
     has_begun: bool,
     pub job: Option<Job<App>>,
 }
@@ -22,31 +25,28 @@ impl Drop for Calibration {
 }
 
 impl App {
-    /// Takes the next step, before a frame. Until the last, `auto` follows its fixed rule.
+    /// Takes the next step, between frames. Until the last, `auto` follows its fixed rule.
     pub(super) fn calibrate(&mut self) -> Result<()> {
-        let calibration = &mut self.calibration;
-        if calibration.has_begun || self.session.options.pipeline != Pipeline::Auto {
+        if self.calibration.has_begun || self.session.options.pipeline != Pipeline::Auto {
             return Ok(());
-        } else if calibration.quiet_frames == 0 && bench::recall(&mut self.renderer)? {
-            calibration.has_begun = true;
+        } else if !replace(&mut self.calibration.has_looked, true) && bench::recall(&mut self.renderer)? {
+            self.calibration.has_begun = true;
             return Ok(());
         }
         // Other work would slow the measurement.
-        let is_busy = self.job.is_some() || self.staging.unready_since.is_some() || self.session.exporting.is_some();
-        calibration.quiet_frames = if is_busy { 1 } else { calibration.quiet_frames + 1 };
-        calibration.has_begun = calibration.quiet_frames > FRAMES_BEFORE;
-        if calibration.has_begun {
+        if self.running_job().is_some() || self.staging.unready_since.is_some() || self.session.exporting.is_some() {
+            self.calibration.quiet_frames = 0;
+            return Ok(());
+        } else if self.calibration.quiet_frames >= FRAMES_BEFORE && !self.renderer.lacked_room() {
             let options = self.exporter.gpu.clone();
             let mut job = Job::new("Measuring this device, only this once".into(), move || {
                 let speeds = bench::measure_speeds(&Gpu::new(&options)?)?;
                 Ok(move |app: &mut Self| Ok(app.renderer.set_speeds(speeds)?))
             });
             job.needs_the_gpu = true;
-            calibration.job = Some(job);
+            (self.calibration.job, self.calibration.has_begun) = (Some(job), true);
         }
-        if !is_busy {
-            self.pace.stir();
-        }
+        self.pace.stir();
         Ok(())
     }
 }

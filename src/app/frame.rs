@@ -52,7 +52,6 @@ impl App {
 
     fn draw(&mut self, elapsed: Duration) -> Result<()> {
         self.shell.load_fonts()?;
-        self.calibrate()?;
         self.session.keep_playing(self.panels.export.sets_up_a_film());
         self.session.follow_tour();
         let Self { shell, session, panels, .. } = self;
@@ -120,6 +119,7 @@ impl App {
         }
         self.staging.unready_since = None;
         shown?;
+        self.calibration.quiet_frames = self.calibration.quiet_frames.saturating_add(1);
         renderer.lacked_room().then(|| self.pace.stir());
         let mut timings = renderer.take_timings();
         timings.iter_mut().for_each(|timing| timing.cpu_ms += moving_ms);

@@ -15,6 +15,11 @@ impl App {
         self.finish(|app| &mut app.calibration.job)?;
         self.look_at_export().map_or(Ok(()), |outcome| self.report(outcome))?;
         for request in std::mem::take(&mut self.session.requests) {
+            let draws = matches!(request, Request::Screenshot | Request::Chosen(Purpose::Export(..), _));
+            if draws && self.calibration.job.is_some() {
+                self.session.requests.push(request);
+                continue;
+            }
             let outcome = self.take_up(request);
             self.report(outcome)?;
         }
@@ -28,6 +33,7 @@ impl App {
         if self.job.is_none() && self.pace.is_stirred() {
             self.job = self.font_job();
         }
+        self.calibrate()?;
         self.session.notices.busy = self.running_job().map(|job| job.label.clone()).or_else(|| self.staging.label());
         self.watch();
         Ok(())

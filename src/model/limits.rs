@@ -25,7 +25,7 @@ impl Limit {
         let mut sum = 0_usize;
         counts.into_iter().try_for_each(|count| {
             sum = sum.saturating_add(count);
-            self.check(sum)
+            self.check(sum).map_err(|InvalidModel(fault)| InvalidModel(format!("at least {fault}")))
         })
     }
 }

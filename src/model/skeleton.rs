@@ -277,14 +277,12 @@ impl Model {
     /// The box around the parts that start shown, at `time` in `clip`.
     pub fn posed_bounds(&self, clip: Option<&Clip>, time: f32, pose: &Pose) -> Bounds {
         let positions = self.posed_positions(clip, time, pose);
-        self.shown_vertices().map(|vertex| positions[vertex as usize]).collect()
+        self.first_shown(clip).map(|vertex| positions[vertex as usize]).collect()
     }
 
-    /// Those of the parts that start shown, or all if none does.
-    fn shown_vertices(&self) -> impl Iterator<Item = u32> {
-        let any_shown = self.parts.iter().any(|part| self.starts_shown(part));
-        let parts = self.parts.iter().filter(move |part| self.starts_shown(part) || !any_shown);
-        parts.flat_map(|part| part.vertices.clone())
+    fn first_shown(&self, clip: Option<&Clip>) -> impl Iterator<Item = u32> + Clone + use<> {
+        let on = Vec::from_iter(self.parts.iter().map(|part| self.starts_shown(part)));
+        self.shown_vertices(clip, &on, &[]).into_iter().flatten()
     }
 
     /// The box around the model in its rest pose.
@@ -299,8 +297,9 @@ impl Model {
 
     /// The box around the figure, whose vertices are at `positions`.
     pub(crate) fn figure_among(&self, positions: &[Vec3]) -> Bounds {
-        let has_figure = self.shown_vertices().any(|vertex| !self.is_scenery(vertex));
-        let figure = self.shown_vertices().filter(|&vertex| !(has_figure && self.is_scenery(vertex)));
+        let shown = self.first_shown(None);
+        let has_figure = shown.clone().any(|vertex| !self.is_scenery(vertex));
+        let figure = shown.filter(|&vertex| !(has_figure && self.is_scenery(vertex)));
         figure.map(|vertex| positions[vertex as usize]).collect()
     }
 }

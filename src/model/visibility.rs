@@ -1,7 +1,7 @@
 //! Nodes that clips hide and show.
 
-use super::{Appearance, Clip, InvalidModel, Item, Model, Morph, Part, Target, limits};
-use std::collections::BTreeMap;
+use super::{Clip, InvalidModel, Item, Model, Morph, Part, Target, limits};
+use std::{collections::BTreeMap, ops::Range};
 
 impl Morph {
     /// One that only shows the node of this name.
@@ -11,25 +11,31 @@ impl Morph {
 }
 
 impl Model {
-    /// Whether a part is drawn until an item is switched or a clip plays.
+    /// Whether a part's item is on until it is switched.
     pub(crate) fn starts_shown(&self, part: &Part) -> bool {
-        part.item.is_none_or(|item| self.items[item].shown) && self.morphs_show(part, |morph| self.morphs[morph].weight)
+        part.item.is_none_or(|item| self.items[item].shown)
     }
 
-    /// For each part, whether it may be drawn at some time in `clip`.
-    pub(crate) fn shown_in(&self, clip: Option<&Clip>, appearance: &Appearance) -> Vec<bool> {
+    /// The vertices that give the model its size: those of the parts that are `on`, without what stays hidden through
+    /// `clip`. `set` has the weights that replace the clip's. If no part is on, all count.
+    pub(crate) fn shown_vertices(&self, clip: Option<&Clip>, on: &[bool], set: &[Option<f32>]) -> Vec<Range<u32>> {
         let mut most = Vec::from_iter(self.morphs.iter().map(|morph| morph.weight));
         for track in clip.iter().filter(|_| self.morphs_switch_items()).flat_map(|clip| &clip.tracks) {
             if let Target::Morph(morph) = track.target {
                 most[morph] = track.key_values().fold(0.0, |most, value| value.x.max(most));
             }
         }
-        let weight = |morph: usize| appearance.morphs[morph].unwrap_or(most[morph]);
-        self.parts.iter().zip(&appearance.shown).map(|(part, &shown)| shown && self.morphs_show(part, weight)).collect()
-    }
-
-    fn morphs_show(&self, part: &Part, weight: impl Fn(usize) -> f32) -> bool {
-        part.item.iter().flat_map(|&item| &self.items[item].shown_by).all(|&morph| weight(morph) >= 0.5)
+        let shows = |&morph: &usize| set.get(morph).copied().flatten().unwrap_or(most[morph]) >= 0.5;
+        let any_on = on.contains(&true);
+        let parts = self.parts.iter().zip(on).filter(|(_, on)| **on || !any_on).map(|(part, _)| part);
+        let (mut shown, hidden): (Vec<_>, Vec<_>) =
+            parts.partition(|part| part.item.iter().flat_map(|&item| &self.items[item].shown_by).all(shows));
+        // Where most of it is hidden, it is the figure itself that comes and goes.
+        let triangles = |parts: &[&Part]| parts.iter().map(|part| part.triangles.len()).sum::<usize>();
+        if triangles(&hidden) > 3 * triangles(&shown) {
+            shown.extend(hidden);
+        }
+        shown.into_iter().map(|part| part.vertices.clone()).collect()
     }
 
     pub(crate) fn morphs_switch_items(&self) -> bool {

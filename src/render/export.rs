@@ -81,12 +81,18 @@ fn skin_and_read(encoder: &mut Encoder, inputs: &Inputs, batches: &Batches) -> R
 impl PosedMesh {
     /// In a model that is `switched`, what an instance does not show has shrunk to a point.
     fn add(&mut self, vertices: &[[f32; 4]], triangles: &[[u32; 3]], switched: bool) {
-        let first = self.positions.len() as u32;
-        self.positions.extend(vertices.iter().map(|vertex| Vec3::from_slice(vertex)));
-        let position = |corner: u32| self.positions[corner as usize];
+        let position = |corner: u32| Vec3::from_slice(&vertices[corner as usize]);
         let is_shown =
             |corners: &[u32; 3]| !switched || corners.iter().any(|&corner| position(corner) != position(corners[0]));
-        self.triangles.extend(triangles.iter().map(|triangle| triangle.map(|index| first + index)).filter(is_shown));
+        let shown = triangles.iter().copied().filter(is_shown);
+        let mut is_kept = vec![!switched; vertices.len()];
+        shown.clone().flatten().for_each(|corner| is_kept[corner as usize] = true);
+        let mut numbers = Vec::with_capacity(vertices.len());
+        for (corner, is_kept) in (0..).zip(is_kept) {
+            numbers.push(self.positions.len() as u32);
+            self.positions.extend(is_kept.then(|| position(corner)));
+        }
+        self.triangles.extend(shown.map(|triangle| triangle.map(|corner| numbers[corner as usize])));
     }
 }
 

@@ -113,17 +113,17 @@ pub(super) fn outliers(
     appearance: &Appearance,
     counts: impl Fn(u32) -> bool,
 ) -> Model {
-    let shown = model.shown_in(clip, appearance);
-    let any_shown = shown.contains(&true);
-    let parts = model.parts.iter().zip(&shown).filter(|(_, shown)| **shown || !any_shown);
-    let mut by_joint = vec![Extremes::default(); model.joints.len()];
-    for index in parts.flat_map(|(part, _)| part.vertices.clone()).filter(|&index| counts(index)) {
+    let shown = model.shown_vertices(clip, &appearance.shown, &appearance.morphs).into_iter().flatten();
+    let (mut by_joint, mut is_counted) =
+        (vec![Extremes::default(); model.joints.len()], vec![false; model.vertices.len()]);
+    for index in shown.filter(|&index| counts(index)) {
+        is_counted[index as usize] = true;
         let vertex = &model.vertices[index as usize];
         by_joint[usize::from(vertex.joints[0])].add(index, vertex.position);
     }
     let by_morph = model.morphs.iter().map(|morph| {
         let mut extremes = Extremes::default();
-        for delta in morph.deltas.iter().filter(|delta| counts(delta.vertex)) {
+        for delta in morph.deltas.iter().filter(|delta| is_counted[delta.vertex as usize]) {
             extremes.add(delta.vertex, model.vertices[delta.vertex as usize].position + delta.position);
         }
         extremes

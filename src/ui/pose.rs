@@ -113,7 +113,7 @@ impl Panel {
         if let Some(bone) = self.bones.draw(ui, &session.member().model, &session.pose(), self.bone, height) {
             self.choose(bone, session);
         }
-        let help = "Closes that hand of the figure, or opens it again.";
+        let help = "Closes that hand of the figure, or opens it again. A clip stops at this frame.";
         let mut bones = session.member().model.humanoid.iter().flat_map(|humanoid| humanoid.bones.keys());
         let disabled = ui.begin_disabled(!bones.any(|bone| matches!(bone, Bone::Finger(..))));
         if let Some(side) = widgets::buttons(ui, &[("Left fist", help), ("Right fist", help)]) {

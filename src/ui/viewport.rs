@@ -9,7 +9,8 @@ const ZOOM_PER_NOTCH: f32 = 0.88;
 
 impl Session {
     pub(super) fn lens(&self, view: View) -> Lens {
-        Lens { camera: self.camera, roll: self.roll, orthographic: self.orthographic, view }
+        let orthographic = self.orthographic && self.options.cull_camera.is_none();
+        Lens { camera: self.camera, roll: self.roll, orthographic, view }
     }
 }
 

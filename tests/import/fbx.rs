@@ -114,6 +114,19 @@ fn a_mesh_counts_for_the_framing_only_in_a_take_that_shows_it() {
 }
 
 #[test]
+fn a_figure_that_a_take_brings_in_has_its_size_from_the_start() {
+    let mut file = Fbx::default();
+    file.square("orb", &[]);
+    let take = file.take("enter", [0.0, 2.0]);
+    for x in 1..=4 {
+        let place = [100.0 * x as f32, 0.0, 0.0];
+        let (part, _) = file.square("body", &[("Visibility", &[0.0]), ("Lcl Translation", &place)]);
+        file.animate(take, part, "Visibility", &[(0.9, [0.0]), (1.1, [1.0])]);
+    }
+    assert_eq!(load("a.fbx", file.text()).unwrap().rest_bounds().size().x.round(), 5.0);
+}
+
+#[test]
 fn a_held_pose_comes_before_the_default_take() {
     let mut file = Fbx::default();
     let (node, _) = file.square("body", &[]);

@@ -135,5 +135,6 @@ fn a_clip_hides_and_shows_nodes_with_what_hangs_from_them() {
         let balls = wanted.into_iter().filter(|&shown| shown).count();
         let mesh = studio.posed_mesh(&Frame { time, ..frame(&style) }).unwrap();
         assert_eq!(3 * mesh.triangles.len(), balls * file.load().triangles.len(), "at {time}");
+        assert!((1..=balls * file.load().vertices.len()).contains(&(3 * mesh.positions.len())), "at {time}");
     }
 }

@@ -84,7 +84,7 @@ pub(super) fn sample_times(clip: &Clip, tracks: &[&Track], dense: bool) -> Resul
     tidy(&mut keys);
     let steps = (clip.duration * FRAMES_PER_SECOND).ceil() as usize;
     let is = |kind| moving.iter().any(|track| track.interpolation == kind);
-    if keys.len() > steps + 2 && !is(Interpolation::Step) {
+    if keys.len() > steps.saturating_add(2) && !is(Interpolation::Step) {
         keys = vec![clip.duration];
     } else if !dense
         && !is(Interpolation::Cubic)
