@@ -2,7 +2,10 @@
 
 use super::{App, Job, Result};
 use crate::{bench, gpu::Gpu, render::Pipeline};
-use std::mem::replace;
+use std::{
+    mem::replace,
+    sync::{Arc, Mutex},
+};
 
 /// Frames of the user's own scene, which come first.
 const FRAMES_BEFORE: u32 = 4;
@@ -15,6 +18,8 @@ pub struct Calibration {
     has_looked: bool,
     has_begun: bool,
     pub job: Option<Job<App>>,
+    /// Locked during the measurement, so that an export can wait for its end.
+    pub measuring: Arc<Mutex<()>>,
 }
 
 impl Drop for Calibration {
@@ -38,8 +43,9 @@ impl App {
             self.calibration.quiet_frames = 0;
             return Ok(());
         } else if self.calibration.quiet_frames >= FRAMES_BEFORE && !self.renderer.lacked_room() {
-            let options = self.exporter.gpu.clone();
+            let (options, measuring) = (self.exporter.gpu.clone(), self.calibration.measuring.clone());
             let mut job = Job::new("Measuring this device, only this once".into(), move || {
+                let _alone = measuring.lock();
                 let speeds = bench::measure_speeds(&Gpu::new(&options)?)?;
                 Ok(move |app: &mut Self| Ok(app.renderer.set_speeds(speeds)?))
             });

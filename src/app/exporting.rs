@@ -32,7 +32,9 @@ impl App {
 
         let (gpu, progress) = (self.exporter.gpu.clone(), Progress::new(indicatif::ProgressBar::hidden()));
         let (watched, name) = (progress.clone(), file_name(&output.path).into_owned());
+        let measuring = self.calibration.measuring.clone();
         let job = Job::new(format!("Exporting {name}"), move || {
+            drop(measuring.lock());
             let run = || -> Result<_, film::Error> {
                 let mut loaded = Loaded::new(cast, background, &document, &style)?;
                 let mut renderer = Renderer::new(&Gpu::new(&gpu).map_err(crate::render::Error::from)?)?;

@@ -165,9 +165,11 @@ impl App {
     pub(super) fn go_back(&mut self, error: Error) -> Result<()> {
         let Some(drawn) = self.drawn.take().filter(|_| !error.is_fatal()) else { return Err(error) };
         let session = &mut self.session;
-        session.restore(drawn.snapshot);
+        session.restore(drawn.snapshot.clone());
         session.resolution = drawn.resolution;
         session.notices.error(error);
+        // During the measurement no frame is drawn that could take its place.
+        self.drawn = self.calibration.job.is_some().then_some(drawn);
         self.pace.stir();
         Ok(())
     }

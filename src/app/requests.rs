@@ -15,8 +15,13 @@ impl App {
         self.finish(|app| &mut app.calibration.job)?;
         self.look_at_export().map_or(Ok(()), |outcome| self.report(outcome))?;
         for request in std::mem::take(&mut self.session.requests) {
-            let draws = matches!(request, Request::Screenshot | Request::Chosen(Purpose::Export(..), _));
-            if draws && self.calibration.job.is_some() {
+            // Nothing is drawn beside the measurement, and quitting must not lose a picture that waits for it.
+            let waits = match request {
+                Request::Screenshot => true,
+                Request::Quit => self.session.requests.iter().any(|held| matches!(held, Request::Screenshot)),
+                _ => false,
+            };
+            if waits && self.calibration.job.is_some() {
                 self.session.requests.push(request);
                 continue;
             }
@@ -33,7 +38,7 @@ impl App {
         if self.job.is_none() && self.pace.is_stirred() {
             self.job = self.font_job();
         }
-        self.calibrate()?;
+        self.calibrate().or_else(|error| self.report(Err(error)))?;
         self.session.notices.busy = self.running_job().map(|job| job.label.clone()).or_else(|| self.staging.label());
         self.watch();
         Ok(())

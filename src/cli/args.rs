@@ -217,7 +217,7 @@ pub struct PictureArgs {
     /// A picture behind the scene, which fills the frame and keeps its shape
     #[arg(long, value_name = "FILE")]
     background_image: Option<PathBuf>,
-    /// How vertices get to the rasteriser; all give the same picture [default: auto]
+    /// How vertices get to the rasteriser; all give the same picture, but for a few pixels [default: auto]
     #[arg(long, value_enum)]
     pipeline: Option<Pipeline>,
     /// Draws distant models simpler, by at most this many pixels [default: 0]

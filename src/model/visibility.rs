@@ -31,7 +31,9 @@ impl Model {
         let (mut shown, hidden): (Vec<_>, Vec<_>) =
             parts.partition(|part| part.item.iter().flat_map(|&item| &self.items[item].shown_by).all(shows));
         // Where most of it is hidden, it is the figure itself that comes and goes.
-        let triangles = |parts: &[&Part]| parts.iter().map(|part| part.triangles.len()).sum::<usize>();
+        let is_figure = |part: &&&Part| !part.vertices.clone().all(|vertex| self.is_scenery(vertex));
+        let triangles =
+            |parts: &[&Part]| parts.iter().filter(is_figure).map(|part| part.triangles.len()).sum::<usize>();
         if triangles(&hidden) > 3 * triangles(&shown) {
             shown.extend(hidden);
         }

@@ -130,7 +130,7 @@ impl Default for Options {
     }
 }
 
-/// How vertices get to the rasteriser. All give the same picture.
+/// How vertices get to the rasteriser. All give the same picture, but for a few pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]

@@ -97,7 +97,7 @@ pub fn draw(ui: &Ui, session: &mut Session) {
     widgets::choice(
         ui,
         "Pipeline",
-        "How vertices get to the rasteriser. All give the same picture.",
+        "How vertices get to the rasteriser. All give the same picture, but for a few pixels.",
         &mut options.pipeline,
         Pipeline::value_variants(),
     );

@@ -124,6 +124,11 @@ fn a_figure_that_a_take_brings_in_has_its_size_from_the_start() {
         file.animate(take, part, "Visibility", &[(0.9, [0.0]), (1.1, [1.0])]);
     }
     assert_eq!(load("a.fbx", file.text()).unwrap().rest_bounds().size().x.round(), 5.0);
+
+    file.square("wall", &[("Lcl Translation", &[-2000.0, 0.0, -300.0]), ("Lcl Scaling", &[40.0; 3])]);
+    let model = load("a.fbx", file.text()).unwrap();
+    assert!(model.scenery.contains(&true));
+    assert_eq!(model.figure_bounds().size().x.round(), 5.0);
 }
 
 #[test]
