@@ -2,32 +2,10 @@
 
 use super::{App, Job, Result};
 use crate::{bench, gpu::Gpu, render::Pipeline};
-use std::{
-    mem::replace,
-    sync::{Arc, Mutex},
-};
+use std::mem::replace;
 
 /// Frames of the user's own scene, which come first.
 const FRAMES_BEFORE: u32 = 4;
-
-#[derive(Default)]
-pub struct Calibration {
-    /// How many frames in a row have had nothing else to do.
-    pub quiet_frames: u32,
-    /// Whether the cache has been asked.
-    has_looked: bool,
-    has_begun: bool,
-    pub job: Option<Job<App>>,
-    /// Locked during the measurement, so that an export can wait for its end.
-    pub measuring: Arc<Mutex<()>>,
-}
-
-impl Drop for Calibration {
-    /// A driver cannot be unloaded under a thread that is in it.
-    fn drop(&mut self) {
-        self.job.iter().for_each(|job| _ = job.ends_within(std::time::Duration::MAX));
-    }
-}
 
 impl App {
     /// Takes the next step, between frames. Until the last, `auto` follows its fixed rule.

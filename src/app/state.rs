@@ -2,7 +2,6 @@
 
 use super::{
     Job, Result,
-    calibration::Calibration,
     config::{self, Config},
     exporter::Exporter,
     input::Input,
@@ -24,9 +23,8 @@ use crate::{
 use std::{
     collections::{HashSet, VecDeque},
     path::Path,
-    sync::Arc,
-    time::Duration,
-    time::Instant,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
 };
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
@@ -95,6 +93,26 @@ impl Staging {
     pub fn label(&self) -> Option<(String, Instant)> {
         let since = self.unready_since.filter(|since| since.elapsed().as_millis() > 250)?;
         Some(("Preparing the picture".into(), since))
+    }
+}
+
+/// How far the measurement of the device for `auto` has come.
+#[derive(Default)]
+pub struct Calibration {
+    /// How many frames in a row have had nothing else to do.
+    pub quiet_frames: u32,
+    /// Whether the cache has been asked.
+    pub has_looked: bool,
+    pub has_begun: bool,
+    pub job: Option<Job<App>>,
+    /// Locked during the measurement, so that an export can wait for its end.
+    pub measuring: Arc<Mutex<()>>,
+}
+
+impl Drop for Calibration {
+    /// A driver cannot be unloaded under a thread that is in it.
+    fn drop(&mut self) {
+        self.job.iter().for_each(|job| _ = job.ends_within(Duration::MAX));
     }
 }
 

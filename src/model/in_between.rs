@@ -5,7 +5,7 @@ use glam::{FloatExt, Vec4};
 use rustc_hash::FxHashMap;
 
 /// When a morph corrects another. Clips get a track for it as they are imported.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct InBetween {
     /// Index of the other morph.
     pub of: usize,
