@@ -31,10 +31,11 @@ impl Model {
         let (mut shown, hidden): (Vec<_>, Vec<_>) =
             parts.partition(|part| part.item.iter().flat_map(|&item| &self.items[item].shown_by).all(shows));
         // Where most of it is hidden, it is the figure itself that comes and goes.
-        let is_figure = |part: &&&Part| !part.vertices.clone().all(|vertex| self.is_scenery(vertex));
-        let triangles =
-            |parts: &[&Part]| parts.iter().filter(is_figure).map(|part| part.triangles.len()).sum::<usize>();
-        if triangles(&hidden) > 3 * triangles(&shown) {
+        let triangles = |parts: &[&Part]| {
+            let all = parts.iter().flat_map(|part| part.triangles.clone());
+            all.filter(|&triangle| !self.is_scenery(self.triangles[triangle as usize][0])).count()
+        };
+        if !hidden.is_empty() && triangles(&hidden) > 3 * triangles(&shown) {
             shown.extend(hidden);
         }
         shown.into_iter().map(|part| part.vertices.clone()).collect()
