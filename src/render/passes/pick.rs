@@ -73,7 +73,8 @@ fn list(encoder: &mut Encoder, inputs: &Inputs, view: View) -> Result<()> {
 fn program(call: &Call) -> Program {
     let alpha = if call.variant.alpha == AlphaMode::Opaque { AlphaMode::Opaque } else { AlphaMode::Cut };
     let Variant { shading, textured, detailed, painted, morphed, .. } = call.variant.for_alpha_alone();
-    let variant = Variant { alpha, shading, textured, detailed, painted, morphed, skin_in_vertex: true, ..Variant::default() };
+    let variant =
+        Variant { alpha, shading, textured, detailed, painted, morphed, skin_in_vertex: true, ..Variant::default() };
     let graphics =
         GraphicsDesc { color: Some(FORMAT), depth: Some(DEPTH_FORMAT), samples: 1, blend: false, wireframe: false };
     Program::graphics("toon.vert", Some("pick.frag"), graphics).with(variant.skinning_as(call.variant))
