@@ -8,31 +8,33 @@ use inkhull::{
     scene::Scene,
 };
 
-/// What the layer says, teardown included, about a frame with each of `views` in `pipeline`.
-fn messages(validation: Validation, pipeline: Pipeline, views: &[DebugView]) -> Vec<Message> {
+/// What the layer says, teardown included, about a frame with each of `views` in each of `pipelines`.
+fn messages(validation: Validation, pipelines: &[Pipeline], views: &[DebugView]) -> Vec<Message> {
     let log = validation.log.clone();
-    // lavapipe takes half a minute over each variant of the rasteriser that the layer has instrumented, and the mascot
-    // has many variants.
-    let is_whole =
-        !validation.checks.contains(&Check::Gpu) || pipeline == Pipeline::Compute && validation.fault.is_none();
+    let (is_instrumented, is_right) = (validation.checks.contains(&Check::Gpu), validation.fault.is_none());
     let mut renderer = renderer_under(validation);
-    let ball = || model(&Shape::sphere(16), Default::default());
-    renderer.set_scene(&Scene::of(if is_whole { import::mascot() } else { ball() })).unwrap();
-    let style =
-        style("default", &format!("cast_shadows.enabled={is_whole} cast_shadows.resolution=256 ground.enabled=true"));
-    let mut pictures = Vec::new();
-    for &debug_view in views {
-        let options = Options { size: [64; 2], pipeline, debug_view, ..Options::default() };
-        let pixels = renderer.render(&Frame { options, ..frame(&style) }).unwrap();
-        assert!(!pictures.contains(&pixels), "{debug_view:?} shows nothing of its own");
-        pictures.push(pixels);
+    for &pipeline in pipelines {
+        // lavapipe takes a minute over each variant of the rasteriser that the layer has instrumented, and the mascot
+        // has many variants.
+        let is_whole = !is_instrumented || pipeline == Pipeline::Compute && is_right;
+        let ball = || model(&Shape::sphere(16), Default::default());
+        renderer.set_scene(&Scene::of(if is_whole { import::mascot() } else { ball() })).unwrap();
+        let settings = format!("cast_shadows.enabled={is_whole} cast_shadows.resolution=256 ground.enabled=true");
+        let style = style("default", &settings);
+        let mut pictures = Vec::new();
+        for &debug_view in views {
+            let options = Options { size: [64; 2], pipeline, debug_view, ..Options::default() };
+            let pixels = renderer.render(&Frame { options, ..frame(&style) }).unwrap();
+            assert!(!pictures.contains(&pixels), "{debug_view:?} shows nothing of its own");
+            pictures.push(pixels);
+        }
     }
     drop(renderer);
     log.messages()
 }
 
 fn with_fault(fault: Fault, pipeline: Pipeline) -> Vec<Message> {
-    messages(Validation { fault: Some(fault), ..Validation::default() }, pipeline, &[DebugView::Off])
+    messages(Validation { fault: Some(fault), ..Validation::default() }, &[pipeline], &[DebugView::Off])
 }
 
 #[test]
@@ -64,7 +66,7 @@ fn a_read_out_of_bounds_is_reported_with_its_file_and_line() {
     for pipeline in [Pipeline::Vertex, Pipeline::Compute] {
         let validation =
             Validation { checks: vec![Check::Gpu], fault: Some(Fault::OutOfBounds), ..Validation::default() };
-        let messages = messages(validation, pipeline, &[DebugView::Off]);
+        let messages = messages(validation, &[pipeline], &[DebugView::Off]);
         let names_the_place = |Message { text, .. }: &Message| {
             text.contains("pose.comp")
                 && [format!("line {line}"), format!(":{line}")].iter().any(|at| text.contains(at))
@@ -76,17 +78,13 @@ fn a_read_out_of_bounds_is_reported_with_its_file_and_line() {
 #[test]
 fn every_debug_view_is_silent() {
     let views = <DebugView as clap::ValueEnum>::value_variants();
-    assert_eq!(messages(Validation::default(), Pipeline::Culled, views), []);
+    assert_eq!(messages(Validation::default(), &[Pipeline::Culled], views), []);
 }
 
 #[test]
 fn the_gpu_assisted_checks_are_silent() {
-    for pipeline in [Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled] {
-        assert_eq!(
-            messages(Validation { checks: vec![Check::Gpu], ..Validation::default() }, pipeline, &[DebugView::Off]),
-            []
-        );
-    }
+    let validation = Validation { checks: vec![Check::Gpu], ..Validation::default() };
+    assert_eq!(messages(validation, &[Pipeline::Vertex, Pipeline::Compute, Pipeline::Culled], &[DebugView::Off]), []);
 }
 
 #[test]
@@ -94,7 +92,7 @@ fn each_best_practices_warning_is_in_the_manual() {
     let manual = include_str!("../../docs/debugging.md");
     let messages = messages(
         Validation { checks: vec![Check::Best], ..Validation::default() },
-        Pipeline::Culled,
+        &[Pipeline::Culled],
         &[DebugView::Off],
     );
     let unlisted: Vec<_> =

@@ -96,6 +96,8 @@ impl Home {
             .env("HOME", self.0.path())
             .env("XDG_CONFIG_HOME", self.path("config"))
             .env("XDG_RUNTIME_DIR", self.0.path())
+            // A window draws enough frames for its shaders to be worth optimising.
+            .env_remove("GALLIVM_PERF")
             // Or else each test would compile the same shaders again, in its new home.
             .env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command
