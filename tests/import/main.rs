@@ -17,6 +17,7 @@ mod cleanup;
 mod codecs;
 mod dances;
 mod fbx;
+mod fbx_curves;
 mod framing;
 mod geometry;
 mod humanoid;
